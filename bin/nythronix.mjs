@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { runBundle } from './runBundle.mjs';
+
+await runBundle('deploy', []);

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { withLock } from '../../setup/lock.mjs';
+import { runToEnd } from '../processes/runToEnd.ts';
+import { bundleProcesses } from './bundleProcesses.ts';
+import { CHECKOUT } from './checkout.ts';
+import { type BuildStep, runIfChanged } from './runIfChanged.ts';
+
+const CONTRACTS = ['buf*.yaml', 'proto/*.ts', 'proto/nythronix/**'];
+const SHARED_SOURCES = [...CONTRACTS, 'package-lock.json', 'policy/src/**'];
+
+const generateContracts: BuildStep = {
+  activity: 'Generating code from the contracts',
+  inputs: CONTRACTS,
+  output: 'proto/gen',
+  run: () => runToEnd('npm', ['run', '--silent', 'generate'], { cwd: CHECKOUT }),
+};
+
+const bundleServices: BuildStep = {
+  activity: 'Building the services',
+  inputs: [...SHARED_SOURCES, '*/src/**', 'deploy/setup/**', '!{agent,bench,e2e,web}/**'],
+  output: 'dist/chunks',
+  run: bundleProcesses,
+};
+
+const buildAgent: BuildStep = {
+  activity: 'Building the agent',
+  inputs: [...SHARED_SOURCES, 'kit/src/**', 'agent/**', '!agent/test/**'],
+  output: 'dist/agent',
+  run: () => runToEnd(process.execPath, ['--import', 'tsx', 'agent/build.ts'], { cwd: CHECKOUT }),
+};
+
+const buildCabinet: BuildStep = {
+  activity: 'Building the cabinet',
+  inputs: [...SHARED_SOURCES, 'web/**', '!web/{out,test}/**', '!web/{next-env.d.ts,*.tsbuildinfo}'],
+  output: 'web/out',
+  run: () =>
+    runToEnd('npm', ['run', 'build', '--workspace', 'web', '--if-present'], {
+      cwd: CHECKOUT,
+      env: { ...process.env, NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' },
+    }),
+};
+
+/** Brings `dist/`, and on request `web/out/`, up to date with the sources. Several processes may call it at once. */
+export async function buildProduct({ web }: { web: boolean }): Promise<void> {
+  const has = (path: string): boolean => existsSync(join(CHECKOUT, path));
+  await withLock(join(CHECKOUT, 'dist/.lock'), async () => {
+    if (has('proto/generate.ts')) await runIfChanged(generateContracts);
+    await runIfChanged(bundleServices);
+    if (has('agent/build.ts')) await runIfChanged(buildAgent);
+    if (web) await runIfChanged(buildCabinet);
+  });
+}

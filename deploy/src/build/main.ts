@@ -1,0 +1,11 @@
+import { parseArgs } from 'node:util';
+import { messageOf } from '../messageOf.ts';
+import { buildProduct } from './buildProduct.ts';
+
+const { values } = parseArgs({ options: { 'no-web': { type: 'boolean' } } });
+try {
+  await buildProduct({ web: !values['no-web'] });
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+}

@@ -1,0 +1,48 @@
+import { type Connection, type ConnectionOptions, createConnection, escapeId } from 'mysql2/promise';
+import { messageOf } from '../messageOf.ts';
+
+function connectionOptions(mysqlUrl: string): ConnectionOptions & { database: string } {
+  const url = new URL(mysqlUrl);
+  return {
+    host: url.hostname.replace(/^\[(.*)]$/, '$1'),
+    port: Number(url.port || 3306),
+    socketPath: url.searchParams.get('socket') ?? undefined,
+    user: decodeURIComponent(url.username),
+    password: decodeURIComponent(url.password),
+    database: decodeURIComponent(url.pathname.slice(1)),
+    charset: 'utf8mb4',
+    timezone: 'Z',
+  };
+}
+
+/** Runs `work` on a connection of its own to the URL's database. */
+export async function withMysql<Result>(
+  mysqlUrl: string,
+  work: (connection: Connection) => Promise<Result>,
+  overrides: ConnectionOptions = {},
+): Promise<Result> {
+  const options = { ...connectionOptions(mysqlUrl), ...overrides };
+  const connection = await createConnection(options).catch((error: NodeJS.ErrnoException) => {
+    const place = options.socketPath ?? `${options.host}:${options.port}`;
+    const cause = messageOf(error) || error.code;
+    throw new Error(`Could not use MySQL at ${place}: ${cause}. Check NYX_MYSQL_URL.`, { cause: error });
+  });
+  try {
+    return await work(connection);
+  } finally {
+    await connection.end();
+  }
+}
+
+/** Creates the URL's database unless it exists. It looks first, since a user may lack the right to create one. */
+export async function ensureDatabase(mysqlUrl: string): Promise<void> {
+  const { database } = connectionOptions(mysqlUrl);
+  const create = async (connection: Connection): Promise<void> => {
+    const [found] = await connection.query('SELECT 1 FROM information_schema.schemata WHERE schema_name = ?', [
+      database,
+    ]);
+    if (Array.isArray(found) && found.length > 0) return;
+    await connection.query(`CREATE DATABASE IF NOT EXISTS ${escapeId(database, true)} CHARACTER SET utf8mb4`);
+  };
+  await withMysql(mysqlUrl, create, { database: undefined });
+}

@@ -1,0 +1,3 @@
+import { endRun } from './cleanups.ts';
+
+export const mochaHooks = { afterAll: endRun };

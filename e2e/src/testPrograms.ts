@@ -1,0 +1,20 @@
+import { findProgram, type Program, type ProgramSource } from '@nythronix/deploy/programs/findProgram';
+
+const SOURCES = {
+  chromium: { debian: { packages: ['chromium', 'chromium-common'], path: 'usr/lib/chromium/chromium' } },
+  nginx: { debian: { packages: ['nginx'], path: 'usr/sbin/nginx' }, condaForge: ['nginx'] },
+  promtool: { debian: { packages: ['prometheus'], path: 'usr/bin/promtool' }, homebrew: 'prometheus' },
+  'prometheus-alertmanager': {
+    debian: { packages: ['prometheus-alertmanager'], path: 'usr/bin/prometheus-alertmanager' },
+  },
+  etcd: { condaForge: ['etcd'] },
+  'kube-apiserver': { condaForge: ['kubernetes-server'] },
+  kubectl: { condaForge: ['kubernetes-client'] },
+  helm: { condaForge: ['kubernetes-helm'] },
+  'docker-compose': { condaForge: ['docker-compose'] },
+} satisfies Record<string, Omit<ProgramSource, 'name'>>;
+
+/** A program that tests need, from PATH, Debian or conda-forge. Add its `env` to the environment that you give it. */
+export function testProgram(name: keyof typeof SOURCES): Promise<Program> {
+  return findProgram({ name, ...SOURCES[name] });
+}
