@@ -1,0 +1,53 @@
+import type { Category } from '../categories.ts';
+import { list } from '../list.ts';
+import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
+import { systemProgram } from '../reads/judgeRead.ts';
+import type { ShellWord } from '../shell/shellWord.ts';
+import { categoriesOfWriting } from './categoriesOfWriting.ts';
+import { CHANGES, INSTEAD, type Change } from './changes.ts';
+
+const EFFECTS: Record<Category, string> = {
+  secret: 'can show or handle secrets',
+  user: 'can change accounts or their rights',
+  package: 'can change installed software',
+  network: 'can contact a host or change the network',
+  db: 'can read and change a database',
+  service: 'can change running services or processes',
+  filesystem: 'can change files or disks',
+  shell: 'runs code that the policy cannot see, which could do anything',
+  other: 'can change the system',
+};
+
+const changesByProgram = new Map<string, Change[]>();
+for (const change of CHANGES) {
+  for (const name of list(change.programs)) changesByProgram.set(name, [...(changesByProgram.get(name) ?? []), change]);
+}
+
+/** What a command that is not a read can do, going by its program and arguments. Never empty unless explained. */
+export function changeObjections(words: readonly ShellWord[], { isExplained }: { isExplained: boolean }): Objection[] {
+  const [path = '', ...rest] = words.map(({ value }) => value);
+  const program = path.split('/').at(-1) ?? '';
+  // `python3.12` and `mkfs.ext4` are kinds of `python` and `mkfs`.
+  const known =
+    changesByProgram.get(program) ?? changesByProgram.get(program.replace(/-?\d[\d.]{0,8}$|\.\w+$/, '')) ?? [];
+  const argumentText = ` ${rest.join(' ')} `;
+  const objections = known
+    .filter(({ when, unless }) => (when?.test(argumentText) ?? true) && !unless?.test(argumentText))
+    .map(({ category }): Objection => {
+      const reason = `${quoted(program)} ${EFFECTS[category]}.`;
+      if (category === 'shell') return unseenCode(reason);
+      const written = /^(cp|install|rsync|ln)$/.test(program) ? rest.slice(-1) : rest;
+      const governed =
+        category === 'filesystem' ? written.flatMap((word) => categoriesOfWriting(word.replace(/^of=/, ''))) : [];
+      return objection(reason, category, ...new Set(governed));
+    });
+
+  if (path.startsWith('/etc/init.d/')) objections.push(objection(`${quoted(path)} ${EFFECTS.service}.`, 'service'));
+  if (systemProgram(path) === undefined || /\.(sh|py|pl|rb)$/.test(program)) {
+    objections.push(unseenCode(`${quoted(path)} is not a system program, so it could do anything.`));
+  }
+  if (objections.length === 0 && !isExplained)
+    objections.push(objection(`${quoted(program)} is not a known read.`, 'other'));
+  const instead = INSTEAD.get(program);
+  return instead ? [...objections, objection(instead)] : objections;
+}

@@ -1,0 +1,162 @@
+import type { Category } from '../categories.ts';
+import { list } from '../list.ts';
+
+/**
+ * The category of a program when it is not a read. Every row that applies counts; with none, it is `other`.
+ * `when` and `unless` see the arguments joined by spaces, with a space at each end.
+ */
+export interface Change {
+  category: Category;
+  programs: string;
+  when?: RegExp;
+  unless?: RegExp;
+}
+
+function anyOf(words: string): RegExp {
+  return new RegExp(` (${list(words).join('|')})[ =]`);
+}
+
+const ENGINES = 'docker podman nerdctl';
+const KUBECTL = 'kubectl oc k3s microk8s';
+const LANGUAGE_PACKAGE_VERBS = anyOf('install i ci add uninstall remove rm update upgrade require get prune audit');
+
+export const CHANGES: Change[] = [
+  {
+    category: 'filesystem',
+    programs: `rm rmdir mv cp ln link unlink mkdir mktemp mkfifo mknod touch truncate fallocate shred install rename tee
+      chmod chown chgrp chattr setfacl setfattr setcap chcon restorecon dd ddrescue split csplit patch sponge dos2unix
+      tar cpio zip unzip 7z gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd lz4 rsync scp rclone restic borg
+      mount umount swapon swapoff mkswap mkfs mke2fs fsck e2fsck resize2fs tune2fs e2label debugfs badblocks fstrim
+      xfs_growfs xfs_repair xfs_admin xfs_quota fdisk sfdisk cfdisk gdisk sgdisk parted partprobe growpart wipefs
+      blkdiscard blockdev losetup cryptsetup dmsetup mdadm multipath hdparm nvme btrfs zfs zpool exportfs sync
+      lvm pvcreate pvremove pvresize pvmove pvchange vgcreate vgremove vgextend vgreduce vgchange vgrename
+      lvcreate lvremove lvextend lvreduce lvresize lvchange lvconvert lvrename logrotate tmpwatch systemd-tmpfiles
+      updatedb setquota edquota vi vim nvim nano ed ex emacs sudoedit`,
+  },
+  { category: 'filesystem', programs: 'uniq xxd', when: /^( -\S+)* [^-\s]\S* [^-\s]/ },
+  { category: 'filesystem', programs: 'perl ruby awk gawk', when: / -[a-z]{0,4}i/ },
+  { category: 'filesystem', programs: 'journalctl', when: / --(vacuum|rotate|flush)/ },
+  { category: 'filesystem', programs: 'curl', when: / (-[A-Za-z]{0,6}[oO]|--output|--remote-name) (?!\/dev\/null|- )/ },
+  { category: 'filesystem', programs: 'wget', unless: /O ?- |--spider|O \/dev\/null/ },
+  { category: 'filesystem', programs: 'tcpdump', when: anyOf('-w') },
+  { category: 'filesystem', programs: 'openssl', when: anyOf('-out -keyout') },
+  { category: 'filesystem', programs: 'ssh-keygen' },
+  {
+    category: 'filesystem',
+    programs: 'git',
+    when: anyOf(`add am apply checkout switch restore reset revert clean commit merge rebase cherry-pick pull clone init
+      stash rm mv gc prune branch tag worktree submodule config reflog`),
+  },
+  { category: 'filesystem', programs: `${ENGINES} ${KUBECTL}`, when: anyOf('cp volume --volumes pvc pv save export') },
+
+  {
+    category: 'service',
+    programs: `systemctl service invoke-rc.d update-rc.d chkconfig rc-service rc-update initctl sv supervisorctl monit pm2
+      kill pkill killall skill renice reboot shutdown poweroff halt init telinit kexec loginctl machinectl systemd-run
+      nginx apachectl apache2ctl httpd apache2 a2ensite a2dissite a2enmod a2dismod caddy haproxy varnishadm php-fpm sshd
+      postfix postsuper postqueue rabbitmqctl gitlab-ctl pg_ctl pg_ctlcluster crontab virsh lxc pcs crm nomad consul
+      ${ENGINES} docker-compose podman-compose crictl ctr ${KUBECTL} kubeadm helm`,
+  },
+  { category: 'service', programs: 'fuser', when: / (-[a-z]{0,6}k|--kill)/ },
+
+  {
+    category: 'package',
+    programs: `apt apt-get apt-mark apt-key apt-cache aptitude add-apt-repository dpkg dpkg-reconfigure do-release-upgrade
+      unattended-upgrade unattended-upgrades update-alternatives alternatives yum dnf microdnf yum-config-manager rpm
+      zypper apk pacman snap flatpak brew pip pipx uv poetry conda gem cpan npm yarn pnpm composer dkms`,
+  },
+  { category: 'package', programs: 'cargo go bundle', when: LANGUAGE_PACKAGE_VERBS },
+  { category: 'package', programs: 'python', when: / -m pip / },
+
+  {
+    category: 'network',
+    programs: `iptables ip6tables iptables-nft iptables-legacy iptables-restore ip6tables-restore ebtables arptables nft
+      ipset ipvsadm ufw firewall-cmd fail2ban-client conntrack ip ifconfig ifup ifdown route arp bridge brctl tc ethtool
+      nmcli netplan networkctl resolvectl systemd-resolve dhclient iw iwconfig wg wg-quick openvpn ipsec tailscale
+      curl wget http nc ncat netcat socat telnet ssh scp sftp ftp lftp ssh-copy-id ssh-keyscan rclone ping ping6 arping
+      fping hping3 traceroute traceroute6 tracepath mtr dig nslookup host drill whois nmap tcpdump tshark ngrep iperf ab
+      wrk grpcurl ntpdate showmount rpcinfo snmpwalk snmpget ldapsearch mail sendmail swaks certbot aws gcloud az gsutil`,
+  },
+  { category: 'network', programs: 'ss', when: / (-[A-Za-z]{0,8}K|--kill)/ },
+  { category: 'network', programs: 'sysctl', when: / net[./]/ },
+  { category: 'network', programs: 'rsync mount', when: / [^\s/:]+:/ },
+  { category: 'network', programs: 'openssl', when: anyOf('s_client s_server s_time ocsp') },
+  { category: 'network', programs: 'getent', when: anyOf('a?hosts(v[46])?') },
+  { category: 'network', programs: 'git', when: anyOf('fetch pull push clone ls-remote') },
+  { category: 'network', programs: 'rpm', when: / (https?|ftp):/ },
+  { category: 'network', programs: 'systemctl hostnamectl timedatectl loginctl', when: / (-H|--host)/ },
+  { category: 'network', programs: ENGINES, when: /^ (network|-H|--host|login|push)\b/ },
+  { category: 'network', programs: KUBECTL, when: anyOf('port-forward proxy --server -s networkpolicy netpol') },
+
+  {
+    category: 'db',
+    programs: `psql pgcli pg_dump pg_dumpall pg_restore pg_basebackup pg_ctl pg_ctlcluster pg_dropcluster pg_resetwal
+      pgbench pgbackrest patronictl repmgr createdb dropdb createuser dropuser vacuumdb reindexdb mysql mariadb mysqladmin
+      mariadb-admin mysqldump mariadb-dump mysqlcheck mysqlimport mysqlbinlog mysqlshow mysqlsh xtrabackup redis-cli
+      valkey-cli mongo mongosh mongodump mongorestore mongoexport mongoimport sqlite sqlcmd sqlplus cqlsh nodetool
+      clickhouse clickhouse-client influx cockroach etcdctl`,
+  },
+
+  {
+    category: 'user',
+    programs: `useradd userdel usermod adduser deluser groupadd groupdel groupmod addgroup delgroup passwd chpasswd
+      gpasswd chage chsh chfn newusers visudo vipw vigr faillock faillog pam_tally2 lastlog htpasswd smbpasswd ssh-copy-id`,
+  },
+
+  { category: 'secret', programs: 'printenv history vault pass sops ansible-vault keyctl gcore systemd-creds' },
+  { category: 'secret', programs: 'set', when: /^ +$/ },
+  { category: 'secret', programs: 'export declare typeset', unless: /=/ },
+  { category: 'secret', programs: 'gpg', when: / (--export-secret|--decrypt|-d )/ },
+  { category: 'secret', programs: 'openssl', when: anyOf('rsa ec dsa pkey pkcs8 pkcs12') },
+  { category: 'secret', programs: KUBECTL, when: /[ ,]secrets?[ ,/.]| create token |\/secrets\b/i },
+  { category: 'secret', programs: 'kubeadm', when: anyOf('token') },
+  { category: 'secret', programs: ENGINES, when: anyOf('secret inspect join-token unlock-key') },
+  {
+    category: 'secret',
+    programs: 'aws gcloud az',
+    when: /secret|token|credentials|password|--with-decryption|configure get/,
+  },
+  { category: 'secret', programs: 'gh', when: anyOf('token --show-token') },
+  { category: 'secret', programs: 'git', when: / credential/ },
+  { category: 'secret', programs: 'terraform tofu', when: anyOf('output show pull') },
+  { category: 'secret', programs: 'dmsetup', when: / --showkeys/ },
+  { category: 'secret', programs: 'cryptsetup', when: / --dump-(master|volume)-key/ },
+  { category: 'secret', programs: 'ip', when: / x(f|fr|frm)? s/ },
+  { category: 'secret', programs: 'pm2', when: anyOf('env jlist prettylist') },
+
+  {
+    category: 'shell',
+    programs: `python pypy perl ruby irb node nodejs deno bun php lua luajit tclsh expect Rscript java jshell groovy pwsh
+      npx make rake rails source . trap alias at batch ansible ansible-playbook salt salt-call puppet chef-client
+      terraform tofu gdb bpftrace screen tmux parallel run-parts vi vim nvim ed ex emacs`,
+  },
+  {
+    category: 'shell',
+    programs: 'npm yarn pnpm composer cargo go bundle uv poetry',
+    when: anyOf('run exec start test dlx'),
+  },
+  { category: 'shell', programs: 'crontab', unless: anyOf('-r -l') },
+  {
+    category: 'shell',
+    programs: 'git',
+    when: /^( -C \S+)? (-c|--config-env|--exec-path)|--(upload|receive)-pack| (foreach|bisect run|difftool) /,
+  },
+  { category: 'shell', programs: 'tar', when: / (--to-command|--checkpoint-action|--use-compress-program|-I )/ },
+  { category: 'shell', programs: 'apt apt-get', when: /(Pre|Post)-Invoke/i },
+  { category: 'shell', programs: 'psql mysql mariadb sqlite', when: /\\!|\.(shell|system) |(TO|FROM) PROGRAM/i },
+  {
+    category: 'shell',
+    programs: 'nc ncat netcat socat ssh',
+    when: / (-e|--exec|--sh-exec) |(EXEC|SYSTEM):|(Proxy|Local)Command/i,
+  },
+];
+
+/** The read that does the job of a program that is never one. */
+export const INSTEAD = new Map(
+  Object.entries({
+    'less more view vi vim nano': 'To read a file, use `cat`, `head`, `tail` or `grep`.',
+    'htop btop': 'For a snapshot of processes, use `top -b -n 1`.',
+    watch: 'Run the read once, and again when you need to.',
+    xargs: 'Name the files, or use a glob.',
+  }).flatMap(([programs, hint]) => list(programs).map((program) => [program, hint])),
+);

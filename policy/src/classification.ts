@@ -1,0 +1,41 @@
+import type { Category } from './categories.ts';
+import type { ShellWord } from './shell/shellWord.ts';
+
+export interface Classification {
+  verdict: 'auto' | 'approval' | 'denied';
+  /** What an approver must hold. Empty only for `auto`. */
+  categories: Category[];
+  reason: string;
+  /** The command runs code that the policy can't see, so it could do anything. */
+  opaque: boolean;
+  stages: StageVerdict[];
+  /** Present exactly when the verdict is `auto`. */
+  plan?: ReadPlan;
+}
+
+export interface StageVerdict {
+  text: string;
+  isRead: boolean;
+  categories: Category[];
+  reason: string;
+}
+
+/** What the agent runs, with no shell. */
+export interface ReadPlan {
+  pipelines: PlannedPipeline[];
+}
+
+export interface PlannedPipeline {
+  /** Judged by the exit code of the last pipeline that ran, as `;`, `&&` and `||` are. */
+  runIf: 'always' | 'success' | 'failure';
+  stages: PlannedStage[];
+}
+
+/** One program of a pipeline. Only `resolveStage` turns it into something to run. */
+export interface PlannedStage {
+  text: string;
+  words: ShellWord[];
+  mergeStderr: boolean;
+  /** The operands of the `cd` commands before it, in order. */
+  directories: string[];
+}

@@ -1,0 +1,67 @@
+import type { Classification, ReadPlan, StageVerdict } from './classification.ts';
+import { Examiner, type ExaminedCommand } from './examiner.ts';
+import { checkLength } from './limits.ts';
+import { categoriesOf, objection, reasonOf, type Objection } from './objection.ts';
+import type { ParsedScript } from './shell/parseScript.ts';
+import { directoryEnteredBy } from './shell/workingDirectory.ts';
+import { compileTuning, type Tuning } from './tuning.ts';
+
+/**
+ * Decides whether a command may run unasked. It runs nothing, and looks at no machine.
+ * @throws CommandLimitError if the command is too long or too deeply nested.
+ */
+export function classify(command: string, tuning?: Partial<Tuning>): Classification {
+  checkLength(command);
+  const { script, examined } = new Examiner(compileTuning(tuning)).examineScript(command);
+  const stages = examined.map(toStageVerdict);
+  const objections = [...script.objections, ...examined.flatMap((stage) => stage.objections)];
+  if (objections.length === 0) objections.push(...planObjections(script));
+
+  if (objections.length === 0) {
+    const reason = 'Every stage is a known read.';
+    return { verdict: 'auto', categories: [], reason, opaque: false, stages, plan: toPlan(script) };
+  }
+  return {
+    verdict: objections.some(({ denied }) => denied) ? 'denied' : 'approval',
+    categories: categoriesOf(objections),
+    reason: reasonOf(objections),
+    opaque: objections.some(({ opaque }) => opaque),
+    stages,
+  };
+}
+
+function toStageVerdict({ command: { text }, objections }: ExaminedCommand): StageVerdict {
+  if (objections.length === 0) return { text, isRead: true, categories: [], reason: 'A known read.' };
+  return { text, isRead: false, categories: categoriesOf(objections), reason: reasonOf(objections) };
+}
+
+const MAX_STAGES = 64;
+
+function planObjections({ commands, pipelines }: ParsedScript): Objection[] {
+  if (commands.length === 0) return [objection('The command is empty.')];
+  if (commands.length > MAX_STAGES) return [objection(`A read has at most ${MAX_STAGES} stages. Split it up.`)];
+
+  // A plan fixes each stage's folder beforehand, so a stage may not run when the `cd` before it was skipped.
+  const hasUncertainFolder = pipelines.some(({ runIf, commands: stages }, index) => {
+    if (!stages.some((stage) => directoryEnteredBy(stage) !== undefined)) return false;
+    if (stages.length > 1) return true;
+    return runIf !== 'always' && pipelines.slice(index).some((later) => later.runIf !== 'success');
+  });
+  return hasUncertainFolder ? [objection('Put `cd` first, on its own, or use absolute paths.')] : [];
+}
+
+function toPlan({ pipelines }: ParsedScript): ReadPlan {
+  const directories: string[] = [];
+  return {
+    pipelines: pipelines.map(({ runIf, commands }) => ({
+      runIf,
+      stages: commands.map((command) => {
+        const { text, words, mergeStderr } = command;
+        const stage = { text, words, mergeStderr, directories: [...directories] };
+        const entered = directoryEnteredBy(command);
+        if (entered !== undefined) directories.push(entered);
+        return stage;
+      }),
+    })),
+  };
+}

@@ -1,0 +1,142 @@
+import { changeObjections } from './changes/changeObjections.ts';
+import { assignmentObjections, redirectObjections } from './changes/shellObjections.ts';
+import { unwrap } from './changes/unwrap.ts';
+import { checkDepth, CommandLimitError, MAX_COMMAND_BYTES } from './limits.ts';
+import { objection, quoted, unseenCode, type Objection } from './objection.ts';
+import { judgeRead } from './reads/judgeRead.ts';
+import type { FileRead } from './reads/rule.ts';
+import { mentionedPaths } from './secrets/mentionedPaths.ts';
+import { parseScript, type ParsedScript, type SimpleCommand } from './shell/parseScript.ts';
+import type { ShellWord } from './shell/shellWord.ts';
+import { directoryEnteredBy, enter } from './shell/workingDirectory.ts';
+import type { CompiledTuning } from './tuning.ts';
+
+export interface ExaminedCommand {
+  command: SimpleCommand;
+  /** Empty for a read. */
+  objections: Objection[];
+}
+
+/** Wrappers and braces multiply the text to examine. This bounds the work for one command. */
+const MAX_EXAMINED_CHARACTERS = 16 * MAX_COMMAND_BYTES;
+
+/** Gathers every objection to one command, looking through its wrappers and the scripts that they are given. */
+export class Examiner {
+  private readonly tuning: CompiledTuning;
+  /** Where the `cd` commands so far have led. */
+  private directory: string | undefined;
+  private examinedCharacters = 0;
+
+  constructor(tuning: CompiledTuning, directory?: string) {
+    this.tuning = tuning;
+    this.directory = directory;
+  }
+
+  examineScript(source: string, depth = 0): { script: ParsedScript; examined: ExaminedCommand[] } {
+    this.spend(source.length);
+    const script = parseScript(source, depth);
+    return { script, examined: script.commands.map((command) => ({ command, objections: this.examine(command) })) };
+  }
+
+  /** The objections to running these words. `input` is what the command is fed, where the text shows that. */
+  examineWords(words: readonly ShellWord[], depth = 0, input?: string): Objection[] {
+    checkDepth(depth);
+    const argv = words.map(({ value }) => value);
+    this.spend(argv.join(' ').length);
+    if (argv.length === 0) return [];
+
+    const { onlyReads, objections, reads, reader } = judgeRead(words, depth);
+    const found = [...objections, ...this.denials(argv), ...this.secretObjections(reads, words)];
+    if (onlyReads) return [...found, ...this.denials(reader?.call.argv ?? [])];
+
+    const wrapped = unwrap(words, input);
+    if (wrapped) {
+      found.push(...wrapped.objections);
+      found.push(...wrapped.commands.flatMap((inner) => this.examineWords(inner, depth + 1, input)));
+      found.push(...wrapped.scripts.flatMap((source) => this.innerScriptObjections(source, depth + 1)));
+    }
+    if (!wrapped?.isTransparent) {
+      found.push(...changeObjections(words, { isExplained: found.length > 0 }));
+      found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
+    }
+    if (!this.tuning.isExactRead(argv)) return found;
+    return found.filter(({ denied, categories }) => denied || categories.includes('secret'));
+  }
+
+  private examine(command: SimpleCommand): Objection[] {
+    const { words, redirects, assignedNames, depth } = command;
+    const inputs = redirects
+      .filter(({ operator }) => operator === '<' || operator === '<>')
+      .map(({ target }) => target);
+    const objections = [
+      ...this.examineWords(words, depth, inputOf(command)),
+      ...unknownWordObjections(words),
+      ...assignmentObjections(assignedNames),
+      ...redirects.flatMap(redirectObjections),
+      ...this.secretObjections(
+        inputs.map(({ value }) => ({ path: value })),
+        inputs,
+      ),
+    ];
+    const entered = directoryEnteredBy(command);
+    if (entered !== undefined) this.directory = enter(this.directory, entered);
+    return objections;
+  }
+
+  private innerScriptObjections(source: string, depth: number): Objection[] {
+    const { script, examined } = this.examineScript(source, depth);
+    return [...script.objections, ...examined.flatMap(({ objections }) => objections)];
+  }
+
+  private denials(argv: readonly string[]): Objection[] {
+    const rule = this.tuning.denialOf(argv);
+    if (rule === undefined) return [];
+    return [{ ...objection(`The organization denies ${quoted(rule)}: no approval can run it.`), denied: true }];
+  }
+
+  private secretObjections(reads: readonly FileRead[], words: readonly ShellWord[]): Objection[] {
+    const globs = words.filter((word) => word.glob);
+    const secret = reads.find(({ path, under = [], tree }) => {
+      const directory = under.reduce(enter, this.directory);
+      this.spend(path.length + (directory?.length ?? 0));
+      const isGlob = globs.some(({ value }) => value.endsWith(path));
+      return this.tuning.secrets.isReachedBy({ path, isGlob, isTree: tree !== undefined }, directory);
+    });
+    return secret ? [secretObjection(secret)] : [];
+  }
+
+  private spend(characters: number): void {
+    this.examinedCharacters += characters;
+    if (this.examinedCharacters > MAX_EXAMINED_CHARACTERS) {
+      throw new CommandLimitError('The command expands to too much text to examine. Write it more plainly.');
+    }
+  }
+}
+
+export function secretObjection({ path, tree }: FileRead): Objection {
+  const reason = tree
+    ? `Reading all of ${quoted(path)} would reach secrets. Name a narrower folder, or the files themselves.`
+    : `${quoted(path)} may hold a secret. \`ls -l\` and \`stat\` show a file without reading it.`;
+  return objection(reason, 'secret');
+}
+
+function unknownWordObjections(words: readonly ShellWord[]): Objection[] {
+  const [program] = words;
+  if (program?.isUnknown || program?.glob) {
+    return [unseenCode("The program's name is only known when the command runs, so it could do anything.")];
+  }
+  if (!words.some((word) => word.isUnknown)) return [];
+  const reason = 'A word needs a shell to expand it. Write its value out, or use single quotes to keep it literal.';
+  return [objection(reason, 'shell')];
+}
+
+function inputOf({ redirects, pipedFrom }: SimpleCommand): string | undefined {
+  const document = [...redirects, ...(pipedFrom?.redirects ?? [])].find(({ operator }) => operator.startsWith('<<'));
+  if (document) return document.target.value;
+  const [program, ...printed] = pipedFrom?.words.map(({ value }) => value) ?? [];
+  if (program !== 'echo' && program !== 'printf') return undefined;
+  return printed
+    .filter((word) => !/^-[neE]+$/.test(word))
+    .join(' ')
+    .replaceAll('\\n', '\n');
+}

@@ -1,0 +1,10 @@
+export { CATEGORIES, missingCategories, parseCategories, type Category } from './categories.ts';
+export type { Classification, PlannedPipeline, PlannedStage, ReadPlan, StageVerdict } from './classification.ts';
+export { classify } from './classify.ts';
+export { CommandLimitError, MAX_COMMAND_BYTES, MAX_NESTING_DEPTH } from './limits.ts';
+export type { ReadSystem } from './readSystem.ts';
+export { resolveStage, type ResolvedStage } from './resolveStage.ts';
+export { reveal, revealAsText, type RevealedPiece } from './reveal.ts';
+export { RULE_SETS, type RuleSet } from './ruleSets.ts';
+export type { Tuning } from './tuning.ts';
+export { validateTuning } from './validateTuning.ts';

@@ -1,0 +1,90 @@
+import { checkDepth } from '../limits.ts';
+import { list } from '../list.ts';
+import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
+import { READ_RULES } from '../rules/index.ts';
+import type { ShellWord } from '../shell/shellWord.ts';
+import { parseCall, type GivenOption, type ParsedCall } from './parseCall.ts';
+import type { FileRead, ReadRule, Usage } from './rule.ts';
+
+export interface ReadJudgement {
+  /** False if the program has no rule, or the rule does not list all that it was given. */
+  onlyReads: boolean;
+  objections: Objection[];
+  reads: FileRead[];
+  /** The rule and the call of the program that does the reading, inside any `timeout` or `nice`. */
+  reader?: { rule: ReadRule; call: ParsedCall };
+}
+
+const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/s?bin\/(?=[^/]+$)/;
+
+const rulesByProgram = new Map(READ_RULES.flatMap((rule) => list(rule.program).map((name) => [name, rule])));
+
+/** The program's name, if the word names one in the system's bin folders. */
+export function systemProgram(word: string): string | undefined {
+  const name = word.replace(SYSTEM_FOLDER, '');
+  return name.includes('/') ? undefined : name;
+}
+
+/** Holds one command against its program's rule. Whether the files that it reads are secret is for the caller. */
+export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement {
+  checkDepth(depth);
+  const argv = words.map(({ value }) => value);
+  const rule = rulesByProgram.get(systemProgram(argv[0] ?? '') ?? '');
+  if (!rule) return { onlyReads: false, objections: [], reads: [] };
+
+  const call = parseCall(argv, rule);
+  const name = [argv[0], ...call.subcommands].join(' ');
+  const objections = [
+    ...call.unknown.slice(0, 1).map((word) => objection(`${quoted(`${name} ${word}`)} is not known to only read.`)),
+    ...call.given.flatMap((given) => optionObjections(name, given, call.usages)),
+  ];
+  if (rule.wrapsAfter !== undefined && call.operands.length > rule.wrapsAfter) {
+    const inner = judgeRead(words.slice(rule.wrapsAfter - call.operands.length), depth + 1);
+    return {
+      ...inner,
+      onlyReads: inner.onlyReads && objections.length === 0,
+      objections: [...objections, ...inner.objections],
+    };
+  }
+
+  const usage = call.usages.at(-1) ?? rule;
+  if (call.unknown.length === 0) objections.push(...usageObjections(name, usage, call, words));
+  const findings = call.usages.map(({ inspect }) => inspect?.(call) ?? {});
+  objections.push(...findings.flatMap((finding) => finding.objections ?? []));
+  if (usage.secret) objections.push(objection(`${quoted(name)} shows ${usage.secret}.`, 'secret'));
+
+  const paths = [
+    ...call.given.flatMap(({ option, value }) => (option.value === 'file' && value ? value : [])),
+    ...(usage.operands?.kind === 'file' ? call.operands : []),
+  ];
+  const reads = [...paths.map((path) => ({ path })), ...findings.flatMap((finding) => finding.reads ?? [])];
+  const onlyReads = objections.every(({ categories }) => categories.length === 1 && categories[0] === 'secret');
+  if (rule.hint && objections.length > 0) objections.push(objection(rule.hint));
+  return { onlyReads, objections, reads, reader: { rule, call } };
+}
+
+function optionObjections(name: string, { option, spelling, value }: GivenOption, usages: Usage[]): Objection[] {
+  const given = quoted(`${name} ${spelling}`);
+  if (option.effect === 'writes') return [objection(`${given} writes to a file. Drop it to only print.`, 'filesystem')];
+  if (option.effect === 'runs') return [unseenCode(`${given} can run another program, which could do anything.`)];
+  if (option.effect === 'reveals') return [objection(`${given} shows secrets.`, 'secret')];
+
+  const patterns = usages.flatMap(({ values }) => option.names.flatMap((one) => values?.[one] ?? []));
+  if (value === undefined || patterns.every((pattern) => pattern.test(value))) return [];
+  return [objection(`${given} is not known to only read with the value ${quoted(value)}.`)];
+}
+
+function usageObjections(name: string, usage: Usage, call: ParsedCall, words: readonly ShellWord[]): Objection[] {
+  const asksForHelp = call.has('--help', '--version') && call.operands.length === 0;
+  if (asksForHelp) return [];
+  if (usage.subcommands && !usage.operands) return [objection(`${quoted(name)} needs a sub-command that reads.`)];
+  if (usage.needsOneOf && !call.has(...list(usage.needsOneOf))) {
+    return [objection(`${quoted(name)} only reads with one of: ${list(usage.needsOneOf).join(', ')}.`)];
+  }
+  const { max = Infinity, pattern } = usage.operands ?? { max: 0 };
+  const extra = call.operands.find((operand, index) => index >= max || pattern?.test(operand) === false);
+  if (extra !== undefined) return [objection(`${quoted(name)} is not known to only read when given ${quoted(extra)}.`)];
+
+  const glob = max < Infinity && words.find((word) => word.glob && call.operands.includes(word.value));
+  return glob ? [objection(`${quoted(glob.value)} may expand to more operands than ${quoted(name)} only reads.`)] : [];
+}

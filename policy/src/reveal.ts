@@ -1,0 +1,66 @@
+export interface RevealedPiece {
+  /** The original text: the pieces, joined, are the input. */
+  text: string;
+  /** Why this one character should be shown as an escape. */
+  suspicious?: string;
+}
+
+const MISLEADING_KINDS: [RegExp, string][] = [
+  [/\p{Bidi_Control}/u, 'changes the direction of text'],
+  [/\p{Cc}/u, 'control character'],
+  [/[\p{C}\p{Default_Ignorable_Code_Point}\u2800]/u, 'invisible character'],
+  [/\p{Z}/u, 'looks like a space or a line break, but is not one'],
+  [
+    /[\u00b4\u01c0\u02b9-\u02bc\u2010-\u2015\u2018-\u201f\u2032\u2033\u2044\u2212\u2215-\u2217\u2223\u2236\u2502\u2571\u29f8\ua789]/u,
+    'looks like ASCII punctuation',
+  ],
+];
+
+/** Cyrillic, Greek, Armenian and phonetic letters that most fonts draw like Latin ones. */
+const LATIN_TWINS = /[аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅοινρυϲΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոıɑɡ]/u;
+const ASCII_LETTER = /[A-Za-z]/;
+const PLAIN_ASCII = /^[\t\n -~]*$/;
+const WORDS_AND_SINGLES = /[\p{L}\p{M}]+|[^]/gu;
+
+/** Splits text so that each invisible, bidirectional, control or look-alike character is a piece of its own. */
+export function reveal(text: string): RevealedPiece[] {
+  const pieces: RevealedPiece[] = [];
+  const isBesideLatin = ASCII_LETTER.test(text);
+  for (const [word] of text.matchAll(WORDS_AND_SINGLES)) {
+    const passesForLatin = isBesideLatin && couldPassForLatin(word);
+    for (const character of word) {
+      const suspicious = whySuspicious(character, passesForLatin);
+      const last = pieces.at(-1);
+      if (suspicious) pieces.push({ text: character, suspicious });
+      else if (last && !last.suspicious) last.text += character;
+      else pieces.push({ text: character });
+    }
+  }
+  return pieces;
+}
+
+/** The text with each suspicious character written as an escape, such as `\u{202E}`. */
+export function revealAsText(text: string): string {
+  return reveal(text)
+    .map((piece) => (piece.suspicious ? escapeCharacter(piece.text) : piece.text))
+    .join('');
+}
+
+function escapeCharacter(character: string): string {
+  return `\\u{${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}}`;
+}
+
+/** An ordinary Russian or Greek word is left alone: it has no Latin letter, and some letter gives it away. */
+function couldPassForLatin(word: string): boolean {
+  return ASCII_LETTER.test(word) || Array.from(word).every((letter) => LATIN_TWINS.test(letter));
+}
+
+function whySuspicious(character: string, passesForLatin: boolean): string | undefined {
+  if (PLAIN_ASCII.test(character)) return undefined;
+  const kind = MISLEADING_KINDS.find(([pattern]) => pattern.test(character));
+  if (kind) return kind[1];
+  if (PLAIN_ASCII.test(character.normalize('NFKC')) && character !== '№') return 'looks like an ASCII character';
+  if (passesForLatin && LATIN_TWINS.test(character)) return 'looks like a Latin letter';
+  if (passesForLatin && /\p{M}/u.test(character)) return 'combines with the letter before it';
+  return undefined;
+}

@@ -1,0 +1,84 @@
+import { atMost, matching, text, type Call, type Finding, type ReadRule, refuse } from '../reads/rule.ts';
+
+function lookedUp({ operands: [database, ...keys] }: Call): Finding {
+  if (database === 'shadow' || database === 'gshadow') return refuse('That database holds password hashes.', 'secret');
+  if (/^(passwd|group|initgroups|services|protocols|rpc|netgroup)$/.test(database ?? '')) return {};
+  if (database === 'hosts' && keys.length === 0) return {};
+  return refuse('`getent` may send that name to a DNS server. For local entries, read /etc/hosts.');
+}
+
+/** Who has an account, who is logged in, and what they have scheduled. */
+export const accounts: ReadRule[] = [
+  {
+    program: 'id',
+    options: '-u,--user -g,--group -G,--groups -n,--name -r,--real -Z,--context',
+    operands: text,
+    reads: ['id', 'id -nG deploy'],
+  },
+  { program: 'groups', operands: text, reads: ['groups deploy'] },
+  { program: 'users', reads: ['users'] },
+  {
+    program: 'who',
+    options: '-a,--all -b,--boot -d -H,--heading -l -m -p -q,--count -r,--runlevel -s -t -T -u,--users',
+    operands: matching(/^(am|i|I|\/var\/log\/wtmp)$/),
+    reads: ['who -b', 'who am i'],
+  },
+  {
+    program: 'w',
+    options: '-h,--no-header -s,--short -f,--from -i,--ip-addr -u',
+    operands: atMost(1, text),
+    reads: ['w -h'],
+  },
+  {
+    program: 'last lastb',
+    countOption: true,
+    options: `-a,--hostlast -d -F,--fulltimes -i,--ip -n,--limit= -R,--nohostname -s,--since= -t,--until= -p,--present=
+      -w,--fullnames -x,--system --time-format= -f,--file=FILE`,
+    operands: text,
+    reads: ['last -x -20 reboot shutdown'],
+  },
+  {
+    program: 'lastlog',
+    options: '-u,--user= -t,--time= -b,--before=',
+    reads: ['lastlog -u deploy'],
+    asks: { 'lastlog -C -u deploy': ['user'] },
+  },
+  { program: 'lslogins', options: '-u -s -a -f -G -L -l= -g=', operands: text, reads: ['lslogins -u'] },
+  {
+    program: 'getent',
+    operands: text,
+    inspect: lookedUp,
+    reads: ['getent passwd deploy', 'getent group sudo'],
+    asks: { 'getent shadow': ['secret'], 'getent hosts example.com': ['network'] },
+  },
+  {
+    program: 'chage',
+    options: '-l,--list -i,--iso8601',
+    needsOneOf: '-l',
+    operands: atMost(1, text),
+    reads: ['chage -l deploy'],
+    asks: { 'chage -E 0 deploy': ['user'] },
+  },
+  {
+    program: 'passwd',
+    options: '-S,--status -a,--all',
+    needsOneOf: '-S',
+    operands: atMost(1, text),
+    reads: ['passwd -S deploy'],
+    asks: { 'passwd -l deploy': ['user'], passwd: ['user'] },
+  },
+  {
+    program: 'faillock',
+    options: '--user=',
+    reads: ['faillock --user deploy'],
+    asks: { 'faillock --reset': ['user'] },
+  },
+  {
+    program: 'crontab',
+    options: '-l -u=',
+    needsOneOf: '-l',
+    reads: ['crontab -l -u www-data'],
+    asks: { 'crontab -r': ['service'], 'crontab jobs.txt': ['service', 'shell'] },
+  },
+  { program: 'atq', options: '-q=', reads: ['atq'] },
+];

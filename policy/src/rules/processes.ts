@@ -1,0 +1,168 @@
+import { atMost, matching, numbers, refuse, text, type Call, type Finding, type ReadRule } from '../reads/rule.ts';
+
+const UNIX_CLUSTER = /^-[AacdeFfHjLlMmNPTVwxyZ]*(?:([CGgOopqstUu])(.*))?$/;
+const BSD_CLUSTER = /^[acfgHhjLlMmnrSsTuvwXxZ]*(?:([kOopqtU])(.*))?$/;
+const LONG_FLAG = /^--(forest|no-head(ers?|ing)|headers|cumulative|deselect|context)$/;
+const LONG_VALUED = /^--(sort|format|pid|ppid|sid|tty|[uU]ser|[gG]roup|cols|columns|width|rows|lines|quick-pid)(=.*)?$/;
+
+/** `ps` has three option styles. The BSD letter `e` appends each process's environment. */
+function psFinding({ operands }: Call): Finding {
+  const words = [...operands];
+  const unixLetters: string[] = [];
+  let mayRetryAsBsd = false;
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    if (LONG_FLAG.test(word) || /^\d[\d,]*$/.test(word)) continue;
+    const [match, valued, attached] = LONG_VALUED.exec(word) ?? UNIX_CLUSTER.exec(word) ?? BSD_CLUSTER.exec(word) ?? [];
+    if (match === undefined) {
+      return /^-?[A-Za-z]*e[A-Za-z]*$/.test(word) && !word.startsWith('-')
+        ? refuse('`ps e` shows the environment of processes. Drop the `e`, or use `ps -ef`.', 'secret')
+        : refuse(`\`ps\` is not known to only read with \`${word.slice(0, 40)}\`.`);
+    }
+    const value = valued ? attached || words.shift() : '';
+    if (/\benv(iron)?\b/.test(value ?? '')) return refuse('That column shows the environment of processes.', 'secret');
+    if (!/^-[^-]/.test(word)) continue;
+    const letters = word.slice(1, word.length - (attached?.length ?? 0));
+    unixLetters.push(...letters);
+    mayRetryAsBsd ||= /[xgtUu]/.test(letters) || (letters.includes('m') && /[HLT]/.test(letters));
+  }
+  // When Unix options fail to parse, ps tries them all again as BSD ones, so `ps -auxe` is `ps auxe`.
+  return mayRetryAsBsd && unixLetters.includes('e')
+    ? refuse('With these options `ps` may take `-e` to mean the environment. Use `-A` instead.', 'secret')
+    : {};
+}
+
+const interval = atMost(2, numbers);
+
+/** Processes, and how they load the machine. */
+export const processes: ReadRule[] = [
+  {
+    program: 'ps',
+    syntax: 'free',
+    operands: text,
+    inspect: psFinding,
+    reads: [
+      'ps aux --sort -%mem',
+      'ps -eo pid,etime,cmd',
+      'ps axo user,pid',
+      'ps -fu deploy',
+      'ps -C node -o user=',
+      'ps -aux',
+    ],
+    asks: {
+      'ps auxe': ['secret'],
+      'ps eww -p 1': ['secret'],
+      'ps -p 1 e': ['secret'],
+      'ps -auxe': ['secret'],
+      'ps -o environ': ['secret'],
+    },
+  },
+  {
+    program: 'pgrep',
+    options: `-a,--list-full -l,--list-name -c,--count -d,--delimiter= -f,--full -g= -G= -i,--ignore-case -n,--newest -o,--oldest
+      -O,--older= -P,--parent= -s= -t= -u,--euid= -U,--uid= -v,--inverse -w -x,--exact -r,--runstates=`,
+    operands: text,
+    reads: ['pgrep -af nginx'],
+  },
+  { program: 'pidof', options: '-s -x -c -o=', operands: text, reads: ['pidof sshd'] },
+  {
+    program: 'pstree',
+    options: '-a -A -c -g -h -l -n -p -s -S -t -T -u -U -Z -H=',
+    operands: text,
+    reads: ['pstree -aps 1'],
+  },
+  { program: 'pmap', options: '-x,--extended -X -d,--device -q -p', operands: numbers, reads: ['pmap -x 1'] },
+  { program: 'pwdx', operands: numbers, reads: ['pwdx 1'] },
+  {
+    program: 'top',
+    options:
+      '-b,--batch-mode -n,--iterations= -d,--delay= -o,--sort-override= -p,--pid= -u= -U= -c -H -i -S -1 -E= -e= -w[=]',
+    needsOneOf: '-b',
+    operands: atMost(1, numbers),
+    reads: ['top -bn1', 'top -b -n 1 -o %MEM -w 200'],
+    asks: { top: ['other'] },
+  },
+  {
+    program: 'lsof',
+    syntax: 'free',
+    // Many of its options take a value only sometimes, so letters are checked one by one. `-D` writes a cache file.
+    operands: matching(
+      /^(?:[-+][abnlPRtUVwXKN]*(?:i[46]?(?:tcp|udp|TCP|UDP)?(?::[\w,-]+)?|[cdgpsuF][^]*|[Lr]\d*)?|\+D[^]*|[^-+@][^@]*)$/,
+    ),
+    reads: ['lsof -nP -iTCP -sTCP:LISTEN', 'lsof +L1', 'lsof -ti :443', 'lsof +D /var/log', 'lsof -p 1'],
+    asks: { 'lsof -Db/tmp/cache': ['other'], 'lsof -i @example.com': ['other'] },
+  },
+  {
+    program: 'fuser',
+    options: '-a,--all -c -m,--mount -M -n,--namespace= -u,--user -v,--verbose -s -4 -6',
+    operands: text,
+    reads: ['fuser -vm /data', 'fuser -n tcp 80'],
+    asks: { 'fuser -vk 80/tcp': ['service'] },
+  },
+  {
+    program: 'kill',
+    options: '-l,--list -L,--table',
+    needsOneOf: '-l -L',
+    reads: ['kill -l'],
+    asks: { 'kill -9 1234': ['service'], 'kill 1234 -l': ['service'] },
+  },
+  {
+    program: 'prlimit',
+    options: '-p,--pid= -n,--nofile -u,--nproc -o,--output= --noheadings --raw',
+    reads: ['prlimit --pid 1 --nofile'],
+    asks: { 'prlimit --pid 1 --nofile=10': ['other'] },
+  },
+  {
+    program: 'taskset chrt',
+    options: '-p,--pid -c,--cpu-list -a,--all-tasks',
+    needsOneOf: '-p',
+    operands: atMost(1, numbers),
+    reads: ['taskset -cp 1'],
+    asks: { 'taskset -p 3 1234': ['other'] },
+  },
+  { program: 'ipcs', options: '-a -m -q -s -l -u -p -t -c -b -i= --human', reads: ['ipcs -m'] },
+  {
+    program: 'lsipc lslocks lsns',
+    options: '-J,--json -n,--noheadings -r,--raw -u -o,--output= -p= -t=',
+    reads: ['lslocks', 'lsns -t net'],
+  },
+  {
+    program: 'vmstat',
+    options: '-a,--active -f -m,--slabs -n -s,--stats -d,--disk -D -p= -S,--unit= -w,--wide -t,--timestamp -y',
+    operands: interval,
+    reads: ['vmstat -w 1 5'],
+  },
+  {
+    program: 'iostat',
+    options: '-c -d -h -k -m -N -p -s -t -x -y -z --human --pretty -o=',
+    operands: text,
+    reads: ['iostat -xz 1 3', 'iostat -p sda'],
+  },
+  { program: 'mpstat', options: '-A -u -T -I= -P= -N= -o=', operands: interval, reads: ['mpstat -P ALL 1 2'] },
+  {
+    program: 'pidstat',
+    options: '-d -h -H -I -l -r -R -s -t -u -U -v -w -C= -G= -p= -T= --human',
+    runs: '-e',
+    operands: interval,
+    reads: ['pidstat -dru -p 1 1 3'],
+    asks: { 'pidstat 1 -e id': ['shell'] },
+  },
+  {
+    program: 'sar',
+    options:
+      '-A -B -b -d -F -H -h -p -q -r -R -S -t -u -v -W -w -y -z -1 -2 -3 -I= -m= -n= -P= -s= -e= -i= -f=FILE --human --iface= --dev=',
+    writes: '-o',
+    operands: matching(/^(\d+|[A-Z,]+)$/),
+    reads: ['sar -n DEV 1 3', 'sar -r -f /var/log/sysstat/sa04'],
+    asks: { 'sar -o out 1 3': ['filesystem'] },
+  },
+  {
+    program: 'iotop',
+    options:
+      '-b,--batch -o,--only -n,--iter= -d,--delay= -p,--pid= -u,--user= -P,--processes -a,--accumulated -k -t -q',
+    needsOneOf: '-b',
+    reads: ['iotop -boP -n 2'],
+  },
+  { program: 'slabtop', options: '-o,--once -s,--sort=', needsOneOf: '-o', reads: ['slabtop -o -s c'] },
+  { program: 'smem', options: '-k -t -r -u -m -w -p -a -s= -c= -P= -U=', reads: ['smem -rk -s swap'] },
+  { program: 'jps', options: '-l -m -v -q', reads: ['jps -l'] },
+];

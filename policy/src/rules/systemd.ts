@@ -1,0 +1,137 @@
+import { atMost, matching, nothing, refuse, text, type Call, type Finding, type ReadRule } from '../reads/rule.ts';
+
+const OUTPUT_OPTIONS =
+  '--no-pager --no-legend -l,--full -a,--all -p,--property= --value --no-ask-password --version -h,--help';
+
+function shownProperties(call: Call): Finding {
+  const isSecret = [...call.values('-p'), ...call.values('-P')].some((names) =>
+    /Environment(?!Files)|Credential/.test(names),
+  );
+  return isSecret ? refuse("That property shows a service's environment or credentials.", 'secret') : {};
+}
+
+/** systemd, its journal and its smaller tools, and the older ways to ask about a service. */
+export const systemd: ReadRule[] = [
+  {
+    program: 'systemctl',
+    options: `${OUTPUT_OPTIONS} -t,--type= --state= -P= -q,--quiet --plain --failed --system --user -n,--lines= -o,--output=
+      -r,--recursive --reverse --after --before --show-types --with-dependencies --timestamp= --legend=`,
+    operands: nothing,
+    subcommands: {
+      [`status cat is-active is-enabled is-failed is-system-running get-default list-units list-unit-files list-timers
+        list-sockets list-jobs list-dependencies list-automounts list-paths list-machines`]: { operands: text },
+      show: { operands: text, inspect: shownProperties },
+      'show-environment': { secret: "the service manager's environment" },
+    },
+    reads: [
+      'systemctl status nginx --no-pager -l',
+      'systemctl --failed',
+      'systemctl show -p Restart nginx',
+      'systemctl status reboot.target',
+    ],
+    asks: {
+      'systemctl restart nginx': ['service'],
+      'systemctl -p status stop nginx': ['service'],
+      'systemctl -H db-1 status': ['network', 'service'],
+      'systemctl show -p Environment shop': ['secret'],
+    },
+  },
+  {
+    program: 'journalctl',
+    options: `-u,--unit= --user-unit= -t,--identifier= -p,--priority= --facility= -g,--grep=ANY --case-sensitive[=] -S,--since=ANY
+      -U,--until=ANY -b,--boot[=] -n,--lines[=] -k,--dmesg -f,--follow -r,--reverse -e,--pager-end -x,--catalog -a,--all -l,--full
+      --no-full -q,--quiet -m,--merge -o,--output= --output-fields= --utc --no-hostname --no-pager --no-tail --system --user
+      --list-boots --disk-usage --verify --header -N,--fields -F,--field= -c,--cursor= --after-cursor= --show-cursor
+      -D,--directory= --file= --namespace= --version`,
+    writes:
+      '--cursor-file= --vacuum-size= --vacuum-time= --vacuum-files= --rotate --flush --sync --setup-keys --update-catalog',
+    // `-b` and `-n` take the next word only if it is a number, so numbers pass both as operands and as options.
+    countOption: true,
+    operands: text,
+    reads: [
+      'journalctl -xeu nginx',
+      'journalctl -b -1 -p err -n 50',
+      'journalctl --since -1h _PID=1',
+      'journalctl -n50 -k',
+    ],
+    asks: { 'journalctl --vacuum-time=2d': ['filesystem'], 'journalctl -n --rotate': ['filesystem'] },
+  },
+  {
+    program: 'service',
+    syntax: 'free',
+    operands: text,
+    inspect: ({ operands }) =>
+      /^(--status-all|\w[\w.@-]* status)$/.test(operands.join(' '))
+        ? {}
+        : refuse('Only `service NAME status` is a read.'),
+    reads: ['service nginx status', 'service --status-all'],
+    asks: { 'service status stop': ['service'], 'service ../../tmp/x status': ['service'] },
+  },
+  {
+    program: 'systemd-analyze',
+    options: '--no-pager --system --user --iterations=',
+    operands: nothing,
+    subcommands: {
+      'time blame critical-chain security calendar timespan timestamp exit-status unit-paths': { operands: text },
+    },
+    reads: ['systemd-analyze', 'systemd-analyze critical-chain nginx.service'],
+    asks: { 'systemd-analyze log-level debug': ['other'] },
+  },
+  {
+    program: 'systemd-cgls',
+    options: '--no-pager -a,--all -l,--full -k -u,--unit[=]',
+    operands: text,
+    reads: ['systemd-cgls -u nginx'],
+  },
+  {
+    program: 'systemd-cgtop',
+    options: '-b,--batch -n,--iterations= -d,--delay= -1 -p -t -c -m -i -r,--raw --depth= --order=',
+    operands: atMost(1, text),
+    reads: ['systemd-cgtop -b -n 1 -m'],
+  },
+  { program: 'systemd-detect-virt', options: '-c,--container -v,--vm -r,--chroot -q', reads: ['systemd-detect-virt'] },
+  { program: 'systemd-delta', options: '--no-pager -t,--type=', reads: ['systemd-delta --type=extended'] },
+  {
+    program: 'hostnamectl',
+    options: '--static --transient --pretty --json=',
+    operands: nothing,
+    subcommands: { 'status hostname': {} },
+    reads: ['hostnamectl', 'hostnamectl hostname'],
+    asks: { 'hostnamectl hostname web-2': ['other'] },
+  },
+  {
+    program: 'timedatectl localectl',
+    options: OUTPUT_OPTIONS,
+    operands: nothing,
+    subcommands: { 'status show list-timezones timesync-status show-timesync list-locales': {} },
+    reads: ['timedatectl', 'timedatectl show -p NTPSynchronized'],
+    asks: { 'timedatectl set-ntp false': ['other'] },
+  },
+  {
+    program: 'loginctl',
+    options: OUTPUT_OPTIONS,
+    operands: nothing,
+    subcommands: {
+      'list-sessions list-users list-seats session-status user-status show-session show-user': { operands: text },
+    },
+    reads: ['loginctl list-sessions'],
+    asks: { 'loginctl terminate-user deploy': ['service'] },
+  },
+  {
+    program: 'coredumpctl',
+    options: '--no-pager --no-legend -1 -n= -r,--reverse -S,--since=ANY -U,--until=ANY -q',
+    operands: nothing,
+    subcommands: { 'list info': { operands: text }, dump: { operands: text, secret: "a process's memory" } },
+    reads: ['coredumpctl list --since today'],
+    asks: { 'coredumpctl dump 12': ['secret'], 'coredumpctl debug': ['other'] },
+  },
+  {
+    program: 'supervisorctl',
+    subcommands: {
+      'status pid avail version': { operands: text },
+      tail: { options: '-f', operands: matching(/^[\w:.-]+$/) },
+    },
+    reads: ['supervisorctl status'],
+    asks: { 'supervisorctl restart all': ['service'] },
+  },
+];
