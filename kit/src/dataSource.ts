@@ -1,0 +1,74 @@
+import mysql from 'mysql2';
+import { DataSource, DefaultNamingStrategy, type EntitySchema } from 'typeorm';
+import { messageOf } from './errors.ts';
+import { migrate, type Migration } from './migrations.ts';
+
+export interface Schema {
+  /** The prefix of the service's tables, such as `chat`. */
+  area: string;
+  entities: EntitySchema[];
+  migrations: Migration[];
+}
+
+// Locking reads see the latest commit and take no gap locks; the times that we store are UTC.
+const SESSION_SETUP = ['SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED', "SET time_zone = '+00:00'"];
+
+class SnakeCaseColumns extends DefaultNamingStrategy {
+  override columnName(property: string, customName: string | undefined): string {
+    return customName ?? property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  }
+}
+
+/** The driver's options for a NYX_MYSQL_URL. */
+export function connectionOptionsOf(mysqlUrl: string): mysql.ConnectionOptions {
+  const url = new URL(mysqlUrl);
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port || 3306),
+    socketPath: url.searchParams.get('socket') ?? undefined,
+    ssl: url.searchParams.get('ssl') === 'true' ? { verifyIdentity: true } : undefined,
+    user: decodeURIComponent(url.username),
+    password: decodeURIComponent(url.password),
+    database: url.pathname.slice(1),
+    charset: 'utf8mb4_bin',
+    timezone: 'Z',
+  };
+}
+
+/** Connects and migrates. */
+export async function openDataSource(mysqlUrl: string, schema: Schema): Promise<DataSource> {
+  const options = connectionOptionsOf(mysqlUrl);
+  const migrationsTableName = `${schema.area}_migrations`;
+  const source = new DataSource({
+    type: await flavourOf(options),
+    driver: { ...mysql, createPool },
+    database: options.database,
+    extra: options,
+    poolSize: 10,
+    entities: schema.entities,
+    migrations: schema.migrations,
+    migrationsTableName,
+    namingStrategy: new SnakeCaseColumns(),
+  });
+  await source.initialize();
+  await migrate(source, migrationsTableName);
+  return source;
+}
+
+function createPool(options: mysql.PoolOptions): mysql.Pool {
+  return mysql.createPool(options).on('connection', (connection) => {
+    // A broken connection also fails the caller's own statement, which reports it.
+    for (const statement of SESSION_SETUP) connection.query(statement, () => undefined);
+  });
+}
+
+async function flavourOf(options: mysql.ConnectionOptions): Promise<'mysql' | 'mariadb'> {
+  const connection = mysql.createConnection(options).promise();
+  try {
+    const [[row]] = await connection.query<mysql.RowDataPacket[]>('SELECT VERSION() AS version');
+    await connection.end();
+    return String(row?.['version']).includes('MariaDB') ? 'mariadb' : 'mysql';
+  } catch (cause) {
+    throw new Error(`Cannot use the database that NYX_MYSQL_URL names: ${messageOf(cause)}`, { cause });
+  }
+}

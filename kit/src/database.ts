@@ -1,0 +1,46 @@
+import type { DataSource, EntityManager } from 'typeorm';
+import { isDuplicateKey, isLockConflict } from './databaseErrors.ts';
+import type { Outbox } from './outbox.ts';
+import { backoffMs } from './retry.ts';
+import { pause } from './running.ts';
+import { Transaction } from './transaction.ts';
+import type { Wakeups } from './wakeups.ts';
+
+const MAX_ATTEMPTS = 5;
+
+/** A service's own tables. Transactions are READ COMMITTED: lock the row that a decision rests on. */
+export class Database {
+  /** For reads, and for single statements that cause no event. */
+  readonly manager: EntityManager;
+  readonly outbox: Outbox;
+  private readonly wakeups: Wakeups;
+
+  constructor(source: DataSource, outbox: Outbox, wakeups: Wakeups) {
+    this.manager = source.manager;
+    this.outbox = outbox;
+    this.wakeups = wakeups;
+  }
+
+  /**
+   * The work runs again after a deadlock or a duplicate key, so it must have no effect outside the transaction.
+   * Work that looks for a row before it inserts one is thus safe against a racing twin.
+   */
+  async transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const { result, transaction } = await this.manager.transaction(async (manager) => {
+          const transaction = new Transaction(manager);
+          const result = await work(transaction);
+          await this.outbox.store(manager, transaction.events);
+          return { result, transaction };
+        });
+        for (const topic of transaction.topics) this.wakeups.publish(topic);
+        this.outbox.deliver(transaction.events);
+        return result;
+      } catch (error) {
+        if (attempt === MAX_ATTEMPTS || !(isLockConflict(error) || isDuplicateKey(error))) throw error;
+        await pause(backoffMs(attempt, 2, 100));
+      }
+    }
+  }
+}

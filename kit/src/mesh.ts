@@ -1,0 +1,89 @@
+import { type Channel, type Client, type CompatServiceDefinition, createChannel, createClientFactory } from 'nice-grpc';
+import { currentRequestId, REQUEST_ID_HEADER } from './log.ts';
+import { type Principal, PRINCIPAL_HEADER, servicePrincipal, signPrincipal } from './principal.ts';
+import type { ServiceSettings } from './settings.ts';
+import { callWith, type Deadline, KEEPALIVE_OPTIONS } from './transport.ts';
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+
+export interface MeshCallOptions extends Deadline {
+  /** The organization that this service calls for. A call without one is refused. */
+  organizationId?: string;
+  /** Call as this principal, not as the service. */
+  principal?: Principal;
+}
+export type NamedDefinition = CompatServiceDefinition & { fullName: string };
+export type MeshClient<Definition extends NamedDefinition> = Client<Definition, MeshCallOptions>;
+
+/** Calls from one part of the control plane to another. */
+export class Mesh {
+  private readonly name: string;
+  private readonly secret: string;
+  private readonly addresses: Record<string, string>;
+  private readonly channels = new Map<string, Channel>();
+
+  /** The addresses are by area: `chat` serves the package nythronix.chat.v1. */
+  constructor(name: string, secret: string, addresses: Record<string, string>) {
+    this.name = name;
+    this.secret = secret;
+    this.addresses = addresses;
+  }
+
+  static fromSettings(name: string, settings: ServiceSettings): Mesh {
+    return new Mesh(name, settings.NYX_MESH_SECRET, {
+      chat: settings.NYX_CHAT_ADDRESS,
+      approval: settings.NYX_APPROVAL_ADDRESS,
+      exec: settings.NYX_EXEC_ADDRESS,
+      memory: settings.NYX_MEMORY_ADDRESS,
+      audit: settings.NYX_AUDIT_ADDRESS,
+    });
+  }
+
+  /** The address picks one replica; by default calls are spread over all of them. */
+  client<Definition extends NamedDefinition>(
+    definition: Definition,
+    address = this.addressOf(definition.fullName),
+  ): MeshClient<Definition> {
+    return createClientFactory()
+      .use<MeshCallOptions>((call, { organizationId = '', principal, timeoutMs = DEFAULT_TIMEOUT_MS, ...options }) =>
+        callWith(
+          call,
+          { ...options, timeoutMs },
+          {
+            [PRINCIPAL_HEADER]: signPrincipal(principal ?? servicePrincipal(this.name, organizationId), this.secret),
+            [REQUEST_ID_HEADER]: currentRequestId.getStore(),
+          },
+        ),
+      )
+      .create(definition, this.channel(address));
+  }
+
+  /** Takes a service's full name or a method's path. */
+  addressOf(fullName: string): string {
+    const address = this.addresses[fullName.split('.')[1] ?? ''];
+    if (!address) throw new Error(`No address is known for ${fullName}.`);
+    return address;
+  }
+
+  channel(address: string): Channel {
+    const channel =
+      this.channels.get(address) ??
+      createChannel(address, undefined, {
+        ...KEEPALIVE_OPTIONS,
+        'grpc.enable_http_proxy': 0,
+        'grpc.enable_channelz': 0,
+        'grpc.enable_retries': 0,
+        'grpc.initial_reconnect_backoff_ms': 100,
+        'grpc.max_reconnect_backoff_ms': 1000,
+        'grpc.dns_min_time_between_resolutions_ms': 2000,
+        'grpc.max_receive_message_length': 16 * 2 ** 20,
+        'grpc.service_config': JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
+      });
+    this.channels.set(address, channel);
+    return channel;
+  }
+
+  close(): void {
+    for (const channel of this.channels.values()) channel.close();
+  }
+}

@@ -1,0 +1,174 @@
+import { type DataSource, type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
+import { columns } from './columns.ts';
+import { isTransient } from './errors.ts';
+import { currentRequestId, type Logger } from './log.ts';
+import type { Mesh, MeshCallOptions } from './mesh.ts';
+import { Gauge } from './metrics.ts';
+import { type Migration, migration, TABLE_OPTIONS } from './migrations.ts';
+import { repeat, type Running } from './running.ts';
+
+/** A call to another service, stored with the change that caused it. */
+export interface OutboxEvent {
+  id: string;
+  organizationId: string;
+  /** The RPC's path. */
+  method: string;
+  /** Its encoded request. */
+  payload: Buffer;
+  requestId: string;
+  /** When any replica may send it again. */
+  dueAt: Date;
+}
+
+export const RETRY_MS = 2000;
+/** A refusal is a fault in the receiver. The event is kept, and tried seldom. */
+const REFUSED_RETRY_MS = 60_000;
+const SWEEP_INTERVAL_MS = 500;
+const SWEEP_BATCH = 500;
+const MAX_IN_MEMORY = 5000;
+
+const waitingEvents = new Gauge({
+  name: 'nyx_outbox_overdue_events',
+  help: `Events that could not be delivered at once, up to ${SWEEP_BATCH}.`,
+});
+
+export function outboxEntity(area: string): EntitySchema<OutboxEvent> {
+  const { key, text, bytes, time } = columns;
+  return new EntitySchema<OutboxEvent>({
+    name: `${area}_outbox`,
+    columns: { id: key, organizationId: text, method: text, payload: bytes, requestId: text, dueAt: time },
+  });
+}
+
+export function outboxMigration(area: string): Migration {
+  return migration(
+    1,
+    'CreateOutbox',
+    `CREATE TABLE IF NOT EXISTS ${area}_outbox (
+      id VARCHAR(36) PRIMARY KEY,
+      organization_id VARCHAR(36) NOT NULL,
+      method VARCHAR(200) NOT NULL,
+      payload MEDIUMBLOB NOT NULL,
+      request_id VARCHAR(256) NOT NULL,
+      due_at DATETIME(3) NOT NULL,
+      INDEX (due_at)
+    ) ${TABLE_OPTIONS}`,
+  );
+}
+
+type RawSender = (payload: Buffer, options: MeshCallOptions) => Promise<unknown>;
+
+/**
+ * Delivers events at once and at least once. One organization's events to one service go in order
+ * unless a delivery fails, so receivers must be idempotent and must tolerate a late one.
+ */
+export class Outbox implements Running {
+  private readonly source: DataSource;
+  private readonly entity: EntitySchema<OutboxEvent>;
+  private readonly mesh: Mesh;
+  private readonly log: Logger;
+  private readonly senders = new Map<string, RawSender>();
+  private readonly lanes = new Map<string, Promise<void>>();
+  private readonly inMemory = new Set<string>();
+  private readonly delivered = new Set<string>();
+  private readonly sweeper: Running;
+
+  constructor(source: DataSource, entity: EntitySchema<OutboxEvent>, mesh: Mesh, log: Logger) {
+    this.source = source;
+    this.entity = entity;
+    this.mesh = mesh;
+    this.log = log;
+    this.sweeper = repeat({ name: 'sweeping the outbox', intervalMs: SWEEP_INTERVAL_MS, log }, () => this.sweep());
+  }
+
+  async store(manager: EntityManager, events: OutboxEvent[]): Promise<void> {
+    if (events.length > 0) await manager.insert(this.entity, events);
+  }
+
+  /** Starts on events whose transaction has committed. */
+  deliver(events: OutboxEvent[]): void {
+    for (const event of events) {
+      if (this.inMemory.has(event.id) || this.inMemory.size >= MAX_IN_MEMORY) continue;
+      this.inMemory.add(event.id);
+      const lane = laneOf(event.method, event.organizationId);
+      const tail = (this.lanes.get(lane) ?? Promise.resolve())
+        .then(() => currentRequestId.run(event.requestId, () => this.attempt(event)))
+        .finally(() => this.lanes.get(lane) === tail && this.lanes.delete(lane));
+      this.lanes.set(lane, tail);
+    }
+  }
+
+  /** Waits until each event so far for that service and organization has been tried once. */
+  async tried(service: { fullName: string }, organizationId: string): Promise<void> {
+    await this.lanes.get(laneOf(service.fullName, organizationId));
+  }
+
+  async stop(): Promise<void> {
+    await this.sweeper.stop();
+    await this.forgetDelivered().catch((err: unknown) => this.log.warn({ err }, 'some events will be sent again'));
+  }
+
+  private async attempt({ id, method, payload, organizationId }: OutboxEvent): Promise<void> {
+    try {
+      await this.senderFor(method)(payload, { organizationId });
+      this.delivered.add(id);
+    } catch (err) {
+      this.inMemory.delete(id);
+      if (isTransient(err)) return this.log.debug({ err, method }, 'an event will be sent again');
+      this.log.error({ err, method }, 'an event was refused');
+      const dueAt = new Date(Date.now() + REFUSED_RETRY_MS);
+      // If this fails too, the event just comes due sooner.
+      await this.source.manager.update(this.entity, { id }, { dueAt }).catch(() => undefined);
+    }
+  }
+
+  private senderFor(path: string): RawSender {
+    const [, fullName = '', name = ''] = path.split('/');
+    const known = this.senders.get(path);
+    if (known) return known;
+    const { send } = this.mesh.client({
+      name: fullName,
+      fullName,
+      methods: {
+        send: { name, requestType: RAW, responseType: RAW, requestStream: false, responseStream: false, options: {} },
+      },
+    } as const);
+    this.senders.set(path, send);
+    return send;
+  }
+
+  private async sweep(): Promise<void> {
+    await this.forgetDelivered();
+    const { manager } = this.source;
+    const due = await manager.find(this.entity, {
+      where: { dueAt: LessThan(new Date()) },
+      order: { dueAt: 'ASC', id: 'ASC' },
+      take: SWEEP_BATCH,
+    });
+    waitingEvents.set(due.length);
+    if (due.length === 0) return;
+    const dueAt = new Date(Date.now() + RETRY_MS);
+    await manager.update(this.entity, { id: In(due.map((event) => event.id)) }, { dueAt });
+    this.deliver(due.sort((a, b) => (a.id < b.id ? -1 : 1)));
+  }
+
+  private async forgetDelivered(): Promise<void> {
+    const ids = [...this.delivered];
+    if (ids.length === 0) return;
+    await this.source.manager.delete(this.entity, { id: In(ids) });
+    for (const id of ids) {
+      this.delivered.delete(id);
+      this.inMemory.delete(id);
+    }
+  }
+}
+
+/** Payloads are already encoded. */
+const RAW = {
+  encode: (bytes: Buffer) => ({ finish: (): Uint8Array => bytes }),
+  decode: (bytes: Uint8Array): Buffer => Buffer.from(bytes),
+};
+
+function laneOf(fullName: string, organizationId: string): string {
+  return `${fullName.split('.')[1]} ${organizationId}`;
+}

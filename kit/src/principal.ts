@@ -1,0 +1,59 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { Actor, ActorKind, Role } from '@nythronix/proto/common';
+import { unauthenticated } from './errors.ts';
+
+/** The metadata key under which a signed principal travels inside the control plane. */
+export const PRINCIPAL_HEADER = 'nyx-principal';
+const PRINCIPAL_TTL_MS = 5 * 60_000;
+
+/** Who is calling, with the rights they hold at this moment. */
+export interface Principal {
+  /** Unspecified for a caller with no credential. */
+  kind: ActorKind;
+  /** For an agent, the machine's id. */
+  id: string;
+  name: string;
+  /** Empty only for the supervisor and for a caller with no credential. */
+  organizationId: string;
+  role?: Role;
+  categories?: string[];
+  /** An API key's scopes. */
+  scopes?: string[];
+  /** The operator who made an API key. */
+  operatorId?: string;
+  /** A worker's epoch. */
+  epoch?: number;
+  /** The session or other credential that was presented. */
+  credentialId?: string;
+}
+
+export function servicePrincipal(name: string, organizationId: string): Principal {
+  return { kind: 'ACTOR_KIND_SERVICE', id: name, name, organizationId };
+}
+
+export function actorOf({ kind, id, name, operatorId = '' }: Principal): Actor {
+  return { kind, id, name, operatorId };
+}
+
+function signatureOf(payload: string, meshSecret: string): Buffer {
+  return createHmac('sha256', meshSecret).update(`principal\n${payload}`).digest();
+}
+
+export function signPrincipal(principal: Principal, meshSecret: string): string {
+  const payload = Buffer.from(JSON.stringify([principal, Date.now() + PRINCIPAL_TTL_MS])).toString('base64url');
+  return `${payload}.${signatureOf(payload, meshSecret).toString('base64url')}`;
+}
+
+export function verifyPrincipal(signed: string | undefined, meshSecret: string): Principal {
+  const [payload = '', signature = ''] = signed?.split('.') ?? [];
+  const given = Buffer.from(signature, 'base64url');
+  const expected = signatureOf(payload, meshSecret);
+  if (given.length === expected.length && timingSafeEqual(given, expected)) {
+    const [principal, expiresAtMs] = JSON.parse(Buffer.from(payload, 'base64url').toString()) as [Principal, number];
+    if (expiresAtMs > Date.now()) return principal;
+  }
+  throw unauthenticated(
+    'auth.required',
+    'The call carries no valid principal. Call through the gateway, and give every service the same NYX_MESH_SECRET.',
+  );
+}

@@ -1,0 +1,70 @@
+import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
+import type { Actor } from '@nythronix/proto/common';
+import type { EntityManager } from 'typeorm';
+import { newId } from './ids.ts';
+import { currentRequestId } from './log.ts';
+import { type OutboxEvent, RETRY_MS } from './outbox.ts';
+
+interface EventMethod {
+  name: string;
+  requestType: { fromPartial(request: never): unknown; encode(request: never): { finish(): Uint8Array } };
+}
+type RequestOf<Method extends EventMethod> = Parameters<Method['requestType']['fromPartial']>[0];
+
+export interface AuditFact {
+  /** A dotted name such as `chat.channel.created`. */
+  action: string;
+  subjectId?: string;
+  channelId?: string;
+  machineId?: string;
+  /** Keys are snake_case. Empty values are left out. */
+  details?: Record<string, string | number | boolean | undefined>;
+}
+
+/** A database transaction, and what must happen if and only if it commits. */
+export class Transaction {
+  readonly manager: EntityManager;
+  readonly events: OutboxEvent[] = [];
+  readonly topics = new Set<string>();
+
+  constructor(manager: EntityManager) {
+    this.manager = manager;
+  }
+
+  /** Calls another service through the outbox. */
+  send<Name extends string, Methods extends Record<Name, EventMethod>>(
+    service: { fullName: string; methods: Methods },
+    methodName: Name,
+    organizationId: string,
+    request: RequestOf<Methods[Name]>,
+  ): void {
+    const { name, requestType } = service.methods[methodName];
+    this.events.push({
+      id: newId(),
+      organizationId,
+      method: `/${service.fullName}/${name}`,
+      payload: Buffer.from(requestType.encode(requestType.fromPartial(request as never) as never).finish()),
+      requestId: currentRequestId.getStore() ?? '',
+      dueAt: new Date(Date.now() + RETRY_MS),
+    });
+  }
+
+  /** A Principal serves as the actor. */
+  audit(organizationId: string, actor: Omit<Actor, 'operatorId'>, { details = {}, ...fact }: AuditFact): void {
+    const given = Object.entries(details).filter(([, value]) => value !== undefined && value !== '');
+    this.send(AuditInternalServiceDefinition, 'appendEvent', organizationId, {
+      event: {
+        ...fact,
+        id: newId(),
+        time: new Date(),
+        actor,
+        details: Object.fromEntries(given.map(([key, value]) => [key, String(value)])),
+      },
+    });
+  }
+
+  /** Wakes those who watch the topic, on every replica of this service. */
+  wake(topic: string): void {
+    this.topics.add(topic);
+  }
+}

@@ -1,0 +1,54 @@
+import { type FieldContract, messageContracts } from '@nythronix/proto/contracts';
+import { invalid } from './errors.ts';
+
+const DEFAULT_MAX_BYTES = 256;
+const DEFAULT_MAX_ITEMS = 100;
+
+/** Throws unless the message meets the rules that its contract gives each field. */
+export function validateRequest(messageType: string, message: object, prefix = ''): void {
+  for (const field of messageContracts.get(messageType) ?? []) {
+    const name = prefix + field.name;
+    const value: unknown = Reflect.get(message, field.key);
+    const items = itemsOf(field, value);
+    if (field.rules.required && items.every((item) => isBlank(field, item))) reject(`${name} is required.`);
+
+    const maxItems = field.rules.maxItems ?? DEFAULT_MAX_ITEMS;
+    const count = field.shape === 'map' ? items.length / 2 : items.length;
+    if (count > maxItems) throw invalid('request.too_large', `${name} has ${count} items; the limit is ${maxItems}.`);
+    for (const item of items) validateItem(field, name, item);
+  }
+}
+
+function itemsOf(field: FieldContract, value: unknown): unknown[] {
+  if (value === undefined) return [];
+  if (field.shape === 'map') return Object.entries(value as object).flat();
+  return field.shape === 'list' ? (value as unknown[]) : [value];
+}
+
+function isBlank(field: FieldContract, item: unknown): boolean {
+  if (field.shape !== 'single') return false;
+  if (field.isEnum) return String(item).endsWith('_UNSPECIFIED');
+  return typeof item === 'string' ? item.trim() === '' : item === 0;
+}
+
+function validateItem({ rules, isEnum, messageType }: FieldContract, name: string, item: unknown): void {
+  if (messageType) return validateRequest(messageType, item as object, `${name}.`);
+  if (isEnum)
+    return item === 'UNRECOGNIZED' ? reject(`${name} has a value that this server does not know.`) : undefined;
+
+  if (typeof item === 'number') {
+    if (item < 0) reject(`${name} cannot be negative.`);
+    if (item > (rules.max ?? Infinity)) reject(`${name} is ${item}; the limit is ${rules.max}.`);
+  }
+  if (typeof item === 'string' || item instanceof Uint8Array) {
+    const [bytes, maxBytes] = [Buffer.byteLength(item), rules.maxBytes ?? DEFAULT_MAX_BYTES];
+    if (bytes > maxBytes) throw invalid('request.too_large', `${name} is ${bytes} bytes; the limit is ${maxBytes}.`);
+  }
+  if (typeof item === 'string' && item !== '' && rules.pattern && !new RegExp(rules.pattern, 'u').test(item.trim())) {
+    reject(`${name} can hold only ${rules.hint}.`);
+  }
+}
+
+function reject(message: string): never {
+  throw invalid('request.invalid', message);
+}
