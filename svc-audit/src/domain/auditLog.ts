@@ -1,0 +1,118 @@
+import { type ChainHead, hashDetails, hashEvent, MASKED_ACTION, verifyChain } from '@nythronix/kit/auditChain';
+import { newId } from '@nythronix/kit/ids';
+import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { Platform } from '@nythronix/kit/platform';
+import { actorOf, type Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import { Event, type EventFilter, type VerifyChainResponse } from '@nythronix/proto/audit';
+import { Actor } from '@nythronix/proto/common';
+import { type EventQuery, findEvents, hasEvent, insertEvent, replaceDetails } from '../store/events.ts';
+import { lockHead, moveHead, readHead } from '../store/heads.ts';
+
+/** Small enough that a batch of the largest events fits one gRPC message. */
+const BATCH_SIZE = 50;
+
+/** Each organization's hash chain. */
+export class AuditLog {
+  private readonly platform: Platform;
+
+  constructor(platform: Platform) {
+    this.platform = platform;
+  }
+
+  async append(organizationId: string, event: Event): Promise<void> {
+    await this.platform.database.transaction(async (transaction) => {
+      const head = await lockHead(transaction.manager, organizationId);
+      if (!(await hasEvent(transaction.manager, event.id))) await extend(transaction, head, event);
+    });
+  }
+
+  list(organizationId: string, request: PageRequest & { filter?: EventFilter }): Promise<Page<Event>> {
+    return readPage<Event>(request, {
+      read: (cursor, limit) =>
+        findEvents(this.platform.database.manager, {
+          organizationId,
+          filter: request.filter,
+          order: 'DESC',
+          cursor: cursor === undefined ? undefined : numericCursor(cursor),
+          limit,
+        }),
+      cursorOf: (event) => event.sequence,
+      bytesOf: (event) => Event.encode(event).finish().length,
+    });
+  }
+
+  /** From the oldest on. */
+  async *batches(query: Omit<EventQuery, 'order' | 'limit'>): AsyncGenerator<Event[]> {
+    for (let { cursor } = query; ;) {
+      const events = await findEvents(this.platform.database.manager, {
+        ...query,
+        cursor,
+        order: 'ASC',
+        limit: BATCH_SIZE,
+      });
+      if (events.length === 0) return;
+      yield events;
+      cursor = events.at(-1)?.sequence;
+    }
+  }
+
+  async *follow(organizationId: string, afterSequence: number, signal: AbortSignal): AsyncGenerator<Event> {
+    let cursor = afterSequence;
+    for await (const _ of this.platform.wakeups.watch([organizationId], signal)) {
+      for await (const event of this.events(organizationId, cursor)) {
+        cursor = event.sequence;
+        yield event;
+      }
+    }
+  }
+
+  head(organizationId: string): Promise<ChainHead> {
+    return readHead(this.platform.database.manager, organizationId);
+  }
+
+  async verify(organizationId: string, kept: ChainHead[]): Promise<VerifyChainResponse> {
+    const knownHeads = [await this.head(organizationId), ...kept];
+    return verifyChain(organizationId, this.events(organizationId), knownHeads);
+  }
+
+  /** The hashes stay as they were. A new event vouches for the new details, so the chain still verifies. */
+  async mask(caller: Principal, masking: Masking): Promise<void> {
+    const { organizationId } = caller;
+    for await (const found of this.batches({ organizationId, holding: masking.text })) {
+      const changed = found.flatMap((event) => {
+        const details = maskText(event.details, masking);
+        const isChanged = event.action !== MASKED_ACTION && hashDetails(details) !== hashDetails(event.details);
+        return isChanged ? [{ ...event, details }] : [];
+      });
+      if (changed.length === 0) continue;
+      await this.platform.database.transaction(async (transaction) => {
+        const head = await lockHead(transaction.manager, organizationId);
+        for (const event of changed) await replaceDetails(transaction.manager, organizationId, event);
+        const details = Object.fromEntries(changed.map((event) => [event.sequence, hashDetails(event.details)]));
+        const record = { id: newId(), time: new Date(), action: MASKED_ACTION, actor: actorOf(caller), details };
+        await extend(transaction, head, Event.create(record));
+      });
+    }
+  }
+
+  private async *events(organizationId: string, cursor?: number): AsyncGenerator<Event> {
+    for await (const batch of this.batches({ organizationId, cursor })) yield* batch;
+  }
+}
+
+async function extend(transaction: Transaction, head: ChainHead, fact: Event): Promise<void> {
+  const { organizationId } = head;
+  const event: Event = {
+    ...fact,
+    actor: fact.actor ?? Actor.create(),
+    sequence: head.sequence + 1,
+    previousHash: head.hash,
+    detailsHash: hashDetails(fact.details),
+  };
+  event.hash = hashEvent(organizationId, event);
+  await insertEvent(transaction.manager, organizationId, event);
+  await moveHead(transaction.manager, { organizationId, sequence: event.sequence, hash: event.hash });
+  transaction.wake(organizationId);
+}

@@ -1,0 +1,108 @@
+import { columns } from '@nythronix/kit/columns';
+import type { Event, EventFilter } from '@nythronix/proto/audit';
+import { Actor, type ActorKind } from '@nythronix/proto/common';
+import { type EntityManager, EntitySchema } from 'typeorm';
+
+interface EventRow extends Omit<Event, 'actor' | 'details'> {
+  organizationId: string;
+  actorKind: ActorKind;
+  actorId: string;
+  actorName: string;
+  actorOperatorId: string;
+  details: string;
+}
+
+const { key, text, time, bigint } = columns;
+
+export const eventEntity = new EntitySchema<EventRow>({
+  name: 'audit_events',
+  columns: {
+    organizationId: key,
+    sequence: { ...bigint, primary: true },
+    id: text,
+    time,
+    action: text,
+    actorKind: text,
+    actorId: text,
+    actorName: text,
+    actorOperatorId: text,
+    subjectId: text,
+    channelId: text,
+    machineId: text,
+    details: text,
+    detailsHash: text,
+    previousHash: text,
+    hash: text,
+  },
+});
+
+export interface EventQuery {
+  organizationId: string;
+  filter?: EventFilter;
+  order: 'ASC' | 'DESC';
+  /** Start just past this sequence number, in that order. */
+  cursor?: number;
+  limit: number;
+  /** Only events whose details hold this text. */
+  holding?: string;
+}
+
+/** From the most selective to the least. Left to itself, the optimizer often walks the primary key. */
+const FILTER_INDEXES = [
+  ['subjectId', 'by_subject'],
+  ['machineId', 'by_machine'],
+  ['channelId', 'by_channel'],
+  ['actorId', 'by_actor'],
+  ['action', 'by_action'],
+] as const;
+
+export async function findEvents(manager: EntityManager, query: EventQuery): Promise<Event[]> {
+  const { organizationId, filter, order, cursor, limit, holding } = query;
+  const conditions = FILTER_INDEXES.filter(([field]) => filter?.[field]);
+  const select = manager.createQueryBuilder(eventEntity, 'event').where({ organizationId });
+  for (const [field] of conditions) select.andWhere({ [field]: filter?.[field] });
+  if (conditions[0]) select.useIndex(conditions[0][1]);
+  if (filter?.since) select.andWhere('event.time >= :since', { since: filter.since });
+  if (filter?.until) select.andWhere('event.time < :until', { until: filter.until });
+  if (cursor !== undefined) select.andWhere(`event.sequence ${order === 'ASC' ? '>' : '<'} :cursor`, { cursor });
+  if (holding) select.andWhere('LOCATE(:json, event.details) > 0', { json: JSON.stringify(holding).slice(1, -1) });
+  return (await select.orderBy('event.sequence', order).limit(limit).getMany()).map(eventOf);
+}
+
+export function hasEvent(manager: EntityManager, id: string): Promise<boolean> {
+  return manager.existsBy(eventEntity, { id });
+}
+
+export async function insertEvent(manager: EntityManager, organizationId: string, event: Event): Promise<void> {
+  const { actor = Actor.create(), details, ...fields } = event;
+  await manager.insert(eventEntity, {
+    ...fields,
+    organizationId,
+    actorKind: actor.kind,
+    actorId: actor.id,
+    actorName: actor.name,
+    actorOperatorId: actor.operatorId,
+    details: JSON.stringify(details),
+  });
+}
+
+export async function replaceDetails(manager: EntityManager, organizationId: string, event: Event): Promise<void> {
+  const details = JSON.stringify(event.details);
+  await manager.update(eventEntity, { organizationId, sequence: event.sequence }, { details });
+}
+
+function eventOf({ organizationId: _, actorKind, actorId, actorName, actorOperatorId, ...row }: EventRow): Event {
+  const actor = { kind: actorKind, id: actorId, name: actorName, operatorId: actorOperatorId };
+  return { ...row, actor, details: detailsIn(row.details) };
+}
+
+/** A damaged row must still be listed, so that verification can name it. */
+function detailsIn(stored: string): Record<string, string> {
+  try {
+    return Object.fromEntries(
+      Object.entries(JSON.parse(stored) as object).map(([name, value]) => [name, String(value)]),
+    );
+  } catch {
+    return { unreadable: stored };
+  }
+}

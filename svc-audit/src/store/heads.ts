@@ -1,0 +1,28 @@
+import type { ChainHead } from '@nythronix/kit/auditChain';
+import { columns } from '@nythronix/kit/columns';
+import { type EntityManager, EntitySchema } from 'typeorm';
+
+export const headEntity = new EntitySchema<ChainHead>({
+  name: 'audit_heads',
+  columns: { organizationId: columns.key, sequence: columns.bigint, hash: columns.text },
+});
+
+function emptyHead(organizationId: string): ChainHead {
+  return { organizationId, sequence: 0, hash: '' };
+}
+
+export async function readHead(manager: EntityManager, organizationId: string): Promise<ChainHead> {
+  return (await manager.findOneBy(headEntity, { organizationId })) ?? emptyHead(organizationId);
+}
+
+/** The lock on this row is what makes sequence numbers gapless and in commit order. */
+export async function lockHead(manager: EntityManager, organizationId: string): Promise<ChainHead> {
+  const head = await manager.findOne(headEntity, { where: { organizationId }, lock: { mode: 'pessimistic_write' } });
+  if (head) return head;
+  await manager.insert(headEntity, emptyHead(organizationId));
+  return emptyHead(organizationId);
+}
+
+export async function moveHead(manager: EntityManager, { organizationId, sequence, hash }: ChainHead): Promise<void> {
+  await manager.update(headEntity, { organizationId }, { sequence, hash });
+}
