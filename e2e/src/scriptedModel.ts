@@ -1,0 +1,161 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { type ScriptedReply, sendReply } from './scriptedModelWire.ts';
+
+export type { ScriptedCall, ScriptedReply } from './scriptedModelWire.ts';
+
+export interface WireMessage {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string | null;
+  tool_call_id?: string;
+  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+  [field: string]: unknown;
+}
+
+export interface RecordedRequest {
+  /** The body exactly as it was sent. */
+  raw: string;
+  body: Record<string, unknown>;
+  messages: WireMessage[];
+  toolNames: string[];
+  /** The content of the last message. */
+  last: string;
+  /** The contents of the `tool` messages, oldest first. */
+  toolResults: string[];
+  /** Whether the client hung up before the reply was whole. */
+  abandoned: boolean;
+}
+
+type Answer = string | ScriptedReply;
+/** A string is a plain answer. A function may wait, which holds the reply back. */
+export type Turn = Answer | ((request: RecordedRequest) => Answer | Promise<Answer>);
+
+/** An OpenAI-compatible server on loopback that answers from a script and records what it is asked. */
+export class ScriptedModel {
+  readonly apiKey = `sk-scripted-${randomUUID()}`;
+  /** Requests made for tasks, oldest first. */
+  readonly requests: RecordedRequest[] = [];
+  /** Requests that offer no tools, which is how a worker asks for a summary. */
+  readonly summaryRequests: RecordedRequest[] = [];
+  /** Answers once the script has run out. */
+  otherwise: Turn = 'The script has run out.';
+  summarize: Turn = 'A scripted summary.';
+
+  readonly #turns: Turn[] = [];
+  readonly #server = createServer((request, response) => {
+    this.#answer(request, response).catch((error: unknown) => response.destroy(error as Error));
+  });
+
+  static async start(): Promise<ScriptedModel> {
+    const model = new ScriptedModel();
+    await once(model.#server.listen(0, '127.0.0.1'), 'listening');
+    return model;
+  }
+
+  get baseUrl(): string {
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}/v1`;
+  }
+
+  /** The settings that point a worker or a supervisor at this server. */
+  get env(): Record<'LITELLM_BASE_URL' | 'LITELLM_API_KEY' | 'LITELLM_MODEL', string> {
+    return {
+      LITELLM_BASE_URL: this.baseUrl,
+      LITELLM_API_KEY: this.apiKey,
+      LITELLM_MODEL: 'scripted',
+    };
+  }
+
+  /** Queues one turn for each of the next requests. */
+  script(...turns: Turn[]): void {
+    this.#turns.push(...turns);
+  }
+
+  async stop(): Promise<void> {
+    const closed = once(this.#server.close(), 'close');
+    this.#server.closeAllConnections();
+    await closed;
+  }
+
+  async #answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const raw = await text(incoming);
+    const refuse = (status: number, message: string): Promise<void> =>
+      sendReply(response, { error: { status, message } }, { promptTokens: 0 });
+
+    if (incoming.url !== '/v1/chat/completions') return refuse(404, 'Not found.');
+    const key = incoming.headers.authorization?.replace('Bearer ', '');
+    // Real providers quote the key that they refuse, too.
+    if (key !== this.apiKey) return refuse(401, `Incorrect API key provided: ${key}.`);
+
+    const request = record(raw);
+    response.on('close', () => (request.abandoned = !response.writableFinished));
+    const isSummary = request.toolNames.length === 0;
+    (isSummary ? this.summaryRequests : this.requests).push(request);
+    const fault = faultInHistory(request.messages);
+    if (fault) return refuse(400, fault);
+
+    const turn = isSummary ? this.summarize : (this.#turns.shift() ?? this.otherwise);
+    const answer = typeof turn === 'function' ? await turn(request) : turn;
+    await sendReply(response, typeof answer === 'string' ? { text: answer } : answer, {
+      stream: request.body.stream === true,
+      promptTokens: Math.ceil(raw.length / 4),
+    });
+  }
+}
+
+export function callTool(name: string, input: Record<string, unknown>): ScriptedReply {
+  return { calls: [{ name, arguments: input }] };
+}
+
+export function runCommand(machine: string, command: string, reason = 'To find out.'): ScriptedReply {
+  return callTool('run_command', { machine, command, reason });
+}
+
+function record(raw: string): RecordedRequest {
+  const body = JSON.parse(raw) as {
+    messages: WireMessage[];
+    tools?: { function: { name: string } }[];
+  };
+  const { messages } = body;
+  return {
+    raw,
+    body,
+    messages,
+    toolNames: (body.tools ?? []).map((tool) => tool.function.name),
+    last: messages.at(-1)?.content ?? '',
+    toolResults: messages.filter(({ role }) => role === 'tool').map(({ content }) => content ?? ''),
+    abandoned: false,
+  };
+}
+
+/** Holds every request to what the strictest real servers demand of a history. */
+function faultInHistory(messages: WireMessage[]): string | undefined {
+  const unanswered = new Set<string | undefined>();
+  for (const [index, message] of messages.entries()) {
+    if (message.role === 'system' && index > 0) return 'A system message must come first.';
+    if (!message.content && !message.tool_calls?.length) return 'A message is empty.';
+    if (message.role === 'tool') {
+      if (!unanswered.delete(message.tool_call_id)) return 'A tool result has no call.';
+      continue;
+    }
+    if (unanswered.size > 0) break;
+    for (const call of message.tool_calls ?? []) {
+      if (!call.id || unanswered.has(call.id)) return 'A tool call has no id of its own.';
+      if (!/^[\w-]{1,64}$/.test(call.function.name)) return 'A tool name is not valid.';
+      if (!isJson(call.function.arguments)) return 'Tool arguments are not JSON.';
+      unanswered.add(call.id);
+    }
+  }
+  return unanswered.size > 0 ? 'A tool call has no result.' : undefined;
+}
+
+function isJson(candidate: string): boolean {
+  try {
+    JSON.parse(candidate);
+    return true;
+  } catch {
+    return false;
+  }
+}
