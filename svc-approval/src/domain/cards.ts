@@ -1,0 +1,184 @@
+import { refused, requestIdReused } from '@nythronix/kit/errors';
+import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
+import { type Page, readPage } from '@nythronix/kit/paging';
+import type { Platform } from '@nythronix/kit/platform';
+import { actorOf, type Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import {
+  Approval,
+  type EditApprovalRequest,
+  type ListApprovalsRequest,
+  type PolicyTuning,
+} from '@nythronix/proto/approval';
+import { Actor } from '@nythronix/proto/common';
+import {
+  approvalNotFound,
+  findByRequest,
+  getApproval,
+  insertApproval,
+  listApprovals,
+  lockApproval,
+  type StoredApproval,
+} from '../store/approvals.ts';
+import { hasTaskEnded } from '../store/endedTasks.ts';
+import { requireCategories, requirePending } from './approvers.ts';
+import { completePlan } from './completePlan.ts';
+import type { Policies } from './policies.ts';
+import { announce, approvalOf, factAbout, revise } from './revisions.ts';
+
+interface CardRequest {
+  organizationId: string;
+  requestKey: string;
+  requestHash: string;
+  tuning: PolicyTuning;
+}
+
+/** Posting cards, and reading them. */
+export class Cards {
+  private readonly platform: Platform;
+  private readonly policies: Policies;
+  private readonly cardTtlMs: number;
+
+  constructor(platform: Platform, policies: Policies, cardTtlMs: number) {
+    this.platform = platform;
+    this.policies = policies;
+    this.cardTtlMs = cardTtlMs;
+  }
+
+  async create(organizationId: string, requestId: string, asked: Approval): Promise<Approval> {
+    const { requester = Actor.create(), taskId } = asked;
+    // A selector can match other machines by the time of a repeat, and more people can have steered.
+    const where = asked.selector || asked.targets.map((target) => target.machineId);
+    const request: CardRequest = {
+      organizationId,
+      requestKey: requestKeyOf({ organizationId, id: requester.id }, requestId),
+      requestHash: digestOf(
+        asked.command,
+        asked.guard,
+        asked.skillCall,
+        asked.timeoutSecs,
+        where,
+        asked.channelId,
+        taskId,
+      ),
+      tuning: await this.policies.inForce(organizationId),
+    };
+    return this.once(request, async (transaction) => {
+      if (taskId && (await hasTaskEnded(transaction.manager, { organizationId, taskId }))) {
+        throw refused('task.not_live', 'The task has ended, so no card was posted.');
+      }
+      const card = await this.post(transaction, request, asked);
+      transaction.audit(
+        organizationId,
+        requester,
+        factAbout(card, 'chat.approval.requested', { reason: asked.reason }),
+      );
+      return card;
+    });
+  }
+
+  async edit(editor: Principal, { requestId, approvalId, command }: EditApprovalRequest): Promise<Approval> {
+    const { organizationId } = editor;
+    const request: CardRequest = {
+      organizationId,
+      requestKey: requestKeyOf(editor, requestId),
+      requestHash: digestOf(approvalId, command),
+      tuning: await this.policies.inForce(organizationId),
+    };
+    return this.once(request, async (transaction) => {
+      const old = await lockApproval(transaction.manager, { organizationId, id: approvalId });
+      const { plan } = old;
+      requirePending(old);
+      requireCategories(editor, plan);
+      if (plan.skillCall)
+        throw refused('approval.not_editable', 'A skill call cannot be edited. Reject it with a comment.');
+
+      const card = await this.post(transaction, request, {
+        ...plan,
+        command,
+        // Only the machine could see that the old command reaches a secret, and the new one may too.
+        categories: plan.categories.filter(
+          (category) => category === 'secret' && !plan.classification?.categories.includes(category),
+        ),
+        askedBy: [...plan.askedBy.filter((actor) => actor.id !== editor.id), actorOf(editor)],
+        supersedesId: old.id,
+      });
+      await revise(transaction, old, {
+        state: 'APPROVAL_STATE_SUPERSEDED',
+        supersededById: card.id,
+        liveUntil: new Date(),
+      });
+      const details = { supersedes_id: old.id, previous_command: plan.command };
+      transaction.audit(organizationId, editor, factAbout(card, 'chat.approval.edited', details));
+      return card;
+    });
+  }
+
+  async get(reader: Principal, id: string): Promise<Approval> {
+    const stored = await getApproval(this.platform.database.manager, { organizationId: reader.organizationId, id });
+    const seesAll = reader.kind === 'ACTOR_KIND_OPERATOR' || reader.scopes?.includes('read');
+    if (!seesAll && stored.plan.requester?.id !== reader.id) throw approvalNotFound();
+    return approvalOf(stored);
+  }
+
+  async *watch(reader: Principal, id: string, signal: AbortSignal): AsyncGenerator<Approval> {
+    let revision = 0;
+    for await (const _ of this.platform.wakeups.watch([id], signal)) {
+      const approval = await this.get(reader, id);
+      if (approval.revision > revision) yield approval;
+      if (approval.state !== 'APPROVAL_STATE_PENDING') return;
+      revision = approval.revision;
+    }
+  }
+
+  list(organizationId: string, request: ListApprovalsRequest): Promise<Page<Approval>> {
+    const { manager } = this.platform.database;
+    const state = request.state === 'APPROVAL_STATE_UNSPECIFIED' ? undefined : request.state;
+    return readPage<Approval>(request, {
+      read: async (beforeId, limit) =>
+        (await listApprovals(manager, { organizationId, state, channelId: request.channelId, beforeId, limit })).map(
+          approvalOf,
+        ),
+      cursorOf: (approval) => approval.id,
+      bytesOf: (approval) => Approval.encode(approval).finish().length,
+    });
+  }
+
+  private async once(
+    request: CardRequest,
+    post: (transaction: Transaction) => Promise<StoredApproval>,
+  ): Promise<Approval> {
+    const card = await this.platform.database.transaction(async (transaction) => {
+      const earlier = await findByRequest(transaction.manager, request.requestKey);
+      if (earlier && earlier.requestHash !== request.requestHash) throw requestIdReused();
+      return earlier ?? post(transaction);
+    });
+    return approvalOf(card);
+  }
+
+  private async post(transaction: Transaction, request: CardRequest, asked: Approval): Promise<StoredApproval> {
+    const { tuning, ...keys } = request;
+    const createTime = new Date();
+    const expireTime = new Date(createTime.getTime() + this.cardTtlMs);
+    const plan: Approval = { ...completePlan(asked, tuning), id: newId(), createTime, expireTime };
+    const card: StoredApproval = {
+      ...keys,
+      id: plan.id,
+      plan,
+      planHash: digestOf(plan),
+      channelId: plan.channelId,
+      taskId: plan.taskId,
+      state: 'APPROVAL_STATE_PENDING',
+      revision: 1,
+      twoPerson: plan.twoPerson,
+      approveTime: null,
+      liveUntil: expireTime,
+      supersededById: '',
+      withdrawalReason: '',
+      decisions: [],
+    };
+    await insertApproval(transaction.manager, card);
+    announce(transaction, card);
+    return card;
+  }
+}

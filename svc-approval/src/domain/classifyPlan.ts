@@ -1,0 +1,56 @@
+import { forbidden, invalid } from '@nythronix/kit/errors';
+import { matchesSelector, parseSelector } from '@nythronix/kit/labels';
+import { classify, CommandLimitError } from '@nythronix/policy';
+import { type Approval, Classification, type PolicyTuning, type Verdict } from '@nythronix/proto/approval';
+
+const VERDICTS = {
+  auto: 'VERDICT_AUTO',
+  approval: 'VERDICT_APPROVAL',
+  denied: 'VERDICT_DENIED',
+} satisfies Record<string, Verdict>;
+
+/** A command past the policy's limits, or one that no shell could be given, can never run. */
+export function classifyCommand(command: string, tuning: PolicyTuning): Classification {
+  const denied = (reason: string): Classification =>
+    Classification.create({ verdict: 'VERDICT_DENIED', categories: ['other'], reason });
+  if (command.includes('\0')) return denied('The command holds a NUL character, which no program can be given.');
+  try {
+    const { verdict, categories, reason, stages, opaque } = classify(command, tuning);
+    return { verdict: VERDICTS[verdict], categories, reason, stages, opaque };
+  } catch (error) {
+    if (error instanceof CommandLimitError) return denied(error.message);
+    throw error;
+  }
+}
+
+/** The command, the check and the rollback together. Throws if any of them may never run. */
+export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classification {
+  if (plan.skillCall) {
+    const reason = `The host does not list ${plan.skillCall.tool} as a read.`;
+    return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: ['other'], reason });
+  }
+  if (plan.command.trim() === '') throw invalid('request.invalid', 'command is required.');
+
+  const commands = [plan.command, plan.guard?.check ?? '', plan.guard?.rollback ?? ''].filter(Boolean);
+  const parts = commands.map((command) => classifyCommand(command, tuning));
+  const denied = parts.find((part) => part.verdict === 'VERDICT_DENIED');
+  if (denied) throw forbidden('policy.denied', denied.reason);
+
+  const leading = parts.find((part) => part.verdict === 'VERDICT_APPROVAL') ?? parts[0];
+  return Classification.create({
+    verdict: leading?.verdict,
+    reason: leading?.reason,
+    categories: [...new Set(parts.flatMap((part) => part.categories))],
+    stages: parts.flatMap((part) => part.stages),
+    opaque: parts.some((part) => part.opaque),
+  });
+}
+
+export function takesTwoPeople({ categories, targets }: Approval, tuning: PolicyTuning): boolean {
+  return (
+    tuning.twoPersonCategories.some((category) => category === '*' || categories.includes(category)) ||
+    tuning.twoPersonLabels
+      .map(parseSelector)
+      .some((wanted) => targets.some(({ labels }) => matchesSelector(labels, wanted)))
+  );
+}

@@ -1,0 +1,47 @@
+import { invalid } from '@nythronix/kit/errors';
+import { CATEGORIES } from '@nythronix/policy';
+import type { Approval, Guard, PolicyTuning, RolloutPlan } from '@nythronix/proto/approval';
+import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
+
+const DEFAULT_TIMEOUT_SECS = 600;
+const DEFAULT_CHECK_SECS = 30;
+const DEFAULT_ROLLOUT_DEADLINE_SECS = 3600;
+
+/** Fills in every default and all that the server derives, so that the card shows the whole plan. */
+export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
+  const guarded = { ...asked, guard: completeGuard(asked.guard) };
+  const classification = classifyPlan(guarded, tuning);
+  const categories = CATEGORIES.filter((name) => [...classification.categories, ...asked.categories].includes(name));
+  const plan: Approval = {
+    ...guarded,
+    classification,
+    categories: categories.length > 0 ? categories : ['other'],
+    timeoutSecs: asked.timeoutSecs || DEFAULT_TIMEOUT_SECS,
+    rollout: asked.selector || asked.rollout ? completeRollout(asked) : undefined,
+  };
+  return { ...plan, twoPerson: takesTwoPeople(plan, tuning) };
+}
+
+function completeGuard(guard: Guard | undefined): Guard | undefined {
+  const [hasCheck, hasRollback] = [Boolean(guard?.check.trim()), Boolean(guard?.rollback.trim())];
+  if (!guard || !(hasCheck || hasRollback || guard.requireConnection)) return undefined;
+  if (guard.requireConnection && !hasRollback) {
+    throw invalid('request.invalid', 'guard.require_connection needs a rollback, to run if the connection is lost.');
+  }
+  if (hasRollback && !hasCheck && !guard.requireConnection) {
+    throw invalid('request.invalid', 'guard.rollback runs only when a check fails. Give a check too.');
+  }
+  return {
+    check: hasCheck ? guard.check : '',
+    rollback: hasRollback ? guard.rollback : '',
+    checkSecs: guard.checkSecs || DEFAULT_CHECK_SECS,
+    requireConnection: guard.requireConnection,
+  };
+}
+
+function completeRollout({ rollout, targets }: Approval): RolloutPlan {
+  return {
+    batchSize: rollout?.batchSize || Math.ceil(targets.length / 10),
+    deadlineSecs: rollout?.deadlineSecs || DEFAULT_ROLLOUT_DEADLINE_SECS,
+  };
+}

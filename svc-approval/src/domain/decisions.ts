@@ -1,0 +1,120 @@
+import type { Database } from '@nythronix/kit/database';
+import { NyxError } from '@nythronix/kit/errors';
+import { Counter } from '@nythronix/kit/metrics';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type { Approval, DecideApprovalRequest, PolicyTuning } from '@nythronix/proto/approval';
+import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
+import { type ApprovalChange, lockApproval, type StoredApproval } from '../store/approvals.ts';
+import { insertDecision } from '../store/decisions.ts';
+import { hasAsked, requireCategories, requireIndependent, requirePending } from './approvers.ts';
+import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
+import type { Grants } from './grants.ts';
+import type { Policies } from './policies.ts';
+import { approvalOf, factAbout, revise } from './revisions.ts';
+
+const decisionCount = new Counter({
+  name: 'nyx_approval_decisions_total',
+  help: 'Answers to cards, by outcome.',
+  labelNames: ['outcome'],
+});
+
+/** People's answers to cards. */
+export class Decisions {
+  private readonly database: Database;
+  private readonly policies: Policies;
+  private readonly grants: Grants;
+
+  constructor(database: Database, policies: Policies, grants: Grants) {
+    this.database = database;
+    this.policies = policies;
+    this.grants = grants;
+  }
+
+  async decide(operator: Principal, request: DecideApprovalRequest): Promise<Approval> {
+    const { organizationId } = operator;
+    const tuning = await this.policies.inForce(organizationId);
+    const result = await this.database.transaction(async (transaction) => {
+      const card = await lockApproval(transaction.manager, { organizationId, id: request.approvalId });
+      // A rule made since the card was posted binds it too.
+      const twoPerson = card.twoPerson || takesTwoPeople(card.plan, tuning);
+      const refusal = refusalOf(operator, { ...card, twoPerson }, request.approve, tuning);
+      if (!refusal) return this.record(transaction, operator, { ...card, twoPerson }, request);
+      // Returned and not thrown, so that its audit event commits.
+      transaction.audit(organizationId, operator, factAbout(card, 'chat.approval.refused', { code: refusal.code }));
+      return refusal;
+    });
+    decisionCount.inc({ outcome: result instanceof NyxError ? result.code : outcomeOf(request) });
+    if (result instanceof NyxError) throw result;
+    return result;
+  }
+
+  private async record(
+    transaction: Transaction,
+    operator: Principal,
+    card: StoredApproval,
+    request: DecideApprovalRequest,
+  ): Promise<Approval> {
+    const decision = {
+      approvalId: card.id,
+      position: card.decisions.length,
+      operatorId: operator.id,
+      operatorName: operator.name,
+      approved: request.approve,
+      comment: request.comment.trim(),
+      time: new Date(),
+    };
+    await insertDecision(transaction.manager, decision);
+    const decided = { ...card, decisions: [...card.decisions, decision] };
+
+    const change: ApprovalChange = !request.approve
+      ? { state: 'APPROVAL_STATE_REJECTED', liveUntil: decision.time }
+      : hasEnoughApprovers(decided)
+        ? await this.grants.open(transaction, decided)
+        : {};
+    const revised = await revise(transaction, decided, { ...change, twoPerson: card.twoPerson });
+    const details = {
+      decision: outcomeOf(request),
+      comment: decision.comment,
+      two_person: card.twoPerson || undefined,
+    };
+    transaction.audit(card.organizationId, operator, factAbout(revised, 'chat.approval.decided', details));
+
+    const approval = approvalOf(revised);
+    if (approval.state === 'APPROVAL_STATE_APPROVED' && approval.selfStarting) {
+      transaction.send(ExecInternalServiceDefinition, 'startApproved', card.organizationId, { approval });
+    }
+    return approval;
+  }
+}
+
+function outcomeOf({ approve }: DecideApprovalRequest): string {
+  return approve ? 'approved' : 'rejected';
+}
+
+function hasEnoughApprovers({ twoPerson, decisions, plan }: StoredApproval): boolean {
+  return !twoPerson || decisions.filter((decision) => !hasAsked(decision.operatorId, plan)).length >= 2;
+}
+
+/** Anyone who may decide may say no: it changes nothing on a machine. */
+function refusalOf(
+  operator: Principal,
+  card: StoredApproval,
+  approve: boolean,
+  tuning: PolicyTuning,
+): NyxError | undefined {
+  try {
+    requirePending(card);
+    if (!approve) return undefined;
+    requireCategories(operator, card.plan);
+    // The policy may have been tightened since the card was posted.
+    const added = classifyPlan(card.plan, tuning).categories.filter((name) => !card.plan.categories.includes(name));
+    if (added.length > 0)
+      requireCategories(operator, { ...card.plan, categories: [...card.plan.categories, ...added] });
+    if (card.twoPerson) requireIndependent(operator, card);
+    return undefined;
+  } catch (error) {
+    if (error instanceof NyxError) return error;
+    throw error;
+  }
+}

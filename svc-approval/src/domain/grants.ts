@@ -1,0 +1,151 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Database } from '@nythronix/kit/database';
+import { forbidden, hasCode, refused } from '@nythronix/kit/errors';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type { Approval, GetTokenResponse, RedeemTokenRequest } from '@nythronix/proto/approval';
+import {
+  type ApprovalChange,
+  getApproval,
+  lockApproval,
+  type StoredApproval,
+  updateApproval,
+} from '../store/approvals.ts';
+import { countSpentGrants, findGrant, type GrantKey, insertGrant, spendGrant } from '../store/grants.ts';
+import { stateName } from './approvers.ts';
+import { approvalOf } from './revisions.ts';
+import { claimOf, isSameToken, tokenFor } from './tokens.ts';
+
+/** The token rule: one use, by the requester, for the exact plan, on one machine, in time. */
+export class Grants {
+  private readonly database: Database;
+  private readonly secret: string;
+  private readonly tokenTtlMs: number;
+
+  constructor(database: Database, secret: string, tokenTtlMs: number) {
+    this.database = database;
+    this.secret = secret;
+    this.tokenTtlMs = tokenTtlMs;
+  }
+
+  /** Starts the clock of a card that has just been approved. A self-starting one gets its grants later, in turn. */
+  async open({ manager }: Transaction, { id, plan }: StoredApproval): Promise<ApprovalChange> {
+    const approveTime = new Date();
+    const liveUntil = after(approveTime, plan.rollout ? plan.rollout.deadlineSecs * 1000 : this.tokenTtlMs);
+    if (!plan.selfStarting) {
+      await insertGrant(manager, {
+        approvalId: id,
+        machineId: soleMachineId(plan),
+        expireTime: liveUntil,
+        executionId: null,
+      });
+    }
+    return { state: 'APPROVAL_STATE_APPROVED', approveTime, liveUntil };
+  }
+
+  async tokenOfRequester(caller: Principal, approvalId: string): Promise<GetTokenResponse> {
+    const { manager } = this.database;
+    const approval = await getApproval(manager, { organizationId: caller.organizationId, id: approvalId });
+    const { plan } = approval;
+    if (plan.requester?.id !== caller.id) throw forbidden('approval.invalid', 'Only the requester gets the token.');
+    if (approval.state === 'APPROVAL_STATE_PENDING') {
+      throw refused('approval.required', 'The card still waits for approval, so there is no token yet.');
+    }
+    requireApproved(approval);
+    if (plan.selfStarting)
+      throw refused('approval.invalid', 'This approval runs by itself, so its tokens are not given out.');
+    const machineId = soleMachineId(plan);
+    const grant = await findGrant(manager, { approvalId: approval.id, machineId });
+    return { token: tokenFor(this.secret, approval, machineId), expireTime: grant?.expireTime };
+  }
+
+  issue(organizationId: string, key: GrantKey): Promise<string> {
+    return this.database.transaction(async ({ manager }) => {
+      const approval = await lockApproval(manager, { organizationId, id: key.approvalId });
+      const { plan, liveUntil, approveTime } = approval;
+      if (!plan.targets.some((target) => target.machineId === key.machineId)) throw agentMismatch(plan);
+      if (!(await findGrant(manager, key))) {
+        requireApproved(approval);
+        const now = new Date();
+        const isLateStart = !approveTime || after(approveTime, this.tokenTtlMs) <= now;
+        if (liveUntil <= now || (isLateStart && (await countSpentGrants(manager, approval.id)) === 0)) throw expired();
+        const expireTime = new Date(Math.min(after(now, this.tokenTtlMs).getTime(), liveUntil.getTime()));
+        await insertGrant(manager, { ...key, expireTime, executionId: null });
+      }
+      return tokenFor(this.secret, approval, key.machineId);
+    });
+  }
+
+  /** A refusal changes nothing, so it does not spend the token. */
+  redeem(organizationId: string, request: RedeemTokenRequest): Promise<Approval> {
+    const token = request.token.trim();
+    const claim = claimOf(token);
+    if (!claim) throw invalidToken();
+
+    return this.database.transaction(async ({ manager }) => {
+      const approval = await lockApproval(manager, { organizationId, id: claim.approvalId }).catch((error: unknown) => {
+        throw hasCode(error, 'approval.not_found') ? invalidToken() : error;
+      });
+      const grant = await findGrant(manager, claim);
+      if (!grant || !isSameToken(token, tokenFor(this.secret, approval, claim.machineId))) throw invalidToken();
+      requireSamePlan(approval.plan, grant.machineId, request);
+
+      if (grant.executionId === request.executionId) return approvalOf(approval);
+      if (grant.executionId !== null)
+        throw refused('approval.used', 'This token has been used. Ask for approval again.');
+      requireApproved(approval);
+      if (grant.expireTime <= new Date()) throw expired();
+
+      await spendGrant(manager, grant, request.executionId);
+      const targetCount = approval.plan.targets.length;
+      if (targetCount <= 1 || (await countSpentGrants(manager, approval.id)) === targetCount) {
+        await updateApproval(manager, approval.id, { liveUntil: new Date() });
+      }
+      return approvalOf(approval);
+    });
+  }
+}
+
+function requireSamePlan(plan: Approval, grantedMachineId: string, request: RedeemTokenRequest): void {
+  if (request.requester?.id !== plan.requester?.id || request.taskId !== plan.taskId) throw invalidToken();
+  if (request.machineId !== grantedMachineId) throw agentMismatch(plan);
+  if (request.command !== plan.command || !isDeepStrictEqual(request.skillCall, plan.skillCall)) {
+    throw forbidden(
+      'approval.command_mismatch',
+      'This is not, byte for byte, what was approved. Ask for approval again.',
+    );
+  }
+  if (request.timeoutSecs > plan.timeoutSecs) {
+    throw forbidden(
+      'approval.command_mismatch',
+      `This was approved for at most ${plan.timeoutSecs} s. Ask for a longer limit.`,
+    );
+  }
+}
+
+function requireApproved({ state, withdrawalReason }: StoredApproval): void {
+  if (state === 'APPROVAL_STATE_APPROVED') return;
+  if (state === 'APPROVAL_STATE_EXPIRED') throw expired();
+  throw forbidden('approval.invalid', `The approval is ${stateName(state)}. ${withdrawalReason}`.trim());
+}
+
+function soleMachineId(plan: Approval): string {
+  return plan.targets[0]?.machineId ?? '';
+}
+
+function after(time: Date, durationMs: number): Date {
+  return new Date(time.getTime() + durationMs);
+}
+
+function invalidToken(): Error {
+  return forbidden('approval.invalid', 'This token was not issued to you for this work. Ask for approval.');
+}
+
+function agentMismatch({ targets }: Approval): Error {
+  const granted = targets.length === 1 ? targets[0]?.machineName : 'another machine';
+  return forbidden('approval.agent_mismatch', `This token is for ${granted}. Ask for approval for this machine.`);
+}
+
+function expired(): Error {
+  return refused('approval.expired', 'The approval has expired. Ask for it again.');
+}

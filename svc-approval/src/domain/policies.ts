@@ -1,0 +1,104 @@
+import type { Database } from '@nythronix/kit/database';
+import { conflict, forbidden, invalid, messageOf } from '@nythronix/kit/errors';
+import { formatLabels, parseSelector } from '@nythronix/kit/labels';
+import type { Principal } from '@nythronix/kit/principal';
+import { hasRole } from '@nythronix/kit/roles';
+import { parseCategories, validateTuning } from '@nythronix/policy';
+import type { PolicyTuning } from '@nythronix/proto/approval';
+import { readPolicy, type StoredPolicy, writePolicy } from '../store/policies.ts';
+
+/** Each list of the tuning, its name in the audit log, and the kind of edit that lets more happen. */
+const LISTS = [
+  { field: 'readCommands', name: 'read_commands', loosenedBy: 'added' },
+  { field: 'ruleSets', name: 'rule_sets', loosenedBy: 'added' },
+  { field: 'secretPaths', name: 'secret_paths', loosenedBy: 'removed' },
+  { field: 'deniedCommands', name: 'denied_commands', loosenedBy: 'removed' },
+  { field: 'twoPersonCategories', name: 'two_person_categories', loosenedBy: 'removed' },
+  { field: 'twoPersonLabels', name: 'two_person_labels', loosenedBy: 'removed' },
+] as const;
+
+/** Each organization's tuning of the command policy. */
+export class Policies {
+  private readonly database: Database;
+  private readonly protectedPaths: string[];
+
+  constructor(database: Database, protectedPaths: string[]) {
+    this.database = database;
+    this.protectedPaths = protectedPaths;
+  }
+
+  get(organizationId: string): Promise<StoredPolicy> {
+    return readPolicy(this.database.manager, organizationId);
+  }
+
+  /** With the host's own secret paths, which no organization can remove. */
+  async inForce(organizationId: string): Promise<PolicyTuning> {
+    const { tuning } = await this.get(organizationId);
+    return { ...tuning, secretPaths: [...tuning.secretPaths, ...this.protectedPaths] };
+  }
+
+  update(editor: Principal, typed: PolicyTuning, readRevision: number): Promise<StoredPolicy> {
+    const { organizationId } = editor;
+    const tuning = normalized(typed);
+    return this.database.transaction(async (transaction) => {
+      const before = await readPolicy(transaction.manager, organizationId);
+      if (before.revision !== readRevision) throw changedMeanwhile();
+      const edits = editsBetween(before.tuning, tuning);
+      if (edits.length === 0) return before;
+
+      const loosening = edits.find((edit) => edit.loosens);
+      if (loosening && !hasRole(editor, 'ROLE_OWNER')) {
+        throw forbidden('policy.owner_only', `Only an owner loosens the policy (${loosening.name}). Ask one.`);
+      }
+      const after = { organizationId, revision: before.revision + 1, tuning };
+      if (!(await writePolicy(transaction.manager, after))) throw changedMeanwhile();
+      const details = Object.fromEntries(edits.map(({ name, entries }) => [name, entries.join('\n')]));
+      transaction.audit(organizationId, editor, { action: 'approval.policy.updated', details });
+      return after;
+    });
+  }
+}
+
+function changedMeanwhile(): Error {
+  return conflict('policy.changed', 'Someone changed the policy since you read it. Read it again.');
+}
+
+function editsBetween(
+  before: PolicyTuning,
+  after: PolicyTuning,
+): { name: string; entries: string[]; loosens: boolean }[] {
+  return LISTS.flatMap(({ field, name, loosenedBy }) =>
+    Object.entries({
+      added: after[field].filter((entry) => !before[field].includes(entry)),
+      removed: before[field].filter((entry) => !after[field].includes(entry)),
+    })
+      .filter(([, entries]) => entries.length > 0)
+      .map(([kind, entries]) => ({ name: `${name}_${kind}`, entries, loosens: kind === loosenedBy })),
+  );
+}
+
+function normalized(typed: PolicyTuning): PolicyTuning {
+  const tuning: PolicyTuning = {
+    readCommands: tidy(typed.readCommands),
+    secretPaths: tidy(typed.secretPaths),
+    deniedCommands: tidy(typed.deniedCommands),
+    ruleSets: tidy(typed.ruleSets.map((name) => name.toLowerCase())),
+    twoPersonCategories: categoriesIn(typed.twoPersonCategories),
+    twoPersonLabels: tidy(tidy(typed.twoPersonLabels).map((labels) => formatLabels(parseSelector(labels)) || '*')),
+  };
+  const problems = validateTuning(tuning);
+  if (problems.length > 0) throw invalid('policy.invalid', problems.join(' '));
+  return tuning;
+}
+
+function tidy(entries: string[]): string[] {
+  return [...new Set(entries.map((entry) => entry.trim()).filter(Boolean))];
+}
+
+function categoriesIn(typed: string[]): string[] {
+  try {
+    return parseCategories(typed);
+  } catch (error) {
+    throw invalid('policy.invalid', messageOf(error));
+  }
+}

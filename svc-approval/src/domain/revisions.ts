@@ -1,0 +1,61 @@
+import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import { Approval } from '@nythronix/proto/approval';
+import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import { type ApprovalChange, type StoredApproval, updateApproval } from '../store/approvals.ts';
+
+/** The plan, with what has happened to it since. */
+export function approvalOf(stored: StoredApproval): Approval {
+  const { plan, state, revision, twoPerson, supersededById, withdrawalReason } = stored;
+  const decisions = stored.decisions.map(({ operatorId, operatorName, approved, comment, time }) => ({
+    operator: { kind: 'ACTOR_KIND_OPERATOR' as const, id: operatorId, name: operatorName, operatorId: '' },
+    approved,
+    comment,
+    time,
+  }));
+  return { ...plan, state, revision, twoPerson, supersededById, withdrawalReason, decisions };
+}
+
+/** Shows a revision in the card's channel, and to those who watch it. */
+export function announce(transaction: Transaction, stored: StoredApproval): void {
+  transaction.wake(stored.id);
+  if (!stored.channelId) return;
+  transaction.send(ChatInternalServiceDefinition, 'postRecord', stored.organizationId, {
+    approval: approvalOf(stored),
+  });
+}
+
+/** Stores and announces a change to a locked approval. */
+export async function revise(
+  transaction: Transaction,
+  stored: StoredApproval,
+  change: ApprovalChange,
+): Promise<StoredApproval> {
+  const revision = stored.revision + 1;
+  await updateApproval(transaction.manager, stored.id, { ...change, revision });
+  const revised = { ...stored, ...change, revision };
+  announce(transaction, revised);
+  return revised;
+}
+
+/** An audit event that says exactly what the approval was for. */
+export function factAbout({ id, plan }: StoredApproval, action: string, details?: AuditFact['details']): AuditFact {
+  const [only, ...others] = plan.targets;
+  return {
+    action,
+    subjectId: id,
+    channelId: plan.channelId,
+    machineId: others.length === 0 ? only?.machineId : undefined,
+    details: {
+      approval_id: id,
+      command: plan.command,
+      check: plan.guard?.check,
+      rollback: plan.guard?.rollback,
+      skill: plan.skillCall && `${plan.skillCall.server} ${plan.skillCall.tool} ${plan.skillCall.argumentsJson}`,
+      machines: plan.targets.map((target) => target.machineName).join(','),
+      categories: plan.categories.join(','),
+      requester: plan.requester?.name,
+      task_id: plan.taskId,
+      ...details,
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import type { Database } from '@nythronix/kit/database';
+import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { servicePrincipal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type { WithdrawApprovalsRequest } from '@nythronix/proto/approval';
+import {
+  type ApprovalChange,
+  type ApprovalKey,
+  findHolding,
+  findLapsedCards,
+  findLive,
+  lockApproval,
+  type StoredApproval,
+  updateApproval,
+} from '../store/approvals.ts';
+import { replaceComment } from '../store/decisions.ts';
+import { markTaskEnded } from '../store/endedTasks.ts';
+import { stateName } from './approvers.ts';
+import { factAbout, revise } from './revisions.ts';
+
+/** The ways an approval ends with nobody's decision. */
+export class Withdrawals {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async withdraw(organizationId: string, request: WithdrawApprovalsRequest): Promise<void> {
+    const { manager } = this.database;
+    if (request.taskId) await markTaskEnded(manager, { organizationId, taskId: request.taskId });
+    const affected = (await findLive(manager, organizationId)).filter((approval) => isInScope(approval, request));
+    await this.eachLocked(affected, async (transaction, approval) => {
+      if (isLive(approval)) await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', request.reason);
+      // An edit came between the search and the lock.
+      else if (approval.supersededById) {
+        const successor = await lockApproval(transaction.manager, { organizationId, id: approval.supersededById });
+        if (isLive(successor)) await end(transaction, successor, 'APPROVAL_STATE_WITHDRAWN', request.reason);
+      }
+    });
+  }
+
+  async expireCards(): Promise<void> {
+    await this.eachLocked(await findLapsedCards(this.database.manager), async (transaction, approval) => {
+      if (approval.state === 'APPROVAL_STATE_PENDING') await end(transaction, approval, 'APPROVAL_STATE_EXPIRED');
+    });
+  }
+
+  /** A masked plan is not the one that was approved, so it must never run. */
+  async mask(organizationId: string, masking: Masking): Promise<void> {
+    const holding = await findHolding(this.database.manager, organizationId, masking.text);
+    await this.eachLocked(holding, async (transaction, approval) => {
+      const plan = maskText(approval.plan, masking);
+      const decisions = approval.decisions.map((decision) => ({
+        ...decision,
+        comment: maskText(decision.comment, masking),
+      }));
+      await updateApproval(transaction.manager, approval.id, { plan });
+      for (const decision of decisions) await replaceComment(transaction.manager, decision);
+      if (!isLive(approval)) return;
+      await end(
+        transaction,
+        { ...approval, plan, decisions },
+        'APPROVAL_STATE_WITHDRAWN',
+        'It held a secret that was masked.',
+      );
+    });
+  }
+
+  private async eachLocked(
+    keys: ApprovalKey[],
+    work: (transaction: Transaction, approval: StoredApproval) => Promise<void>,
+  ): Promise<void> {
+    for (const key of keys) {
+      await this.database.transaction(async (transaction) =>
+        work(transaction, await lockApproval(transaction.manager, key)),
+      );
+    }
+  }
+}
+
+function isLive({ state, liveUntil }: StoredApproval): boolean {
+  return (state === 'APPROVAL_STATE_PENDING' || state === 'APPROVAL_STATE_APPROVED') && liveUntil > new Date();
+}
+
+function isInScope({ id, plan, decisions }: StoredApproval, scope: WithdrawApprovalsRequest): boolean {
+  if (scope.taskId) return plan.taskId === scope.taskId;
+  if (scope.channelId) return plan.channelId === scope.channelId;
+  if (!scope.actorId) return id === scope.approvalId;
+  const dependsOn = [
+    plan.requester?.id,
+    plan.requester?.operatorId,
+    ...decisions.map((decision) => decision.operatorId),
+  ];
+  return dependsOn.includes(scope.actorId);
+}
+
+async function end(
+  transaction: Transaction,
+  approval: StoredApproval,
+  state: NonNullable<ApprovalChange['state']>,
+  withdrawalReason = '',
+): Promise<void> {
+  const { organizationId } = approval;
+  await revise(transaction, approval, { state, withdrawalReason, liveUntil: new Date() });
+  const fact = factAbout(approval, `chat.approval.${stateName(state)}`, { reason: withdrawalReason });
+  transaction.audit(organizationId, servicePrincipal('approval', organizationId), fact);
+}

@@ -1,0 +1,38 @@
+import type { Caller } from '@nythronix/kit/serve';
+import { Approval, type ApprovalInternalServiceImplementation } from '@nythronix/proto/approval';
+import type { Cards } from '../domain/cards.ts';
+import { classifyCommand } from '../domain/classifyPlan.ts';
+import type { Grants } from '../domain/grants.ts';
+import type { Policies } from '../domain/policies.ts';
+import type { Withdrawals } from '../domain/withdrawals.ts';
+
+export function internalHandlers(
+  policies: Policies,
+  cards: Cards,
+  grants: Grants,
+  withdrawals: Withdrawals,
+): ApprovalInternalServiceImplementation<Caller> {
+  return {
+    async classify({ command }, { principal }) {
+      const tuning = await policies.inForce(principal.organizationId);
+      return { classification: classifyCommand(command, tuning), tuning };
+    },
+    async createApproval({ requestId, plan = Approval.create() }, { principal }) {
+      return { approval: await cards.create(principal.organizationId, requestId, plan) };
+    },
+    async redeemToken(request, { principal }) {
+      return { approval: await grants.redeem(principal.organizationId, request) };
+    },
+    async issueGrant(request, { principal }) {
+      return { token: await grants.issue(principal.organizationId, request) };
+    },
+    async withdrawApprovals(request, { principal }) {
+      await withdrawals.withdraw(principal.organizationId, request);
+      return {};
+    },
+    async maskText(masking, { principal }) {
+      await withdrawals.mask(principal.organizationId, masking);
+      return {};
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import type { Caller } from '@nythronix/kit/serve';
+import { RULE_SETS } from '@nythronix/policy';
+import { type PolicyServiceImplementation, PolicyTuning } from '@nythronix/proto/approval';
+import { classifyCommand } from '../domain/classifyPlan.ts';
+import type { Policies } from '../domain/policies.ts';
+
+export function policyHandlers(policies: Policies): PolicyServiceImplementation<Caller> {
+  return {
+    async checkCommands({ commands }, { principal }) {
+      const tuning = await policies.inForce(principal.organizationId);
+      return { classifications: commands.map((command) => classifyCommand(command, tuning)) };
+    },
+    async getPolicy(_request, { principal }) {
+      return { ...(await policies.get(principal.organizationId)), availableRuleSets: [...RULE_SETS] };
+    },
+    updatePolicy({ tuning = PolicyTuning.create(), revision }, { principal }) {
+      return policies.update(principal, tuning, revision);
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import type { Logger } from '@nythronix/kit/log';
+import { openPlatform } from '@nythronix/kit/platform';
+import { repeat, type Running } from '@nythronix/kit/running';
+import {
+  ApprovalInternalServiceDefinition,
+  ApprovalServiceDefinition,
+  PolicyServiceDefinition,
+} from '@nythronix/proto/approval';
+import { Cards } from './domain/cards.ts';
+import { Decisions } from './domain/decisions.ts';
+import { Grants } from './domain/grants.ts';
+import { Policies } from './domain/policies.ts';
+import { Withdrawals } from './domain/withdrawals.ts';
+import { approvalHandlers } from './handlers/approvalHandlers.ts';
+import { internalHandlers } from './handlers/internalHandlers.ts';
+import { policyHandlers } from './handlers/policyHandlers.ts';
+import type { Settings } from './settings.ts';
+import { schema } from './store/schema.ts';
+
+export async function startApprovalService(settings: Settings, log: Logger): Promise<Running> {
+  const platform = await openPlatform(schema, settings, log);
+  const { database } = platform;
+  const policies = new Policies(database, settings.NYX_PROTECTED_PATHS);
+  const cards = new Cards(platform, policies, settings.NYX_CARD_TTL_SECS * 1000);
+  const grants = new Grants(database, settings.NYX_MESH_SECRET, settings.NYX_TOKEN_TTL_SECS * 1000);
+  const decisions = new Decisions(database, policies, grants);
+  const withdrawals = new Withdrawals(database);
+
+  return platform.serve(
+    (routes) => {
+      routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants));
+      routes.add(PolicyServiceDefinition, policyHandlers(policies));
+      routes.add(ApprovalInternalServiceDefinition, internalHandlers(policies, cards, grants, withdrawals));
+    },
+    [repeat({ name: 'expiring cards', intervalMs: 1000, log }, () => withdrawals.expireCards())],
+  );
+}

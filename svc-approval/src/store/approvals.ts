@@ -1,0 +1,142 @@
+import { columns, messageColumn } from '@nythronix/kit/columns';
+import { notFound } from '@nythronix/kit/errors';
+import { Approval, type ApprovalState } from '@nythronix/proto/approval';
+import { type EntityManager, EntitySchema, type FindManyOptions, LessThan, MoreThan } from 'typeorm';
+import { findDecisions, type StoredDecision } from './decisions.ts';
+
+interface ApprovalRow {
+  id: string;
+  organizationId: string;
+  requestKey: string;
+  /** Tells a repeated request from a different one under the same request_id. */
+  requestHash: string;
+  /** The approval as it was first posted. */
+  plan: Approval;
+  planHash: string;
+  channelId: string;
+  taskId: string;
+  state: ApprovalState;
+  revision: number;
+  twoPerson: boolean;
+  approveTime: Date | null;
+  /** Until when it can be decided or, once approved, spent. */
+  liveUntil: Date;
+  supersededById: string;
+  withdrawalReason: string;
+}
+
+export interface StoredApproval extends ApprovalRow {
+  decisions: StoredDecision[];
+}
+export type ApprovalChange = Partial<
+  Pick<
+    ApprovalRow,
+    'state' | 'twoPerson' | 'approveTime' | 'liveUntil' | 'supersededById' | 'withdrawalReason' | 'plan' | 'revision'
+  >
+>;
+export type ApprovalKey = Pick<ApprovalRow, 'organizationId' | 'id'>;
+
+const { key, text, integer, boolean, time } = columns;
+
+export const approvalEntity = new EntitySchema<ApprovalRow>({
+  name: 'approval_approvals',
+  columns: {
+    id: key,
+    organizationId: text,
+    requestKey: text,
+    requestHash: text,
+    plan: messageColumn(Approval),
+    planHash: text,
+    channelId: text,
+    taskId: text,
+    state: text,
+    revision: integer,
+    twoPerson: boolean,
+    approveTime: { ...time, nullable: true },
+    liveUntil: time,
+    supersededById: text,
+    withdrawalReason: text,
+  },
+});
+
+async function find(manager: EntityManager, options: FindManyOptions<ApprovalRow>): Promise<StoredApproval[]> {
+  const rows = await manager.find(approvalEntity, options);
+  if (rows.length === 0) return [];
+  const decisions = await findDecisions(
+    manager,
+    rows.map((row) => row.id),
+  );
+  return rows.map((row) => ({ ...row, decisions: decisions.filter((decision) => decision.approvalId === row.id) }));
+}
+
+export function approvalNotFound(): Error {
+  return notFound('approval.not_found', 'There is no such approval. Check its id.');
+}
+
+export async function getApproval(
+  manager: EntityManager,
+  { organizationId, id }: ApprovalKey,
+): Promise<StoredApproval> {
+  const [approval] = await find(manager, { where: { organizationId, id } });
+  if (!approval) throw approvalNotFound();
+  return approval;
+}
+
+/** Every change to an approval, its decisions or its grants is made under this lock. */
+export async function lockApproval(
+  manager: EntityManager,
+  { organizationId, id }: ApprovalKey,
+): Promise<StoredApproval> {
+  const [approval] = await find(manager, { where: { organizationId, id }, lock: { mode: 'pessimistic_write' } });
+  if (!approval) throw approvalNotFound();
+  return approval;
+}
+
+export async function findByRequest(manager: EntityManager, requestKey: string): Promise<StoredApproval | undefined> {
+  return (await find(manager, { where: { requestKey } }))[0];
+}
+
+export function listApprovals(
+  manager: EntityManager,
+  query: { organizationId: string; state?: ApprovalState; channelId?: string; beforeId?: string; limit: number },
+): Promise<StoredApproval[]> {
+  const { organizationId, state, channelId, beforeId, limit } = query;
+  const where = {
+    organizationId,
+    ...(state && { state }),
+    ...(channelId && { channelId }),
+    ...(beforeId && { id: LessThan(beforeId) }),
+  };
+  return find(manager, { where, order: { id: 'DESC' }, take: limit });
+}
+
+/** Those that can still be decided or spent. */
+export function findLive(manager: EntityManager, organizationId: string): Promise<StoredApproval[]> {
+  return find(manager, { where: { organizationId, liveUntil: MoreThan(new Date()) } });
+}
+
+export function findLapsedCards(manager: EntityManager): Promise<ApprovalKey[]> {
+  return manager.find(approvalEntity, {
+    select: { id: true, organizationId: true },
+    where: { state: 'APPROVAL_STATE_PENDING', liveUntil: LessThan(new Date()) },
+    take: 200,
+  });
+}
+
+/** Those whose plan or comments hold the text. */
+export function findHolding(manager: EntityManager, organizationId: string, text: string): Promise<ApprovalKey[]> {
+  return manager.query(
+    `SELECT id, organization_id AS organizationId FROM approval_approvals approval
+     WHERE organization_id = ? AND (LOCATE(?, plan) > 0 OR EXISTS (
+       SELECT 1 FROM approval_decisions WHERE approval_id = approval.id AND LOCATE(?, comment) > 0))`,
+    [organizationId, Buffer.from(text), text],
+  );
+}
+
+export async function insertApproval(manager: EntityManager, { decisions, ...row }: StoredApproval): Promise<void> {
+  await manager.insert(approvalEntity, row);
+}
+
+export async function updateApproval(manager: EntityManager, id: string, change: ApprovalChange): Promise<void> {
+  await manager.update(approvalEntity, { id }, change);
+}

@@ -1,0 +1,40 @@
+import { columns } from '@nythronix/kit/columns';
+import { type EntityManager, EntitySchema, In } from 'typeorm';
+
+export interface StoredDecision {
+  approvalId: string;
+  position: number;
+  operatorId: string;
+  operatorName: string;
+  approved: boolean;
+  comment: string;
+  time: Date;
+}
+
+const { key, integer, text, boolean, time } = columns;
+
+export const decisionEntity = new EntitySchema<StoredDecision>({
+  name: 'approval_decisions',
+  columns: {
+    approvalId: key,
+    position: { ...integer, primary: true },
+    operatorId: text,
+    operatorName: text,
+    approved: boolean,
+    comment: text,
+    time,
+  },
+});
+
+export function findDecisions(manager: EntityManager, approvalIds: string[]): Promise<StoredDecision[]> {
+  return manager.find(decisionEntity, { where: { approvalId: In(approvalIds) }, order: { position: 'ASC' } });
+}
+
+export async function insertDecision(manager: EntityManager, decision: StoredDecision): Promise<void> {
+  await manager.insert(decisionEntity, decision);
+}
+
+export async function replaceComment(manager: EntityManager, decision: StoredDecision): Promise<void> {
+  const { approvalId, position, comment } = decision;
+  await manager.update(decisionEntity, { approvalId, position }, { comment });
+}
