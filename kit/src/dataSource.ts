@@ -2,6 +2,7 @@ import mysql from 'mysql2';
 import { DataSource, DefaultNamingStrategy, type EntitySchema } from 'typeorm';
 import { messageOf } from './errors.ts';
 import { migrate, type Migration } from './migrations.ts';
+import { connectionOptionsOf } from './mysqlUrl.ts';
 
 export interface Schema {
   /** The prefix of the service's tables, such as `chat`. */
@@ -17,22 +18,6 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
   override columnName(property: string, customName: string | undefined): string {
     return customName ?? property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   }
-}
-
-/** The driver's options for a NYX_MYSQL_URL. */
-export function connectionOptionsOf(mysqlUrl: string): mysql.ConnectionOptions {
-  const url = new URL(mysqlUrl);
-  return {
-    host: url.hostname.replace(/^\[|\]$/g, ''),
-    port: Number(url.port || 3306),
-    socketPath: url.searchParams.get('socket') ?? undefined,
-    ssl: url.searchParams.get('ssl') === 'true' ? { verifyIdentity: true } : undefined,
-    user: decodeURIComponent(url.username),
-    password: decodeURIComponent(url.password),
-    database: url.pathname.slice(1),
-    charset: 'utf8mb4_bin',
-    timezone: 'Z',
-  };
 }
 
 /** Connects and migrates. */

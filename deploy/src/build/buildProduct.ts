@@ -45,7 +45,7 @@ const buildCabinet: BuildStep = {
 export async function buildProduct({ web }: { web: boolean }): Promise<void> {
   const has = (path: string): boolean => existsSync(join(CHECKOUT, path));
   await withLock(join(CHECKOUT, 'dist/.lock'), async () => {
-    if (has('proto/generate.ts')) await runIfChanged(generateContracts);
+    await runIfChanged(generateContracts);
     await runIfChanged(bundleServices);
     if (has('agent/build.ts')) await runIfChanged(buildAgent);
     if (web) await runIfChanged(buildCabinet);

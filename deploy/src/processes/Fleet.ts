@@ -5,6 +5,7 @@ import { ManagedProcess, type ProcessContext, type ProcessSpec } from './Managed
 export class Fleet {
   readonly #context: ProcessContext;
   readonly #stages: ManagedProcess[][] = [];
+  #isStopped = false;
 
   constructor(context: ProcessContext) {
     this.#context = context;
@@ -17,6 +18,8 @@ export class Fleet {
 
   /** Starts the processes side by side, and resolves when all are ready. */
   async start(specs: ProcessSpec[], signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted();
+    if (this.#isStopped) throw new Error('Nothing starts in a fleet that was stopped.');
     const stage = specs.map((spec) => new ManagedProcess(spec, this.#context));
     this.#stages.push(stage);
     await Promise.all(stage.map((member) => member.start(signal)));
@@ -31,6 +34,7 @@ export class Fleet {
   }
 
   async stop(): Promise<void> {
+    this.#isStopped = true;
     for (const stage of this.#stages.splice(0).reverse()) await Promise.all(stage.map((member) => member.stop()));
   }
 }

@@ -1,19 +1,6 @@
+import { connectionOptionsOf } from '@nythronix/kit/mysqlUrl';
 import { type Connection, type ConnectionOptions, createConnection, escapeId } from 'mysql2/promise';
-import { messageOf } from '../messageOf.ts';
-
-function connectionOptions(mysqlUrl: string): ConnectionOptions & { database: string } {
-  const url = new URL(mysqlUrl);
-  return {
-    host: url.hostname.replace(/^\[(.*)]$/, '$1'),
-    port: Number(url.port || 3306),
-    socketPath: url.searchParams.get('socket') ?? undefined,
-    user: decodeURIComponent(url.username),
-    password: decodeURIComponent(url.password),
-    database: decodeURIComponent(url.pathname.slice(1)),
-    charset: 'utf8mb4',
-    timezone: 'Z',
-  };
-}
+import { messageOf } from '@nythronix/kit/errors';
 
 /** Runs `work` on a connection of its own to the URL's database. */
 export async function withMysql<Result>(
@@ -21,7 +8,7 @@ export async function withMysql<Result>(
   work: (connection: Connection) => Promise<Result>,
   overrides: ConnectionOptions = {},
 ): Promise<Result> {
-  const options = { ...connectionOptions(mysqlUrl), ...overrides };
+  const options = { ...connectionOptionsOf(mysqlUrl), ...overrides };
   const connection = await createConnection(options).catch((error: NodeJS.ErrnoException) => {
     const place = options.socketPath ?? `${options.host}:${options.port}`;
     const cause = messageOf(error) || error.code;
@@ -36,7 +23,7 @@ export async function withMysql<Result>(
 
 /** Creates the URL's database unless it exists. It looks first, since a user may lack the right to create one. */
 export async function ensureDatabase(mysqlUrl: string): Promise<void> {
-  const { database } = connectionOptions(mysqlUrl);
+  const { database } = connectionOptionsOf(mysqlUrl);
   const create = async (connection: Connection): Promise<void> => {
     const [found] = await connection.query('SELECT 1 FROM information_schema.schemata WHERE schema_name = ?', [
       database,

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { CONTROL_PLANE, controlPlaneSpec, type MeshLayout, socketAddresses } from '../mesh/processSpecs.ts';
+import type { Settings } from '../settings.ts';
+import { withProgress } from '../withProgress.ts';
+import { assertPortFree } from './assertPortFree.ts';
+import { DataFolder } from './DataFolder.ts';
+import { readyMessage } from './readyMessage.ts';
+import { settingsFor } from './settingsFor.ts';
+import { type Launch, startClients } from './startClients.ts';
+import { withStores } from './withStores.ts';
+
+/** Runs the whole product on this machine until the signal aborts. */
+export async function launch(packageFolder: string, settings: Settings, signal: AbortSignal): Promise<void> {
+  const { NYX_HOST: host, NYX_PORT: port, NYX_GRPC_PORT: grpcPort } = settings;
+  if (port === grpcPort) throw new Error(`NYX_PORT and NYX_GRPC_PORT must differ, and both are ${port}.`);
+  const folder = new DataFolder(settings.NYX_DATA_DIR);
+  const unlock = await folder.takeOver(signal);
+  try {
+    await assertPortFree(host, port, 'NYX_PORT');
+    await assertPortFree(host, grpcPort, 'NYX_GRPC_PORT');
+    const secrets = folder.readOrCreateSecrets();
+    const url = settings.NYX_PUBLIC_URL ?? `http://localhost:${port}`;
+    console.error(`Starting Nythronix in ${folder.path}`);
+
+    await withStores(folder, settings, signal, async ({ fleet, stores, socketFolder }) => {
+      const addresses = socketAddresses(socketFolder);
+      const layout: MeshLayout = { packageFolder, dataFolder: folder.path, stores, secrets, addresses, port, grpcPort };
+      await serve({ folder, settings, layout, fleet, url, signal });
+    });
+  } finally {
+    unlock();
+  }
+}
+
+async function serve(running: Launch): Promise<void> {
+  const { folder, settings, layout, fleet, url, signal } = running;
+  const specs = CONTROL_PLANE.map((name) => controlPlaneSpec(layout, name, settingsFor(name, settings, process.env)));
+  await withProgress('Starting the control plane', () => fleet.start(specs, signal));
+
+  const withdraw = folder.announce({ mysqlUrl: layout.stores.mysqlUrl, gatewayAddress: layout.addresses.gateway });
+  try {
+    const clients = await withProgress('Starting the worker and the agent', () => startClients(running));
+    console.log(readyMessage(url, folder.file('cli.json'), clients, process.env));
+    if (!signal.aborted) await once(signal, 'abort');
+    console.error('Stopping…');
+  } finally {
+    withdraw();
+  }
+}
