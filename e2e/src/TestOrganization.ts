@@ -2,7 +2,6 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { agentSpec, type Environment } from '@nythronix/deploy/mesh/processSpecs';
 import type { ManagedProcess } from '@nythronix/deploy/processes/ManagedProcess';
-import { messageOf } from '@nythronix/kit/errors';
 import { servicePrincipal } from '@nythronix/kit/principal';
 import {
   type Channel,
@@ -19,20 +18,12 @@ import {
   OperatorServiceDefinition,
 } from '@nythronix/proto/identity';
 import { atEndOfFile } from './cleanups.ts';
-import { eventually } from './eventually.ts';
+import { eventuallyOrLog } from './eventually.ts';
+import { ScriptedModel } from './scriptedModel.ts';
 import { temporaryFolder } from './temporaryFolder.ts';
 import type { TestMesh } from './TestMesh.ts';
 import { TestOperator } from './TestOperator.ts';
-
-// PLACEHOLDER-MODEL
-import { existsSync } from 'node:fs';
-type ScriptedModel = { baseUrl: string; stop(): Promise<void> };
-async function startScriptedModel(): Promise<ScriptedModel> {
-  const path = join(import.meta.dirname, 'scriptedModel.ts');
-  if (!existsSync(path)) return { baseUrl: '', stop: async () => {} };
-  return ((await import(path)) as { startScriptedModel: typeof startScriptedModel }).startScriptedModel();
-}
-// END-PLACEHOLDER
+import { unsupervisedWorker, type WorkerControls } from './unsupervisedWorker.ts';
 
 export interface TestMachine extends Machine {
   /** The agent's NYX_AGENT_DIR. */
@@ -59,6 +50,8 @@ interface WorkerOptions {
   channel?: string | { id: string };
   memoryScope?: 'worker' | 'channel' | Worker['memoryScope'];
   settings?: Partial<WorkerSettings>;
+  /** Only on a mesh without the supervisor. */
+  env?: Environment;
 }
 
 const unique = (prefix: string): string => `${prefix}-${randomBytes(4).toString('hex')}`;
@@ -83,7 +76,7 @@ export class TestOrganization {
     await host.provisionOrganization({ requestId: randomUUID(), name, ownerEmail: email });
     const owner = await TestOperator.accept(mesh, (await host.createPasswordLink({ email })).code);
 
-    const organization = new TestOrganization(mesh, owner, await startScriptedModel());
+    const organization = new TestOrganization(mesh, owner, await ScriptedModel.start());
     atEndOfFile(() => organization.model.stop());
     organization.setProfile();
     if (mesh.has('svc-chat')) organization.general = await organization.addChannel('general');
@@ -99,7 +92,8 @@ export class TestOrganization {
 
   /** Writes its entry in the profiles file: the scripted model, with these keys on top. `null` removes the entry. */
   setProfile(keys: Record<string, unknown> | null = {}): void {
-    const scripted = { base_url: this.model.baseUrl, api_key: `sk-test-${this.id}`, model: 'scripted' };
+    const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL } = this.model.env;
+    const scripted = { base_url: LITELLM_BASE_URL, api_key: LITELLM_API_KEY, model: LITELLM_MODEL };
     this.#mesh.profiles.set(this.id, keys ? { ...scripted, ...keys } : undefined);
   }
 
@@ -132,42 +126,41 @@ export class TestOrganization {
     const agent = await this.#mesh.run(agentSpec(this.#mesh.layout, unique('agent'), settings));
     atEndOfFile(() => agent.stop());
 
-    const machine = await withLogOnFailure(agent, async () => {
+    const machine = await eventuallyOrLog(agent, async () => {
       const { machines } = await this.owner.client(MachineServiceDefinition).listMachines({ pageSize: 500 });
       return machines.find((candidate) => candidate.name === name && candidate.online) ?? false;
     });
     return { ...machine, folder, process: agent };
   }
 
-  /** Makes a worker in a channel, and waits for the first heartbeat of its real process. */
-  async addWorker(options: WorkerOptions = {}): Promise<Worker> {
-    const { name = 'ops', channel = this.general, memoryScope = 'worker', settings } = options;
+  /**
+   * Makes a worker in a channel, and waits for the first heartbeat of its real process.
+   * On a mesh without the supervisor, the result also has controls for that process.
+   */
+  async addWorker(options: WorkerOptions = {}): Promise<Worker & Partial<WorkerControls>> {
+    const { name = 'ops', channel = this.general, memoryScope = 'worker', settings, env } = options;
     const workers = this.owner.client(WorkerServiceDefinition);
     const scope = enumValue<Worker['memoryScope']>('MEMORY_SCOPE_', memoryScope);
-    await workers.createWorker({ requestId: randomUUID(), name, memoryScope: scope, settings });
+    const created = await workers.createWorker({ requestId: randomUUID(), name, memoryScope: scope, settings });
     await this.owner
       .client(ChannelServiceDefinition)
       .addWorker({ channel: typeof channel === 'string' ? channel : channel.id, worker: name });
     await workers.setDesiredState({ worker: name, desiredState: 'DESIRED_STATE_RUNNING' });
-    atEndOfFile(async () => {
-      if (!this.#mesh.isShared) return; // Its own mesh stops it.
+    const id = created.worker!.id;
+    const getWorker = async (): Promise<Worker> => (await workers.getWorker({ worker: id })).worker!;
+
+    if (!this.#mesh.has('supervisor')) {
+      const controls = unsupervisedWorker(this.#mesh, this, id, { ...this.model.env, ...env });
+      await controls.start();
+      atEndOfFile(() => controls.terminate());
+      return { ...(await getWorker()), ...controls };
+    }
+    if (env) throw new Error('The supervisor gives a worker its settings. Use setProfile, or a mesh without it.');
+    if (this.#mesh.isShared) {
       const asOwner = this.#mesh.internal(WorkerServiceDefinition, this.owner.principal);
-      await asOwner.setDesiredState({ worker: name, desiredState: 'DESIRED_STATE_STOPPED' });
-    });
-
-    return withLogOnFailure(this.#mesh.process('supervisor'), async () => {
-      const { worker } = await workers.getWorker({ worker: name });
-      return worker?.online ? worker : false;
-    });
-  }
-}
-
-async function withLogOnFailure<Value>(source: ManagedProcess, check: () => Promise<Value | false>): Promise<Value> {
-  try {
-    return await eventually(check);
-  } catch (error) {
-    throw new Error(`${messageOf(error)}\n${source.spec.name} logged:\n${source.logs().slice(-3000)}`, {
-      cause: error,
-    });
+      atEndOfFile(() => asOwner.setDesiredState({ worker: id, desiredState: 'DESIRED_STATE_STOPPED' }));
+    }
+    await eventuallyOrLog(this.#mesh.process('supervisor'), async () => (await getWorker()).online);
+    return getWorker();
   }
 }

@@ -23,3 +23,13 @@ export async function eventually<Value>(
     await delay(pauseMs);
   }
 }
+
+/** As `eventually`, and a failure quotes the log of the process that was waited for. */
+export function eventuallyOrLog<Value>(
+  source: { logs(): string },
+  check: () => Promise<Value>,
+): Promise<Exclude<Value, false>> {
+  return eventually(check).catch((error: Error) => {
+    throw new Error(`${error.message}\nIt logged:\n${source.logs().slice(-3000)}`, { cause: error });
+  });
+}

@@ -26,6 +26,7 @@ type ProcessName = ControlPlaneName | 'supervisor';
 export interface MeshOptions {
   /** Default: everything. */
   only?: ProcessName[];
+  without?: ProcessName[];
   /** Settings for every process. `LITELLM_*` reach the supervisor alone. */
   env?: Environment;
   /** Settings for one process or replica, by its name. */
@@ -78,7 +79,8 @@ async function start(options: MeshOptions, isShared: boolean): Promise<TestMesh>
   (isShared ? atEndOfRun : atEndOfFile)(() => mesh.stop());
 
   const isWanted = (name: ProcessName): boolean =>
-    options.only?.includes(name) ?? existsSync(join(CHECKOUT, `dist/${name}.mjs`));
+    !options.without?.includes(name) &&
+    (options.only?.includes(name) ?? existsSync(join(CHECKOUT, `dist/${name}.mjs`)));
   const settings = { ...TEST_SETTINGS, NYX_REDIS_PREFIX: stores.redisPrefix, NYX_PUBLIC_URL: mesh.url, ...options.env };
   const withoutKeys = Object.fromEntries(Object.entries(settings).filter(([name]) => !name.startsWith('LITELLM_')));
   const specOf = ({ service, name, env }: Replica): ProcessSpec => ({

@@ -87,7 +87,12 @@ function protectedPaths({ dataFolder }: MeshLayout, settings: Environment): stri
   return [dataFolder, settings.NYX_PROTECTED_PATHS].filter(Boolean).join(':');
 }
 
-function nodeSpec({ packageFolder }: MeshLayout, name: string, bundle: string, settings: Environment): ProcessSpec {
+export function nodeSpec(
+  { packageFolder }: MeshLayout,
+  name: string,
+  bundle: string,
+  settings: Environment,
+): ProcessSpec {
   return {
     name,
     command: process.execPath,
