@@ -84,11 +84,12 @@ const image = JSON.parse(buf('build', '--exclude-source-info', '-o', '-#format=j
 const files = image.file.filter((file) => file.package.startsWith('nythronix.'));
 
 for (const area of new Set(files.map(areaOf))) {
-  const own = files.filter((file) => areaOf(file) === area);
-  write(
-    `${area}.ts`,
-    own.map((file) => `export * from './nythronix/${area}/v1/${basename(file.name, '.proto')}.ts';`),
-  );
+  const modules = files.filter((file) => areaOf(file) === area).map((file) => basename(file.name, '.proto'));
+  write(`${area}.ts`, [
+    ...modules.map((name) => `export * from './nythronix/${area}/v1/${name}.ts';`),
+    // Each file with a stream exports a type of this name, so the index needs its own.
+    'export type ServerStreamingMethodResult<Response> = AsyncIterable<Response>;',
+  ]);
 }
 
 write('contracts.ts', [

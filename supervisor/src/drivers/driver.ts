@@ -1,0 +1,26 @@
+/** Which start of which worker a process, container or pod is. */
+export interface CopyIdentity {
+  workerId: string;
+  epoch: number;
+  /** Of the model and skills that it was given. */
+  configHash: string;
+}
+
+export interface Copy extends CopyIdentity {
+  /** Why it ended. Unset while it runs or is being started. */
+  exitReason?: string;
+}
+
+export interface CopySpec extends CopyIdentity {
+  /** Holds its credential and the model's key. The driver adds the gateway's address as the copy sees it. */
+  env: Record<string, string>;
+}
+
+/** A way to run workers. All that it knows outlives the supervisor, so that the next one adopts them. */
+export interface Driver {
+  /** Every copy that it started and has not removed, ended ones included. */
+  list(): Promise<Copy[]>;
+  start(spec: CopySpec): Promise<void>;
+  /** Ends a copy, by force if it must, and forgets it. One that is already gone is no error. */
+  remove(copy: CopyIdentity): Promise<void>;
+}

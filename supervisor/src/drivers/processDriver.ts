@@ -1,0 +1,137 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pause } from '@nythronix/kit/running';
+import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
+import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
+
+const TERM_GRACE_MS = 3000;
+/** What a worker and its MCP servers need of the host. The supervisor's own secrets are not among them. */
+const INHERITED = /^(PATH|HOME|LANG|TZ|TMPDIR|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
+
+interface ProcessRecord extends CopyIdentity {
+  pid: number;
+}
+
+/** Runs each worker as a process of the supervisor's own user, in its process group. It isolates nothing. */
+export class ProcessDriver implements Driver {
+  private readonly folder: string;
+  private readonly command: [string, ...string[]];
+  private readonly env: NodeJS.ProcessEnv;
+  /** Known only for the copies that this supervisor started. */
+  private readonly exits = new Map<string, string>();
+
+  private constructor(folder: string, command: [string, ...string[]], env: NodeJS.ProcessEnv) {
+    this.folder = folder;
+    this.command = command;
+    this.env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))), ...env };
+  }
+
+  static async open(folder: string, command: [string, ...string[]], env: NodeJS.ProcessEnv): Promise<ProcessDriver> {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    return new ProcessDriver(folder, command, env);
+  }
+
+  async list(): Promise<Copy[]> {
+    const copies: Copy[] = [];
+    for (const file of (await readdir(this.folder)).filter((name) => name.endsWith('.json'))) {
+      const record = await readRecord(join(this.folder, file));
+      if (!record) continue;
+      const { pid, ...copy } = record;
+      copies.push((await isAlive(record)) ? copy : { ...copy, exitReason: await this.explainExit(copy) });
+    }
+    return copies;
+  }
+
+  async start({ env, ...copy }: CopySpec): Promise<void> {
+    const logPath = this.logPath(copy);
+    await rename(logPath, `${logPath}.1`).catch(unlessMissing);
+    // A file and not a pipe, so that the worker outlives the supervisor.
+    const log = await open(logPath, 'a', 0o600);
+    try {
+      const [program, ...args] = this.command;
+      const child = spawn(program, [...args, nameOf(copy)], {
+        env: { ...this.env, ...env },
+        stdio: ['ignore', log.fd, log.fd],
+      });
+      child.on('exit', (code, signal) => {
+        this.exits.set(nameOf(copy), signal ? `It was killed by ${signal}` : `It exited with code ${code}`);
+      });
+      child.unref();
+      await once(child, 'spawn');
+      const path = this.recordPath(copy);
+      await writeFile(`${path}.new`, JSON.stringify({ ...copy, pid: child.pid }));
+      await rename(`${path}.new`, path);
+    } finally {
+      await log.close();
+    }
+  }
+
+  async remove(copy: CopyIdentity): Promise<void> {
+    const record = await readRecord(this.recordPath(copy));
+    if (record && !(await endsBy(record, 'SIGTERM')) && !(await endsBy(record, 'SIGKILL'))) {
+      throw new Error(`Process ${record.pid} does not end.`);
+    }
+    await rm(this.recordPath(copy), { force: true });
+    this.exits.delete(nameOf(copy));
+  }
+
+  private async explainExit(copy: CopyIdentity): Promise<string> {
+    const how = this.exits.get(nameOf(copy)) ?? 'It exited';
+    const log = await open(this.logPath(copy)).catch(unlessMissing);
+    if (!log) return how;
+    try {
+      const position = Math.max(0, (await log.stat()).size - LOG_TAIL_BYTES);
+      const { buffer, bytesRead } = await log.read({ buffer: Buffer.alloc(LOG_TAIL_BYTES), position });
+      return exitReason(how, buffer.toString('utf8', 0, bytesRead));
+    } finally {
+      await log.close();
+    }
+  }
+
+  private recordPath(copy: CopyIdentity): string {
+    return join(this.folder, `${nameOf(copy)}.json`);
+  }
+
+  private logPath({ workerId }: CopyIdentity): string {
+    return join(this.folder, `${workerId}.log`);
+  }
+}
+
+function nameOf({ workerId, epoch }: CopyIdentity): string {
+  return `nyx-worker-${workerId}-${epoch}`;
+}
+
+function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT' && error.code !== 'ESRCH') throw error;
+}
+
+async function readRecord(path: string): Promise<ProcessRecord | undefined> {
+  const text = await readFile(path, 'utf8').catch(unlessMissing);
+  // A power cut can leave it empty, and then its process is gone too.
+  return text ? (JSON.parse(text) as ProcessRecord) : undefined;
+}
+
+/** The copy's name is among its arguments, so a pid that another program has taken is not mistaken for it. */
+async function isAlive(record: ProcessRecord): Promise<boolean> {
+  if (process.platform !== 'linux') return signal(record.pid, 0);
+  const commandLine = await readFile(`/proc/${record.pid}/cmdline`, 'utf8').catch(unlessMissing);
+  return commandLine?.split('\0').includes(nameOf(record)) ?? false;
+}
+
+async function endsBy(record: ProcessRecord, name: NodeJS.Signals): Promise<boolean> {
+  if (await isAlive(record)) signal(record.pid, name);
+  for (const deadline = Date.now() + TERM_GRACE_MS; await isAlive(record); await pause(25)) {
+    if (Date.now() > deadline) return false;
+  }
+  return true;
+}
+
+function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}

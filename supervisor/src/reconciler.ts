@@ -1,0 +1,159 @@
+import { allPages } from '@nythronix/kit/allPages';
+import { hasCode, isTransient, messageOf } from '@nythronix/kit/errors';
+import type { GatewayClient, GatewayConnection } from '@nythronix/kit/gatewayClient';
+import type { Logger } from '@nythronix/kit/log';
+import { Counter, Gauge } from '@nythronix/kit/metrics';
+import { type SupervisedWorker, SupervisorServiceDefinition, type WorkerReport } from '@nythronix/proto/chat';
+import { WorkerCredentialServiceDefinition } from '@nythronix/proto/identity';
+import pMap from 'p-map';
+import { afterFailure, decide, type Decision, type History } from './decide.ts';
+import type { Copy, Driver } from './drivers/driver.ts';
+import type { WorkerConfig, WorkerConfigs } from './workerConfigs.ts';
+
+const CONCURRENCY = 8;
+const REPORTS_PER_CALL = 500;
+const MAX_REASON_LENGTH = 1000;
+
+const startCount = new Counter({ name: 'nyx_supervisor_starts_total', help: 'Copies of workers started.' });
+const failingWorkers = new Gauge({ name: 'nyx_supervisor_failing_workers', help: 'Workers that wait out a back-off.' });
+
+export interface ReconcilerParts {
+  gateway: GatewayConnection;
+  driver: Driver;
+  configs: WorkerConfigs;
+  graceMs: number;
+  log: Logger;
+}
+
+/** Looks at what should run and what does, and carries out what `decide` says. */
+export class Reconciler {
+  private readonly parts: ReconcilerParts;
+  private readonly workers: GatewayClient<typeof SupervisorServiceDefinition>;
+  private readonly credentials: GatewayClient<typeof WorkerCredentialServiceDefinition>;
+  private readonly histories = new Map<string, History>();
+  private outageEndMs = -Infinity;
+  private isInOutage = false;
+
+  constructor(parts: ReconcilerParts) {
+    this.parts = parts;
+    this.workers = parts.gateway.client(SupervisorServiceDefinition);
+    this.credentials = parts.gateway.client(WorkerCredentialServiceDefinition);
+  }
+
+  async cycle(signal: AbortSignal): Promise<void> {
+    const { driver, configs, log } = this.parts;
+    await configs.reload();
+    // Copies first: each one found then belongs to a worker and an epoch that the list knows.
+    const copies = await driver.list().catch((error: unknown) => new Error(messageOf(error)));
+    const workers = await this.listWorkers(signal);
+    if (copies instanceof Error) return this.reportDriverFailure(workers, copies);
+
+    const copiesOf = new Map(workers.map((worker): [string, Copy[]] => [worker.workerId, []]));
+    for (const copy of copies) {
+      const siblings = copiesOf.get(copy.workerId);
+      if (siblings) siblings.push(copy);
+      else await driver.remove(copy).catch((err: unknown) => log.warn({ err }, 'cannot remove a stray copy'));
+    }
+    const reports = await pMap(workers, (worker) => this.reconcile(worker, copiesOf.get(worker.workerId) ?? []), {
+      concurrency: CONCURRENCY,
+      signal,
+    });
+    failingWorkers.set(reports.filter((report) => report?.state === 'OBSERVED_STATE_FAILING').length);
+    await this.report(workers, reports);
+  }
+
+  /** A failure ends the cycle, so no worker is touched while the control plane is away. */
+  private async listWorkers(signal: AbortSignal): Promise<SupervisedWorker[]> {
+    try {
+      const pages = await allPages((page) => this.workers.listSupervisedWorkers(page, { signal }));
+      if (this.isInOutage) this.outageEndMs = performance.now();
+      this.isInOutage = false;
+      return pages.flatMap((page) => page.workers);
+    } catch (error) {
+      this.isInOutage = true;
+      throw error;
+    }
+  }
+
+  private async reconcile(worker: SupervisedWorker, copies: Copy[]): Promise<Decision['report']> {
+    const { driver, configs, graceMs, log } = this.parts;
+    const { workerId } = worker;
+    const config = configs.of(worker.organizationId);
+    const nowMs = performance.now();
+    const history = this.histories.get(workerId) ?? {};
+    const decision = decide({
+      worker,
+      copies,
+      config,
+      history,
+      nowMs,
+      graceMs,
+      sinceOutageMs: nowMs - this.outageEndMs,
+    });
+    this.histories.set(workerId, decision.history);
+    try {
+      for (const copy of decision.remove) await driver.remove(copy);
+      if (decision.start) await this.start(worker, config, decision.history);
+      return decision.report;
+    } catch (error) {
+      // Another supervisor or an operator came first, or the control plane went away: the next cycle sees which.
+      if (isTransient(error) || hasCode(error, 'worker.stale_epoch')) return undefined;
+      const reason = withoutSecrets(
+        `It could not be ${decision.start ? 'started' : 'removed'}: ${messageOf(error)}`,
+        config,
+      );
+      log.error({ workerId }, reason);
+      this.histories.set(workerId, afterFailure(this.histories.get(workerId) ?? {}, reason, config.hash, nowMs));
+      return { state: 'OBSERVED_STATE_FAILING', reason };
+    }
+  }
+
+  private async start(worker: SupervisedWorker, config: WorkerConfig, history: History): Promise<void> {
+    const { organizationId, workerId } = worker;
+    const { credential, epoch } = await this.credentials.issueWorkerCredential({
+      organizationId,
+      workerId,
+      currentEpoch: worker.epoch,
+    });
+    this.histories.set(workerId, { failures: history.failures, ownEpoch: epoch, ownSinceMs: performance.now() });
+    await this.parts.driver.start({
+      workerId,
+      epoch,
+      configHash: config.hash,
+      env: { ...config.env, NYX_WORKER_TOKEN: credential },
+    });
+    startCount.inc();
+    this.parts.log.info({ workerId, epoch, name: worker.name }, 'started a worker');
+  }
+
+  private async reportDriverFailure(workers: SupervisedWorker[], error: Error): Promise<never> {
+    const failing = {
+      state: 'OBSERVED_STATE_FAILING',
+      reason: `The supervisor cannot see its workers: ${error.message}`,
+    } as const;
+    const isMissed = (worker: SupervisedWorker): boolean =>
+      worker.desiredState === 'DESIRED_STATE_RUNNING' && (!worker.heardFrom || worker.silentMs > this.parts.graceMs);
+    await this.report(
+      workers,
+      workers.map((worker) => (isMissed(worker) ? failing : undefined)),
+    );
+    throw error;
+  }
+
+  /** Sends only what has changed. The reports are in the order of the workers. */
+  private async report(workers: SupervisedWorker[], reports: Decision['report'][]): Promise<void> {
+    const changed = workers.flatMap((worker, index): WorkerReport[] => {
+      const report = reports[index];
+      if (!report) return [];
+      const reason = report.reason && withoutSecrets(report.reason, this.parts.configs.of(worker.organizationId));
+      const isKnown = report.state === worker.observedState && reason === worker.observedReason;
+      return isKnown ? [] : [{ workerId: worker.workerId, state: report.state, reason }];
+    });
+    while (changed.length > 0) await this.workers.reportWorkers({ reports: changed.splice(0, REPORTS_PER_CALL) });
+  }
+}
+
+function withoutSecrets(text: string, { secrets }: WorkerConfig): string {
+  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text);
+  return masked.slice(0, MAX_REASON_LENGTH).toWellFormed();
+}

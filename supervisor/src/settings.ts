@@ -1,0 +1,29 @@
+import { clientSettings, numberSetting, textSetting } from '@nythronix/kit/settings';
+import { z } from 'zod';
+
+export const settingsSchema = clientSettings.extend({
+  NYX_SUPERVISOR_TOKEN: textSetting.describe("The supervisor's credential. The gateway has the same setting."),
+  NYX_MODE: textSetting
+    .toLowerCase()
+    .pipe(z.enum(['self-hosted', 'saas']))
+    .default('self-hosted')
+    .describe('self-hosted or saas. SaaS mode refuses the process driver.'),
+  NYX_DRIVER: textSetting
+    .toLowerCase()
+    .pipe(z.enum(['process']))
+    .default('process')
+    .describe('How workers run: process.'),
+  NYX_SUPERVISOR_DIR: textSetting.optional().describe("Where the process driver keeps workers' records and logs."),
+  NYX_WORKER_ENTRY: textSetting.optional().describe("The worker's bundle, for the process driver."),
+  NYX_POLL_MS: numberSetting.min(50).default(5000).describe('The time between two looks at the workers.'),
+  NYX_HUNG_GRACE_SECS: numberSetting.default(90).describe('A worker with no heartbeat for this long is restarted.'),
+  LITELLM_BASE_URL: textSetting
+    .optional()
+    .describe("The default model's OpenAI-compatible endpoint, usually ending in /v1."),
+  LITELLM_API_KEY: textSetting.optional().describe("The default model's key."),
+  LITELLM_MODEL: textSetting.optional().describe("The default model's name."),
+  NYX_LLM_OPTIONS: textSetting.optional().describe("The default model's other profile keys, as a JSON object."),
+  NYX_LLM_PROFILES_FILE: textSetting.optional().describe("Organizations' own models. Read on every cycle."),
+  NYX_SKILLS_FILE: textSetting.optional().describe("Organizations' MCP servers. Read on every cycle."),
+});
+export type Settings = z.infer<typeof settingsSchema>;

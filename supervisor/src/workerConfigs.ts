@@ -1,0 +1,90 @@
+import { digestOf } from '@nythronix/kit/ids';
+import type { Logger } from '@nythronix/kit/log';
+import { z } from 'zod';
+import { type Lookup, OrganizationFile } from './organizationFile.ts';
+import type { Settings } from './settings.ts';
+
+const requiredText = z.string({ error: 'it is missing, or is not text' }).trim().min(1, 'it is empty');
+const httpUrl = requiredText.pipe(z.url({ protocol: /^https?$/, error: 'it must be an http or https URL' }));
+const textMap = z.record(z.string(), z.string());
+
+/** The worker checks the keys that only it understands. */
+const profileSchema = z.looseObject({ base_url: httpUrl, model: requiredText, api_key: z.string().trim().optional() });
+const serversSchema = z.record(
+  z.string(),
+  z
+    .looseObject({
+      command: requiredText.optional(),
+      url: httpUrl.optional(),
+      env: textMap.optional(),
+      headers: textMap.optional(),
+    })
+    .refine((server) => Boolean(server.command) !== Boolean(server.url), 'give either command or url'),
+);
+type Profile = z.infer<typeof profileSchema>;
+type Servers = z.infer<typeof serversSchema>;
+
+/** The model and skills for one organization's workers. */
+export interface WorkerConfig {
+  env: Record<string, string>;
+  hash: string;
+  /** Values that must not reach the control plane, not even in an error. */
+  secrets: string[];
+  /** False while a file has never been readable. A running copy is then left as it is. */
+  isKnown: boolean;
+  problem: string;
+}
+
+export class WorkerConfigs {
+  private readonly settings: Settings;
+  private readonly profiles: OrganizationFile<Profile>;
+  private readonly skills: OrganizationFile<Servers>;
+
+  constructor(settings: Settings, log: Logger) {
+    this.settings = settings;
+    this.profiles = new OrganizationFile('NYX_LLM_PROFILES_FILE', settings.NYX_LLM_PROFILES_FILE, profileSchema, log);
+    this.skills = new OrganizationFile('NYX_SKILLS_FILE', settings.NYX_SKILLS_FILE, serversSchema, log);
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.profiles.reload(), this.skills.reload()]);
+  }
+
+  of(organizationId: string): WorkerConfig {
+    const profile = this.profiles.lookUp(organizationId);
+    const skills = this.skills.lookUp(organizationId);
+    const servers = skills.kind === 'found' ? skills.entry : undefined;
+    const given = {
+      ...this.modelEnv(profile),
+      NYX_MCP_SERVERS: servers && JSON.stringify(servers),
+      NYX_LOG_LEVEL: this.settings.NYX_LOG_LEVEL,
+    };
+    const env = Object.fromEntries(Object.entries(given).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+    const serverSecrets = Object.values(servers ?? {}).flatMap((server) =>
+      Object.values({ ...server.env, ...server.headers }),
+    );
+    return {
+      env,
+      hash: digestOf(env).slice(0, 32),
+      secrets: [env['LITELLM_API_KEY'] ?? '', ...serverSecrets].filter((secret) => secret.length >= 4),
+      isKnown: profile.kind !== 'unknown' && skills.kind !== 'unknown',
+      problem: [profile, skills].flatMap((lookup) => ('problem' in lookup ? lookup.problem : [])).join(' '),
+    };
+  }
+
+  /** Only an organization that is known to have no profile gets the shared key. */
+  private modelEnv(profile: Lookup<Profile>): Record<string, string | undefined> {
+    if (profile.kind === 'absent') {
+      const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_OPTIONS } = this.settings;
+      return { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_OPTIONS };
+    }
+    if (profile.kind !== 'found') return {};
+    const { base_url, api_key, model, ...options } = profile.entry;
+    return {
+      LITELLM_BASE_URL: base_url,
+      LITELLM_API_KEY: api_key,
+      LITELLM_MODEL: model,
+      NYX_LLM_OPTIONS: JSON.stringify(options),
+    };
+  }
+}
