@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -8,6 +8,10 @@ import { readJsonFile, writeJsonFile } from '../jsonFile.ts';
 import { generateSecrets, type Secrets, secretsSchema } from '../mesh/secrets.ts';
 import { stopLeftovers } from '../processes/leftovers.ts';
 import { MYSQL_ENGINES } from '../stores/privateMysql.ts';
+
+export const SECRETS_FILE = 'secrets.json';
+/** Present while a restore runs, and after one that was killed. */
+export const RESTORING_MARK = 'restoring';
 
 const runningCopySchema = z.object({ launcher: z.string(), mysqlUrl: z.string(), gatewayAddress: z.string() });
 
@@ -32,9 +36,24 @@ export class DataFolder {
     return this.file('run/processes');
   }
 
+  create(): this {
+    mkdirSync(this.recordFolder, { recursive: true, mode: 0o700 });
+    return this;
+  }
+
+  /** Lends `work` an empty private folder on the same disk. */
+  async withScratch<Result>(work: (path: string) => Promise<Result>): Promise<Result> {
+    const path = mkdtempSync(this.create().file('run/scratch-'));
+    try {
+      return await work(path);
+    } finally {
+      rmSync(path, { recursive: true, force: true });
+    }
+  }
+
   /** Ends what a killed launcher left here, and keeps other launchers out until the returned function is called. */
   async takeOver(signal: AbortSignal): Promise<() => void> {
-    mkdirSync(this.recordFolder, { recursive: true, mode: 0o700 });
+    this.create();
     const lock = tryLock(this.file('run/lock'));
     if ('holderPid' in lock) {
       throw new Error(
@@ -50,13 +69,16 @@ export class DataFolder {
   }
 
   readSecrets(): Secrets {
-    const secrets = readJsonFile(this.file('secrets.json'), secretsSchema);
+    const secrets = readJsonFile(this.file(SECRETS_FILE), secretsSchema);
     if (secrets) return secrets;
     throw new Error(`${this.path} holds no installation. Set NYX_DATA_DIR to the folder that Nythronix runs in.`);
   }
 
   readOrCreateSecrets(): Secrets {
-    const path = this.file('secrets.json');
+    if (existsSync(this.file(RESTORING_MARK))) {
+      throw new Error(`A restore into ${this.path} was cut short. Empty the folder and the database, and restore again.`);
+    }
+    const path = this.create().file(SECRETS_FILE);
     if (!existsSync(path)) {
       // New secrets would make the stored keys and audit checkpoints unreadable.
       if (this.hasPrivateDatabase) throw new Error(`${path} is missing, and the database needs it. Put it back.`);

@@ -4,7 +4,7 @@ import type { Settings } from '../settings.ts';
 import { withProgress } from '../withProgress.ts';
 import { assertPortFree } from './assertPortFree.ts';
 import { DataFolder } from './DataFolder.ts';
-import { readyMessage } from './readyMessage.ts';
+import { publicUrlOf, readyMessage } from './readyMessage.ts';
 import { settingsFor } from './settingsFor.ts';
 import { type Launch, startClients } from './startClients.ts';
 import { withStores } from './withStores.ts';
@@ -19,7 +19,7 @@ export async function launch(packageFolder: string, settings: Settings, signal: 
     await assertPortFree(host, port, 'NYX_PORT');
     await assertPortFree(host, grpcPort, 'NYX_GRPC_PORT');
     const secrets = folder.readOrCreateSecrets();
-    const url = settings.NYX_PUBLIC_URL ?? `http://localhost:${port}`;
+    const url = publicUrlOf(settings);
     console.error(`Starting Nythronix in ${folder.path}`);
 
     await withStores(folder, settings, signal, async ({ fleet, stores, socketFolder }) => {

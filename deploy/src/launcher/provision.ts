@@ -1,15 +1,14 @@
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { rmSync } from 'node:fs';
+import { connectGateway } from '@nythronix/kit/gatewayClient';
 import { retryTransient } from '@nythronix/kit/retry';
 import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { type HostAccess, withHostService } from '../mesh/withHostService.ts';
+import type { Settings } from '../settings.ts';
+import type { DataFolder } from './DataFolder.ts';
+import { type Installation, readInstallation, saveInstallation } from './installation.ts';
 
 export const FIRST_WORKER = 'ops';
-export const FIRST_CHANNEL = 'general';
-
-export interface FirstOwner {
-  organizationName: string;
-  email: string;
-}
+const FIRST_CHANNEL = 'general';
 
 export interface OwnerSession {
   organizationId: string;
@@ -19,10 +18,29 @@ export interface OwnerSession {
   passwordUrl?: string;
 }
 
-// Each call here has a fixed request id, so that an interrupted first start can simply be repeated.
+/**
+ * Makes the first organization, channel and worker, and signs the owner in. They are made once, so later starts respect
+ * what operators have renamed or stopped. Each call has a fixed request id, so an interrupted run is simply repeated.
+ */
+export async function provision(
+  folder: DataFolder,
+  settings: Settings,
+  access: HostAccess,
+  signal: AbortSignal,
+): Promise<{ session: OwnerSession; installation: Installation }> {
+  const stored = readInstallation(folder.path);
+  const owner = stored?.owner ?? { organizationName: settings.NYX_ORGANIZATION_NAME, email: settings.NYX_OWNER_EMAIL };
+  const session = await signInAsOwner(access, owner, signal);
+  if (stored?.organizationId === session.organizationId) return { session, installation: stored };
 
-/** Makes the first organization unless it exists, and signs its owner in. */
-export function signInAsOwner(access: HostAccess, owner: FirstOwner, signal: AbortSignal): Promise<OwnerSession> {
+  rmSync(folder.file('agent'), { recursive: true, force: true }); // Its credential is for another database.
+  const workerId = await createFirstChannel(`127.0.0.1:${settings.NYX_GRPC_PORT}`, session, signal);
+  const installation = { owner, organizationId: session.organizationId, workerId };
+  saveInstallation(folder.path, installation);
+  return { session, installation };
+}
+
+function signInAsOwner(access: HostAccess, owner: Installation['owner'], signal: AbortSignal): Promise<OwnerSession> {
   const request = { requestId: 'first-organization', name: owner.organizationName, ownerEmail: owner.email };
   return withHostService(access, (host) =>
     retryTransient(async () => {
@@ -35,8 +53,9 @@ export function signInAsOwner(access: HostAccess, owner: FirstOwner, signal: Abo
   );
 }
 
-/** Makes the first channel with a running worker in it, and returns the worker's id. */
-export function createFirstChannel(owner: GatewayConnection, signal: AbortSignal): Promise<string> {
+/** Returns the id of the running worker that it puts in the channel. */
+function createFirstChannel(server: string, { token }: OwnerSession, signal: AbortSignal): Promise<string> {
+  const owner = connectGateway({ server }, token);
   const channels = owner.client(ChannelServiceDefinition);
   const workers = owner.client(WorkerServiceDefinition);
   return retryTransient(async () => {
@@ -45,5 +64,5 @@ export function createFirstChannel(owner: GatewayConnection, signal: AbortSignal
     await channels.addWorker({ channel: FIRST_CHANNEL, worker: FIRST_WORKER }, { signal });
     await workers.setDesiredState({ worker: FIRST_WORKER, desiredState: 'DESIRED_STATE_RUNNING' }, { signal });
     return worker?.id ?? FIRST_WORKER;
-  }, signal);
+  }, signal).finally(() => owner.close());
 }

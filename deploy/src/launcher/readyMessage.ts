@@ -1,10 +1,18 @@
 import type { Environment } from '../mesh/processSpecs.ts';
+import type { Settings } from '../settings.ts';
 import type { OwnerSession } from './provision.ts';
 import type { Clients } from './startClients.ts';
 
+export function publicUrlOf({ NYX_PUBLIC_URL, NYX_PORT }: Settings): string {
+  return NYX_PUBLIC_URL ?? `http://localhost:${NYX_PORT}`;
+}
+
+export function passwordLine(email: string, link: string): string {
+  return `Set a password for ${email} with this one-time link: ${link}`;
+}
+
 export function signInLine(url: string, { email, passwordUrl }: OwnerSession): string {
-  if (!passwordUrl) return `Sign in at ${url} as ${email}`;
-  return `Set a password for ${email} with this one-time link: ${passwordUrl}`;
+  return passwordUrl ? passwordLine(email, passwordUrl) : `Sign in at ${url} as ${email}`;
 }
 
 export function readyMessage(

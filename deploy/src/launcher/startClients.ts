@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { connectGateway, type GatewayConnection } from '@nythronix/kit/gatewayClient';
 import { retryTransient } from '@nythronix/kit/retry';
 import type { Machine } from '@nythronix/proto/exec';
@@ -9,8 +8,8 @@ import { agentSpec, localServer, type MeshLayout, supervisorSpec } from '../mesh
 import type { Fleet } from '../processes/Fleet.ts';
 import type { Settings } from '../settings.ts';
 import type { DataFolder } from './DataFolder.ts';
-import { type Installation, readInstallation, saveInstallation } from './installation.ts';
-import { createFirstChannel, FIRST_WORKER, type OwnerSession, signInAsOwner } from './provision.ts';
+import { type Installation, saveInstallation } from './installation.ts';
+import { FIRST_WORKER, type OwnerSession, provision } from './provision.ts';
 import { listMachines, machineOnline, workerOnline } from './readiness.ts';
 import { settingsFor } from './settingsFor.ts';
 
@@ -32,31 +31,16 @@ export interface Clients {
   machine?: Machine;
 }
 
-/**
- * Starts the supervisor and this machine's agent on a running control plane. What the first start makes is made once:
- * later starts respect what operators have since renamed, stopped or revoked.
- */
+/** Starts the supervisor and this machine's agent on a running control plane, and waits until they are at work. */
 export async function startClients(launch: Launch): Promise<Clients> {
   const { folder, settings, layout, fleet, url, signal } = launch;
   const since = new Date();
-  const stored = readInstallation(folder.path);
-  const firstOwner = stored?.owner ?? {
-    organizationName: settings.NYX_ORGANIZATION_NAME,
-    email: settings.NYX_OWNER_EMAIL,
-  };
   const access = { gatewayAddress: layout.addresses.gateway, meshSecret: layout.secrets.meshSecret };
-  const session = await signInAsOwner(access, firstOwner, signal);
+  const { session, installation } = await provision(folder, settings, access, signal);
   writeJsonFile(folder.file('cli.json'), { server: localServer(layout), token: session.token, url });
 
   const owner = connectGateway({ server: localServer(layout) }, session.token);
   try {
-    let installation = stored;
-    if (installation?.organizationId !== session.organizationId) {
-      rmSync(folder.file('agent'), { recursive: true, force: true }); // Its credential is for another database.
-      const workerId = await createFirstChannel(owner, signal);
-      installation = { owner: firstOwner, organizationId: session.organizationId, workerId };
-      saveInstallation(folder.path, installation);
-    }
     const { workerId } = installation;
     const startWorker = async (): Promise<void> => {
       await fleet.start([supervisorSpec(layout, settingsFor('supervisor', settings, process.env))], signal);

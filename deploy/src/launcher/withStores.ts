@@ -41,3 +41,18 @@ export async function withStores<Result>(
     sockets.remove();
   }
 }
+
+/** Runs `work` on the database of an installation that is not running. */
+export async function withDatabase(
+  folder: DataFolder,
+  settings: Settings,
+  signal: AbortSignal,
+  work: (mysqlUrl: string) => Promise<void>,
+): Promise<void> {
+  const unlock = await folder.takeOver(signal);
+  try {
+    await withStores(folder, settings, signal, ({ stores }) => work(stores.mysqlUrl));
+  } finally {
+    unlock();
+  }
+}

@@ -1,5 +1,5 @@
 import { connectionOptionsOf } from '@nythronix/kit/mysqlUrl';
-import { type Connection, type ConnectionOptions, createConnection, escapeId } from 'mysql2/promise';
+import { type Connection, type ConnectionOptions, createConnection, escapeId, type RowDataPacket } from 'mysql2/promise';
 import { messageOf } from '@nythronix/kit/errors';
 
 /** Runs `work` on a connection of its own to the URL's database. */
@@ -15,9 +15,11 @@ export async function withMysql<Result>(
     throw new Error(`Could not use MySQL at ${place}: ${cause}. Check NYX_MYSQL_URL.`, { cause: error });
   });
   try {
-    return await work(connection);
-  } finally {
+    const result = await work(connection);
     await connection.end();
+    return result;
+  } finally {
+    connection.destroy(); // After a failure, a clean end would wait behind rows that nobody reads.
   }
 }
 
@@ -32,4 +34,11 @@ export async function ensureDatabase(mysqlUrl: string): Promise<void> {
     await connection.query(`CREATE DATABASE IF NOT EXISTS ${escapeId(database, true)} CHARACTER SET utf8mb4`);
   };
   await withMysql(mysqlUrl, create, { database: undefined });
+}
+
+export async function listTables(mysql: Connection): Promise<string[]> {
+  const [rows] = await mysql.query<RowDataPacket[]>(
+    "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE'",
+  );
+  return rows.map(({ name }) => String(name)).sort();
 }

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+import { INSTALLATION_FILE } from '../launcher/installation.ts';
+
+export const BACKUP_FORMAT = 1;
+export const MANIFEST_FILE = 'manifest.json';
+export const DATABASE_FILE = 'database.jsonl';
+
+/** What a backup takes from the data folder beside the secrets, where they exist. */
+export const OPTIONAL_FILES = [INSTALLATION_FILE, 'agent'];
+
+export const manifestSchema = z.object({ format: z.number(), createTime: z.string() });
