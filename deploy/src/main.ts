@@ -43,14 +43,14 @@ program
 
 program
   .command('backup [file]')
-  .description('write the database and the keys to one archive')
+  .description('write the database and the keys to one archive (- is stdout)')
   .action(async (file?: string) => {
-    console.log(`Wrote ${await backUp(settings(), file, signal)}. It holds the keys: keep it private.`);
+    console.error(`Wrote the backup to ${await backUp(settings(), file, signal)}. It holds the keys: keep it private.`);
   });
 
 program
   .command('restore <file>')
-  .description('fill an empty data folder and database from a backup')
+  .description('fill an empty data folder and database from a backup (- is stdin)')
   .action(async (file: string) => {
     console.log(`Restored the backup of ${await restore(settings(), file, signal)}. Start Nythronix now.`);
   });
@@ -72,7 +72,12 @@ program
   .description('beside a running gateway, make the first organization, channel and worker')
   .action(async () => {
     const given = settings();
-    const { session } = await provision(new DataFolder(given.NYX_DATA_DIR).create(), given, hostAccessOf(given), signal);
+    const { session } = await provision(
+      new DataFolder(given.NYX_DATA_DIR).create(),
+      given,
+      hostAccessOf(given),
+      signal,
+    );
     console.log(`Nythronix is ready. ${signInLine(publicUrlOf(given), session)}`);
   });
 

@@ -39,7 +39,9 @@ export const settingsSchema = z.object({
     .describe('The first of seven loopback ports for Prometheus metrics, one for each process. Unset: none.'),
   NYX_LISTEN: textSetting
     .optional()
-    .describe("In a container, the internal address of its own service, for `health`, `provision` and `reset-password`."),
+    .describe(
+      'In a container, the internal address of its own service, for `health`, `provision` and `reset-password`.',
+    ),
   NYX_MESH_SECRET: textSetting.optional().describe('In a container, goes with NYX_LISTEN. `start` makes its own.'),
 });
 export type Settings = z.infer<typeof settingsSchema>;

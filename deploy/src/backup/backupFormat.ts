@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { INSTALLATION_FILE } from '../launcher/installation.ts';
 
 export const BACKUP_FORMAT = 1;
+/** In place of a file's name: stdout for a backup, stdin for a restore. */
+export const STANDARD_STREAM = '-';
 export const MANIFEST_FILE = 'manifest.json';
 export const DATABASE_FILE = 'database.jsonl';
 

@@ -36,7 +36,9 @@ async function loadTables(mysql: Connection, path: string, signal: AbortSignal):
     signal.throwIfAborted();
     const entry = JSON.parse(String(line)) as DumpedTable | DumpedValue[];
     if (Array.isArray(entry)) {
-      rows.push(entry.map((value) => (value && typeof value === 'object' ? Buffer.from(value.base64, 'base64') : value)));
+      rows.push(
+        entry.map((value) => (value && typeof value === 'object' ? Buffer.from(value.base64, 'base64') : value)),
+      );
       characters += line.length;
       if (characters > BATCH_CHARACTERS) await flush();
     } else {

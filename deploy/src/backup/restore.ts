@@ -10,12 +10,19 @@ import { DataFolder, RESTORING_MARK, SECRETS_FILE } from '../launcher/DataFolder
 import { readInstallation } from '../launcher/installation.ts';
 import { withDatabase } from '../launcher/withStores.ts';
 import type { Settings } from '../settings.ts';
-import { BACKUP_FORMAT, DATABASE_FILE, MANIFEST_FILE, manifestSchema, OPTIONAL_FILES } from './backupFormat.ts';
+import {
+  BACKUP_FORMAT,
+  DATABASE_FILE,
+  MANIFEST_FILE,
+  manifestSchema,
+  OPTIONAL_FILES,
+  STANDARD_STREAM,
+} from './backupFormat.ts';
 import { loadDatabase } from './loadDatabase.ts';
 
 /** Fills an empty data folder and database from a backup, and returns when the backup was made. It never overwrites. */
 export async function restore(settings: Settings, archive: string, signal: AbortSignal): Promise<string> {
-  if (!existsSync(archive)) throw new Error(`There is no file ${archive}.`);
+  if (archive !== STANDARD_STREAM && !existsSync(archive)) throw new Error(`There is no file ${archive}.`);
   const folder = new DataFolder(settings.NYX_DATA_DIR);
   if (readInstallation(folder.path)) {
     throw new Error(`${folder.path} already holds an installation. Set NYX_DATA_DIR to an empty folder.`);
@@ -41,13 +48,15 @@ async function unpack(archive: string, scratch: string, signal: AbortSignal): Pr
   try {
     // Node's gunzip checks the length and the checksum, so a cut or damaged file is caught here.
     const unpacker = extract({ cwd: scratch, strict: true, preserveOwner: false });
-    await pipeline(createReadStream(archive), createGunzip(), unpacker, { signal });
+    const content = archive === STANDARD_STREAM ? process.stdin : createReadStream(archive);
+    await pipeline(content, createGunzip(), unpacker, { signal });
   } catch (error) {
     signal.throwIfAborted();
     throw new Error(`${archive} is damaged, or is not a Nythronix backup: ${messageOf(error)}`, { cause: error });
   }
   const manifest = readJsonFile(join(scratch, MANIFEST_FILE), manifestSchema);
-  if (manifest && manifest.format > BACKUP_FORMAT) throw new Error(`${archive} comes from a later release. Upgrade first.`);
+  if (manifest && manifest.format > BACKUP_FORMAT)
+    throw new Error(`${archive} comes from a later release. Upgrade first.`);
   if (!manifest || ![SECRETS_FILE, DATABASE_FILE].every((name) => existsSync(join(scratch, name)))) {
     throw new Error(`${archive} is not a Nythronix backup.`);
   }

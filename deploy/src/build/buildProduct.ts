@@ -18,7 +18,7 @@ const generateContracts: BuildStep = {
 
 const bundleServices: BuildStep = {
   activity: 'Building the services',
-  inputs: [...SHARED_SOURCES, '*/src/**', 'deploy/setup/**', '!{agent,bench,e2e,web}/**'],
+  inputs: [...SHARED_SOURCES, '*/src/**', 'deploy/setup/**', 'package.json', '!{agent,bench,e2e,web}/**'],
   output: 'dist/chunks',
   run: bundleProcesses,
 };

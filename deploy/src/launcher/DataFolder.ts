@@ -76,7 +76,9 @@ export class DataFolder {
 
   readOrCreateSecrets(): Secrets {
     if (existsSync(this.file(RESTORING_MARK))) {
-      throw new Error(`A restore into ${this.path} was cut short. Empty the folder and the database, and restore again.`);
+      throw new Error(
+        `A restore into ${this.path} was cut short. Empty the folder and the database, and restore again.`,
+      );
     }
     const path = this.create().file(SECRETS_FILE);
     if (!existsSync(path)) {

@@ -6,9 +6,15 @@ import { readInstallation } from './installation.ts';
 import { passwordLine } from './readyMessage.ts';
 
 /** Returns the line that holds the link. The old password works until the link is used. */
-export async function resetPassword(settings: Settings, given: string | undefined, signal: AbortSignal): Promise<string> {
+export async function resetPassword(
+  settings: Settings,
+  given: string | undefined,
+  signal: AbortSignal,
+): Promise<string> {
   const firstOwner = readInstallation(new DataFolder(settings.NYX_DATA_DIR).path)?.owner;
   const email = given?.trim() ?? firstOwner?.email ?? settings.NYX_OWNER_EMAIL;
-  const { url } = await withHostService(hostAccessOf(settings), (host) => host.createPasswordLink({ email }, { signal }));
+  const { url } = await withHostService(hostAccessOf(settings), (host) =>
+    host.createPasswordLink({ email }, { signal }),
+  );
   return passwordLine(email, url);
 }

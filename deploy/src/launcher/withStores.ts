@@ -51,6 +51,10 @@ export async function withDatabase(
 ): Promise<void> {
   const unlock = await folder.takeOver(signal);
   try {
+    if (settings.NYX_MYSQL_URL) {
+      await ensureDatabase(settings.NYX_MYSQL_URL);
+      return await work(settings.NYX_MYSQL_URL);
+    }
     await withStores(folder, settings, signal, ({ stores }) => work(stores.mysqlUrl));
   } finally {
     unlock();

@@ -1,5 +1,11 @@
 import { connectionOptionsOf } from '@nythronix/kit/mysqlUrl';
-import { type Connection, type ConnectionOptions, createConnection, escapeId, type RowDataPacket } from 'mysql2/promise';
+import {
+  type Connection,
+  type ConnectionOptions,
+  createConnection,
+  escapeId,
+  type RowDataPacket,
+} from 'mysql2/promise';
 import { messageOf } from '@nythronix/kit/errors';
 
 /** Runs `work` on a connection of its own to the URL's database. */
