@@ -1,0 +1,76 @@
+import { isTransient, unavailable } from '@nythronix/kit/errors';
+import type { GatewayClient, GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { retryTransient } from '@nythronix/kit/retry';
+import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { TaskServiceDefinition } from '@nythronix/proto/chat';
+import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import { MemoryServiceDefinition } from '@nythronix/proto/memory';
+
+export interface ControlPlane {
+  tasks: GatewayClient<typeof TaskServiceDefinition>;
+  exec: GatewayClient<typeof ExecServiceDefinition>;
+  machines: GatewayClient<typeof MachineServiceDefinition>;
+  approvals: GatewayClient<typeof ApprovalServiceDefinition>;
+  memory: GatewayClient<typeof MemoryServiceDefinition>;
+}
+
+export function controlPlaneOf(gateway: GatewayConnection): ControlPlane {
+  return {
+    tasks: gateway.client(TaskServiceDefinition),
+    exec: gateway.client(ExecServiceDefinition),
+    machines: gateway.client(MachineServiceDefinition),
+    approvals: gateway.client(ApprovalServiceDefinition),
+    memory: gateway.client(MemoryServiceDefinition),
+  };
+}
+
+type Method<Request, Answer> = (request: Request, options: { signal: AbortSignal; timeoutMs?: number }) => Answer;
+
+/** Makes idempotent calls that outlast a restart of the control plane, until the signal aborts. */
+export class Caller {
+  readonly signal: AbortSignal;
+
+  constructor(signal: AbortSignal) {
+    this.signal = signal;
+  }
+
+  call<Request, Answer>(
+    method: Method<Request, Promise<Answer>>,
+    request: NoInfer<Request>,
+    timeoutMs?: number,
+  ): Promise<Answer> {
+    return retryTransient(() => method(request, { signal: this.signal, timeoutMs }), this.signal);
+  }
+
+  /** For what a task can do without: gives up, with the failure, once the service has been away this long. */
+  callWithin<Request, Answer>(
+    limitMs: number,
+    method: Method<Request, Promise<Answer>>,
+    request: NoInfer<Request>,
+  ): Promise<Answer> {
+    const deadline = Date.now() + limitMs;
+    return retryTransient(async () => {
+      try {
+        return await method(request, { signal: this.signal, timeoutMs: limitMs });
+      } catch (error) {
+        if (isTransient(error) && Date.now() >= deadline) throw unavailable('worker.gave_up', 'It is unavailable now.');
+        throw error;
+      }
+    }, this.signal);
+  }
+
+  /** Follows a stream, opening it again after a break, until an update yields a value. */
+  watch<Request, Update, Found>(
+    method: Method<Request, AsyncIterable<Update>>,
+    request: NoInfer<Request>,
+    find: (update: Update) => Found | undefined,
+  ): Promise<Found> {
+    return retryTransient(async () => {
+      for await (const update of method(request, { signal: this.signal })) {
+        const found = find(update);
+        if (found !== undefined) return found;
+      }
+      throw unavailable('service.unavailable', 'The stream ended early.');
+    }, this.signal);
+  }
+}

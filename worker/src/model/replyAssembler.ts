@@ -1,0 +1,136 @@
+import type { TokenUse } from '@nythronix/proto/chat';
+import type { CompletionUsage } from 'openai/resources';
+
+/** What providers add to a message or a call, and refuse a later request without. */
+const REPLAYED_FIELDS = ['reasoning_content', 'reasoning', 'provider_specific_fields', 'extra_content'];
+/** A model that writes more has lost its way; the reply counts as cut. Steps and messages can hold this much. */
+const MAX_REPLY_BYTES = 240_000;
+
+type Fields = Record<string, unknown>;
+
+export interface ReplyCall {
+  id: string;
+  name: string;
+  arguments: string;
+  fields: Fields;
+}
+
+export interface Reply {
+  text: string;
+  calls: ReplyCall[];
+  fields: Fields;
+  isCut: boolean;
+  tokenUse: TokenUse;
+}
+
+interface CallFragment extends Fields {
+  index?: number;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown };
+}
+
+interface ThinkingBlock {
+  type: string;
+  thinking?: string;
+  signature?: string;
+}
+
+interface Fragment extends Fields {
+  content?: string | null;
+  refusal?: string | null;
+  tool_calls?: CallFragment[] | null;
+  thinking_blocks?: ThinkingBlock[] | null;
+}
+
+/** A streamed chunk or a whole completion. Servers leave out almost anything. */
+export interface Chunk {
+  choices?: { delta?: Fragment; message?: Fragment; finish_reason?: string | null }[];
+  usage?: CompletionUsage | null;
+}
+
+/** Joins chunks into one reply. A whole completion is a stream of one chunk. */
+export class ReplyAssembler {
+  isFinished = false;
+  isOverlong = false;
+  private content = '';
+  private bytes = 0;
+  private isCut = false;
+  private usage?: CompletionUsage;
+  private readonly fields: Fields = {};
+  private readonly thinkingBlocks: ThinkingBlock[] = [];
+  private readonly calls: (ReplyCall & { index?: number })[] = [];
+
+  /** Without the thoughts that some servers leave at the start of the text. */
+  get text(): string {
+    return this.content.replace(/^\s*<think>.*?(<\/think>|$)/s, '').trim();
+  }
+
+  add({ choices, usage }: Chunk): void {
+    this.usage = usage ?? this.usage;
+    const choice = choices?.[0];
+    const fragment = choice?.delta ?? choice?.message ?? {};
+    this.content += this.counted(fragment.content ?? fragment.refusal ?? '');
+    this.addFields(this.fields, fragment);
+    for (const block of fragment.thinking_blocks ?? []) this.addThinking(block);
+    for (const [position, call] of (fragment.tool_calls ?? []).entries()) {
+      this.addCall(choice?.message ? { ...call, index: position } : call);
+    }
+    this.isCut ||= choice?.finish_reason === 'length' || this.isOverlong;
+    this.isFinished ||= Boolean(choice?.finish_reason ?? choice?.message) || this.isOverlong;
+  }
+
+  /** A server that reports no usage is still held to the limits, by an estimate. */
+  reply(estimateTokens: (bytes: number) => number, promptBytes: number): Reply {
+    return {
+      text: this.text,
+      calls: this.calls.map(({ index: _, ...call }) => call),
+      fields: this.thinkingBlocks.length > 0 ? { ...this.fields, thinking_blocks: this.thinkingBlocks } : this.fields,
+      isCut: this.isCut,
+      tokenUse: {
+        promptTokens: this.usage?.prompt_tokens ?? estimateTokens(promptBytes),
+        completionTokens: this.usage?.completion_tokens ?? estimateTokens(this.bytes),
+        cachedTokens: this.usage?.prompt_tokens_details?.cached_tokens ?? 0,
+      },
+    };
+  }
+
+  private addCall(fragment: CallFragment): void {
+    const { index, id } = fragment;
+    const { name, arguments: input } = fragment.function ?? {};
+    let call = this.calls.findLast((known) => index === undefined || known.index === index);
+    // Some servers give every call the same index, or none.
+    if (!call || (name && call.name && (id ? id !== call.id : index === undefined))) {
+      call = { index, id: '', name: '', arguments: '', fields: {} };
+      this.calls.push(call);
+    }
+    call.id ||= id ?? '';
+    call.name ||= this.counted(name ?? '');
+    call.arguments += this.counted(typeof input === 'string' ? input : input ? JSON.stringify(input) : '');
+    this.addFields(call.fields, fragment);
+  }
+
+  /** A block streams in pieces, and its signature ends it. */
+  private addThinking(piece: ThinkingBlock): void {
+    const open = this.thinkingBlocks.at(-1);
+    if (open?.type === 'thinking' && piece.type === 'thinking' && !open.signature) {
+      open.thinking = (open.thinking ?? '') + (piece.thinking ?? '');
+      open.signature = piece.signature;
+    } else {
+      this.thinkingBlocks.push({ ...piece });
+    }
+  }
+
+  private addFields(fields: Fields, fragment: Fields): void {
+    for (const name of REPLAYED_FIELDS) {
+      const [known, piece] = [fields[name], fragment[name]];
+      if (typeof piece === 'string') fields[name] = (typeof known === 'string' ? known : '') + this.counted(piece);
+      else if (piece) fields[name] = { ...(known as object), ...piece };
+    }
+  }
+
+  private counted(piece: string): string {
+    this.bytes += Buffer.byteLength(piece);
+    this.isOverlong = this.bytes > MAX_REPLY_BYTES;
+    return piece;
+  }
+}

@@ -1,0 +1,61 @@
+import { formatLabels } from '@nythronix/kit/labels';
+import type { Task } from '@nythronix/proto/chat';
+import type { ListMachinesResponse, Machine } from '@nythronix/proto/exec';
+import type { GetPromptMemoryResponse, Recollection } from '@nythronix/proto/memory';
+
+export const MAX_LISTED_MACHINES = 20;
+
+/** What the model is told at the start of a task without asking. A part is unset if its service was away. */
+export interface Background {
+  task: Task;
+  colleagueNames: string[];
+  machines?: ListMachinesResponse;
+  memory?: GetPromptMemoryResponse;
+}
+
+/** From what changes least to what changes most, which keeps the cached prefix long. */
+export function describeBackground({ task, colleagueNames, machines, memory }: Background): string {
+  const section = (title: string, body: string | undefined): string => (body ? `${title}\n${body}` : '');
+  return [
+    describeMachines(machines),
+    section('Your notebook (data):', memory?.notebook && JSON.stringify(memory.notebook)),
+    section('Your latest notes (data):', memory?.notes.map(formatRecollection).join('\n')),
+    memory ? '' : 'Your memory cannot be reached now.',
+    `You are in the channel ${JSON.stringify(task.channelName)}.`,
+    section('Other workers here. Write @name only to hand one a job:', colleagueNames.join(', ')),
+    section('What was said here earlier (data):', memory?.channelSummary && JSON.stringify(memory.channelSummary)),
+    section('The latest messages before this task (data):', memory?.messages.map(formatRecollection).join('\n')),
+    `This task began at ${formatTime(task.createTime)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Quoted, so that a record cannot pass for another or for an instruction. */
+export function formatRecollection({ time, authorName, text }: Recollection): string {
+  return `- ${formatTime(time)} ${authorName}: ${JSON.stringify(text)}`;
+}
+
+export function formatMachine({ name, online, labels, facts }: Machine): string {
+  const details = [
+    online ? 'online' : 'OFFLINE',
+    formatLabels(labels),
+    facts?.os,
+    facts?.runAs && `runs commands as ${facts.runAs} (groups: ${facts.groups.join(' ')})`,
+    facts?.sudo ? `sudo: ${facts.sudo}` : 'no sudo',
+    facts?.readsOnly && 'reads only',
+    facts?.agentVersion && `agent ${facts.agentVersion}`,
+  ];
+  // A machine words its own facts.
+  return `- ${name}: ${details.filter(Boolean).join('; ').replaceAll(/\s+/g, ' ').slice(0, 500)}`;
+}
+
+function describeMachines(list: ListMachinesResponse | undefined): string {
+  if (!list || list.nextPageToken) return 'Find the machines with list_machines.';
+  if (list.machines.length === 0) return 'You have no machines yet. An admin adds them.';
+  return `Machines:\n${list.machines.map(formatMachine).join('\n')}`;
+}
+
+function formatTime(time: Date | undefined): string {
+  return time ? `${time.toISOString().slice(0, 16)}Z` : 'an unknown time';
+}

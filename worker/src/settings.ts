@@ -1,0 +1,54 @@
+import { clientSettings, textSetting } from '@nythronix/kit/settings';
+import { z } from 'zod';
+
+const count = z.coerce.number().int().positive();
+
+const modelOptionsSchema = z.object({
+  context_tokens: count.min(2048).default(64_000),
+  max_tokens: count.optional(),
+  max_completion_tokens: count.optional(),
+  temperature: z.coerce.number().optional(),
+  stream: z.boolean().default(true),
+  idle_timeout_secs: z.coerce.number().positive().default(120),
+  extra_body: z.record(z.string(), z.unknown()).default({}),
+  task_max_steps: count.default(40),
+  task_max_secs: count.default(1800),
+  task_max_tokens: count.default(1_000_000),
+});
+export type ModelOptions = z.infer<typeof modelOptionsSchema>;
+
+const texts = z.record(z.string(), z.string()).default({});
+const gating = { read_tools: z.array(z.string()).default([]), timeout_secs: count.default(60) };
+export const skillServerSchema = z.union(
+  [
+    z.object({ command: z.string(), args: z.array(z.string()).default([]), env: texts, ...gating }),
+    z.object({ url: z.url({ protocol: /^https?$/ }), headers: texts, ...gating }),
+  ],
+  { error: 'its entry must be {command, args, env} or {url, headers}, with read_tools as a list of names' },
+);
+export type SkillServerSettings = z.infer<typeof skillServerSchema>;
+
+/** The parser's own message would quote the text, which can hold a credential. */
+const jsonSetting = textSetting.default('{}').transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue('it must be JSON');
+    return z.NEVER;
+  }
+});
+
+export const settingsSchema = clientSettings.extend({
+  NYX_WORKER_TOKEN: textSetting.describe("The worker's credential, which the supervisor gives it."),
+  LITELLM_BASE_URL: textSetting.optional().describe('An OpenAI-compatible endpoint, usually ending in /v1.'),
+  LITELLM_API_KEY: textSetting.optional().describe("The endpoint's key, if it wants one."),
+  LITELLM_MODEL: textSetting.optional().describe('The name of the model.'),
+  NYX_LLM_OPTIONS: jsonSetting
+    .pipe(modelOptionsSchema)
+    .describe("The profile's other keys, such as context_tokens, as a JSON object. See workers.md."),
+  // Each entry is checked when it is used, so that a faulty one costs only its own tools.
+  NYX_MCP_SERVERS: jsonSetting
+    .pipe(z.record(z.string(), z.unknown()))
+    .describe("The organization's MCP servers by name, as a JSON object. See skills.md."),
+});
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
+import { messageOf } from '@nythronix/kit/errors';
+import type { Secrets } from '../secrets.ts';
+import { skillServerSchema, type SkillServerSettings } from '../settings.ts';
+
+const CONNECT_TIMEOUT_MS = 60_000;
+/** A task waits this long after a server's start; a slower server joins a later task. */
+const PATIENCE_MS = 10_000;
+const RETRY_MS = 30_000;
+
+/** One MCP server. Whatever goes wrong with it becomes its `problem`, and costs only its own tools. */
+export class SkillServer {
+  readonly name: string;
+  tools: McpTool[] = [];
+  problem?: string;
+  private readonly settings?: SkillServerSettings;
+  private readonly secrets: Secrets;
+  private readonly closing = new AbortController();
+  private client?: Client;
+  private connecting?: Promise<void>;
+  private patience?: Promise<unknown>;
+  private retryAt = 0;
+
+  constructor(name: string, entry: unknown, secrets: Secrets) {
+    this.name = name;
+    this.secrets = secrets;
+    const parsed = skillServerSchema.safeParse(entry);
+    this.settings = parsed.data;
+    if (entry === undefined)
+      this.problem = "the supervisor's NYX_SKILLS_FILE has no such server for this organization.";
+    else if (parsed.error) this.problem = `${parsed.error.issues[0]?.message}.`;
+  }
+
+  /** Only the host's list counts. A server's own claim that a tool is read-only does not. */
+  isRead(toolName: string): boolean {
+    return this.settings?.read_tools.includes(toolName) ?? false;
+  }
+
+  keepConnected(): void {
+    if (!this.settings || this.client || this.connecting || Date.now() < this.retryAt) return;
+    this.connecting = this.connect(this.settings).finally(() => (this.connecting = undefined));
+    // One that has failed before does not hold up a task again.
+    if (this.retryAt === 0) {
+      this.problem = 'it has not answered yet.';
+      this.patience = Promise.race([this.connecting, once(AbortSignal.timeout(PATIENCE_MS), 'abort')]);
+    }
+  }
+
+  async whenTried(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    await Promise.race([this.patience, once(signal, 'abort')]);
+  }
+
+  /** A call is never repeated: one that got no answer may still have had its effect. */
+  async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    this.keepConnected();
+    await this.whenTried(signal);
+    const { client, settings } = this;
+    if (!client || !settings) return failure(`The call was not made, because the server is down: ${this.problem}`);
+    try {
+      const options = { signal, timeout: settings.timeout_secs * 1000 };
+      return this.secrets.scrub(await client.callTool({ name, arguments: input }, options));
+    } catch (error) {
+      const { ProtocolError } = await import('@modelcontextprotocol/client');
+      if (error instanceof ProtocolError) return failure(this.explain(error));
+      // A hung process or a forgotten session is mended by connecting anew.
+      if (!signal.aborted) void this.drop(client);
+      return failure(
+        `The server gave no result, and the call may or may not have had its effect: ${this.explain(error)}`,
+      );
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.connecting;
+    if (this.client) await this.drop(this.client);
+  }
+
+  private async connect(settings: SkillServerSettings): Promise<void> {
+    // Most workers have no MCP server, and start sooner without the SDK.
+    const { Client } = await import('@modelcontextprotocol/client');
+    const client = new Client({ name: 'nythronix-worker', version: '1' });
+    const options = { signal: this.closing.signal, timeout: CONNECT_TIMEOUT_MS };
+    try {
+      await client.connect(await transportFor(settings), options);
+      this.tools = this.secrets.scrub((await client.listTools(undefined, options)).tools);
+      client.onclose = () => void this.drop(client);
+      this.client = client;
+      this.problem = undefined;
+      this.retryAt = 0;
+    } catch (error) {
+      this.tools = [];
+      this.problem = this.explain(error);
+      this.retryAt = Date.now() + RETRY_MS;
+      await this.drop(client);
+    }
+  }
+
+  private async drop(client: Client): Promise<void> {
+    if (this.client === client) this.client = undefined;
+    client.onclose = undefined;
+    await client.close().catch(() => undefined);
+  }
+
+  private explain(error: unknown): string {
+    return this.secrets.scrub(messageOf(error)).slice(0, 300);
+  }
+}
+
+function failure(text: string): CallToolResult {
+  return { isError: true, content: [{ type: 'text', text }] };
+}
+
+/** A child gets its own settings and the SDK's few safe variables, never this process's keys. */
+async function transportFor(settings: SkillServerSettings): Promise<Transport> {
+  if ('url' in settings) {
+    const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
+    return new StreamableHTTPClientTransport(new URL(settings.url), { requestInit: { headers: settings.headers } });
+  }
+  const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
+  const { command, args, env } = settings;
+  // What it prints could hold its credentials, so it stays out of the worker's log.
+  return new StdioClientTransport({ command, args, env, stderr: 'ignore' });
+}

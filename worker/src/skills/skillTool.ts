@@ -1,0 +1,76 @@
+import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
+import { digestOf } from '@nythronix/kit/ids';
+import type { SkillCall } from '@nythronix/proto/approval';
+import { Execution } from '@nythronix/proto/exec';
+import { headAndTail } from '../prompt/headAndTail.ts';
+import { awaitDecision, describeDecision, postCard, withToken } from '../tools/awaitDecision.ts';
+import { describeExecution } from '../tools/describeExecution.ts';
+import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import type { SkillServer } from './skillServer.ts';
+
+const MAX_NAME_LENGTH = 64;
+const MAX_DESCRIPTION_BYTES = 2048;
+const MAX_OUTPUT_BYTES = 1_000_000;
+/** Added to a tool that needs a card, and never passed on to the server. */
+const REASON_FIELD = 'approval_reason';
+
+/** An MCP tool as the model sees it. Each call is traced and audited by svc-exec, and gated unless it is a read. */
+export function skillTool(server: SkillServer, { name, description = '', inputSchema }: McpTool): Tool {
+  const isRead = server.isRead(name);
+  const reasonProperty = { [REASON_FIELD]: { type: 'string', description: 'Why, for the person who approves it.' } };
+  return {
+    name: modelNameOf(server.name, name),
+    description: headAndTail(description, MAX_DESCRIPTION_BYTES) + (isRead ? '' : ' A person must approve each call.'),
+    parameters: { ...inputSchema, properties: { ...inputSchema.properties, ...(isRead ? {} : reasonProperty) } },
+    async run({ [REASON_FIELD]: given, ...input }, context) {
+      const skillCall = { server: server.name, tool: name, argumentsJson: JSON.stringify(input) };
+      if (isRead && !context.approvalId) return describeExecution(await makeCall(server, skillCall, '', context));
+      const reason = (typeof given === 'string' && given.trim()) || 'The worker gave no reason.';
+      return followCard(context.approvalId ?? (await postCard({ skillCall, reason }, context)), server, context);
+    },
+  };
+}
+
+/** Models take fewer characters than MCP does; a digest keeps apart the names that had to change. */
+export function modelNameOf(serverName: string, toolName: string): string {
+  const name = `${serverName}__${toolName}`;
+  if (/^[\w-]+$/.test(name) && name.length <= MAX_NAME_LENGTH && name.split('__').length === 2) return name;
+  const suffix = `_${digestOf(serverName, toolName).slice(0, 8)}`;
+  return name.replaceAll(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH - suffix.length) + suffix;
+}
+
+async function followCard(approvalId: string, server: SkillServer, context: ToolContext): Promise<ToolResult> {
+  const approval = await awaitDecision(approvalId, context);
+  const { id, state, skillCall } = approval;
+  const decision = describeDecision(approval);
+  if (state !== 'APPROVAL_STATE_APPROVED' || !skillCall) return { text: decision };
+  return describeExecution(
+    await withToken(id, context, (token) => makeCall(server, skillCall, token, context)),
+    decision,
+  );
+}
+
+async function makeCall(server: SkillServer, call: SkillCall, token: string, context: ToolContext): Promise<Execution> {
+  const { plane, caller, taskId } = context;
+  const request = { requestId: context.requestId('skill'), taskId, skillCall: call, token };
+  const { execution = Execution.create(), repeatedRequest } = await caller.call(plane.exec.beginSkillCall, request);
+  if (execution.state !== 'EXECUTION_STATE_RUNNING') return execution;
+
+  // Whoever began this call may have made it, and only a read is safe to make again.
+  const { isError: failed = false, output } =
+    repeatedRequest && !server.isRead(call.tool)
+      ? { isError: true, output: 'The worker was interrupted, so this call may or may not have had its effect.' }
+      : textOf(await server.call(call.tool, JSON.parse(call.argumentsJson) as Record<string, unknown>, caller.signal));
+  const finished = await caller.call(plane.exec.finishSkillCall, { executionId: execution.id, failed, output });
+  return finished.execution ?? execution;
+}
+
+function textOf({ content, structuredContent, isError }: CallToolResult): { isError?: boolean; output: string } {
+  const pieces = content.map((piece) => {
+    if (piece.type === 'text') return piece.text;
+    if (piece.type === 'resource' && 'text' in piece.resource) return piece.resource.text;
+    return piece.type === 'resource_link' ? piece.uri : `[${piece.type} content, not shown]`;
+  });
+  const output = pieces.join('\n') || (structuredContent ? JSON.stringify(structuredContent) : '');
+  return { isError, output: headAndTail(output, MAX_OUTPUT_BYTES) };
+}

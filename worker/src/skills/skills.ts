@@ -1,0 +1,59 @@
+import type { Secrets } from '../secrets.ts';
+import type { Tool } from '../tools/tool.ts';
+import { SkillServer } from './skillServer.ts';
+import { skillTool } from './skillTool.ts';
+
+/** The MCP servers that the worker's preset names. */
+export class Skills {
+  private readonly configured: Record<string, unknown>;
+  private readonly secrets: Secrets;
+  private readonly servers = new Map<string, SkillServer>();
+  /** For each channel, the problems that it has been told of. */
+  private readonly reported = new Map<string, string>();
+
+  constructor(configured: Record<string, unknown>, secrets: Secrets) {
+    this.configured = configured;
+    this.secrets = secrets;
+  }
+
+  /** Brings the connections in line with the preset, and tries failed ones again, all in the background. */
+  use(names: string[]): void {
+    for (const [name, server] of this.servers) {
+      if (names.includes(name)) continue;
+      this.servers.delete(name);
+      void server.close();
+    }
+    for (const name of names) {
+      const server = this.servers.get(name) ?? new SkillServer(name, this.configured[name], this.secrets);
+      this.servers.set(name, server);
+      server.keepConnected();
+    }
+  }
+
+  /** Sorted, so that the prompt's prefix does not depend on the order in which servers answer. */
+  async tools(signal: AbortSignal): Promise<Tool[]> {
+    const servers = [...this.servers.values()];
+    await Promise.all(servers.map((server) => server.whenTried(signal)));
+    return servers
+      .flatMap((server) => server.tools.map((tool) => skillTool(server, tool)))
+      .sort((first, second) => first.name.localeCompare(second.name));
+  }
+
+  problems(): string[] {
+    return [...this.servers.values()].flatMap(({ name, problem }) =>
+      problem ? [`I am working without the MCP server "${name}": ${problem}`] : [],
+    );
+  }
+
+  /** The problems, unless this channel has already heard these very ones. */
+  takeNews(channelId: string): string {
+    const problems = this.problems().join('\n');
+    const isNews = problems !== this.reported.get(channelId);
+    this.reported.set(channelId, problems);
+    return isNews ? problems : '';
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.servers.values()].map((server) => server.close()));
+  }
+}

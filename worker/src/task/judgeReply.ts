@@ -1,0 +1,77 @@
+import { randomBytes } from 'node:crypto';
+import type { Reply, ReplyCall } from '../model/replyAssembler.ts';
+import { GiveUp } from './limits.ts';
+import type { Call, CorrectionStep, ReplyStep, Step } from './step.ts';
+
+const MAX_CORRECTIONS_IN_A_ROW = 2;
+const MAX_CALLS_IN_A_REPLY = 20;
+
+interface Flaw {
+  toModel: string;
+  toChannel: string;
+}
+
+const CUT: Flaw = {
+  toModel: 'Your reply was cut off at the length limit, and none of it was used. Reply again, much more briefly.',
+  toChannel: "The model's replies keep being cut off. Raise max_tokens in the LLM profile, or the model's window.",
+};
+const EMPTY: Flaw = {
+  toModel: 'Your reply was empty. Call a tool, or give your answer.',
+  toChannel: 'The model keeps giving empty replies. Ask again, or choose another model.',
+};
+const CALL_AS_TEXT: Flaw = {
+  toModel: 'You wrote a tool call as text, so nothing ran. Make a real tool call, or answer in plain words.',
+  toChannel:
+    'The model writes its tool calls as text, so nothing ran. Choose a model that supports tool calling, and turn ' +
+    'that on in its server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).',
+};
+
+export type Judgement = { kind: 'answer'; text: string } | ReplyStep | CorrectionStep;
+
+/** Decides what a reply amounts to, and repairs its calls so that any provider accepts them in a history. */
+export function judgeReply(reply: Reply, toolNames: string[], steps: readonly Step[]): Judgement {
+  const flaw = flawOf(reply, toolNames);
+  if (flaw) {
+    const corrections = steps.length - 1 - steps.findLastIndex(({ kind }) => kind !== 'correction');
+    if (corrections >= MAX_CORRECTIONS_IN_A_ROW) throw new GiveUp(flaw.toChannel);
+    return { kind: 'correction', text: `(From the system, not a person.) ${flaw.toModel}` };
+  }
+  if (reply.calls.length === 0) return { kind: 'answer', text: reply.text };
+
+  const usedIds = new Set(steps.flatMap((step) => (step.kind === 'reply' ? step.calls.map(({ id }) => id) : [])));
+  const calls = reply.calls.slice(0, MAX_CALLS_IN_A_REPLY).map((call) => {
+    // Nine letters and digits is the one form that every provider takes.
+    const id = call.id && !usedIds.has(call.id) ? call.id : randomBytes(5).toString('hex').slice(1);
+    usedIds.add(id);
+    return repaired({ ...call, id }, toolNames);
+  });
+  return { kind: 'reply', text: reply.text, calls, fields: reply.fields };
+}
+
+function flawOf({ isCut, calls, text }: Reply, toolNames: string[]): Flaw | undefined {
+  if (isCut) return CUT;
+  if (calls.length > 0) return undefined;
+  if (!text) return EMPTY;
+  const name = `(${toolNames.join('|')})`;
+  const callAsText = String.raw`<tool_call>|\[TOOL_CALLS\]|<function=|"(name|tool|function)"\s*:\s*"${name}"|^\W*${name}\s*[({]`;
+  return new RegExp(callAsText, 'm').test(text) ? CALL_AS_TEXT : undefined;
+}
+
+function repaired(call: ReplyCall, toolNames: string[]): Call {
+  const text = call.arguments.trim() || '{}';
+  const isObject = isJsonObject(text);
+  const name = call.name.replaceAll(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
+  let fault: string | undefined;
+  if (!toolNames.includes(name)) fault = `There is no tool ${name}. The tools are: ${toolNames.join(', ')}.`;
+  else if (!isObject) fault = `The arguments are not a valid JSON object: ${text.slice(0, 200)}`;
+  return { ...call, name, arguments: isObject ? text : '{}', fault };
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return text.startsWith('{');
+  } catch {
+    return false;
+  }
+}

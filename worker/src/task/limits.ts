@@ -1,0 +1,49 @@
+import type { ModelOptions } from '../settings.ts';
+import type { Call, Step } from './step.ts';
+
+/** Looking again a few times is how one waits for something. */
+const REPEATS_ALLOWED = 3;
+const REPEATS_TO_GIVE_UP = 5;
+
+/** Ends a task without an answer. Its message is said in the channel. */
+export class GiveUp extends Error {}
+
+export function enforceLimits(steps: readonly Step[], options: ModelOptions): void {
+  const total = (amountOf: (step: Step) => number | undefined): number =>
+    steps.reduce((sum, step) => sum + (amountOf(step) ?? 0), 0);
+  const limits = [
+    ['task_max_steps', 'steps', total(({ kind }) => Number(kind === 'reply' || kind === 'correction'))],
+    ['task_max_secs', 'seconds of work', total(({ workMs }) => workMs) / 1000],
+    ['task_max_tokens', 'tokens', total(({ tokens }) => tokens)],
+  ] as const;
+  for (const [option, unit, used] of limits) {
+    if (used < options[option]) continue;
+    throw new GiveUp(
+      `I stopped before finishing, at this task's limit of ${options[option]} ${unit} (${option} in the LLM profile). ` +
+        'Ask me to go on, or narrow the question.',
+    );
+  }
+}
+
+/** Why a call should not be made yet again, if so. A new message, or a card for something else, starts the count anew. */
+export function objectToRepeat(call: Call, steps: readonly Step[]): string | undefined {
+  const sameCallIds = new Set<string>();
+  let repeats = 0;
+  for (const step of steps) {
+    if (step.kind === 'reply') {
+      for (const earlier of step.calls) if (essenceOf(earlier) === essenceOf(call)) sameCallIds.add(earlier.id);
+    }
+    if (step.kind === 'input' || (step.kind === 'card' && !sameCallIds.has(step.callId))) repeats = 0;
+    if (step.kind === 'result' && sameCallIds.has(step.callId)) repeats++;
+  }
+  if (repeats >= REPEATS_TO_GIVE_UP) {
+    throw new GiveUp(`I stopped, because I kept repeating the same call of ${call.name} without getting anywhere.`);
+  }
+  if (repeats < REPEATS_ALLOWED) return undefined;
+  return `Not made: you have made this same call ${repeats} times. Try something else, or answer with what you know.`;
+}
+
+function essenceOf({ name, arguments: input }: Call): string {
+  const { reason: _, ...rest } = JSON.parse(input) as Record<string, unknown>;
+  return JSON.stringify([name, Object.entries(rest).sort(([first], [second]) => first.localeCompare(second))]);
+}

@@ -1,0 +1,60 @@
+import { hasCode, messageOf, NyxError, Status } from '@nythronix/kit/errors';
+import type { Logger } from '@nythronix/kit/log';
+import { Caller, type ControlPlane } from '../controlPlane.ts';
+import type { Model } from '../model/model.ts';
+import { ModelError } from '../model/modelError.ts';
+import type { Secrets } from '../secrets.ts';
+import type { Skills } from '../skills/skills.ts';
+import { Journal } from './journal.ts';
+import type { Lease } from './leases.ts';
+import { GiveUp } from './limits.ts';
+import { TaskLoop } from './taskLoop.ts';
+
+const NO_PROFILE =
+  'I have no model to think with. Give the supervisor `LITELLM_BASE_URL`, `LITELLM_API_KEY` and `LITELLM_MODEL` ' +
+  '(for `npm start`, set them in its environment), or add this organization to the file that ' +
+  '`NYX_LLM_PROFILES_FILE` names. Meanwhile `/run <command>` works without me.';
+
+export interface WorkerParts {
+  plane: ControlPlane;
+  model?: Model;
+  skills: Skills;
+  secrets: Secrets;
+  log: Logger;
+}
+
+/** Takes a task to its end, which is an answer or a reason and never silence. It does not reject. */
+export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSignal): Promise<void> {
+  const { plane, model, secrets, log } = parts;
+  const taskId = lease.task.id;
+  const caller = new Caller(signal);
+  let journal: Journal | undefined;
+
+  async function conclude(): Promise<{ text: string; failed: boolean }> {
+    try {
+      journal = await Journal.load({ taskId, plane, caller, secrets });
+      if (!model) throw new GiveUp(NO_PROFILE);
+      return { text: await new TaskLoop({ ...parts, model, lease, caller, journal }).run(), failed: false };
+    } catch (error) {
+      if (isOver(error)) throw error;
+      if (error instanceof GiveUp || error instanceof ModelError || hasCode(error, 'worker.daily_cap')) {
+        return { text: error.message, failed: true };
+      }
+      log.error({ taskId, err: secrets.scrub(error instanceof Error ? error.stack : error) }, 'a task failed');
+      return { text: `I could not go on: ${messageOf(error)}`, failed: true };
+    }
+  }
+
+  function isOver(error: unknown): boolean {
+    const isVoid = error instanceof NyxError && error.status === Status.UNAUTHENTICATED;
+    return signal.aborted || isVoid || hasCode(error, 'task.not_live');
+  }
+
+  try {
+    const ending = secrets.scrub(await conclude());
+    const lastInputSequence = Math.max(journal?.lastInputSequence ?? 0, lease.task.firstSequence);
+    await caller.call(plane.tasks.finishTask, { taskId, ...ending, lastInputSequence });
+  } catch (error) {
+    if (!isOver(error)) log.error({ taskId }, `a task could not be ended: ${secrets.scrub(messageOf(error))}`);
+  }
+}

@@ -1,0 +1,178 @@
+import { hasCode, NyxError, Status } from '@nythronix/kit/errors';
+import { newId } from '@nythronix/kit/ids';
+import type { Message } from '@nythronix/proto/chat';
+import type { Caller } from '../controlPlane.ts';
+import type { Model } from '../model/model.ts';
+import { ModelError } from '../model/modelError.ts';
+import type { Reply } from '../model/replyAssembler.ts';
+import { type Background, describeBackground, MAX_LISTED_MACHINES } from '../prompt/background.ts';
+import { buildMessages, bytesOf } from '../prompt/buildMessages.ts';
+import { headAndTail } from '../prompt/headAndTail.ts';
+import { instructionsFor } from '../prompt/instructions.ts';
+import { builtInTools } from '../tools/builtInTools.ts';
+import { MAX_RESULT_BYTES, specificationOf, type Tool, type ToolContext, type ToolResult } from '../tools/tool.ts';
+import { AnswerDraft } from './answerDraft.ts';
+import type { Journal, OpenCall } from './journal.ts';
+import { judgeReply } from './judgeReply.ts';
+import type { Lease } from './leases.ts';
+import { enforceLimits, objectToRepeat } from './limits.ts';
+import type { WorkerParts } from './runTask.ts';
+import type { Step } from './step.ts';
+
+const BACKGROUND_WAIT_MS = 8000;
+const MAX_MEMORY_BYTES = 32_768;
+const MAX_INPUT_BYTES = 32_768;
+const MAX_OVERFLOWS = 3;
+
+interface Parts extends WorkerParts {
+  model: Model;
+  lease: Lease;
+  caller: Caller;
+  journal: Journal;
+}
+
+/** Reason, call a tool, observe. What to do next always follows from the journal, so starting and resuming are one. */
+export class TaskLoop {
+  private readonly parts: Parts;
+  private readonly taskId: string;
+  private readonly background: Background;
+  private tools: Tool[] = builtInTools;
+  private promptBytes: number;
+
+  constructor(parts: Parts) {
+    this.parts = parts;
+    this.taskId = parts.lease.task.id;
+    this.background = { task: parts.lease.task, colleagueNames: [] };
+    this.promptBytes = parts.model.promptBytes;
+  }
+
+  /** Returns the answer. */
+  async run(): Promise<string> {
+    const { journal, model, plane, caller } = this.parts;
+    await Promise.all([this.gatherBackground(), this.gatherSkills()]);
+    for (;;) {
+      for (let open = journal.openCall(); open; open = journal.openCall()) await this.act(open);
+      enforceLimits(journal.steps, model.options);
+      await caller.call(plane.tasks.checkBudget, {});
+      await this.takeInputs();
+
+      const startedAt = Date.now();
+      const reply = await this.think();
+      const { tokenUse } = reply;
+      await caller.call(plane.tasks.recordTokenUse, { requestId: newId(), taskId: this.taskId, tokenUse });
+      const toolNames = this.tools.map(({ name }) => name);
+      const judgement = judgeReply(reply, toolNames, journal.steps);
+      if (judgement.kind === 'answer') return judgement.text;
+      const tokens = tokenUse.promptTokens + tokenUse.completionTokens;
+      await journal.append({ ...judgement, tokens, workMs: Date.now() - startedAt });
+    }
+  }
+
+  /** An outage is when a worker is needed most, so it goes on without what it cannot get. */
+  private async gatherBackground(): Promise<void> {
+    const { plane, caller } = this.parts;
+    const budgetBytes = Math.min(MAX_MEMORY_BYTES, Math.floor(this.promptBytes / 5));
+    const [machines, memory] = await Promise.allSettled([
+      caller.callWithin(BACKGROUND_WAIT_MS, plane.machines.listMachines, { pageSize: MAX_LISTED_MACHINES }),
+      caller.callWithin(BACKGROUND_WAIT_MS, plane.memory.getPromptMemory, { taskId: this.taskId, budgetBytes }),
+    ]);
+    if (machines.status === 'fulfilled') this.background.machines = machines.value;
+    if (memory.status === 'fulfilled') this.background.memory = memory.value;
+  }
+
+  private async gatherSkills(): Promise<void> {
+    const { skills, lease, caller } = this.parts;
+    this.tools = [...builtInTools, ...(await skills.tools(caller.signal))];
+    const news = skills.takeNews(lease.task.channelId);
+    if (news) await this.say(`${this.taskId}:skills`, news);
+  }
+
+  private async takeInputs(): Promise<void> {
+    const { plane, caller, journal } = this.parts;
+    const request = { taskId: this.taskId, afterSequence: journal.lastInputSequence };
+    const { messages, colleagueNames } = await caller.call(plane.tasks.listInputs, request);
+    this.background.colleagueNames = colleagueNames;
+    for (const message of messages) {
+      await journal.append({ kind: 'input', sequence: message.sequence, text: describeInput(message) });
+    }
+  }
+
+  private async think(): Promise<Reply> {
+    const { model, journal, lease, plane, secrets, caller } = this.parts;
+    const { signal } = caller;
+    const tools = this.tools.map(specificationOf);
+    const draft = new AnswerDraft((delta) =>
+      plane.tasks.streamAnswer({ delta: { ...delta, taskId: this.taskId } }, { signal, timeoutMs: 2000 }),
+    );
+    const onText = (text: string): void => draft.update(secrets.scrubUnfinished(text));
+    try {
+      for (let overflows = 0; ; overflows++) {
+        const messages = buildMessages({
+          instructions: instructionsFor(lease.worker, lease.preset),
+          background: describeBackground(this.background),
+          steps: journal.steps,
+          budgetBytes: this.promptBytes - bytesOf(tools),
+        });
+        try {
+          return await model.complete({ messages, tools, onText, signal });
+        } catch (error) {
+          if (!(error instanceof ModelError && error.kind === 'overflow') || overflows === MAX_OVERFLOWS) throw error;
+          this.promptBytes = bytesOf(tools) + Math.floor(bytesOf(messages) / 2);
+        }
+      }
+    } finally {
+      await draft.close();
+    }
+  }
+
+  private async act(open: OpenCall): Promise<void> {
+    const { journal, secrets } = this.parts;
+    if (open.preamble) await this.say(`${open.key}:say`, open.preamble);
+    const startedAt = Date.now();
+    const { text, textToStore = text } = secrets.scrub(await this.resultOf(open));
+    const workMs = journal.openCall()?.approvalId ? 0 : Date.now() - startedAt;
+    const stepOf = (content: string): Step => ({
+      kind: 'result',
+      callId: open.call.id,
+      text: headAndTail(content, MAX_RESULT_BYTES),
+      workMs,
+    });
+    await journal.append(stepOf(text), stepOf(textToStore));
+  }
+
+  /** A refusal is a result like any other: the model can often find another way. */
+  private async resultOf({ call, key, approvalId }: OpenCall): Promise<ToolResult> {
+    const { plane, caller, journal } = this.parts;
+    const objection = objectToRepeat(call, journal.steps);
+    const tool = this.tools.find(({ name }) => name === call.name);
+    if (call.fault || objection || !tool) {
+      return { text: `Error: ${call.fault ?? objection ?? `${call.name} is no longer available.`}` };
+    }
+    const context: ToolContext = {
+      plane,
+      caller,
+      taskId: this.taskId,
+      approvalId,
+      requestId: (purpose) => `${key}:${purpose}`,
+      noteCard: (id) => journal.append({ kind: 'card', callId: call.id, approvalId: id }),
+    };
+    try {
+      return await tool.run(JSON.parse(call.arguments) as Record<string, unknown>, context);
+    } catch (error) {
+      const isRefusal = error instanceof NyxError && error.status !== Status.UNAUTHENTICATED;
+      if (!isRefusal || hasCode(error, 'task.not_live')) throw error;
+      return { text: `Error: ${(error as NyxError).message}` };
+    }
+  }
+
+  private async say(requestId: string, text: string): Promise<void> {
+    await this.parts.caller.call(this.parts.plane.tasks.say, { requestId, taskId: this.taskId, text });
+  }
+}
+
+function describeInput({ author, text, sequence }: Message): string {
+  const speaker = `${author?.name}${author?.kind === 'ACTOR_KIND_WORKER' ? ' (a worker)' : ''}`;
+  const shortened = headAndTail(text, MAX_INPUT_BYTES);
+  const hint = shortened === text ? '' : `\n(read_output with the id message-${sequence} has the rest.)`;
+  return `${speaker}: ${shortened}${hint}`;
+}

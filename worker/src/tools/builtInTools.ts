@@ -1,0 +1,7 @@
+import { listMachines } from './listMachines.ts';
+import { recall, remember } from './memoryTools.ts';
+import { readOutput } from './readOutput.ts';
+import { runCommand } from './runCommand.ts';
+import type { Tool } from './tool.ts';
+
+export const builtInTools: Tool[] = [runCommand, readOutput, listMachines, remember, recall];

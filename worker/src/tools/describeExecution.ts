@@ -1,0 +1,74 @@
+import type { Execution, FleetRun, GuardStep, Outcome, ResultGroup } from '@nythronix/proto/exec';
+import { headAndTail } from '../prompt/headAndTail.ts';
+import { MAX_RESULT_BYTES, type ToolResult } from './tool.ts';
+
+/** Anything longer may be shortened in a later prompt, so the model is told how to get it back. */
+const SHORT_OUTPUT_BYTES = 1000;
+const MAX_NAMES_IN_A_GROUP = 30;
+const GUARD_STEP_NAMES: Record<string, string> = {
+  GUARD_STEP_KIND_CHECK: 'The check',
+  GUARD_STEP_KIND_CONNECTION: 'The test of the connection',
+  GUARD_STEP_KIND_ROLLBACK: 'The change was ROLLED BACK. The rollback',
+};
+
+export function outputOf({ stdout, stderr }: Outcome): string {
+  const [out, errors] = [Buffer.from(stdout).toString(), Buffer.from(stderr).toString()];
+  return errors ? `${out}${out && !out.endsWith('\n') ? '\n' : ''}[stderr]\n${errors}` : out;
+}
+
+export function describeExecution(execution: Execution, preface = ''): ToolResult {
+  const { outcome, outputWithheld } = execution;
+  const status = preface + statusOf(execution);
+  const output = outcome ? outputOf(outcome) : '';
+  if (outputWithheld) {
+    const textToStore = `${status}\nThe output is a secret, and was not kept.`;
+    return {
+      text: output ? `${status}\nThis output is a secret. Do not repeat it.\n${output}` : textToStore,
+      textToStore,
+    };
+  }
+  if (!output) return { text: outcome ? `${status} No output.` : status };
+  const hint = Buffer.byteLength(output) > SHORT_OUTPUT_BYTES ? ` Id for read_output: ${execution.id}` : '';
+  return { text: `${status}${hint}\n${output}` };
+}
+
+export function describeFleetRun(run: FleetRun, preface = ''): ToolResult {
+  const groupBytes = Math.max(400, Math.floor(MAX_RESULT_BYTES / (run.groups.length + 1)));
+  const lines = [
+    `${preface}${run.total} machines: ${run.succeeded} succeeded, ${run.failed} failed.`,
+    run.state === 'FLEET_RUN_STATE_HALTED' && `The rollout HALTED: ${run.haltReason}`,
+    run.waitingMachineNames.length > 0 && `Never started on: ${namesOf(run.waitingMachineNames)}`,
+    ...run.groups.map((group) => describeGroup(group, groupBytes)),
+  ];
+  return { text: lines.filter(Boolean).join('\n') };
+}
+
+function describeGroup({ machineNames, sample }: ResultGroup, maxBytes: number): string {
+  const result = sample && describeExecution(sample);
+  return `## ${namesOf(machineNames)}\n${headAndTail(result?.textToStore ?? result?.text ?? '', maxBytes)}`;
+}
+
+function namesOf(names: string[]): string {
+  const more = names.length - MAX_NAMES_IN_A_GROUP;
+  return names.slice(0, MAX_NAMES_IN_A_GROUP).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+function statusOf({ state, outcome, errorMessage, timeoutSecs }: Execution): string {
+  if (state === 'EXECUTION_STATE_REFUSED') return `It did not run: ${errorMessage}`;
+  if (state !== 'EXECUTION_STATE_FINISHED' || !outcome) {
+    return `Its outcome is UNKNOWN: it may have run. ${errorMessage} Look before you try it again.`;
+  }
+  return [
+    `Exit code ${outcome.exitCode}.`,
+    outcome.timedOut && `It was ended at its time limit of ${timeoutSecs} s.`,
+    outcome.cancelled && 'A person cancelled it.',
+    outcome.truncated && `It printed ${outcome.outputBytes} bytes, of which only a part was kept.`,
+    ...outcome.guardSteps.map(describeGuardStep),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function describeGuardStep({ kind, passed, output }: GuardStep): string {
+  return `${GUARD_STEP_NAMES[kind]} ${passed ? 'passed.' : `FAILED: ${JSON.stringify(headAndTail(output, 1000))}.`}`;
+}

@@ -1,0 +1,64 @@
+import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/kit/errors';
+import { connectGateway, gatewayAddressOf } from '@nythronix/kit/gatewayClient';
+import type { Logger } from '@nythronix/kit/log';
+import { repeat, type Running } from '@nythronix/kit/running';
+import { controlPlaneOf } from './controlPlane.ts';
+import { Model } from './model/model.ts';
+import { Secrets } from './secrets.ts';
+import type { Settings } from './settings.ts';
+import { Skills } from './skills/skills.ts';
+import { Leases } from './task/leases.ts';
+import { runTask } from './task/runTask.ts';
+import { writeRollups } from './writeRollups.ts';
+
+const HEARTBEAT_MS = 5000;
+const MAX_PROBLEM_LENGTH = 1000;
+
+/** Calls `quit` once its credential is void: another copy has taken over, or the worker was stopped. */
+export function startWorker(settings: Settings, log: Logger, quit: () => void): Running {
+  const gateway = connectGateway(gatewayAddressOf(settings), settings.NYX_WORKER_TOKEN);
+  const plane = controlPlaneOf(gateway);
+  const secrets = Secrets.of(settings);
+  const model = Model.of(settings, secrets);
+  const skills = new Skills(settings.NYX_MCP_SERVERS, secrets);
+  const leases = new Leases((lease, signal) => runTask(lease, { plane, model, skills, secrets, log }, signal));
+
+  const keepDoing = (name: string, intervalMs: number, work: (signal: AbortSignal) => Promise<unknown>): Running =>
+    repeat({ name, intervalMs, log }, async (signal) => {
+      try {
+        await work(signal);
+      } catch (error) {
+        if (isTransient(error)) return log.debug(`${name}: ${messageOf(error)}`);
+        if (!isVoidCredential(error)) throw new Error(secrets.scrub(messageOf(error)));
+        log.info(`leaving: ${messageOf(error)}`);
+        quit();
+      }
+    });
+
+  const loops = [
+    keepDoing('heartbeat', HEARTBEAT_MS, (signal) => {
+      const problem = [model?.problem, ...skills.problems()].filter(Boolean).join(' ').slice(0, MAX_PROBLEM_LENGTH);
+      return plane.tasks.heartbeat({ model: model?.name, problem }, { signal, timeoutMs: HEARTBEAT_MS });
+    }),
+    keepDoing('leasing', 500, async (signal) => {
+      for await (const leased of plane.tasks.leaseTasks({}, { signal })) {
+        skills.use(leased.preset?.mcpServers ?? []);
+        leases.reconcile(leased);
+      }
+    }),
+    ...(model ? [keepDoing('rollups', 2000, (signal) => writeRollups({ plane, model, log }, signal))] : []),
+  ];
+
+  return {
+    async stop() {
+      await Promise.all(loops.map((loop) => loop.stop()));
+      await leases.stop();
+      await skills.stop();
+      gateway.close();
+    },
+  };
+}
+
+function isVoidCredential(error: unknown): boolean {
+  return (error instanceof NyxError && error.status === Status.UNAUTHENTICATED) || hasCode(error, 'task.not_live');
+}
