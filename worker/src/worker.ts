@@ -60,5 +60,5 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
 }
 
 function isVoidCredential(error: unknown): boolean {
-  return (error instanceof NyxError && error.status === Status.UNAUTHENTICATED) || hasCode(error, 'task.not_live');
+  return (error instanceof NyxError && error.status === Status.UNAUTHENTICATED) || hasCode(error, 'worker.stale_epoch');
 }

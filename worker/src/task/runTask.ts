@@ -47,7 +47,7 @@ export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSig
 
   function isOver(error: unknown): boolean {
     const isVoid = error instanceof NyxError && error.status === Status.UNAUTHENTICATED;
-    return signal.aborted || isVoid || hasCode(error, 'task.not_live');
+    return signal.aborted || isVoid || hasCode(error, 'task.not_live', 'worker.stale_epoch');
   }
 
   try {

@@ -160,7 +160,7 @@ export class TaskLoop {
       return await tool.run(JSON.parse(call.arguments) as Record<string, unknown>, context);
     } catch (error) {
       const isRefusal = error instanceof NyxError && error.status !== Status.UNAUTHENTICATED;
-      if (!isRefusal || hasCode(error, 'task.not_live')) throw error;
+      if (!isRefusal || hasCode(error, 'task.not_live', 'worker.stale_epoch')) throw error;
       return { text: `Error: ${(error as NyxError).message}` };
     }
   }
