@@ -36,6 +36,11 @@ function wordsOf(text: string): string[] {
 
 /** The word is kept beside its stem, because a stemmer can cut a bare form shorter than its inflections. */
 function formsOf(word: string): string[] {
-  const stem = /\p{Script=Cyrillic}/u.test(word) ? russianStem(word) : englishStem(word);
+  const stem = /\p{Script=Cyrillic}/u.test(word) ? withoutFleetingVowel(russianStem(word)) : englishStem(word);
   return stem === word || stem === '' ? [word] : [stem, word];
+}
+
+/** Snowball leaves «ошибок» apart from «ошибка». */
+function withoutFleetingVowel(stem: string): string {
+  return stem.replace(/(?<=.{3})[ое]([кц])$/u, '$1');
 }
