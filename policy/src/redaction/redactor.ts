@@ -1,0 +1,78 @@
+import type { Finding } from './finding.ts';
+import { maskOf } from './mask.ts';
+import { PrivateKeyFilter } from './privateKeyFilter.ts';
+import { secretlintFindings } from './secretlintFindings.ts';
+import { patternFindings } from './secretPatterns.ts';
+
+/** More than an agent keeps of a whole stream. The rest of a longer line is masked unread. */
+export const MAX_LINE_BYTES = 1.25 * 2 ** 20;
+/** What is dropped from the end of a line that was cut, since half a secret can't be recognised. */
+const CUT_MARGIN_BYTES = 4096;
+const MAX_CONTEXT_BYTES = 256;
+
+/**
+ * Masks the secrets in a stream of bytes, and leaves every other byte as it was. A line is given out only once it is
+ * whole, so it does not matter where the chunks were cut.
+ */
+export class Redactor {
+  readonly #privateKeys = new PrivateKeyFilter();
+  #partialLine = '';
+  #isDroppingLine = false;
+  /** The end of what was last given out: a name on one line can make a secret of the next. */
+  #context = '';
+
+  push(chunk: Uint8Array): Uint8Array {
+    // Latin-1 maps bytes to characters one to one, so binary output survives.
+    let text = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength).toString('latin1');
+    if (this.#isDroppingLine) {
+      const lineEnd = text.search(/[\r\n]/);
+      if (lineEnd < 0) return new Uint8Array();
+      this.#isDroppingLine = false;
+      text = text.slice(lineEnd);
+    }
+
+    // A progress bar ends its lines with a lone CR. One at the very end may yet be half of a CRLF.
+    const wholeLength = Math.max(text.lastIndexOf('\n'), text.slice(0, -1).lastIndexOf('\r')) + 1;
+    const lines = wholeLength > 0 ? this.#partialLine + text.slice(0, wholeLength) : '';
+    this.#partialLine = wholeLength > 0 ? text.slice(wholeLength) : this.#partialLine + text;
+    if (this.#partialLine.length <= MAX_LINE_BYTES) return bytesOf(this.#mask(this.#privateKeys.push(lines)));
+
+    this.#isDroppingLine = true;
+    return bytesOf(this.#flush(lines).slice(0, -CUT_MARGIN_BYTES) + maskOf('rest-of-long-line'));
+  }
+
+  /** Gives what was held back. */
+  end(): Uint8Array {
+    return bytesOf(this.#flush(''));
+  }
+
+  #flush(lines: string): string {
+    const text = this.#privateKeys.push(lines + this.#partialLine) + this.#privateKeys.end();
+    this.#partialLine = '';
+    return this.#mask(text);
+  }
+
+  #mask(lines: string): string {
+    if (lines === '') return '';
+    const text = this.#context + lines;
+    const findings = [...secretlintFindings(text), ...patternFindings(text)];
+    const masked = withMasks(text, this.#context.length, findings);
+    this.#context = text.slice(-MAX_CONTEXT_BYTES);
+    return masked;
+  }
+}
+
+/** The text from an index on. Findings that overlap share one mask. */
+function withMasks(text: string, from: number, findings: Finding[]): string {
+  let masked = '';
+  let done = from;
+  for (const { kind, start, end } of findings.sort((a, b) => a.start - b.start)) {
+    if (start >= done) masked += text.slice(done, start) + maskOf(kind);
+    if (start >= from) done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
+}
+
+function bytesOf(text: string): Uint8Array {
+  return Buffer.from(text, 'latin1');
+}

@@ -1,0 +1,46 @@
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import type { Finding } from './finding.ts';
+
+/** As much of secretlint's rule interface as these rules use. Its engine is asynchronous, and a stream can't wait. */
+interface Rule {
+  meta: { id: string };
+  create(
+    context: {
+      createTranslator(): (messageId: string) => string;
+      report(report: { message: string; range: [number, number] }): void;
+    },
+    options: object,
+  ): { file(source: { content: string }): void };
+}
+
+const LEFT_OUT_RULES = new Set([
+  'filter-comments', // It lets `secretlint-disable` in the output turn redaction off.
+  'gcp', // It judges whole files.
+  'privatekey', // PrivateKeyFilter also finds a key that is cut short.
+  'basicauth', // These two mask a whole URL. Ours keep the host, which an operator needs.
+  'database-connection-string',
+]);
+/** An account number is no secret, and the range given for the other covers its name. A setting rule finds it. */
+const LEFT_OUT_MESSAGES = new Set(['AWSAccountID', 'AWSSecretAccessKey']);
+
+let findings: Finding[] = [];
+const scanners = (rules as unknown as Rule[]).flatMap((rule) => {
+  const name = rule.meta.id.replace('@secretlint/secretlint-rule-', '');
+  if (LEFT_OUT_RULES.has(name)) return [];
+  return rule.create(
+    {
+      createTranslator: () => (messageId) => messageId,
+      report({ message, range: [start, end] }) {
+        if (!LEFT_OUT_MESSAGES.has(message)) findings.push({ kind: `${name}-token`, start, end });
+      },
+    },
+    { enableIDScanRule: true },
+  );
+});
+
+/** The vendors' tokens that secretlint's recommended rules know. */
+export function secretlintFindings(content: string): Finding[] {
+  findings = [];
+  for (const scanner of scanners) scanner.file({ content });
+  return findings;
+}
