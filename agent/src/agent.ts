@@ -1,0 +1,53 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { Logger } from '@nythronix/kit/log';
+import type { Running } from '@nythronix/kit/running';
+import { Executions } from './executions/executions.ts';
+import { Journal } from './executions/journal.ts';
+import { createPerformer } from './executions/perform.ts';
+import { enrol, storedCredential } from './link/enrolment.ts';
+import { gatewayOf } from './link/gateway.ts';
+import { holdLink } from './link/holdLink.ts';
+import type { AgentSettings } from './settings.ts';
+import { findAccount } from './system/account.ts';
+import { gatherFacts } from './system/facts.ts';
+import { PipeSupply } from './system/pipeSupply.ts';
+import { Runner } from './system/runner.ts';
+
+export async function startAgent(settings: AgentSettings, log: Logger): Promise<Running> {
+  const folder = settings.NYX_AGENT_DIR;
+  const readsOnly = settings.NYX_READS_ONLY;
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+
+  const account = await findAccount();
+  const facts = await gatherFacts(account, readsOnly);
+  const runner = new Runner(account, await PipeSupply.open());
+  const journal = await Journal.open(join(folder, 'journal'), log);
+
+  const gateway = gatewayOf(settings);
+  const credential = (await storedCredential(folder)) ?? (await enrol(gateway, settings, log));
+  const perform = createPerformer({
+    runner,
+    readsOnly,
+    protectedPaths: await everySpelling([folder, ...settings.NYX_PROTECTED_PATHS]),
+    ping: (signal) => gateway.ping(credential, signal),
+  });
+  const executions = new Executions({ perform, journal, log });
+  const link = holdLink({ connect: () => gateway.connect(credential), facts, executions, log });
+  log.info({ user: account.name, readsOnly }, 'commands run as this user');
+
+  return {
+    async stop() {
+      await executions.stop(); // The link is still up, to report what this ends.
+      await link.stop();
+      await journal.close();
+    },
+  };
+}
+
+/** Each path as it was given, and with its symlinks resolved. */
+async function everySpelling(paths: string[]): Promise<string[]> {
+  const given = paths.map((path) => resolve(path));
+  const real = await Promise.all(given.map((path) => realpath(path).catch(() => path)));
+  return [...new Set([...given, ...real])];
+}

@@ -1,0 +1,16 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+
+export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+const TIMEOUT_MS = 5000;
+
+/** What one of the system's tools prints, whether or not it succeeds. Empty if it is not installed. */
+export function ask([program = '', ...args]: string[], signal?: AbortSignal): Promise<string> {
+  const options = { env: { PATH: SYSTEM_PATH, LC_ALL: 'C' }, cwd: '/', timeout: TIMEOUT_MS, signal };
+  return new Promise((resolve) => execFile(program, args, options, (_error, stdout) => resolve(stdout)));
+}
+
+export function isInstalled(program: string): boolean {
+  if (program.includes('/')) return existsSync(program);
+  return SYSTEM_PATH.split(':').some((folder) => existsSync(`${folder}/${program}`));
+}

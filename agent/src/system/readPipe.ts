@@ -1,0 +1,40 @@
+import { type ConnectOpts, Socket, type SocketConstructorOpts } from 'node:net';
+import type { OutputStream } from './output.ts';
+
+/** How long a pipe may stay open after its command has exited. */
+const DRAIN_MS = 200;
+/** Shared by all pipes, so that a flood makes no garbage. */
+const buffer = Buffer.allocUnsafeSlow(64 * 1024);
+
+export interface PipeReader {
+  /** Reads what is left, and closes the pipe. One that somebody still holds is first passed to `onStillOpen`. */
+  finish(onStillOpen: (fd: number) => void): Promise<void>;
+}
+
+export function readPipe(fd: number, stream: OutputStream): PipeReader {
+  const callback = (size: number): boolean => {
+    stream.write(buffer.subarray(0, size));
+    return true;
+  };
+  const options: SocketConstructorOpts & ConnectOpts = { fd, writable: false, onread: { buffer, callback } };
+  const socket = new Socket(options);
+  const closed = new Promise((resolve) => socket.on('end', resolve).on('error', resolve).on('close', resolve));
+
+  return {
+    async finish(onStillOpen) {
+      const giveUp = (): void => {
+        try {
+          if (!socket.destroyed) onStillOpen(fd);
+        } catch {
+          // The command has ended either way, and its result must be reported.
+        }
+        socket.destroy();
+      };
+      // An immediate runs after the next poll for input, so a busy agent never drops what is already in the pipe.
+      const timer = setTimeout(() => setImmediate(giveUp), DRAIN_MS);
+      await closed;
+      clearTimeout(timer);
+      socket.destroy();
+    },
+  };
+}
