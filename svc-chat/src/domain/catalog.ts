@@ -1,0 +1,82 @@
+import { alreadyExists, invalid, notFound, requestIdReused } from '@nythronix/kit/errors';
+import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
+import type { Principal } from '@nythronix/kit/principal';
+import type { EntityManager, EntitySchema, FindOptionsWhere } from 'typeorm';
+import { findNamed, FOR_UPDATE, looksLikeId, type NamedRow, nameKeyOf, plainName } from '../store/namedRows.ts';
+
+const MAX_NAME_BYTES = 128;
+
+/** The rules that all named things share: how they are found, named, and made once for each request. */
+export class Catalog<Row extends NamedRow> {
+  private readonly noun: string;
+  private readonly entity: EntitySchema<Row>;
+
+  /** The noun begins the error codes, as in `channel.not_found`. */
+  constructor(noun: string, entity: EntitySchema<Row>) {
+    this.noun = noun;
+    this.entity = entity;
+  }
+
+  async get(manager: EntityManager, organizationId: string, reference: string): Promise<Row> {
+    return (await findNamed(manager, this.entity, organizationId, reference)) ?? this.missing(reference);
+  }
+
+  async lock(manager: EntityManager, organizationId: string, reference: string): Promise<Row> {
+    return (await findNamed(manager, this.entity, organizationId, reference, FOR_UPDATE)) ?? this.missing(reference);
+  }
+
+  missing(reference: string): never {
+    throw notFound(`${this.noun}.not_found`, `There is no ${this.noun} "${reference.trim()}". Check its name.`);
+  }
+
+  /** The row that an earlier copy of this request made. */
+  async madeBy(manager: EntityManager, caller: Principal, request: { requestId: string }): Promise<Row | null> {
+    const where = { requestKey: requestKeyOf(caller, request.requestId) } as FindOptionsWhere<Row>;
+    const earlier = await manager.findOneBy(this.entity, where);
+    if (earlier && earlier.requestDigest !== digestOf(request)) throw requestIdReused();
+    return earlier;
+  }
+
+  /** The common part of a new row. */
+  async draft(
+    manager: EntityManager,
+    caller: Principal,
+    request: { requestId: string },
+    name: string,
+  ): Promise<NamedRow> {
+    const owner = { id: newId(), organizationId: caller.organizationId };
+    return {
+      ...owner,
+      ...(await this.claimName(manager, owner, name)),
+      requestKey: requestKeyOf(caller, request.requestId),
+      requestDigest: digestOf(request),
+    };
+  }
+
+  /** A race for a name ends in a duplicate key, and the transaction's next attempt gets here again. */
+  async claimName(
+    manager: EntityManager,
+    owner: Pick<NamedRow, 'id' | 'organizationId'>,
+    typed: string,
+  ): Promise<Pick<NamedRow, 'name' | 'nameKey'>> {
+    const name = plainName(typed);
+    const problem = problemWith(name);
+    if (problem) throw invalid('request.invalid', `A ${this.noun}'s name ${problem}.`);
+    const holder = await findNamed(manager, this.entity, owner.organizationId, name);
+    if (holder && holder.id !== owner.id) this.taken(holder.name);
+    return { name, nameKey: nameKeyOf(name) };
+  }
+
+  taken(name: string): never {
+    throw alreadyExists(`${this.noun}.name_taken`, `There is a ${this.noun} "${name}" already. Choose another name.`);
+  }
+}
+
+function problemWith(name: string): string | undefined {
+  if (name === '') return 'cannot be empty';
+  if (Buffer.byteLength(name) > MAX_NAME_BYTES) return `cannot be longer than ${MAX_NAME_BYTES} bytes`;
+  if (/^[#@]/.test(name)) return 'cannot start with # or @';
+  if (/[\p{Cc}\p{Cf}]/u.test(name)) return 'cannot hold invisible characters';
+  if (looksLikeId(name)) return 'cannot look like an id';
+  return undefined;
+}

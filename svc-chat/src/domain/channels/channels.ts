@@ -1,0 +1,147 @@
+import type { Database } from '@nythronix/kit/database';
+import type { Page } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
+import type {
+  AddWorkerRequest,
+  Channel,
+  ControlChannelRequest,
+  CreateChannelRequest,
+  ListChannelsRequest,
+  MarkReadRequest,
+  RemoveWorkerRequest,
+  UpdateChannelRequest,
+} from '@nythronix/proto/chat';
+import { channelEntity, type ChannelRow } from '../../store/channels.ts';
+import { pageByName } from '../../store/namedRows.ts';
+import { advanceReadMark } from '../../store/readMarks.ts';
+import { notice } from '../log/notices.ts';
+import { stopAllTasks } from '../tasks/endTask.ts';
+import { createPresetWorker } from '../workers/createWorker.ts';
+import { workerCatalog } from '../workers/workerCatalog.ts';
+import { applyControl } from './controls.ts';
+import { describeChannels } from './describeChannels.ts';
+import { inChannel } from './inChannel.ts';
+import { channelCatalog, LockedChannel, requireActive } from './lockedChannel.ts';
+import { addMember, removeMember } from './membership.ts';
+
+/** Channels, as operators manage them. */
+export class Channels {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async create(caller: Principal, request: CreateChannelRequest): Promise<Channel | undefined> {
+    const { id } = await this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      const earlier = await channelCatalog.madeBy(manager, caller, request);
+      if (earlier) return earlier;
+      const named = await channelCatalog.draft(manager, caller, request, request.name);
+      const row: ChannelRow = { ...named, archived: false, lastSequence: 0, revision: 0 };
+      await manager.insert(channelEntity, row);
+      await LockedChannel.edit(transaction, row, async (channel) => {
+        channel.revise();
+        channel.audit(caller, { action: 'chat.channel.created' });
+        if (request.preset.trim() === '') return;
+        await addMember(channel, caller, await createPresetWorker(transaction, caller, request.preset));
+      });
+      return row;
+    });
+    return this.get(caller, id);
+  }
+
+  async list(caller: Principal, request: ListChannelsRequest): Promise<Page<Channel>> {
+    const { manager } = this.database;
+    const where = { organizationId: caller.organizationId, ...(request.includeArchived ? {} : { archived: false }) };
+    const page = await pageByName(manager, channelEntity, where, request);
+    return { ...page, items: await describeChannels(manager, page.items, readerIdOf(caller)) };
+  }
+
+  async get(caller: Principal, reference: string): Promise<Channel | undefined> {
+    const { manager } = this.database;
+    const row = await channelCatalog.get(manager, caller.organizationId, reference);
+    return (await describeChannels(manager, [row], readerIdOf(caller)))[0];
+  }
+
+  async confirm(organizationId: string, reference: string): Promise<string> {
+    const row = await channelCatalog.get(this.database.manager, organizationId, reference);
+    requireActive(row);
+    return row.id;
+  }
+
+  update(caller: Principal, request: UpdateChannelRequest): Promise<Channel | undefined> {
+    return this.change(caller, request.channel, async (channel) => {
+      if (request.name !== undefined) await rename(channel, caller, request.name);
+      if (request.archived !== undefined) await setArchived(channel, caller, request.archived);
+    });
+  }
+
+  addWorker(caller: Principal, request: AddWorkerRequest): Promise<Channel | undefined> {
+    return this.change(caller, request.channel, async (channel) =>
+      addMember(channel, caller, await workerCatalog.get(channel.manager, caller.organizationId, request.worker)),
+    );
+  }
+
+  removeWorker(caller: Principal, request: RemoveWorkerRequest): Promise<Channel | undefined> {
+    return this.change(caller, request.channel, async (channel) =>
+      removeMember(channel, caller, await workerCatalog.get(channel.manager, caller.organizationId, request.worker)),
+    );
+  }
+
+  control(caller: Principal, request: ControlChannelRequest): Promise<Channel | undefined> {
+    return this.change(caller, request.channel, (channel) => applyControl(channel, caller, request));
+  }
+
+  async markRead(caller: Principal, { channel, sequence }: MarkReadRequest): Promise<void> {
+    const { manager } = this.database;
+    const { id, lastSequence } = await channelCatalog.get(manager, caller.organizationId, channel);
+    await advanceReadMark(manager, {
+      operatorId: caller.id,
+      channelId: id,
+      sequence: Math.min(sequence, lastSequence),
+    });
+  }
+
+  private async change(
+    caller: Principal,
+    reference: string,
+    work: (channel: LockedChannel) => Promise<void>,
+  ): Promise<Channel | undefined> {
+    const id = await inChannel(this.database, caller.organizationId, reference, async (channel) => {
+      await work(channel);
+      return channel.channelId;
+    });
+    return this.get(caller, id);
+  }
+}
+
+function readerIdOf(caller: Principal): string | undefined {
+  return caller.kind === 'ACTOR_KIND_OPERATOR' ? caller.id : undefined;
+}
+
+async function rename(channel: LockedChannel, caller: Principal, typed: string): Promise<void> {
+  const oldName = channel.row.name;
+  Object.assign(channel.row, await channelCatalog.claimName(channel.manager, channel.row, typed));
+  if (channel.row.name === oldName) return;
+  channel.revise();
+  await channel.append(notice('channel.renamed', { by: caller.name, name: channel.row.name }));
+  channel.audit(caller, { action: 'chat.channel.renamed', details: { old_name: oldName } });
+}
+
+async function setArchived(channel: LockedChannel, caller: Principal, archived: boolean): Promise<void> {
+  if (channel.row.archived === archived) return;
+  if (archived) {
+    for (const seat of await channel.seats()) await stopAllTasks(channel, seat, caller);
+    channel.transaction.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', channel.organizationId, {
+      channelId: channel.channelId,
+      reason: `${caller.name} archived the channel.`,
+    });
+  }
+  channel.row.archived = archived;
+  channel.revise();
+  const code = archived ? 'channel.archived' : 'channel.restored';
+  await channel.append(notice(code, { by: caller.name }));
+  channel.audit(caller, { action: `chat.${code}` });
+}

@@ -1,0 +1,124 @@
+import { refused } from '@nythronix/kit/errors';
+import { newId } from '@nythronix/kit/ids';
+import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import type { Principal } from '@nythronix/kit/principal';
+import { Message } from '@nythronix/proto/chat';
+import type { Actor } from '@nythronix/proto/common';
+import { MemoryInternalServiceDefinition } from '@nythronix/proto/memory';
+import type { EntityManager } from 'typeorm';
+import { channelEntity, type ChannelRow } from '../../store/channels.ts';
+import { findSeats, type Seat } from '../../store/members.ts';
+import { insertMessage, type LogAddress } from '../../store/messages.ts';
+import { Catalog } from '../catalog.ts';
+import { topics } from '../topics.ts';
+
+/** svc-memory hears of a channel's growth once in this many entries. */
+const ACTIVITY_STRIDE = 20;
+
+export const PRODUCT: Actor = { kind: 'ACTOR_KIND_SERVICE', id: 'chat', name: 'Nythronix', operatorId: '' };
+export const channelCatalog = new Catalog('channel', channelEntity);
+
+export type Entry = Partial<Omit<Message, 'channelId' | 'sequence' | 'time'>>;
+export interface EntryOptions {
+  requestKey?: string;
+  /** It counts as unread. By default speech does, and nothing else. */
+  isNotable?: boolean;
+}
+
+export function requireActive(channel: ChannelRow): void {
+  if (channel.archived) throw refused('channel.archived', `${channel.name} is archived. Restore it first.`);
+}
+
+/**
+ * A channel whose row this transaction has locked. That one lock puts its log's entries in commit order with no gap,
+ * and guards its members and the states of its tasks.
+ */
+export class LockedChannel implements LogAddress {
+  readonly transaction: Transaction;
+  readonly manager: EntityManager;
+  readonly row: ChannelRow;
+  readonly organizationId: string;
+  readonly channelId: string;
+  private loadedSeats: Seat[] | undefined;
+
+  private constructor(transaction: Transaction, row: ChannelRow) {
+    this.transaction = transaction;
+    this.manager = transaction.manager;
+    this.row = { ...row };
+    this.organizationId = row.organizationId;
+    this.channelId = row.id;
+  }
+
+  /** Runs the work on a row that is already locked, and then stores what it did to the row. */
+  static async edit<Result>(
+    transaction: Transaction,
+    locked: ChannelRow,
+    work: (channel: LockedChannel) => Promise<Result>,
+  ): Promise<Result> {
+    const channel = new LockedChannel(transaction, locked);
+    const result = await work(channel);
+    const { id, name, nameKey, archived, lastSequence, revision } = channel.row;
+    if (revision !== locked.revision) {
+      await transaction.manager.update(channelEntity, { id }, { name, nameKey, archived, lastSequence, revision });
+    } else if (lastSequence !== locked.lastSequence) {
+      await transaction.manager.update(channelEntity, { id }, { lastSequence });
+    }
+    return result;
+  }
+
+  /** The lead comes first. */
+  async seats(): Promise<Seat[]> {
+    return (this.loadedSeats ??= await findSeats(this.manager, this.organizationId, [this.channelId]));
+  }
+
+  async seatOf(workerId: string): Promise<Seat | undefined> {
+    return (await this.seats()).find((seat) => seat.workerId === workerId);
+  }
+
+  membersChanged(): void {
+    this.loadedSeats = undefined;
+    this.revise();
+  }
+
+  /** Tells subscribers that the name, the members or their statuses changed. */
+  revise(): void {
+    this.row.revision += 1;
+    this.transaction.wake(topics.channels(this.organizationId));
+  }
+
+  async append(entry: Entry, options: EntryOptions = {}): Promise<Message> {
+    const { organizationId, channelId } = this;
+    const sequence = ++this.row.lastSequence;
+    const message = Message.fromPartial({
+      id: newId(),
+      author: PRODUCT,
+      ...entry,
+      channelId,
+      sequence,
+      time: new Date(),
+    });
+    await insertMessage(this.manager, message, {
+      organizationId,
+      requestKey: options.requestKey ?? null,
+      isNotable: options.isNotable ?? isSpeech(message),
+    });
+    this.transaction.wake(topics.log(channelId));
+    if (sequence % ACTIVITY_STRIDE === 0) for (const seat of await this.seats()) this.noteActivity(seat.workerId);
+    return message;
+  }
+
+  noteActivity(workerId: string): void {
+    const activity = { workerId, channelId: this.channelId, lastSequence: this.row.lastSequence };
+    this.transaction.send(MemoryInternalServiceDefinition, 'noteActivity', this.organizationId, activity);
+  }
+
+  audit(caller: Principal, fact: AuditFact): void {
+    const details = { channel: this.row.name, ...fact.details };
+    const { channelId } = this;
+    this.transaction.audit(this.organizationId, caller, { subjectId: channelId, channelId, ...fact, details });
+  }
+}
+
+function isSpeech(message: Message): boolean {
+  return !(message.approval ?? message.execution ?? message.fleetRun ?? message.task ?? message.notice);
+}

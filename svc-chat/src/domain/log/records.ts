@@ -1,0 +1,75 @@
+import type { Database } from '@nythronix/kit/database';
+import type { PostRecordRequest } from '@nythronix/proto/chat';
+import type { Actor } from '@nythronix/proto/common';
+import { recordEntity, type RecordRow } from '../../store/records.ts';
+import { taskEntity } from '../../store/tasks.ts';
+import { inChannelIfAny } from '../channels/inChannel.ts';
+import { type LockedChannel, PRODUCT } from '../channels/lockedChannel.ts';
+import { hasEnded, logTaskEnd, withdrawCards } from '../tasks/endTask.ts';
+import { approvalText, executionText, fleetRunText } from './recordText.ts';
+
+interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {
+  record: Pick<RecordRow, 'id' | 'revision' | 'channelId' | 'taskId'> & { requester: Actor | undefined };
+  text: string;
+}
+
+/** Logs the cards, traces and fleet runs of other services. Their revisions can come late, twice and out of order. */
+export class Records {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async post(organizationId: string, detail: PostRecordRequest): Promise<void> {
+    const posted = readRecord(detail);
+    if (!posted?.record.channelId) return;
+    const { text, kind, isOpen } = posted;
+    const { id, revision, channelId, taskId, requester = PRODUCT } = posted.record;
+
+    await inChannelIfAny(this.database, organizationId, channelId, async (channel) => {
+      const { manager } = channel;
+      const known = await manager.findOneBy(recordEntity, { organizationId, id });
+      if (known && known.revision >= revision) return;
+      const isNewCard = kind === 'card' && isOpen && !known;
+      const { sequence } = await channel.append(
+        { ...detail, text, taskId, author: requester },
+        { isNotable: isNewCard },
+      );
+      const row = { id, organizationId, channelId, taskId, revision, sequence, kind, isOpen };
+      await (known ? manager.update(recordEntity, { id }, row) : manager.insert(recordEntity, row));
+      if (isOpen !== (known?.isOpen ?? false)) channel.revise();
+      if (taskId && (isNewCard || (kind === 'change' && !isOpen))) await settleIfLate(channel, row);
+    });
+  }
+}
+
+function readRecord({ approval, execution, fleetRun }: PostRecordRequest): Posted | undefined {
+  if (approval) {
+    const isOpen = approval.state === 'APPROVAL_STATE_PENDING';
+    return { record: approval, text: approvalText(approval), kind: 'card', isOpen };
+  }
+  if (execution) {
+    // A rollout's executions are counted through its fleet run.
+    const isChange = execution.approvalId !== '' && execution.fleetRunId === '';
+    const isRunning = execution.state === 'EXECUTION_STATE_PENDING' || execution.state === 'EXECUTION_STATE_RUNNING';
+    return { record: execution, text: executionText(execution), ...runOf(isChange, isRunning) };
+  }
+  if (fleetRun) {
+    const isRunning = fleetRun.state === 'FLEET_RUN_STATE_RUNNING' || fleetRun.runningMachineNames.length > 0;
+    return { record: fleetRun, text: fleetRunText(fleetRun), ...runOf(fleetRun.approvalId !== '', isRunning) };
+  }
+  return undefined;
+}
+
+function runOf(isChange: boolean, isRunning: boolean): Pick<RecordRow, 'kind' | 'isOpen'> {
+  return { kind: isChange ? 'change' : 'read', isOpen: isChange && isRunning };
+}
+
+/** After a task's end, a new card is withdrawn, and a change's outcome puts the list of changes right. */
+async function settleIfLate(channel: LockedChannel, { organizationId, taskId, kind }: RecordRow): Promise<void> {
+  const task = await channel.manager.findOneBy(taskEntity, { organizationId, id: taskId });
+  if (!task || !hasEnded(task)) return;
+  if (kind === 'card') withdrawCards(channel, task);
+  else await logTaskEnd(channel, task, PRODUCT);
+}

@@ -1,0 +1,31 @@
+import type { Message } from '@nythronix/proto/chat';
+import { taskEntity, type TaskRow } from '../../store/tasks.ts';
+import type { LockedChannel } from '../channels/lockedChannel.ts';
+import { notice } from '../log/notices.ts';
+import { mentionsIn } from './mentionsIn.ts';
+import { queueTask } from './taskQueue.ts';
+
+/** For all the work that one message began, so that three workers who name each other cannot multiply it. */
+export const MAX_HAND_OFFS = 4;
+
+/** Gives a task to each colleague that an answer names. Those who asked for the first task asked for these too. */
+export async function handOff(channel: LockedChannel, task: TaskRow, answer: Message): Promise<void> {
+  const mentions = mentionsIn(answer.text);
+  const colleagues = (await channel.seats()).filter(
+    ({ worker }) => worker.id !== task.workerId && mentions.includes(worker.nameKey),
+  );
+  if (colleagues.length === 0) return;
+
+  const { originId, askedBy } = task;
+  const family = await channel.manager.findBy(taskEntity, { organizationId: task.organizationId, originId });
+  const originSequence = Math.min(...family.map(({ firstSequence }) => firstSequence));
+  let handOffs = family.filter(({ firstSequence }) => firstSequence > originSequence).length;
+  for (const seat of colleagues) {
+    if (handOffs++ < MAX_HAND_OFFS) {
+      await queueTask(channel, seat, { originId, askedBy, firstSequence: answer.sequence });
+    } else {
+      const values = { worker: seat.worker.name, limit: String(MAX_HAND_OFFS) };
+      await channel.append(notice('task.hop_limit', values), { isNotable: true });
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { type NyxError, refused } from '@nythronix/kit/errors';
+import type { Principal } from '@nythronix/kit/principal';
+import type { EntityManager } from 'typeorm';
+import type { FOR_UPDATE } from '../../store/namedRows.ts';
+import { taskEntity, type TaskRow } from '../../store/tasks.ts';
+import { workerEntity, type WorkerRow } from '../../store/workers.ts';
+
+/** A worker's copy, as its principal names it. An epoch of undefined is not checked. */
+export type Holder = Pick<Principal, 'id' | 'organizationId' | 'epoch'>;
+
+export function notLive(why: string): NyxError {
+  return refused('task.not_live', `${why} Do nothing more for this task.`);
+}
+
+/** The worker, if this copy of it may act now. */
+export async function activeWorker(manager: EntityManager, { id, organizationId, epoch }: Holder): Promise<WorkerRow> {
+  const worker = await manager.findOneBy(workerEntity, { id, organizationId });
+  if (worker?.desiredState !== 'DESIRED_STATE_RUNNING') throw notLive('The worker is stopped.');
+  if (epoch !== undefined && epoch !== worker.epoch) throw notLive('A newer copy of the worker has taken over.');
+  return worker;
+}
+
+/** One of the worker's tasks, in any state. */
+export async function ownTask(
+  manager: EntityManager,
+  { id: workerId, organizationId }: Holder,
+  taskId: string,
+  lock?: typeof FOR_UPDATE,
+): Promise<TaskRow> {
+  const task = await manager.findOne(taskEntity, { where: { id: taskId, workerId, organizationId }, lock });
+  if (!task) throw notLive('The worker holds no such task.');
+  return task;
+}
+
+export function requireRunning(task: TaskRow): TaskRow {
+  if (task.state === 'TASK_STATE_RUNNING') return task;
+  throw notLive(task.state === 'TASK_STATE_STOPPED' ? 'The task was stopped.' : 'The task is not running.');
+}
+
+/** The task, if it is running and leased to this copy of the worker. */
+export async function liveTask(
+  manager: EntityManager,
+  holder: Holder,
+  taskId: string,
+  lock?: typeof FOR_UPDATE,
+): Promise<TaskRow> {
+  await activeWorker(manager, holder);
+  return requireRunning(await ownTask(manager, holder, taskId, lock));
+}

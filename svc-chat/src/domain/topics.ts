@@ -1,0 +1,11 @@
+/** What the replicas wake each other about. */
+export const topics = {
+  /** A channel's log grew. */
+  log: (channelId: string): string => `log:${channelId}`,
+  /** A channel was made or revised. */
+  channels: (organizationId: string): string => `channels:${organizationId}`,
+  /** The payload is a LiveUpdate in base64. */
+  live: (organizationId: string): string => `live:${organizationId}`,
+  /** A worker's settings, epoch or tasks changed. */
+  worker: (workerId: string): string => `worker:${workerId}`,
+};

@@ -1,0 +1,89 @@
+import { newId } from '@nythronix/kit/ids';
+import { formatLabels, parseSelector } from '@nythronix/kit/labels';
+import type { Principal } from '@nythronix/kit/principal';
+import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import { CreateWorkerRequest, type DesiredState, WorkerSettings } from '@nythronix/proto/chat';
+import type { EntityManager } from 'typeorm';
+import { findNamed, FOR_UPDATE } from '../../store/namedRows.ts';
+import { workerEntity, type WorkerRow } from '../../store/workers.ts';
+import { findPreset, presetCatalog } from './presets.ts';
+import { workerCatalog } from './workerCatalog.ts';
+
+const MAX_SLUG_LENGTH = 24;
+
+/** Settings as they are stored: the preset by its id, and the selector in one spelling. */
+export async function checkSettings(
+  manager: EntityManager,
+  organizationId: string,
+  settings = WorkerSettings.create(),
+): Promise<WorkerSettings> {
+  const reference = settings.presetId.trim();
+  // The lock keeps the preset from being deleted before the worker is stored.
+  const preset = reference
+    ? ((await findPreset(manager, organizationId, reference, FOR_UPDATE)) ?? presetCatalog.missing(reference))
+    : undefined;
+  return {
+    ...settings,
+    presetId: preset?.id ?? '',
+    machineSelector: formatLabels(parseSelector(settings.machineSelector)),
+  };
+}
+
+export function auditedSettings(worker: WorkerRow): AuditFact['details'] {
+  return {
+    worker: worker.name,
+    preset_id: worker.presetId,
+    zone: worker.zone,
+    machine_selector: worker.machineSelector,
+    daily_token_cap: worker.dailyTokenCap,
+  };
+}
+
+export async function createWorker(
+  transaction: Transaction,
+  caller: Principal,
+  request: CreateWorkerRequest,
+  desiredState: DesiredState,
+): Promise<WorkerRow> {
+  const { manager } = transaction;
+  const worker: WorkerRow = {
+    ...(await workerCatalog.draft(manager, caller, request, request.name)),
+    ...(await checkSettings(manager, caller.organizationId, request.settings)),
+    memoryScope: request.memoryScope === 'MEMORY_SCOPE_CHANNEL' ? 'MEMORY_SCOPE_CHANNEL' : 'MEMORY_SCOPE_WORKER',
+    desiredState,
+    observedState: 'OBSERVED_STATE_STOPPED',
+    observedReason: '',
+    epoch: 0,
+    epochClaimed: false,
+    epochTime: new Date(),
+    heardFrom: false,
+    online: false,
+    heartbeatTime: null,
+    model: '',
+    problem: '',
+  };
+  await manager.insert(workerEntity, worker);
+  transaction.audit(caller.organizationId, caller, {
+    action: 'chat.worker.created',
+    subjectId: worker.id,
+    details: { ...auditedSettings(worker), memory_scope: worker.memoryScope, desired_state: desiredState },
+  });
+  return worker;
+}
+
+/** A running worker for a new channel, named after its preset: `postgresql`, then `postgresql-2`. */
+export async function createPresetWorker(
+  transaction: Transaction,
+  caller: Principal,
+  reference: string,
+): Promise<WorkerRow> {
+  const { manager } = transaction;
+  const { organizationId } = caller;
+  const preset = (await findPreset(manager, organizationId, reference)) ?? presetCatalog.missing(reference);
+  const words = preset.name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['worker'];
+  const slug = words.join('-').slice(0, MAX_SLUG_LENGTH);
+  let name = slug;
+  for (let copy = 2; await findNamed(manager, workerEntity, organizationId, name); copy++) name = `${slug}-${copy}`;
+  const request = CreateWorkerRequest.create({ requestId: newId(), name, settings: { presetId: preset.id } });
+  return createWorker(transaction, caller, request, 'DESIRED_STATE_RUNNING');
+}

@@ -1,0 +1,113 @@
+import type { Database } from '@nythronix/kit/database';
+import { refused } from '@nythronix/kit/errors';
+import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import { Preset, type SavePresetRequest } from '@nythronix/proto/chat';
+import type { EntityManager } from 'typeorm';
+import { findNamed, type FOR_UPDATE, nameKeyOf } from '../../store/namedRows.ts';
+import { presetEntity, type PresetRow } from '../../store/presets.ts';
+import { workerEntity } from '../../store/workers.ts';
+import { Catalog } from '../catalog.ts';
+import { topics } from '../topics.ts';
+import { BUILT_IN_PRESETS } from './builtInPresets.ts';
+
+const MAX_OWN_PRESETS = 200;
+
+export const presetCatalog = new Catalog('preset', presetEntity);
+
+function findBuiltIn(reference: string): Preset | undefined {
+  return BUILT_IN_PRESETS.find(({ id, name }) => [id, nameKeyOf(name)].includes(nameKeyOf(reference)));
+}
+
+export async function findPreset(
+  manager: EntityManager,
+  organizationId: string,
+  reference: string,
+  lock?: typeof FOR_UPDATE,
+): Promise<Preset | undefined> {
+  const found = findBuiltIn(reference) ?? (await findNamed(manager, presetEntity, organizationId, reference, lock));
+  return found ? Preset.create(found) : undefined;
+}
+
+/** The built-in presets, and an organization's own. */
+export class Presets {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async list(organizationId: string, request: PageRequest): Promise<Page<Preset>> {
+    const own = await this.database.manager.find(presetEntity, {
+      where: { organizationId },
+      order: { nameKey: 'ASC' },
+    });
+    const all = [...BUILT_IN_PRESETS, ...own.map((row) => Preset.create(row))];
+    return readPage(request, {
+      read: (cursor) => Promise.resolve(all.slice(cursor ? numericCursor(cursor) : 0)),
+      cursorOf: (preset) => all.indexOf(preset) + 1,
+      bytesOf: (preset) => Buffer.byteLength(JSON.stringify(preset)),
+    });
+  }
+
+  save(caller: Principal, request: SavePresetRequest): Promise<Preset> {
+    const { id, name, instructions, ...given } = Preset.create(request.preset);
+    const mcpServers = [...new Set(given.mcpServers.map((server) => server.trim()).filter(Boolean))];
+    return this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      const earlier = await presetCatalog.madeBy(manager, caller, request);
+      if (earlier) return Preset.create(earlier);
+      const old = id ? await lockOwn(manager, caller.organizationId, id) : undefined;
+      if (findBuiltIn(name)) presetCatalog.taken(name.trim());
+      const named = old
+        ? { ...old, ...(await presetCatalog.claimName(manager, old, name)) }
+        : await presetCatalog.draft(manager, caller, request, name);
+      const row = { ...named, instructions, mcpServers };
+      await (old ? replace(transaction, row) : insert(manager, row));
+      transaction.audit(caller.organizationId, caller, {
+        action: old ? 'chat.preset.updated' : 'chat.preset.created',
+        subjectId: row.id,
+        details: { preset: row.name, instructions, mcp_servers: mcpServers.join(',') },
+      });
+      return Preset.create(row);
+    });
+  }
+
+  async delete(caller: Principal, reference: string): Promise<void> {
+    const { organizationId } = caller;
+    await this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      const { id, name } = await lockOwn(manager, organizationId, reference);
+      const user = await manager.findOneBy(workerEntity, { organizationId, presetId: id });
+      if (user) throw refused('preset.in_use', `${user.name} uses the preset ${name}. Give it another one first.`);
+      await manager.delete(presetEntity, { id });
+      transaction.audit(organizationId, caller, {
+        action: 'chat.preset.deleted',
+        subjectId: id,
+        details: { preset: name },
+      });
+    });
+  }
+}
+
+function lockOwn(manager: EntityManager, organizationId: string, reference: string): Promise<PresetRow> {
+  if (findBuiltIn(reference)) {
+    throw refused('preset.built_in', 'A built-in preset cannot be changed. Save a copy under another name.');
+  }
+  return presetCatalog.lock(manager, organizationId, reference);
+}
+
+async function insert(manager: EntityManager, row: PresetRow): Promise<void> {
+  if ((await manager.countBy(presetEntity, { organizationId: row.organizationId })) >= MAX_OWN_PRESETS) {
+    throw refused('preset.too_many', `An organization has up to ${MAX_OWN_PRESETS} presets. Delete one first.`);
+  }
+  await manager.insert(presetEntity, row);
+}
+
+async function replace(transaction: Transaction, row: PresetRow): Promise<void> {
+  const { manager } = transaction;
+  await manager.update(presetEntity, { id: row.id }, row);
+  const users = await manager.findBy(workerEntity, { organizationId: row.organizationId, presetId: row.id });
+  for (const { id } of users) transaction.wake(topics.worker(id));
+}

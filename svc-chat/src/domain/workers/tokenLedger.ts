@@ -1,0 +1,72 @@
+import type { Database } from '@nythronix/kit/database';
+import { exhausted } from '@nythronix/kit/errors';
+import { requestKeyOf } from '@nythronix/kit/ids';
+import type { Principal } from '@nythronix/kit/principal';
+import {
+  type DailyTokenUse,
+  type GetTokenUseRequest,
+  type RecordTokenUseRequest,
+  TokenUse,
+} from '@nythronix/proto/chat';
+import { LessThan, MoreThanOrEqual } from 'typeorm';
+import { addTokens, tokenDayEntity, tokenReceiptEntity } from '../../store/tokenUse.ts';
+import { currentCopy, workerCatalog } from './workerCatalog.ts';
+
+const DAY_MS = 86_400_000;
+const DEFAULT_DAYS = 30;
+/** Far longer than any worker retries a call. */
+const RECEIPT_LIFE_MS = 2 * DAY_MS;
+
+/** What the workers' model calls cost, by task and by UTC day. */
+export class TokenLedger {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** Tokens are counted even if the task has been stopped since: they were spent. */
+  async record(caller: Principal, { requestId, taskId, tokenUse }: RecordTokenUseRequest): Promise<void> {
+    const requestKey = requestKeyOf(caller, requestId);
+    const day = { workerId: caller.id, organizationId: caller.organizationId, day: daysAgo(0) };
+    await this.database.transaction(async ({ manager }) => {
+      if (await manager.existsBy(tokenReceiptEntity, { requestKey })) return;
+      await manager.insert(tokenReceiptEntity, { requestKey, time: new Date() });
+      await addTokens(manager, day, taskId, TokenUse.create(tokenUse));
+    });
+  }
+
+  async checkBudget(caller: Principal): Promise<void> {
+    const { manager } = this.database;
+    const { id, name, dailyTokenCap } = await currentCopy(manager, caller);
+    if (dailyTokenCap === 0) return;
+    const today = await manager.findOneBy(tokenDayEntity, { workerId: id, day: daysAgo(0) });
+    const spent = today ? today.promptTokens + today.completionTokens : 0;
+    if (spent < dailyTokenCap) return;
+    throw exhausted(
+      'worker.daily_cap',
+      `${name} has used ${spent} tokens today, and its daily cap is ${dailyTokenCap}. ` +
+        'The count starts again at 00:00 UTC, and an admin can raise the cap under Workers.',
+    );
+  }
+
+  /** The oldest day first. A day with no use is there too, as zeros. */
+  async history(organizationId: string, request: GetTokenUseRequest): Promise<DailyTokenUse[]> {
+    const { manager } = this.database;
+    const { id } = await workerCatalog.get(manager, organizationId, request.worker);
+    const length = request.days || DEFAULT_DAYS;
+    const rows = await manager.findBy(tokenDayEntity, { workerId: id, day: MoreThanOrEqual(daysAgo(length - 1)) });
+    return Array.from({ length }, (_, index) => daysAgo(length - 1 - index)).map((day) => ({
+      day,
+      tokenUse: TokenUse.create(rows.find((row) => row.day === day)),
+    }));
+  }
+
+  async forgetOldReceipts(): Promise<void> {
+    await this.database.manager.delete(tokenReceiptEntity, { time: LessThan(new Date(Date.now() - RECEIPT_LIFE_MS)) });
+  }
+}
+
+function daysAgo(days: number): string {
+  return new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 'YYYY-MM-DD'.length);
+}

@@ -1,0 +1,74 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Database } from '@nythronix/kit/database';
+import { forbidden } from '@nythronix/kit/errors';
+import type { Page, PageRequest } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import { hasRole } from '@nythronix/kit/roles';
+import type { CreateWorkerRequest, SetDesiredStateRequest, UpdateWorkerRequest, Worker } from '@nythronix/proto/chat';
+import { pageByName } from '../../store/namedRows.ts';
+import { workerEntity } from '../../store/workers.ts';
+import { topics } from '../topics.ts';
+import { auditedSettings, checkSettings, createWorker } from './createWorker.ts';
+import { describeWorker, settingsOf, workerCatalog } from './workerCatalog.ts';
+
+/** Workers, as operators manage them. */
+export class Workers {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  create(caller: Principal, request: CreateWorkerRequest): Promise<Worker> {
+    return this.database.transaction(async (transaction) => {
+      const earlier = await workerCatalog.madeBy(transaction.manager, caller, request);
+      return describeWorker(earlier ?? (await createWorker(transaction, caller, request, 'DESIRED_STATE_STOPPED')));
+    });
+  }
+
+  async list(organizationId: string, request: PageRequest): Promise<Page<Worker>> {
+    const page = await pageByName(this.database.manager, workerEntity, { organizationId }, request);
+    return { ...page, items: page.items.map(describeWorker) };
+  }
+
+  async get(organizationId: string, reference: string): Promise<Worker> {
+    return describeWorker(await workerCatalog.get(this.database.manager, organizationId, reference));
+  }
+
+  update(caller: Principal, request: UpdateWorkerRequest): Promise<Worker> {
+    const { organizationId } = caller;
+    return this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      const old = await workerCatalog.lock(manager, organizationId, request.worker);
+      const settings = await checkSettings(manager, organizationId, request.settings);
+      if (isDeepStrictEqual(settings, settingsOf(old))) return describeWorker(old);
+      const changesLimits =
+        settings.machineSelector !== old.machineSelector || settings.dailyTokenCap !== old.dailyTokenCap;
+      if (changesLimits && !hasRole(caller, 'ROLE_ADMIN')) {
+        throw forbidden('auth.forbidden', "Only an admin changes a worker's machines or its daily cap. Ask one.");
+      }
+      await manager.update(workerEntity, { id: old.id }, settings);
+      const worker = { ...old, ...settings };
+      const details = auditedSettings(worker);
+      transaction.audit(organizationId, caller, { action: 'chat.worker.updated', subjectId: worker.id, details });
+      transaction.wake(topics.worker(worker.id));
+      return describeWorker(worker);
+    });
+  }
+
+  setDesiredState(caller: Principal, { worker: reference, desiredState }: SetDesiredStateRequest): Promise<Worker> {
+    return this.database.transaction(async (transaction) => {
+      const worker = await workerCatalog.lock(transaction.manager, caller.organizationId, reference);
+      if (worker.desiredState !== desiredState) {
+        await transaction.manager.update(workerEntity, { id: worker.id }, { desiredState });
+        transaction.audit(caller.organizationId, caller, {
+          action: desiredState === 'DESIRED_STATE_RUNNING' ? 'chat.worker.started' : 'chat.worker.stopped',
+          subjectId: worker.id,
+          details: { worker: worker.name },
+        });
+        transaction.wake(topics.worker(worker.id));
+      }
+      return describeWorker({ ...worker, desiredState });
+    });
+  }
+}

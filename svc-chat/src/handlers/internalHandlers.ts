@@ -1,0 +1,40 @@
+import type { Caller } from '@nythronix/kit/serve';
+import type { ChatInternalServiceImplementation } from '@nythronix/proto/chat';
+import type { Domain } from '../domain/domain.ts';
+import { publishLive } from '../domain/log/liveUpdates.ts';
+import { maskEverywhere } from '../domain/log/maskEverywhere.ts';
+import { saveTimeZone } from '../store/timeZones.ts';
+
+export function internalHandlers(domain: Domain): ChatInternalServiceImplementation<Caller> {
+  return {
+    confirmWorker(request, { principal }) {
+      return domain.leases.confirm(principal.organizationId, request);
+    },
+    async confirmChannel({ channel }, { principal }) {
+      return { channelId: await domain.channels.confirm(principal.organizationId, channel) };
+    },
+    async beginEpoch(request, { principal }) {
+      return { worker: await domain.supervision.beginEpoch(principal.organizationId, request) };
+    },
+    async postRecord(request, { principal }) {
+      await domain.records.post(principal.organizationId, request);
+      return {};
+    },
+    async postNotice(request, { principal }) {
+      await domain.messages.postNotice(principal, request);
+      return {};
+    },
+    async publishLive({ update }, { principal }) {
+      if (update) publishLive(domain.wakeups, principal.organizationId, update);
+      return {};
+    },
+    async maskText(masking, { principal }) {
+      await maskEverywhere(domain.database, principal.organizationId, masking);
+      return {};
+    },
+    async setTimeZone({ timeZone, changeTime = new Date() }, { principal: { organizationId } }) {
+      await saveTimeZone(domain.database.manager, { organizationId, timeZone, changeTime });
+      return {};
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type { Caller } from '@nythronix/kit/serve';
+import type { SupervisorServiceImplementation } from '@nythronix/proto/chat';
+import type { Domain } from '../domain/domain.ts';
+
+export function supervisorHandlers({ supervision }: Domain): SupervisorServiceImplementation<Caller> {
+  return {
+    async listSupervisedWorkers(request) {
+      const { items, nextPageToken } = await supervision.list(request);
+      return { workers: items, nextPageToken };
+    },
+    async reportWorkers({ reports }) {
+      await supervision.report(reports);
+      return {};
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import type { Logger } from '@nythronix/kit/log';
+import { openPlatform } from '@nythronix/kit/platform';
+import { repeat, type Running } from '@nythronix/kit/running';
+import {
+  ChannelServiceDefinition,
+  ChatInternalServiceDefinition,
+  SupervisorServiceDefinition,
+  TaskServiceDefinition,
+  WorkerServiceDefinition,
+} from '@nythronix/proto/chat';
+import { Channels } from './domain/channels/channels.ts';
+import type { Domain } from './domain/domain.ts';
+import { Messages } from './domain/log/messages.ts';
+import { Records } from './domain/log/records.ts';
+import { Subscriptions } from './domain/log/subscriptions.ts';
+import { Leases } from './domain/tasks/leases.ts';
+import { TaskWork } from './domain/tasks/taskWork.ts';
+import { markSilentWorkersOffline } from './domain/workers/presence.ts';
+import { Presets } from './domain/workers/presets.ts';
+import { Supervision } from './domain/workers/supervision.ts';
+import { TokenLedger } from './domain/workers/tokenLedger.ts';
+import { Workers } from './domain/workers/workers.ts';
+import { channelHandlers } from './handlers/channelHandlers.ts';
+import { internalHandlers } from './handlers/internalHandlers.ts';
+import { supervisorHandlers } from './handlers/supervisorHandlers.ts';
+import { taskHandlers } from './handlers/taskHandlers.ts';
+import { workerHandlers } from './handlers/workerHandlers.ts';
+import type { Settings } from './settings.ts';
+import { schema } from './store/schema.ts';
+
+const HOUR_MS = 3_600_000;
+
+export async function startChatService(settings: Settings, log: Logger): Promise<Running> {
+  const platform = await openPlatform(schema, settings, log);
+  const { database, wakeups } = platform;
+  const domain: Domain = {
+    database,
+    wakeups,
+    channels: new Channels(database),
+    messages: new Messages(database),
+    records: new Records(database),
+    subscriptions: new Subscriptions({ manager: database.manager, wakeups, log }),
+    leases: new Leases(platform),
+    taskWork: new TaskWork(platform),
+    workers: new Workers(database),
+    presets: new Presets(database),
+    supervision: new Supervision(database),
+    tokenLedger: new TokenLedger(database),
+  };
+  const background = [
+    repeat({ name: 'looking for silent workers', intervalMs: 1000, log }, () =>
+      markSilentWorkersOffline(database, settings.NYX_OFFLINE_AFTER_SECS * 1000),
+    ),
+    repeat({ name: 'pruning', intervalMs: HOUR_MS, log }, () => domain.tokenLedger.forgetOldReceipts()),
+  ];
+
+  return platform.serve((routes) => {
+    routes.add(ChannelServiceDefinition, channelHandlers(domain));
+    routes.add(WorkerServiceDefinition, workerHandlers(domain));
+    routes.add(TaskServiceDefinition, taskHandlers(domain));
+    routes.add(SupervisorServiceDefinition, supervisorHandlers(domain));
+    routes.add(ChatInternalServiceDefinition, internalHandlers(domain));
+  }, background);
+}

@@ -1,0 +1,136 @@
+import { columns, messageColumn } from '@nythronix/kit/columns';
+import { indexedTerms } from '@nythronix/kit/searchTerms';
+import { Message } from '@nythronix/proto/chat';
+import { type EntityManager, EntitySchema, In } from 'typeorm';
+import { READ_BYTES, withinBytes } from './withinBytes.ts';
+
+interface MessageRow {
+  channelId: string;
+  sequence: number;
+  organizationId: string;
+  id: string;
+  requestKey: string | null;
+  authorId: string;
+  /** It counts as unread, as a trace does not. */
+  isNotable: boolean;
+  sizeBytes: number;
+  message: Message;
+  searchTerms: string;
+}
+export interface LogAddress {
+  organizationId: string;
+  channelId: string;
+}
+export type LogRange = ({ after: number } | { before: number }) & { limit: number };
+
+const { key, text, integer, boolean, bigint } = columns;
+
+export const messageEntity = new EntitySchema<MessageRow>({
+  name: 'chat_messages',
+  columns: {
+    channelId: key,
+    sequence: { ...bigint, primary: true },
+    organizationId: text,
+    id: text,
+    requestKey: { ...text, nullable: true },
+    authorId: text,
+    isNotable: boolean,
+    sizeBytes: integer,
+    message: messageColumn(Message),
+    searchTerms: { ...text, select: false },
+  },
+});
+
+export function sizeOf(message: Message): number {
+  return Message.encode(message).finish().length;
+}
+
+function contentOf(
+  organizationId: string,
+  message: Message,
+): Pick<MessageRow, 'message' | 'sizeBytes' | 'searchTerms'> {
+  return { message, sizeBytes: sizeOf(message), searchTerms: indexedTerms(organizationId, message.text) };
+}
+
+export async function insertMessage(
+  manager: EntityManager,
+  message: Message,
+  fields: Pick<MessageRow, 'organizationId' | 'requestKey' | 'isNotable'>,
+): Promise<void> {
+  const { id, channelId, sequence, author } = message;
+  const content = contentOf(fields.organizationId, message);
+  await manager.insert(messageEntity, { ...fields, ...content, id, channelId, sequence, authorId: author?.id ?? '' });
+}
+
+export async function replaceMessage(manager: EntityManager, organizationId: string, message: Message): Promise<void> {
+  const { channelId, sequence } = message;
+  await manager.update(messageEntity, { organizationId, channelId, sequence }, contentOf(organizationId, message));
+}
+
+export async function findByRequest(manager: EntityManager, requestKey: string): Promise<Message | undefined> {
+  return (await manager.findOneBy(messageEntity, { requestKey }))?.message;
+}
+
+export async function findBySequences(
+  manager: EntityManager,
+  log: LogAddress,
+  sequences: number[],
+): Promise<Message[]> {
+  if (sequences.length === 0) return [];
+  const { organizationId, channelId } = log;
+  const where = { organizationId, channelId, sequence: In(sequences) };
+  return (await manager.find(messageEntity, { where, order: { sequence: 'ASC' } })).map((row) => row.message);
+}
+
+export interface SizedMessage {
+  message: Message;
+  sizeBytes: number;
+}
+
+/** Reads the messages whose keys a query selects, in its order, and stops at READ_BYTES. */
+export async function readSelected(
+  manager: EntityManager,
+  { keysQuery, order, values }: { keysQuery: string; order: string; values: unknown[] },
+): Promise<SizedMessage[]> {
+  const rows = await manager.query<{ message: Buffer; bytes_before: string }[]>(
+    `SELECT (SELECT message FROM chat_messages WHERE channel_id = page.channel_id AND sequence = page.sequence) AS message,
+       bytes_before
+     FROM ${withinBytes(keysQuery, order)} page`,
+    values,
+  );
+  return rows
+    .sort((a, b) => Number(a.bytes_before) - Number(b.bytes_before))
+    .map((row) => ({ message: Message.decode(row.message), sizeBytes: row.message.length }));
+}
+
+/** Walks the primary key away from a position, so its cost does not depend on the length of the log. */
+export function readRange(manager: EntityManager, log: LogAddress, range: LogRange): Promise<SizedMessage[]> {
+  const [comparison, position, order] =
+    'after' in range ? ['>', range.after, 'sequence'] : ['<', range.before, 'sequence DESC'];
+  return readSelected(manager, {
+    keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages
+      WHERE channel_id = ? AND organization_id = ? AND sequence ${comparison} ? ORDER BY ${order} LIMIT ?`,
+    order,
+    values: [log.channelId, log.organizationId, position, range.limit],
+  });
+}
+
+/** Whether a read ended at one of its limits, and not at the end of the log. */
+export function wasCutShort(read: SizedMessage[], limit: number): boolean {
+  return read.length === limit || read.reduce((bytes, { sizeBytes }) => bytes + sizeBytes, 0) > READ_BYTES;
+}
+
+/** Messages in a stretch of the log whose bytes hold any of the texts. */
+export function findHolding(
+  manager: EntityManager,
+  log: LogAddress,
+  { texts, after, through }: { texts: string[]; after: number; through: number },
+): Promise<SizedMessage[]> {
+  return readSelected(manager, {
+    keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages
+      WHERE channel_id = ? AND organization_id = ? AND sequence > ? AND sequence <= ?
+        AND (${texts.map(() => 'LOCATE(?, message) > 0').join(' OR ')})`,
+    order: 'sequence',
+    values: [log.channelId, log.organizationId, after, through, ...texts.map((one) => Buffer.from(one))],
+  });
+}

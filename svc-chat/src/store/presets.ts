@@ -1,0 +1,13 @@
+import { columns } from '@nythronix/kit/columns';
+import { EntitySchema } from 'typeorm';
+import { namedColumns, type NamedRow } from './namedRows.ts';
+
+export interface PresetRow extends NamedRow {
+  instructions: string;
+  mcpServers: string[];
+}
+
+export const presetEntity = new EntitySchema<PresetRow>({
+  name: 'chat_presets',
+  columns: { ...namedColumns, instructions: columns.text, mcpServers: columns.json },
+});

@@ -1,0 +1,33 @@
+import type { Schema } from '@nythronix/kit/dataSource';
+import { channelEntity } from './channels.ts';
+import { memberEntity } from './members.ts';
+import { messageEntity } from './messages.ts';
+import { migrations } from './migrations.ts';
+import { presetEntity } from './presets.ts';
+import { readMarkEntity } from './readMarks.ts';
+import { recordEntity } from './records.ts';
+import { stepEntity } from './steps.ts';
+import { supervisorEntity } from './supervisorPolls.ts';
+import { taskEntity, taskInputEntity } from './tasks.ts';
+import { tokenDayEntity, tokenReceiptEntity } from './tokenUse.ts';
+import { workerEntity } from './workers.ts';
+
+export const schema: Schema = {
+  area: 'chat',
+  entities: [
+    channelEntity,
+    memberEntity,
+    messageEntity,
+    presetEntity,
+    readMarkEntity,
+    recordEntity,
+    stepEntity,
+    supervisorEntity,
+    taskEntity,
+    taskInputEntity,
+    tokenDayEntity,
+    tokenReceiptEntity,
+    workerEntity,
+  ],
+  migrations,
+};

@@ -1,0 +1,51 @@
+import { columns } from '@nythronix/kit/columns';
+import type { Step } from '@nythronix/proto/chat';
+import { type EntityManager, EntitySchema } from 'typeorm';
+import { withinBytes } from './withinBytes.ts';
+
+export interface StepRow {
+  taskId: string;
+  position: number;
+  organizationId: string;
+  sizeBytes: number;
+  contentJson: string;
+}
+
+const { key, text, integer } = columns;
+
+export const stepEntity = new EntitySchema<StepRow>({
+  name: 'chat_steps',
+  columns: {
+    taskId: key,
+    position: { ...integer, primary: true },
+    organizationId: text,
+    sizeBytes: integer,
+    contentJson: text,
+  },
+});
+
+export function contentOf(contentJson: string): Pick<StepRow, 'contentJson' | 'sizeBytes'> {
+  return { contentJson, sizeBytes: Buffer.byteLength(contentJson) };
+}
+
+export async function readSteps(
+  manager: EntityManager,
+  taskId: string,
+  { after, limit }: { after: number; limit: number },
+): Promise<Step[]> {
+  const keysQuery = `SELECT task_id, position, size_bytes FROM chat_steps
+    WHERE task_id = ? AND position > ? ORDER BY position LIMIT ?`;
+  const steps = await manager.query<Step[]>(
+    `SELECT position AS \`index\`, content_json AS contentJson
+     FROM ${withinBytes(keysQuery, 'position')} page JOIN chat_steps USING (task_id, position)`,
+    [taskId, after, limit],
+  );
+  return steps.sort((a, b) => a.index - b.index);
+}
+
+export function findStepKeys(
+  manager: EntityManager,
+  organizationId: string,
+): Promise<Pick<StepRow, 'taskId' | 'position'>[]> {
+  return manager.find(stepEntity, { select: { taskId: true, position: true }, where: { organizationId } });
+}

@@ -1,0 +1,48 @@
+import { columns } from '@nythronix/kit/columns';
+import type { TokenUse } from '@nythronix/proto/chat';
+import { type EntityManager, EntitySchema } from 'typeorm';
+
+interface TokenDay {
+  workerId: string;
+  /** In UTC, as YYYY-MM-DD. */
+  day: string;
+  organizationId: string;
+}
+
+const { key, text, time, bigint } = columns;
+
+export const tokenDayEntity = new EntitySchema<TokenDay & TokenUse>({
+  name: 'chat_token_days',
+  columns: {
+    workerId: key,
+    day: key,
+    organizationId: text,
+    promptTokens: bigint,
+    completionTokens: bigint,
+    cachedTokens: bigint,
+  },
+});
+
+/** A model call that has been counted. */
+export const tokenReceiptEntity = new EntitySchema<{ requestKey: string; time: Date }>({
+  name: 'chat_token_receipts',
+  columns: { requestKey: key, time },
+});
+
+const ADD_TOKENS =
+  'prompt_tokens = prompt_tokens + ?, completion_tokens = completion_tokens + ?, cached_tokens = cached_tokens + ?';
+
+export async function addTokens(manager: EntityManager, day: TokenDay, taskId: string, use: TokenUse): Promise<void> {
+  const counts = [use.promptTokens, use.completionTokens, use.cachedTokens];
+  await manager.query(
+    `INSERT INTO chat_token_days (worker_id, day, organization_id, prompt_tokens, completion_tokens, cached_tokens)
+     VALUES (?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE ${ADD_TOKENS}`,
+    [day.workerId, day.day, day.organizationId, ...counts, ...counts],
+  );
+  if (taskId === '') return;
+  await manager.query(`UPDATE chat_tasks SET ${ADD_TOKENS} WHERE id = ? AND worker_id = ?`, [
+    ...counts,
+    taskId,
+    day.workerId,
+  ]);
+}
