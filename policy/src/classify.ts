@@ -23,7 +23,7 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
   }
   return {
     verdict: objections.some(({ denied }) => denied) ? 'denied' : 'approval',
-    categories: categoriesOf(objections),
+    categories: categoriesOf([...objections, ...stages]),
     reason: reasonOf(objections),
     opaque: objections.some(({ opaque }) => opaque),
     stages,

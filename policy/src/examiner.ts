@@ -1,11 +1,13 @@
 import { changeObjections } from './changes/changeObjections.ts';
 import { assignmentObjections, redirectObjections } from './changes/shellObjections.ts';
-import { unwrap } from './changes/unwrap.ts';
+import { unwrap, type Wrapped } from './changes/unwrap.ts';
 import { checkDepth, CommandLimitError, MAX_COMMAND_BYTES } from './limits.ts';
 import { objection, quoted, unseenCode, type Objection } from './objection.ts';
+import { deviceObjections } from './reads/deviceObjections.ts';
 import { judgeRead } from './reads/judgeRead.ts';
 import type { FileRead } from './reads/rule.ts';
 import { mentionedPaths } from './secrets/mentionedPaths.ts';
+import { inputOf, type Input } from './shell/inputOf.ts';
 import { parseScript, type ParsedScript, type SimpleCommand } from './shell/parseScript.ts';
 import type { ShellWord } from './shell/shellWord.ts';
 import { directoryEnteredBy, enter } from './shell/workingDirectory.ts';
@@ -38,28 +40,28 @@ export class Examiner {
     return { script, examined: script.commands.map((command) => ({ command, objections: this.examine(command) })) };
   }
 
-  /** The objections to running these words. `input` is what the command is fed, where the text shows that. */
-  examineWords(words: readonly ShellWord[], depth = 0, input?: string): Objection[] {
+  /** The objections to running these words. */
+  examineWords(words: readonly ShellWord[], depth = 0, input?: Input): Objection[] {
     checkDepth(depth);
     const argv = words.map(({ value }) => value);
     this.spend(argv.join(' ').length);
     if (argv.length === 0) return [];
 
-    const { onlyReads, objections, reads, reader } = judgeRead(words, depth);
-    const found = [...objections, ...this.denials(argv), ...this.secretObjections(reads, words)];
-    if (onlyReads) return [...found, ...this.denials(reader?.call.argv ?? [])];
+    const { onlyReads, objections, reads, innerArgv } = judgeRead(words, depth);
+    const found = [
+      ...objections,
+      ...[argv, innerArgv].flatMap((one) => this.denials(one)),
+      ...this.readObjections(reads, words),
+    ];
+    if (onlyReads) return found;
 
     const wrapped = unwrap(words, input);
-    if (wrapped) {
-      found.push(...wrapped.objections);
-      found.push(...wrapped.commands.flatMap((inner) => this.examineWords(inner, depth + 1, input)));
-      found.push(...wrapped.scripts.flatMap((source) => this.innerScriptObjections(source, depth + 1)));
-    }
+    if (wrapped) found.push(...this.wrappedObjections(wrapped, depth + 1, input));
     if (!wrapped?.isTransparent) {
-      found.push(...changeObjections(words, { isExplained: found.length > 0 }));
+      found.push(...changeObjections(words, found));
       found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
     }
-    if (!this.tuning.isExactRead(argv)) return found;
+    if (!this.tuning.isExactRead(argv) && !this.tuning.isExactRead(innerArgv)) return found;
     return found.filter(({ denied, categories }) => denied || categories.includes('secret'));
   }
 
@@ -83,9 +85,18 @@ export class Examiner {
     return objections;
   }
 
-  private innerScriptObjections(source: string, depth: number): Objection[] {
-    const { script, examined } = this.examineScript(source, depth);
-    return [...script.objections, ...examined.flatMap(({ objections }) => objections)];
+  private wrappedObjections({ objections, commands, scripts }: Wrapped, depth: number, input?: Input): Objection[] {
+    const ofCommands = commands.flatMap((words) => this.examineWords(words, depth, input));
+    const ofScripts = scripts.flatMap((source) => {
+      const { script, examined } = this.examineScript(source, depth);
+      return [...script.objections, ...examined.flatMap((inner) => inner.objections)];
+    });
+    return [...objections, ...ofCommands, ...ofScripts];
+  }
+
+  private readObjections(reads: readonly FileRead[], words: readonly ShellWord[]): Objection[] {
+    const secrets = this.secretObjections(reads, words);
+    return secrets.length > 0 ? secrets : reads.flatMap(({ path }) => deviceObjections(path, this.directory));
   }
 
   private denials(argv: readonly string[]): Objection[] {
@@ -128,15 +139,4 @@ function unknownWordObjections(words: readonly ShellWord[]): Objection[] {
   if (!words.some((word) => word.isUnknown)) return [];
   const reason = 'A word needs a shell to expand it. Write its value out, or use single quotes to keep it literal.';
   return [objection(reason, 'shell')];
-}
-
-function inputOf({ redirects, pipedFrom }: SimpleCommand): string | undefined {
-  const document = [...redirects, ...(pipedFrom?.redirects ?? [])].find(({ operator }) => operator.startsWith('<<'));
-  if (document) return document.target.value;
-  const [program, ...printed] = pipedFrom?.words.map(({ value }) => value) ?? [];
-  if (program !== 'echo' && program !== 'printf') return undefined;
-  return printed
-    .filter((word) => !/^-[neE]+$/.test(word))
-    .join(' ')
-    .replaceAll('\\n', '\n');
 }

@@ -18,7 +18,7 @@ export function unseenCode(reason: string): Objection {
 }
 
 /** Every category that the objections name, and never none. */
-export function categoriesOf(objections: readonly Objection[]): Category[] {
+export function categoriesOf(objections: readonly Pick<Objection, 'categories'>[]): Category[] {
   const named = new Set(objections.flatMap(({ categories }) => categories));
   return named.size > 0 ? CATEGORIES.filter((category) => named.has(category)) : ['other'];
 }

@@ -4,6 +4,7 @@ import { Examiner, secretObjection } from './examiner.ts';
 import { CommandLimitError } from './limits.ts';
 import { categoriesOf, objection, quoted, reasonOf, type Objection } from './objection.ts';
 import type { ReadSystem } from './readSystem.ts';
+import { deviceObjections } from './reads/deviceObjections.ts';
 import { judgeRead } from './reads/judgeRead.ts';
 import type { FileRead } from './reads/rule.ts';
 import type { SecretPaths } from './secrets/secretPaths.ts';
@@ -34,8 +35,8 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
   const objections = examine(new Examiner(tuning, cwd), words);
   if (objections.length > 0) return refusal(objections);
   for (const read of reads) {
-    const secret = await findSecret(read, cwd, tuning.secrets, system);
-    if (secret) return refusal([secret]);
+    const found = await followRead(read, cwd, tuning.secrets, system);
+    if (found) return refusal([found]);
   }
 
   const resolved = { ok: true, argv, env: READ_ENVIRONMENT, cwd, mergeStderr: stage.mergeStderr } as const;
@@ -93,7 +94,7 @@ async function expand(
   return matches?.length === 0 ? [unmatched] : matches;
 }
 
-async function findSecret(
+async function followRead(
   read: FileRead,
   cwd: string,
   secrets: SecretPaths,
@@ -107,7 +108,7 @@ async function findSecret(
       ? secretObjection(read)
       : objection(`${quoted(path)} leads to ${quoted(real)}, which may hold a secret.`, 'secret');
   }
-  if (!tree) return undefined;
+  if (!tree) return deviceObjections(real)[0];
 
   const files = await system.filesBelow(real, tree);
   if (!files)

@@ -23,8 +23,8 @@ for (const change of CHANGES) {
   for (const name of list(change.programs)) changesByProgram.set(name, [...(changesByProgram.get(name) ?? []), change]);
 }
 
-/** What a command that is not a read can do, going by its program and arguments. Never empty unless explained. */
-export function changeObjections(words: readonly ShellWord[], { isExplained }: { isExplained: boolean }): Objection[] {
+/** What a command that is not a read can do, going by its program and arguments, beyond what was `found` already. */
+export function changeObjections(words: readonly ShellWord[], found: readonly Objection[]): Objection[] {
   const [path = '', ...rest] = words.map(({ value }) => value);
   const program = path.split('/').at(-1) ?? '';
   // `python3.12` and `mkfs.ext4` are kinds of `python` and `mkfs`.
@@ -46,8 +46,11 @@ export function changeObjections(words: readonly ShellWord[], { isExplained }: {
   if (systemProgram(path) === undefined || /\.(sh|py|pl|rb)$/.test(program)) {
     objections.push(unseenCode(`${quoted(path)} is not a system program, so it could do anything.`));
   }
-  if (objections.length === 0 && !isExplained)
-    objections.push(objection(`${quoted(program)} is not a known read.`, 'other'));
+  // `secret` says nothing of what else an unknown use of the program may do.
+  const isCategorized = found.some(({ categories }) => categories.some((category) => category !== 'secret'));
+  if (objections.length === 0 && !isCategorized) {
+    objections.push(objection(found[0]?.reason ?? `${quoted(program)} is not a known read.`, 'other'));
+  }
   const instead = INSTEAD.get(program);
   return instead ? [...objections, objection(instead)] : objections;
 }

@@ -33,7 +33,7 @@ export const CHANGES: Change[] = [
       lvcreate lvremove lvextend lvreduce lvresize lvchange lvconvert lvrename logrotate tmpwatch systemd-tmpfiles
       updatedb setquota edquota vi vim nvim nano ed ex emacs sudoedit`,
   },
-  { category: 'filesystem', programs: 'uniq xxd', when: /^( -\S+)* [^-\s]\S* [^-\s]/ },
+  { category: 'filesystem', programs: 'uniq xxd', when: / (-|[^-\s]\S*) [^-\s]\S* $/ },
   { category: 'filesystem', programs: 'perl ruby awk gawk', when: / -[a-z]{0,4}i/ },
   { category: 'filesystem', programs: 'journalctl', when: / --(vacuum|rotate|flush)/ },
   { category: 'filesystem', programs: 'curl', when: / (-[A-Za-z]{0,6}[oO]|--output|--remote-name) (?!\/dev\/null|- )/ },
@@ -127,7 +127,7 @@ export const CHANGES: Change[] = [
   {
     category: 'shell',
     programs: `python pypy perl ruby irb node nodejs deno bun php lua luajit tclsh expect Rscript java jshell groovy pwsh
-      npx make rake rails source . trap alias at batch ansible ansible-playbook salt salt-call puppet chef-client
+      npx make rake rails source . trap alias hash enable at batch ansible ansible-playbook salt salt-call puppet chef-client
       terraform tofu gdb bpftrace screen tmux parallel run-parts vi vim nvim ed ex emacs`,
   },
   {
@@ -135,6 +135,7 @@ export const CHANGES: Change[] = [
     programs: 'npm yarn pnpm composer cargo go bundle uv poetry',
     when: anyOf('run exec start test dlx'),
   },
+  { category: 'shell', programs: 'export declare typeset readonly', when: /=/ },
   { category: 'shell', programs: 'crontab', unless: anyOf('-r -l') },
   {
     category: 'shell',

@@ -2,7 +2,8 @@ import { list } from '../list.ts';
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
 import { systemProgram } from '../reads/judgeRead.ts';
 import { parseCall, type ParsedCall } from '../reads/parseCall.ts';
-import { literalWord, type ShellWord } from '../shell/shellWord.ts';
+import type { Input } from '../shell/inputOf.ts';
+import type { ShellWord } from '../shell/shellWord.ts';
 import { assignmentObjections } from './shellObjections.ts';
 import { WRAPPERS, type Wrapper } from './wrappers.ts';
 
@@ -19,8 +20,8 @@ export interface Wrapped {
 const wrappersByProgram = new Map(WRAPPERS.flatMap((wrapper) => list(wrapper.programs).map((name) => [name, wrapper])));
 const ASSIGNMENT = /^([A-Za-z_]\w*)=/;
 
-/** The commands and scripts that a command would run in its turn. `input` is what it is fed, if that is known. */
-export function unwrap(words: readonly ShellWord[], input?: string): Wrapped | undefined {
+/** The commands and scripts that a command would run in its turn. */
+export function unwrap(words: readonly ShellWord[], input?: Input): Wrapped | undefined {
   const path = words[0]?.value ?? '';
   const program = path.split('/').at(-1) ?? '';
   if (program === 'find') return unwrapFind(words);
@@ -28,76 +29,74 @@ export function unwrap(words: readonly ShellWord[], input?: string): Wrapped | u
   const start = wrapper?.verb ? words.findIndex(({ value }) => wrapper.verb?.test(value)) : 0;
   if (!wrapper || start < 0) return undefined;
 
-  const { inner, calls } = splitOffCommand(words.slice(start), wrapper, program);
-  const scripts = (wrapper.scriptOptions ?? []).flatMap((name) => calls.flatMap((call) => call.values(name)));
-  const objections = [objection(`${quoted(program)} runs another command.`, ...(wrapper.categories ?? []))];
-  const ownWords = words.slice(0, words.length - inner.length);
+  const { rest, calls } = skipOwnWords(words.slice(start), wrapper);
+  const assignedNames = leadingAssignments(rest);
+  const { command, scripts } = splitCode(rest.slice(assignedNames.length), wrapper, calls);
+  const runsNothing = command.length === 0 && scripts.length === 0;
+  const objections = [
+    program === 'env' && runsNothing
+      ? objection('`env` shows the environment, which may hold secrets.', 'secret')
+      : objection(
+          `${quoted(program)} runs another command, which always needs approval.`,
+          ...(wrapper.categories ?? []),
+        ),
+    ...assignmentObjections(assignedNames),
+  ];
 
-  const commandStart = inner.findIndex(({ value }) => !ASSIGNMENT.test(value));
-  const assignments = inner.splice(0, commandStart < 0 ? inner.length : commandStart);
-  objections.push(...assignmentObjections(assignments.map(({ value }) => ASSIGNMENT.exec(value)?.[1] ?? '')));
-
-  const isShell = program.endsWith('sh') && !wrapper.joins;
-  if (isShell && calls.some((call) => call.has('-c')))
-    scripts.push(
-      ...inner
-        .splice(0)
-        .slice(0, 1)
-        .map(({ value }) => value),
-    );
-  if (wrapper.joins && inner.length > 0)
-    scripts.push(
-      inner
-        .splice(0)
-        .map(({ value }) => value)
-        .join(' '),
-    );
-
-  if (isShell ? scripts.length === 0 : wrapper.opensShell && inner.length + scripts.length === 0) {
+  if (runsNothing && wrapper.opensShell) {
     objections.push(unseenCode(`${quoted(program)} runs code that the policy cannot see, which could do anything.`));
-    if (input !== undefined) scripts.push(input);
-  } else if (scripts.length > 0 && words.some((word) => word.isUnknown)) {
-    objections.push(unseenCode('Part of the script is only known when it runs, so it could do anything.'));
-  } else if (program === 'env' && inner.length + scripts.length === 0) {
-    objections.splice(0, 1, objection('`env` shows the environment, which may hold secrets.', 'secret'));
+    if (input?.text !== undefined) scripts.push(input.text);
+  } else if (isFilledInLater(command[0]) || (scripts.length > 0 && words.some((word) => word.isUnknown))) {
+    objections.push(unseenCode('Part of the code is only known when it runs, so it could do anything.'));
   }
-  if (inner[0]?.isUnknown || inner[0]?.glob || inner[0]?.value === '{}') {
-    objections.push(unseenCode("The program's name is only known when the command runs, so it could do anything."));
-  }
-  const isTransparent = !wrapper.alsoChanges && systemProgram(path) !== undefined && !isShell;
+  if (program === 'xargs' && command.length > 0) command.push(...(input?.hints ?? []));
   return {
-    commands: isShell ? [] : [inner],
+    commands: [command],
     scripts,
     objections,
-    ownWords: isShell ? [...ownWords, ...inner] : ownWords,
-    isTransparent,
+    ownWords: wrapper.isShell ? words : words.slice(0, words.length - rest.length),
+    isTransparent: !wrapper.alsoChanges && !(wrapper.isShell && runsNothing) && systemProgram(path) !== undefined,
   };
 }
 
-/** Options may stand before and after each of the wrapper's own operands. */
-function splitOffCommand(
-  [first = literalWord(''), ...rest]: readonly ShellWord[],
-  wrapper: Wrapper,
-  program: string,
-): { inner: ShellWord[]; calls: ParsedCall[] } {
-  const rule = rulesByWrapper.get(wrapper) ?? {};
-  const calls: ParsedCall[] = [];
-  let inner = rest.filter(({ value }, index) => index > 0 || value !== '-');
-  for (let skipped = 0; ; skipped++) {
-    const call = parseCall(
-      [first, ...inner].map(({ value }) => value),
-      rule,
-    );
-    calls.push(call);
-    inner = inner.slice(inner.length - call.operands.length);
-    // `su` and `runuser` take the user as an operand, unless `-u` names one.
-    const skips = /^(su|runuser|sg)$/.test(program) ? Number(!calls[0]?.has('-u')) : (wrapper.skips ?? 0);
-    if (skipped >= skips) return { inner, calls };
-    inner = inner.slice(1);
-  }
+function leadingAssignments(words: readonly ShellWord[]): string[] {
+  const names = words.map(({ value }) => ASSIGNMENT.exec(value)?.[1] ?? '');
+  return names.includes('') ? names.slice(0, names.indexOf('')) : names;
 }
 
-const rulesByWrapper = new Map(WRAPPERS.map((wrapper) => [wrapper, { options: wrapper.options, optionsFirst: true }]));
+function isFilledInLater(program: ShellWord | undefined): boolean {
+  return program !== undefined && (program.isUnknown === true || program.glob !== undefined || program.value === '{}');
+}
+
+/** What follows a wrapper's own words is a command, or the text of a script. */
+function splitCode(
+  words: ShellWord[],
+  wrapper: Wrapper,
+  calls: ParsedCall[],
+): { command: ShellWord[]; scripts: string[] } {
+  const values = words.map(({ value }) => value);
+  if (wrapper.isShell) return { command: [], scripts: calls[0]?.has('-c') ? values.slice(0, 1) : [] };
+  if (wrapper.joins) return { command: [], scripts: values.length > 0 ? [values.join(' ')] : [] };
+  const scripts = (wrapper.scriptOptions ?? []).flatMap((name) => calls.flatMap((call) => call.values(name)));
+  return { command: words, scripts };
+}
+
+/** Options may stand before and after each of the wrapper's own operands. */
+function skipOwnWords(words: readonly ShellWord[], wrapper: Wrapper): { rest: ShellWord[]; calls: ParsedCall[] } {
+  const calls: ParsedCall[] = [];
+  // A lone dash after `su` or `env` is an option.
+  let rest = words[1]?.value === '-' ? words.slice(1) : [...words];
+  do {
+    // The first word is the wrapper's name or, on later rounds, the operand to skip.
+    const call = parseCall(
+      rest.map(({ value }) => value),
+      { ...wrapper, optionsFirst: true },
+    );
+    calls.push(call);
+    rest = rest.slice(rest.length - call.operands.length);
+  } while (calls.length <= (wrapper.skips ?? 0) && !calls[0]?.has(...list(wrapper.unlessGiven)));
+  return { rest, calls };
+}
 
 function unwrapFind(words: readonly ShellWord[]): Wrapped {
   const commands: ShellWord[][] = [];

@@ -11,6 +11,10 @@ export interface Wrapper extends Pick<Usage, 'options'> {
   verb?: RegExp;
   /** How many operands of its own come before the command. */
   skips?: number;
+  /** An option that names what that operand would, as `-u` does the user for `runuser`. */
+  unlessGiven?: string;
+  /** It runs the script after `-c`, and otherwise a file or its input. */
+  isShell?: boolean;
   /** The words of the command are joined, and given to a shell. */
   joins?: boolean;
   /** Options whose value is a script for a shell. */
@@ -36,6 +40,8 @@ export const WRAPPERS: Wrapper[] = [
   {
     programs: 'su runuser sg',
     options: '-c,--command,--session-command=ANY -s,--shell= -g,--group= -G= -u,--user= -w=',
+    skips: 1,
+    unlessGiven: '-u',
     scriptOptions: ['-c'],
     opensShell: true,
     categories: ['shell'],
@@ -43,6 +49,7 @@ export const WRAPPERS: Wrapper[] = [
   {
     programs: 'sh bash dash ash zsh ksh fish csh tcsh',
     options: '-c -o= -O= --rcfile= --init-file=',
+    isShell: true,
     opensShell: true,
     categories: ['shell'],
   },
@@ -51,6 +58,8 @@ export const WRAPPERS: Wrapper[] = [
   {
     programs: 'xargs',
     options: '-a,--arg-file= -d,--delimiter= -E= -I= -i[=] -L= -n,--max-args= -P,--max-procs= -s,--max-chars=',
+    // Its input can add any option to the command.
+    categories: ['shell'],
   },
   { programs: 'timeout', options: '-s,--signal= -k,--kill-after=', skips: 1 },
   { programs: 'nice', options: '-n,--adjustment=' },

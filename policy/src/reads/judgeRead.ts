@@ -11,7 +11,9 @@ export interface ReadJudgement {
   onlyReads: boolean;
   objections: Objection[];
   reads: FileRead[];
-  /** The rule and the call of the program that does the reading, inside any `timeout` or `nice`. */
+  /** The command inside any `timeout` or `nice`. */
+  innerArgv: readonly string[];
+  /** Its rule, if it has one, and how that rule parses it. */
   reader?: { rule: ReadRule; call: ParsedCall };
 }
 
@@ -30,21 +32,17 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   checkDepth(depth);
   const argv = words.map(({ value }) => value);
   const rule = rulesByProgram.get(systemProgram(argv[0] ?? '') ?? '');
-  if (!rule) return { onlyReads: false, objections: [], reads: [] };
+  if (!rule) return { onlyReads: false, objections: [], reads: [], innerArgv: argv };
 
   const call = parseCall(argv, rule);
+  if (asksAboutItself(call)) return { onlyReads: true, objections: [], reads: [], innerArgv: argv };
   const name = [argv[0], ...call.subcommands].join(' ');
   const objections = [
     ...call.unknown.slice(0, 1).map((word) => objection(`${quoted(`${name} ${word}`)} is not known to only read.`)),
     ...call.given.flatMap((given) => optionObjections(name, given, call.usages)),
   ];
-  if (rule.wrapsAfter !== undefined && call.operands.length > rule.wrapsAfter) {
-    const inner = judgeRead(words.slice(rule.wrapsAfter - call.operands.length), depth + 1);
-    return {
-      ...inner,
-      onlyReads: inner.onlyReads && objections.length === 0,
-      objections: [...objections, ...inner.objections],
-    };
+  if (rule.wrapsAfter !== undefined && call.operands.length > rule.wrapsAfter && objections.length === 0) {
+    return judgeRead(words.slice(rule.wrapsAfter - call.operands.length), depth + 1);
   }
 
   const usage = call.usages.at(-1) ?? rule;
@@ -60,7 +58,11 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   const reads = [...paths.map((path) => ({ path })), ...findings.flatMap((finding) => finding.reads ?? [])];
   const onlyReads = objections.every(({ categories }) => categories.length === 1 && categories[0] === 'secret');
   if (rule.hint && objections.length > 0) objections.push(objection(rule.hint));
-  return { onlyReads, objections, reads, reader: { rule, call } };
+  return { onlyReads, objections, reads, innerArgv: argv, reader: { rule, call } };
+}
+
+function asksAboutItself(call: ParsedCall): boolean {
+  return call.argv.length === 2 && (call.has('--version') || /^--(help|version)$/.test(call.argv[1] ?? ''));
 }
 
 function optionObjections(name: string, { option, spelling, value }: GivenOption, usages: Usage[]): Objection[] {
@@ -75,8 +77,6 @@ function optionObjections(name: string, { option, spelling, value }: GivenOption
 }
 
 function usageObjections(name: string, usage: Usage, call: ParsedCall, words: readonly ShellWord[]): Objection[] {
-  const asksForHelp = call.has('--help', '--version') && call.operands.length === 0;
-  if (asksForHelp) return [];
   if (usage.subcommands && !usage.operands) return [objection(`${quoted(name)} needs a sub-command that reads.`)];
   if (usage.needsOneOf && !call.has(...list(usage.needsOneOf))) {
     return [objection(`${quoted(name)} only reads with one of: ${list(usage.needsOneOf).join(', ')}.`)];

@@ -45,7 +45,11 @@ class CallParser implements ParsedCall {
   }
 
   has(...names: string[]): boolean {
-    return this.given.some(({ option }) => names.some((name) => option.names.includes(name)));
+    const isOn = (name: string): boolean => {
+      const last = this.given.findLast(({ option }) => option.names.includes(name));
+      return last !== undefined && !(last.option.value === 'none' && last.value === 'false');
+    };
+    return names.some(isOn);
   }
 
   values(name: string): string[] {
@@ -57,7 +61,7 @@ class CallParser implements ParsedCall {
     while (this.position < this.argv.length) {
       const word = this.argv[this.position++] ?? '';
       if (optionsEnded || word === '-' || !word.startsWith('-')) {
-        this.takeOperand(word);
+        this.takeOperand(word, { maybeSubcommand: !optionsEnded });
         optionsEnded ||= this.rule.optionsFirst === true && this.operands.length > 0;
       } else if (word === '--' && this.rule.syntax !== 'words') {
         optionsEnded = true;
@@ -70,9 +74,10 @@ class CallParser implements ParsedCall {
     return this;
   }
 
-  private takeOperand(word: string): void {
+  /** After `--` no word is a sub-command: `git stash -- list` stashes a file. */
+  private takeOperand(word: string, { maybeSubcommand }: { maybeSubcommand: boolean }): void {
     const choices = this.operands.length === 0 ? this.usage.subcommands : undefined;
-    const usage = choices && Object.entries(choices).find(([names]) => list(names).includes(word))?.[1];
+    const usage = maybeSubcommand && Object.entries(choices ?? {}).find(([names]) => list(names).includes(word))?.[1];
     if (!usage) {
       if (choices && !this.usage.operands?.pattern) this.unknown.push(word);
       this.operands.push(word);

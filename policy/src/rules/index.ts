@@ -1,20 +1,42 @@
 import type { ReadRule } from '../reads/rule.ts';
-import { processes } from './processes.ts';
-import { search } from './search.ts';
-import { systemd } from './systemd.ts';
-import { shell } from './shell.ts';
-import { textTools } from './textTools.ts';
 import { accounts } from './accounts.ts';
+import { certificates } from './certificates.ts';
+import { compressed } from './compressed.ts';
+import { containers } from './containers.ts';
 import { files } from './files.ts';
+import { firewalls } from './firewalls.ts';
+import { git } from './git.ts';
 import { host } from './host.ts';
+import { kubernetes } from './kubernetes.ts';
+import { network } from './network.ts';
+import { packages } from './packages.ts';
+import { processes } from './processes.ts';
+import { scripted } from './scripted.ts';
+import { search } from './search.ts';
+import { servers } from './servers.ts';
+import { shell } from './shell.ts';
+import { storage } from './storage.ts';
+import { systemd } from './systemd.ts';
+import { textTools } from './textTools.ts';
 
 export const READ_RULES: ReadRule[] = [
-  ...accounts,
-  ...processes,
-  ...systemd,
-  ...files,
-  ...host,
-  ...search,
-  ...shell,
-  ...textTools,
-];
+  accounts,
+  certificates,
+  compressed,
+  containers,
+  files,
+  firewalls,
+  git,
+  host,
+  kubernetes,
+  network,
+  packages,
+  processes,
+  scripted,
+  search,
+  servers,
+  shell,
+  storage,
+  systemd,
+  textTools,
+].flat();

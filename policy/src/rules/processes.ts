@@ -1,35 +1,5 @@
-import { atMost, matching, numbers, refuse, text, type Call, type Finding, type ReadRule } from '../reads/rule.ts';
-
-const UNIX_CLUSTER = /^-[AacdeFfHjLlMmNPTVwxyZ]*(?:([CGgOopqstUu])(.*))?$/;
-const BSD_CLUSTER = /^[acfgHhjLlMmnrSsTuvwXxZ]*(?:([kOopqtU])(.*))?$/;
-const LONG_FLAG = /^--(forest|no-head(ers?|ing)|headers|cumulative|deselect|context)$/;
-const LONG_VALUED = /^--(sort|format|pid|ppid|sid|tty|[uU]ser|[gG]roup|cols|columns|width|rows|lines|quick-pid)(=.*)?$/;
-
-/** `ps` has three option styles. The BSD letter `e` appends each process's environment. */
-function psFinding({ operands }: Call): Finding {
-  const words = [...operands];
-  const unixLetters: string[] = [];
-  let mayRetryAsBsd = false;
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    if (LONG_FLAG.test(word) || /^\d[\d,]*$/.test(word)) continue;
-    const [match, valued, attached] = LONG_VALUED.exec(word) ?? UNIX_CLUSTER.exec(word) ?? BSD_CLUSTER.exec(word) ?? [];
-    if (match === undefined) {
-      return /^-?[A-Za-z]*e[A-Za-z]*$/.test(word) && !word.startsWith('-')
-        ? refuse('`ps e` shows the environment of processes. Drop the `e`, or use `ps -ef`.', 'secret')
-        : refuse(`\`ps\` is not known to only read with \`${word.slice(0, 40)}\`.`);
-    }
-    const value = valued ? attached || words.shift() : '';
-    if (/\benv(iron)?\b/.test(value ?? '')) return refuse('That column shows the environment of processes.', 'secret');
-    if (!/^-[^-]/.test(word)) continue;
-    const letters = word.slice(1, word.length - (attached?.length ?? 0));
-    unixLetters.push(...letters);
-    mayRetryAsBsd ||= /[xgtUu]/.test(letters) || (letters.includes('m') && /[HLT]/.test(letters));
-  }
-  // When Unix options fail to parse, ps tries them all again as BSD ones, so `ps -auxe` is `ps auxe`.
-  return mayRetryAsBsd && unixLetters.includes('e')
-    ? refuse('With these options `ps` may take `-e` to mean the environment. Use `-A` instead.', 'secret')
-    : {};
-}
+import { provePs, withoutAmbiguousE } from '../provers/provePs.ts';
+import { atMost, matching, numbers, text, type ReadRule } from '../reads/rule.ts';
 
 const interval = atMost(2, numbers);
 
@@ -39,7 +9,8 @@ export const processes: ReadRule[] = [
     program: 'ps',
     syntax: 'free',
     operands: text,
-    inspect: psFinding,
+    inspect: ({ operands }) => provePs(operands),
+    harden: ({ argv }) => withoutAmbiguousE(argv),
     reads: [
       'ps aux --sort -%mem',
       'ps -eo pid,etime,cmd',
@@ -53,6 +24,8 @@ export const processes: ReadRule[] = [
       'ps eww -p 1': ['secret'],
       'ps -p 1 e': ['secret'],
       'ps -auxe': ['secret'],
+      'ps -efo pid,cmd': ['secret'],
+      'ps -u eww': ['secret'],
       'ps -o environ': ['secret'],
     },
   },

@@ -69,11 +69,8 @@ export const search: ReadRule[] = [
       -M,--max-columns= --heading --no-heading --json --stats --sort= -r,--replace= --no-messages -z,--search-zip`,
     runs: '--pre= --hostname-bin=',
     operands: { kind: 'text' },
-    inspect: (call) =>
-      searchedPaths(call).length > 0 ? reading(searchedPaths(call), { followsLinks: call.has('-L') }) : {},
-    // With no path, rg reads its input or the whole working folder, depending on what its input is. Here it is the input.
-    harden: (call) => (searchedPaths(call).length > 0 ? [...call.argv] : [...call.argv, '-']),
-    reads: ['rg -n timeout /etc/nginx', 'dmesg | rg -i oom'],
+    inspect: (call) => reading(searchedPaths(call), { followsLinks: call.has('-L') }),
+    reads: ['rg -n timeout /etc/nginx', 'dmesg | rg -i oom -'],
     asks: { 'rg --pre ./x a /srv': ['shell'], 'rg key /root': ['secret'] },
   },
   {

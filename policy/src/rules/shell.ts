@@ -43,6 +43,7 @@ export const shell: ReadRule[] = [
     reads: ['cd /var/log && ls', 'cd /srv; cd shop; ls'],
     asks: { 'cd /etc && cat shadow': ['secret'], 'cd -': ['other'], 'false && cd /srv; ls': ['other'] },
   },
+  { program: ':', harden: () => ['true'], reads: [':'], asks: { ': > app.log': ['filesystem'] } },
   { program: 'pwd', options: '-L -P', reads: ['pwd -P'] },
   { program: 'sleep', operands: matching(/^\d+(\.\d+)?[smhd]?$/), reads: ['sleep 0.5'] },
   { program: 'seq', options: '-w -s= -f=', operands: matching(/^\d+(\.\d+)?$/), reads: ['seq -w 1 10'] },

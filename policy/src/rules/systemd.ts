@@ -127,10 +127,8 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'supervisorctl',
-    subcommands: {
-      'status pid avail version': { operands: text },
-      tail: { options: '-f', operands: matching(/^[\w:.-]+$/) },
-    },
+    // Older versions split a word at `;` into several commands.
+    subcommands: { 'status pid avail version tail': { options: '-f', operands: matching(/^[\w:.*-]+$/) } },
     reads: ['supervisorctl status'],
     asks: { 'supervisorctl restart all': ['service'] },
   },

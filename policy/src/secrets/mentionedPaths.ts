@@ -24,8 +24,7 @@ export function mentionedPaths([first, ...rest]: readonly ShellWord[]): FileRead
   );
 
   // The last operand of a copy is where it goes, and an archive is unpacked into its folder, not read from it.
-  const isUnpacking =
-    program === 'tar' && words.some((word, index) => /^(--extract$|-[a-z]*x)/.test(index ? word : `-${word}`));
+  const isUnpacking = program === 'tar' && (/^-?[a-z]*x/.test(words[0] ?? '') || words.includes('--extract'));
   const destination = /^(cp|scp|rsync)$/.test(program) ? paths.at(-1) : undefined;
   const readsFolders = READ_WHOLE_FOLDERS.has(program) && !isUnpacking;
   return paths.map((path) =>

@@ -26,8 +26,8 @@ const builtIn = SECRET_LOCATIONS.map(toLocation);
 const publicFiles = PUBLIC_FILES.map(toLocation);
 const homes = HOME_FOLDERS.map(toLocation);
 
-/** A glob such as `*` or `*.json` could match a secret anywhere. Only the agent can tell whether it does. */
-const UNAIMED_GLOB = /^[*?]*(\.\*|\.(json|ya?ml|txt|conf|cnf|xml|php|properties))?\**$/;
+/** A glob such as `*`, `s*` or `*.json` could match a secret anywhere. Only the agent can tell whether it does. */
+const UNAIMED_GLOB = /^\w{0,2}[*?]*(\.\*|\.(json|ya?ml|txt|conf|cnf|ini|xml|php|properties)\*?)?$/;
 
 /** Knows secrets by their paths alone: the built-in ones, and those that an organization adds. */
 export class SecretPaths {

@@ -1,0 +1,74 @@
+import { objection, unseenCode, type Objection } from '../objection.ts';
+import type { Finding } from '../reads/rule.ts';
+
+const TOKEN =
+  /[ \t]+|#[^\n]*|"(?:\\[^\n]|[^"\\\n])*"|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?![\w.])|[A-Za-z_]\w*|\|\||\+\+|--|[-+*/%^!<>=~?:,;$&|(){}[\]\n]/y;
+/** Awks disagree on a `/` inside brackets, so it must be escaped there too. */
+const REGEX = /\/(?!=)(?:\\[^\n]|\[\^?(?:\[:[a-z]+:\]|\\[^\n]|[^\][\\/\n])+\]|[^[\\/\n])*\//y;
+
+const ENDS_A_VALUE = /^[\w."\])]|^\/./;
+/** After these, awks disagree on whether `/` divides or starts a regular expression. */
+const AMBIGUOUS_BEFORE_SLASH =
+  /^(\/.+|\+\+|--|\$|BEGIN|END|BEGINFILE|ENDFILE|break|case|continue|default|delete|do|else|exit|for|func|function|if|in|length|next|nextfile|switch|while)$/;
+const STARTS_AN_EXPRESSION = /^(print|printf|return)$/;
+const CONDITION_END = 'if';
+
+const RUNS_COMMAND = unseenCode('The awk program runs a command, which could do anything.');
+const UNPROVED = unseenCode(
+  'The awk program could not be proved to only print. Write it more simply, with `\\/` for a slash.',
+);
+const OPENS_FILES = unseenCode('The awk program chooses its own input. Name the files as operands instead.');
+const FORBIDDEN = new Map<string, Objection>([
+  ['system', RUNS_COMMAND],
+  ['|', RUNS_COMMAND],
+  ['ENVIRON', objection('`ENVIRON` holds the environment, which may hold secrets.', 'secret')],
+  ...['getline', 'ARGV', 'SYMTAB', 'FUNCTAB', 'extension'].map((name) => [name, OPENS_FILES] as const),
+]);
+
+/** Proves that an awk program only prints: it has no `system`, `getline` or pipe, and redirects no `print`. */
+export function proveAwk(program: string): Finding {
+  const tokens = tokenize(program);
+  if (!tokens) return { objections: [UNPROVED] };
+  const objections = [...new Set(tokens.flatMap((token) => FORBIDDEN.get(token) ?? []))];
+  if (redirectsOutput(tokens)) {
+    objections.push(objection("awk's `print >` writes to a file. To compare, use parentheses.", 'filesystem'));
+  }
+  return { objections };
+}
+
+function tokenize(program: string): string[] | undefined {
+  const tokens: string[] = [];
+  const beforeOpenParentheses: string[] = [];
+  let previous = ';';
+  for (let position = 0; position < program.length;) {
+    const isSlash = program[position] === '/';
+    if (isSlash && AMBIGUOUS_BEFORE_SLASH.test(previous)) return undefined;
+    const pattern = isSlash && (!ENDS_A_VALUE.test(previous) || STARTS_AN_EXPRESSION.test(previous)) ? REGEX : TOKEN;
+    pattern.lastIndex = position;
+    const token = pattern.exec(program)?.[0];
+    if (token === undefined) return undefined;
+    position += token.length;
+    if (/^[ \t#]/.test(token)) continue;
+
+    tokens.push(token);
+    if (token === '(') beforeOpenParentheses.push(previous);
+    const endsCondition = token === ')' && /^(if|while|for|switch)$/.test(beforeOpenParentheses.pop() ?? '');
+    previous = endsCondition ? CONDITION_END : token;
+  }
+  return tokens;
+}
+
+/** In a `print` statement, a `>` outside parentheses is a redirection. Anywhere else it compares. */
+function redirectsOutput(tokens: readonly string[]): boolean {
+  let depth: number | undefined;
+  for (const [index, token] of tokens.entries()) {
+    if (token === 'print' || token === 'printf') depth = 0;
+    else if (depth === undefined) continue;
+    else if (token === '(') depth++;
+    else if (token === ')') depth--;
+    else if (depth > 0) continue;
+    else if (token === '>') return true;
+    else if (/^[;}]$/.test(token) || (token === '\n' && ENDS_A_VALUE.test(tokens[index - 1] ?? ''))) depth = undefined;
+  }
+  return false;
+}

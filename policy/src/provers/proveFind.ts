@@ -1,0 +1,36 @@
+import { list } from '../list.ts';
+import { objection, quoted, type Objection } from '../objection.ts';
+import type { Finding } from '../reads/rule.ts';
+
+const ALONE = new Set(
+  list(`( ) ! , -not -a -and -o -or -depth -xdev -mount -daystart -follow -noleaf -nowarn -ignore_readdir_race -empty
+    -readable -writable -executable -nouser -nogroup -true -false -print -print0 -ls -prune -quit`),
+);
+const WITH_VALUE = new Set(
+  list(`-maxdepth -mindepth -regextype -name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -type
+    -xtype -size -perm -user -group -uid -gid -links -inum -samefile -fstype -context -amin -cmin -mmin -atime -ctime -mtime
+    -used -newer -anewer -cnewer -printf`),
+);
+const NEWER_THAN = /^-newer[aBcm][aBcmt]$/;
+
+/** Proves that the arguments of `find` are start paths, then only tests and actions that print. */
+export function proveFind(words: readonly string[]): Finding {
+  const expressionStart = words.findIndex((word) => /^(-(?![HLP]$)|[(!]$)/.test(word));
+  const objections: Objection[] = [];
+  for (let index = expressionStart < 0 ? words.length : expressionStart; index < words.length; index++) {
+    const word = words[index] ?? '';
+    if (WITH_VALUE.has(word) || NEWER_THAN.test(word)) {
+      index++;
+    } else if (/^-(exec|ok)(dir)?$/.test(word)) {
+      objections.push(
+        objection(`\`find ${word}\` runs a command. To see sizes and times, use \`-ls\` or \`-printf\`.`),
+      );
+      while (index < words.length && !/^[;+]$/.test(words[index] ?? '')) index++;
+    } else if (/^-(delete|fprint0?|fprintf|fls)$/.test(word)) {
+      objections.push(objection(`\`find ${word}\` changes files. Drop it to only list them.`, 'filesystem'));
+    } else if (!ALONE.has(word) && objections.length === 0) {
+      objections.push(objection(`\`find\` is not known to only read with ${quoted(word)}.`));
+    }
+  }
+  return { objections };
+}

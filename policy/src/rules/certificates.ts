@@ -1,0 +1,72 @@
+import { atMost, files, matching, text, type Call, type Finding, type ReadRule, type Usage } from '../reads/rule.ts';
+
+/** These print the certificate in a file, and never a key that shares it. A name that says "key" still asks. */
+function certificateFiles(call: Call): Finding {
+  const paths = [...call.operands, ...['-in', '-CAfile', '-untrusted'].flatMap((option) => call.values(option))];
+  return { reads: paths.filter((path) => !/\.pem$/.test(path) || /key[^/]*$/.test(path)).map((path) => ({ path })) };
+}
+
+/** OpenSSL fetches a certificate whose name is a URL. */
+const LOCAL_PATH = /^(?!\w+:)/;
+const printing: Usage = { writes: '-out=', values: { '-in': LOCAL_PATH }, inspect: certificateFiles };
+const PRINT_OPTIONS =
+  '-in= -inform= -noout -text -subject -issuer -nameopt= -modulus -pubkey -fingerprint -sha1 -sha256 -md5';
+
+export const certificates: ReadRule[] = [
+  {
+    program: 'openssl',
+    syntax: 'words',
+    subcommands: {
+      x509: {
+        ...printing,
+        options: `${PRINT_OPTIONS} -dates -startdate -enddate -dateopt= -serial -hash -subject_hash -issuer_hash -email -purpose
+          -ocsp_uri -ext= -certopt= -checkend= -checkhost= -checkip=`,
+      },
+      req: { ...printing, options: `${PRINT_OPTIONS} -verify`, needsOneOf: '-in' },
+      crl: { ...printing, options: `${PRINT_OPTIONS} -lastupdate -nextupdate` },
+      verify: {
+        options: '-CAfile= -CApath= -untrusted= -verbose -show_chain -partial_chain -purpose= -verify_hostname=',
+        values: { '-untrusted': LOCAL_PATH },
+        operands: matching(LOCAL_PATH),
+        inspect: certificateFiles,
+      },
+      'dgst md5 sha1 sha256 sha512': {
+        options: '-md5 -sha1 -sha256 -sha512 -r -hex',
+        writes: '-out=',
+        operands: files,
+      },
+      'rsa ec pkey': {
+        options: '-in=FILE -noout -text -check -modulus -pubout',
+        writes: '-out=',
+        secret: 'a private key',
+      },
+      version: { options: '-a -v -d -b' },
+      ciphers: { options: '-v -V -s -tls1_2 -tls1_3', operands: atMost(1, text) },
+    },
+    reads: [
+      'openssl x509 -in /etc/nginx/site.pem -noout -dates',
+      'openssl verify -CAfile ca.pem a.crt',
+      'openssl version -a',
+    ],
+    asks: {
+      'openssl x509 -in a.crt -out b.crt': ['filesystem'],
+      'openssl x509 -in https://example.com/a.crt': ['other'],
+      'openssl rsa -in a.der -text': ['secret'],
+      'openssl s_client -connect example.com:443': ['network'],
+    },
+  },
+  {
+    program: 'certbot',
+    options: '--version',
+    subcommands: { certificates: { options: '--cert-name= -d=' } },
+    reads: ['certbot certificates'],
+    asks: { 'certbot renew': ['network'] },
+  },
+  {
+    program: 'ssh-keygen',
+    options: '-l -L -v -E= -f=FILE -F=',
+    needsOneOf: '-l -L -F',
+    reads: ['ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub'],
+    asks: { 'ssh-keygen -R example.com': ['filesystem'] },
+  },
+];

@@ -1,0 +1,227 @@
+import { atMost, matching, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
+
+const LVM_REPORT = `-a,--all -o,--options= -O,--sort=ANY -S,--select= -v,--verbose --units= --noheadings --nosuffix --separator=
+  --segments --reportformat= --readonly`;
+const named: Usage = { operands: text };
+
+/** Disks, filesystems, LVM and RAID. */
+export const storage: ReadRule[] = [
+  {
+    program: 'lsblk',
+    options: `-a,--all -b,--bytes -d,--nodeps -D,--discard -e,--exclude= -I,--include= -f,--fs -i -J,--json -l,--list -m,--perms
+      -n,--noheadings -o,--output= -O -p,--paths -P,--pairs -r,--raw -s,--inverse -S,--scsi -t,--topology -x,--sort=`,
+    operands: text,
+    reads: ['lsblk -o NAME,SIZE /dev/sda'],
+  },
+  {
+    program: 'blkid',
+    options: '-o,--output= -s,--match-tag= -t,--match-token= -l -L,--label= -U,--uuid= -p,--probe -i',
+    writes: '-g -c,--cache-file= -w=',
+    operands: text,
+    reads: ['blkid -s UUID -o value /dev/sda1'],
+  },
+  {
+    program: 'findmnt',
+    options: `-A,--all -b,--bytes -D,--df -J,--json -l,--list -n,--noheadings -o,--output= -O,--options= -P -r,--raw -R,--submounts
+      -s,--fstab -S,--source= -T,--target= -M,--mountpoint= -t,--types= -u -x,--verify --verbose --real`,
+    operands: text,
+    reads: ['findmnt -T /var/lib', 'findmnt --verify'],
+  },
+  {
+    program: 'mount',
+    options: '-l,--show-labels -t,--types= -v',
+    reads: ['mount', 'mount -t nfs4'],
+    asks: { 'mount -a': ['filesystem'], 'mount /data': ['filesystem'] },
+  },
+  {
+    program: 'swapon',
+    options: '-s,--summary --show[=] --noheadings --raw --bytes',
+    reads: ['swapon --show'],
+    asks: { 'swapon -a': ['filesystem'] },
+  },
+  { program: 'zramctl', options: '-b -n --raw --output-all', reads: ['zramctl'] },
+  {
+    program: 'losetup',
+    options: '-a,--all -l,--list -J,--json -n -O,--output= -j,--associated=',
+    reads: ['losetup -a'],
+    asks: { 'losetup -D': ['filesystem'] },
+  },
+  {
+    program: 'fdisk sfdisk',
+    options: '-l,--list --bytes -o,--output=',
+    needsOneOf: '-l',
+    operands: text,
+    reads: ['fdisk -l /dev/sda'],
+    asks: { 'fdisk /dev/sda': ['filesystem'] },
+  },
+  {
+    program: 'gdisk',
+    options: '-l',
+    needsOneOf: '-l',
+    optionsFirst: true,
+    operands: atMost(1, text),
+    reads: ['gdisk -l /dev/sda'],
+  },
+  {
+    program: 'sgdisk',
+    options: '-p,--print',
+    needsOneOf: '-p',
+    operands: atMost(1, text),
+    reads: ['sgdisk -p /dev/sda'],
+  },
+  {
+    program: 'parted',
+    options: '-l,--list -s,--script -m,--machine',
+    operands: matching(/^(\/dev\/[\w/-]+|print|free|unit|s|B|[kMGT]i?B)$/),
+    inspect: (call) =>
+      call.has('-l') || call.operands.includes('print')
+        ? {}
+        : refuse('Without `print`, `parted` takes commands from its input.'),
+    reads: ['parted -l', 'parted -s /dev/sda unit GiB print free'],
+    asks: { 'parted /dev/sda print rm 1': ['filesystem'] },
+  },
+  {
+    program: 'blockdev',
+    options: '--report --getsize64 --getsz --getro --getra --getss --getpbsz --getbsz',
+    operands: text,
+    reads: ['blockdev --getsize64 /dev/sda'],
+    asks: { 'blockdev --setro /dev/sda': ['filesystem'] },
+  },
+  {
+    program: 'smartctl',
+    options: `-a,--all -x,--xall -H,--health -i,--info -A,--attributes -c,--capabilities -l,--log= -d,--device= -j,--json[=]
+      --scan`,
+    // Some logs take an argument that sets or resets something.
+    values: { '-l': /^(x?error|x?selftest|selective|directory|devstat|scttemp|scterc|ssd|background)$/ },
+    operands: atMost(1, text),
+    reads: ['smartctl -H -l error /dev/sda'],
+    asks: { 'smartctl -t long /dev/sda': ['other'], 'smartctl -l scterc,70,70 /dev/sda': ['other'] },
+  },
+  { program: 'hdparm', options: '-I -i -C -g', operands: text, reads: ['hdparm -I /dev/sda'] },
+  {
+    program: 'nvme',
+    subcommands: {
+      'list list-subsys smart-log error-log id-ctrl id-ns': {
+        options: '-o,--output-format= -H',
+        operands: atMost(1, text),
+      },
+    },
+    reads: ['nvme smart-log /dev/nvme0'],
+    asks: { 'nvme format /dev/nvme0n1': ['filesystem'] },
+  },
+  {
+    program: 'lvs vgs pvs',
+    options: LVM_REPORT,
+    operands: text,
+    reads: ['lvs -a -o +devices', 'vgs --units g'],
+    asks: { "lvs --config 'log/file=/etc/x'": ['other'] },
+  },
+  {
+    program: 'lvdisplay vgdisplay pvdisplay',
+    options: `${LVM_REPORT} -m,--maps -c,--colon -C,--columns -s,--short`,
+    operands: text,
+    reads: ['lvdisplay -m vg0/root'],
+  },
+  { program: 'lvscan pvscan lvmdiskscan', options: '-v', reads: ['lvscan'], asks: { 'pvscan --cache': ['other'] } },
+  {
+    program: 'dmsetup',
+    subcommands: {
+      'ls info status deps table': {
+        options: '--tree -c,-C,--columns --target=',
+        reveals: '--showkeys',
+        operands: text,
+      },
+    },
+    reads: ['dmsetup ls --tree'],
+    asks: { 'dmsetup table --showkeys': ['secret'], 'dmsetup remove x': ['filesystem'] },
+  },
+  {
+    program: 'cryptsetup',
+    subcommands: { 'status luksDump isLuks luksUUID': { operands: atMost(1, text) } },
+    reads: ['cryptsetup status data'],
+  },
+  {
+    program: 'mdadm',
+    options: '-D,--detail -E,--examine -Q,--query -s,--scan -b,--brief -v,--verbose -Y,--export --detail-platform',
+    needsOneOf: '-D -E -Q --detail-platform',
+    operands: text,
+    reads: ['mdadm --detail /dev/md0', 'mdadm -D --scan'],
+    asks: { 'mdadm --detail /dev/md0 --fail /dev/sda1': ['filesystem'], 'mdadm --scan': ['filesystem'] },
+  },
+  {
+    program: 'multipath',
+    options: '-l -v=',
+    needsOneOf: '-l',
+    operands: text,
+    reads: ['multipath -ll'],
+    asks: { multipath: ['filesystem'] },
+  },
+  {
+    program: 'iscsiadm',
+    options: '-m,--mode= -P,--print=',
+    values: { '-m': /^(session|node|iface|host)$/ },
+    reads: ['iscsiadm -m session -P 3'],
+  },
+  {
+    program: 'tune2fs',
+    options: '-l',
+    needsOneOf: '-l',
+    operands: atMost(1, text),
+    reads: ['tune2fs -l /dev/sda1'],
+    asks: { 'tune2fs -l -m 1 /dev/sda1': ['filesystem'] },
+  },
+  { program: 'dumpe2fs', options: '-h -b', operands: atMost(1, text), reads: ['dumpe2fs -h /dev/sda1'] },
+  { program: 'xfs_info', operands: atMost(1, matching(/^[\w/.-]+$/)), reads: ['xfs_info /data'] },
+  {
+    program: 'btrfs',
+    subcommands: {
+      'filesystem fi': { subcommands: { 'show df usage du': { options: '-h -H -b -T -s -m -d', operands: text } } },
+      'device dev': { subcommands: { 'stats usage': { options: '-c', operands: text } } },
+      'subvolume subvol sub': {
+        subcommands: { 'list show get-default': { options: '-a -p -t -s -o', operands: text } },
+      },
+      'scrub balance replace': { subcommands: { status: named } },
+      qgroup: { subcommands: { show: named } },
+    },
+    reads: ['btrfs fi df /', 'btrfs scrub status /'],
+    asks: { 'btrfs device stats -z /': ['filesystem'] },
+  },
+  {
+    program: 'zpool',
+    subcommands: {
+      'status list iostat get history events': {
+        options: '-v -x -H -p -P -L -l -t -s -D -y -o= -T=',
+        runs: '-c=',
+        operands: text,
+      },
+    },
+    reads: ['zpool status -xv', 'zpool iostat -v 1 3'],
+    asks: { 'zpool scrub tank': ['filesystem'] },
+  },
+  {
+    program: 'zfs',
+    subcommands: { 'list get holds userspace': { options: '-H -p -r -d= -o= -s= -S= -t=', operands: text } },
+    reads: ['zfs list -t snapshot'],
+    asks: { 'zfs destroy tank/a': ['filesystem'] },
+  },
+  { program: 'quota repquota', options: '-a -u -g -s -v', operands: text, reads: ['repquota -as'] },
+  {
+    program: 'nfsstat',
+    options: '-c -s -m -n -r -l -v -3 -4',
+    reads: ['nfsstat -m'],
+    asks: { 'nfsstat -z': ['other'] },
+  },
+  { program: 'nfsiostat', operands: text, reads: ['nfsiostat 1 3'] },
+  { program: 'exportfs', options: '-v -s', reads: ['exportfs -v'], asks: { 'exportfs -ra': ['filesystem'] } },
+  {
+    program: 'showmount',
+    options: '-e,--exports -a,--all -d',
+    reads: ['showmount -e'],
+    asks: { 'showmount -e nas': ['network'] },
+  },
+  {
+    program: 'udevadm',
+    subcommands: { info: { options: '-q,--query= -n,--name= -p,--path= -a', operands: text } },
+    reads: ['udevadm info -n sda'],
+  },
+];
