@@ -1,0 +1,33 @@
+import type { Principal } from '@nythronix/kit/principal';
+import type { EntityManager } from 'typeorm';
+import { type AnyCredential, findCredential, isLive } from '../store/credentials.ts';
+import { findOperator } from '../store/memberships.ts';
+import { invalidCredential, principalOf } from './members.ts';
+
+export interface Identified {
+  principal: Principal;
+  revision: number;
+  expiresAt: Date;
+}
+
+/** Reads who holds a token. The revision is read before the rights, so it is never newer than they are. */
+export async function identify(manager: EntityManager, tokenHash: string): Promise<Identified> {
+  const credential = await findCredential(manager, { tokenHash });
+  const holder = credential && isLive(credential) && (await holderOf(manager, credential));
+  if (!credential || !holder) throw invalidCredential();
+  const { id: credentialId, revision, expiresAt } = credential;
+  return { principal: { ...holder, credentialId }, revision, expiresAt };
+}
+
+async function holderOf(manager: EntityManager, credential: AnyCredential): Promise<Principal | undefined> {
+  const { id, kind, organizationId, subjectId, details } = credential;
+  if (kind === 'agent') return { kind: 'ACTOR_KIND_AGENT', id: subjectId, organizationId, ...details };
+  if (kind === 'worker') return { kind: 'ACTOR_KIND_WORKER', id: subjectId, organizationId, ...details };
+  if (kind !== 'session' && kind !== 'apiKey') return undefined;
+
+  const operator = await findOperator(manager, organizationId, subjectId);
+  if (!operator?.active) return undefined;
+  if (kind === 'session') return principalOf(operator, organizationId);
+  const role = operator.role === 'ROLE_OWNER' ? 'ROLE_ADMIN' : operator.role;
+  return { kind: 'ACTOR_KIND_API_KEY', id, organizationId, role, operatorId: subjectId, ...details };
+}

@@ -1,0 +1,160 @@
+import type { Database } from '@nythronix/kit/database';
+import { alreadyExists, conflict, notFound, refused } from '@nythronix/kit/errors';
+import type { Page, PageRequest } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type {
+  AcceptInvitationRequest,
+  InviteOperatorRequest,
+  PreviewInvitationResponse,
+} from '@nythronix/proto/identity';
+import type { EntityManager } from 'typeorm';
+import { type Account, findAccount, insertAccount } from '../store/accounts.ts';
+import { type Credential, findCredential, isLive, liveCredentials, revokeCredentials } from '../store/credentials.ts';
+import { findOperator, insertMembership } from '../store/memberships.ts';
+import { readOrganization } from '../store/organizations.ts';
+import { type Credentials, hashOfToken, type Issued } from './credentials.ts';
+import { DAY_MS, fromNow } from './durations.ts';
+import { describeRights, lockCaller, principalOf, requireOperator } from './members.ts';
+import type { PasswordGuard } from './passwordGuard.ts';
+import type { PasswordResets } from './passwordResets.ts';
+import { hashNewPassword } from './passwords.ts';
+import { requireMayGrant } from './roleRules.ts';
+import { holdPassword, type Sessions, type Started, type Visitor } from './sessions.ts';
+import { categoriesOf, emailOf, personNameOf } from './typedValues.ts';
+
+const TTL_MS = 7 * DAY_MS;
+
+type Code = Credential<'invitation'> | Credential<'passwordReset'>;
+
+interface Parts {
+  database: Database;
+  credentials: Credentials;
+  sessions: Sessions;
+  resets: PasswordResets;
+  guard: PasswordGuard;
+}
+
+export class Invitations {
+  private readonly parts: Parts;
+
+  constructor(parts: Parts) {
+    this.parts = parts;
+  }
+
+  /** A newer invitation to an email replaces the older. */
+  invite(principal: Principal, request: InviteOperatorRequest): Promise<Issued<'invitation'>> {
+    const { database, credentials } = this.parts;
+    const { organizationId } = principal;
+    const email = emailOf(request.email);
+    const role = request.role === 'ROLE_UNSPECIFIED' ? 'ROLE_OPERATOR' : request.role;
+    const details = { role, categories: categoriesOf(request.categories) };
+    const repeatable = { caller: principal, requestId: request.requestId, content: [email, details] };
+
+    return database.transaction(async (tx) => {
+      const caller = await lockCaller(tx, principal, 'ROLE_ADMIN');
+      requireMayGrant(caller, role);
+      return credentials.issueOnce(tx, repeatable, async () => {
+        await requireStranger(tx.manager, organizationId, email);
+        await revokeCredentials(tx, { kinds: ['invitation'], organizationId, subjectId: email });
+        tx.audit(organizationId, principal, {
+          action: 'identity.invitation.created',
+          details: { email, ...describeRights(details) },
+        });
+        const expiresAt = fromNow(TTL_MS);
+        return { kind: 'invitation', organizationId, subjectId: email, issuerId: caller.id, details, expiresAt };
+      });
+    });
+  }
+
+  list(organizationId: string, page: PageRequest): Promise<Page<Credential<'invitation'>>> {
+    return this.parts.credentials.list({ kinds: ['invitation'], organizationId }, page);
+  }
+
+  revoke(principal: Principal, id: string): Promise<void> {
+    const { organizationId } = principal;
+    return this.parts.database.transaction(async (tx) => {
+      const [invitation] = await liveCredentials(tx.manager, { kinds: ['invitation'], organizationId, id });
+      if (!invitation) throw notFound('invitation.not_found', 'There is no such open invitation.');
+      await revokeCredentials(tx, { kinds: ['invitation'], id });
+      const details = { email: invitation.subjectId };
+      tx.audit(organizationId, principal, { action: 'identity.invitation.revoked', subjectId: id, details });
+    });
+  }
+
+  async preview(typedCode: string): Promise<PreviewInvitationResponse> {
+    const { code, email, known } = await this.read(typedCode);
+    const { name } = await readOrganization(this.parts.database.manager, code.organizationId);
+    return { email, organizationName: name, setsPassword: !known };
+  }
+
+  /** Spends an invitation or a password reset. */
+  async accept(request: AcceptInvitationRequest, visitor: Visitor): Promise<Started> {
+    const { database, guard, resets, sessions } = this.parts;
+    const { email, known } = await this.read(request.code);
+    const { password } = request;
+    const name = personNameOf(request.name, email);
+    const { passwordHash } = known
+      ? await guard.verify({ email, password, address: visitor.address }, known)
+      : { passwordHash: await hashNewPassword(password) };
+
+    return database.transaction(async (tx) => {
+      const code = await requireCode(tx.manager, request.code);
+      const accountId =
+        code.kind === 'passwordReset'
+          ? await resets.redeem(tx, code, { passwordHash, name })
+          : await join(tx, code, known ?? (await createAccount(tx, { email, name, passwordHash })));
+      return sessions.start(tx, { accountId, organizationId: code.organizationId, visitor, method: 'password' });
+    });
+  }
+
+  /** `known` is an invited account that exists already: the code does not set its password, but asks for it. */
+  private async read(typedCode: string): Promise<{ code: Code; email: string; known?: Account }> {
+    const { manager } = this.parts.database;
+    const code = await requireCode(manager, typedCode);
+    if (code.kind === 'passwordReset') {
+      return { code, email: (await requireOperator(manager, code.organizationId, code.subjectId)).email };
+    }
+    const known = (await findAccount(manager, { email: code.subjectId })) ?? undefined;
+    if (known?.passwordHash === '') {
+      throw refused(
+        'account.no_password',
+        'This email has an account with no password. Ask an admin of its organization for a password link first.',
+      );
+    }
+    return { code, email: code.subjectId, known };
+  }
+}
+
+async function requireCode(manager: EntityManager, typedCode: string): Promise<Code> {
+  const code = await findCredential(manager, { tokenHash: hashOfToken(typedCode) });
+  if ((code?.kind === 'invitation' || code?.kind === 'passwordReset') && isLive(code)) return code;
+  throw notFound('invitation.invalid', 'This code is unknown, used, expired or revoked. Ask an admin for a new one.');
+}
+
+async function requireStranger(manager: EntityManager, organizationId: string, email: string): Promise<void> {
+  const operator = await findOperator(manager, organizationId, email);
+  if (!operator) return;
+  const advice = operator.active ? '' : ', deactivated. Reactivate them instead';
+  throw alreadyExists('operator.exists', `${email} is already an operator here${advice}.`);
+}
+
+async function createAccount(tx: Transaction, given: Pick<Account, 'email' | 'name' | 'passwordHash'>): Promise<Account> {
+  if (!(await findAccount(tx.manager, { email: given.email }))) return insertAccount(tx.manager, given);
+  throw conflict('account.exists', 'This email got an account a moment ago. Try again with its password.');
+}
+
+async function join(tx: Transaction, invitation: Credential<'invitation'>, account: Account): Promise<string> {
+  const { id, organizationId, details, issuerId } = invitation;
+  await holdPassword(tx, account);
+  await requireStranger(tx.manager, organizationId, account.email);
+  await revokeCredentials(tx, { kinds: ['invitation'], id });
+  await insertMembership(tx.manager, { organizationId, accountId: account.id, ...details });
+  const operator = await requireOperator(tx.manager, organizationId, account.id);
+  tx.audit(organizationId, principalOf(operator, organizationId), {
+    action: 'identity.operator.joined',
+    subjectId: account.id,
+    details: { email: account.email, ...describeRights(details), invited_by: issuerId },
+  });
+  return account.id;
+}

@@ -1,0 +1,45 @@
+import { forbidden, notFound, type NyxError, unauthenticated } from '@nythronix/kit/errors';
+import type { Principal } from '@nythronix/kit/principal';
+import { hasRole, roleName } from '@nythronix/kit/roles';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type { Role } from '@nythronix/proto/common';
+import type { Operator } from '@nythronix/proto/identity';
+import type { EntityManager } from 'typeorm';
+import { findOperator, type Rights } from '../store/memberships.ts';
+import { lockOrganization } from '../store/organizations.ts';
+import { folded } from './typedValues.ts';
+
+export function invalidCredential(): NyxError {
+  return unauthenticated('auth.invalid', 'This credential is unknown, expired or revoked. Sign in, or get a new one.');
+}
+
+export async function requireOperator(
+  manager: EntityManager,
+  organizationId: string,
+  emailOrId: string,
+): Promise<Operator> {
+  const operator = await findOperator(manager, organizationId, folded(emailOrId));
+  if (!operator) throw notFound('operator.not_found', `There is no operator "${emailOrId.trim()}" here.`);
+  return operator;
+}
+
+/**
+ * Locks the organization and returns the person behind the call as they are now. The principal was signed
+ * a moment ago, and someone who is being removed must not slip in a last key or invitation.
+ */
+export async function lockCaller(tx: Transaction, principal: Principal, least: Role): Promise<Operator> {
+  await lockOrganization(tx.manager, principal.organizationId);
+  const caller = await findOperator(tx.manager, principal.organizationId, principal.operatorId ?? principal.id);
+  if (!caller?.active) throw invalidCredential();
+  if (!hasRole(caller, least)) throw forbidden('auth.forbidden', `This takes the role ${roleName(least)} or higher.`);
+  return caller;
+}
+
+export function principalOf({ id, name, role, categories }: Operator, organizationId: string): Principal {
+  return { kind: 'ACTOR_KIND_OPERATOR', id, name, organizationId, role, categories };
+}
+
+/** For an audit event. */
+export function describeRights({ role, categories }: Rights): { role: string; categories: string } {
+  return { role: roleName(role), categories: categories.join(',') || '*' };
+}

@@ -1,0 +1,90 @@
+import type { Database } from '@nythronix/kit/database';
+import { invalid, refused } from '@nythronix/kit/errors';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import { hasRole } from '@nythronix/kit/roles';
+import type { Transaction } from '@nythronix/kit/transaction';
+import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
+import type { Operator, UpdateOperatorRequest } from '@nythronix/proto/identity';
+import { reviseCredentials, revokeCredentials } from '../store/credentials.ts';
+import { activeOwners, operatorsAfter, updateMembership } from '../store/memberships.ts';
+import { describeRights, lockCaller, requireOperator } from './members.ts';
+import { haveSameCategories, isActiveOwner, requireMayChange } from './roleRules.ts';
+import { categoriesOf } from './typedValues.ts';
+
+export class Operators {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  list(organizationId: string, page: PageRequest): Promise<Page<Operator>> {
+    // The cursor is an id, because a long email would not fit a page token.
+    return readPage(page, {
+      read: async (afterId, limit) => {
+        const { manager } = this.database;
+        const after = afterId ? (await requireOperator(manager, organizationId, afterId)).email : '';
+        return operatorsAfter(manager, organizationId, after, limit);
+      },
+      cursorOf: ({ id }) => id,
+    });
+  }
+
+  async update(principal: Principal, request: UpdateOperatorRequest): Promise<Operator> {
+    const { organizationId } = principal;
+    if (request.role === 'ROLE_UNSPECIFIED') throw invalid('request.invalid', 'Name a role, or leave role unset.');
+    const categories = request.categories && categoriesOf(request.categories.categories);
+
+    const updated = await this.database.transaction(async (tx) => {
+      const caller = await lockCaller(tx, principal, 'ROLE_ADMIN');
+      const before = await requireOperator(tx.manager, organizationId, request.operator);
+      const after = {
+        ...before,
+        role: request.role ?? before.role,
+        categories: categories ?? before.categories,
+        active: request.active ?? before.active,
+      };
+      requireMayChange(caller, before, after);
+      if (isActiveOwner(before) && !isActiveOwner(after) && (await activeOwners(tx.manager, organizationId)).length < 2) {
+        throw refused('operator.last_owner', 'The last owner must stay. Make someone else an owner first.');
+      }
+      await changeOperator(tx, principal, before, after);
+      return after;
+    });
+    // Whoever deactivates someone relies on their approvals being void when the call returns.
+    if (!updated.active) await this.database.outbox.tried(ApprovalInternalServiceDefinition, organizationId);
+    return updated;
+  }
+}
+
+/** Stores a change that has been allowed, with all that follows from it. */
+export async function changeOperator(tx: Transaction, actor: Principal, before: Operator, after: Operator): Promise<void> {
+  const { organizationId } = actor;
+  const { id, email, role, categories, active } = after;
+  if (role === before.role && active === before.active && haveSameCategories(before, after)) return;
+  await updateMembership(tx.manager, { organizationId, accountId: id }, { role, categories, active });
+
+  if (!active || !hasRole(after, before.role)) {
+    await revokeCredentials(tx, { kinds: ['invitation', 'passwordReset', 'enrolment'], organizationId, issuerId: id });
+  }
+  if (active) {
+    await reviseCredentials(tx, { kinds: ['session', 'apiKey'], organizationId, subjectId: id });
+  } else {
+    await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], organizationId, subjectId: id });
+    const keys = await revokeCredentials(tx, { kinds: ['apiKey'], organizationId, subjectId: id });
+    for (const holder of [after, ...keys]) withdrawApprovals(tx, organizationId, holder.id, `${email} was deactivated.`);
+  }
+
+  const verb = active === before.active ? 'updated' : active ? 'reactivated' : 'deactivated';
+  const former = describeRights(before);
+  tx.audit(organizationId, actor, {
+    action: `identity.operator.${verb}`,
+    subjectId: id,
+    details: { email, ...describeRights(after), former_role: former.role, former_categories: former.categories },
+  });
+}
+
+export function withdrawApprovals(tx: Transaction, organizationId: string, actorId: string, reason: string): void {
+  tx.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', organizationId, { actorId, reason });
+}

@@ -1,0 +1,99 @@
+import type { Database } from '@nythronix/kit/database';
+import { forbidden, notFound, refused } from '@nythronix/kit/errors';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type { Operator } from '@nythronix/proto/identity';
+import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
+import { type Credential, revokeCredentials } from '../store/credentials.ts';
+import { belongsElsewhere } from '../store/memberships.ts';
+import { lockOrganization, organizationsOf } from '../store/organizations.ts';
+import type { Credentials } from './credentials.ts';
+import { DAY_MS, fromNow } from './durations.ts';
+import { lockCaller, principalOf, requireOperator } from './members.ts';
+import { requireMayManage } from './roleRules.ts';
+import { folded } from './typedValues.ts';
+
+/** One-time codes that set a password. Whoever holds one becomes the account, so who may make one is limited. */
+export class PasswordResets {
+  private readonly database: Database;
+  private readonly credentials: Credentials;
+
+  constructor(database: Database, credentials: Credentials) {
+    this.database = database;
+    this.credentials = credentials;
+  }
+
+  createByAdmin(principal: Principal, emailOrId: string): Promise<string> {
+    return this.database.transaction(async (tx) => {
+      const admin = await lockCaller(tx, principal, 'ROLE_ADMIN');
+      const target = await requireOperator(tx.manager, principal.organizationId, emailOrId);
+      await requireMayReset(tx, principal.organizationId, admin, target);
+      return this.issue(tx, principal, target, admin.id);
+    });
+  }
+
+  /** The host holds the database anyway, so no rule limits it. */
+  createByHost(host: Principal, email: string): Promise<string> {
+    return this.database.transaction(async (tx) => {
+      const account = await findAccount(tx.manager, { email: folded(email) });
+      const [organization] = account ? await organizationsOf(tx.manager, account.id) : [];
+      if (!account || !organization) throw notFound('operator.not_found', `No active operator has the email ${email}.`);
+      return this.issue(tx, { ...host, organizationId: organization.id }, account, '');
+    });
+  }
+
+  /** Returns the account's id. */
+  async redeem(
+    tx: Transaction,
+    { organizationId, subjectId, issuerId }: Credential<'passwordReset'>,
+    { passwordHash, name }: Pick<Account, 'passwordHash' | 'name'>,
+  ): Promise<string> {
+    const account = await lockAccount(tx.manager, subjectId);
+    await lockOrganization(tx.manager, organizationId);
+    const target = await requireOperator(tx.manager, organizationId, subjectId);
+    // Since the code was made, the account may have been promoted or have joined another organization.
+    if (issuerId) {
+      await requireMayReset(tx, organizationId, await requireOperator(tx.manager, organizationId, issuerId), target);
+    }
+    await updateAccount(tx.manager, subjectId, { passwordHash, name: name || account.name });
+    // A first password replaces nothing that could have leaked, so the sessions stay.
+    const kinds = account.passwordHash ? (['passwordReset', 'session'] as const) : (['passwordReset'] as const);
+    await revokeCredentials(tx, { kinds: [...kinds], subjectId });
+    tx.audit(organizationId, principalOf(target, organizationId), { action: 'identity.password.changed', subjectId });
+    return subjectId;
+  }
+
+  private async issue(
+    tx: Transaction,
+    actor: Principal,
+    { id: subjectId, email }: { id: string; email: string },
+    issuerId: string,
+  ): Promise<string> {
+    const { organizationId } = actor;
+    await revokeCredentials(tx, { kinds: ['passwordReset'], subjectId });
+    const { token } = await this.credentials.issue(tx, {
+      kind: 'passwordReset',
+      organizationId,
+      subjectId,
+      issuerId,
+      details: {},
+      expiresAt: fromNow(DAY_MS),
+    });
+    tx.audit(organizationId, actor, { action: 'identity.password_link.created', subjectId, details: { email } });
+    return token;
+  }
+}
+
+async function requireMayReset(tx: Transaction, organizationId: string, admin: Operator, target: Operator): Promise<void> {
+  requireMayManage(admin, target);
+  if (!target.active) throw refused('operator.deactivated', `${target.email} is deactivated. Reactivate them first.`);
+  if (await belongsElsewhere(tx.manager, organizationId, target.id)) {
+    throw forbidden(
+      'operator.shared_account',
+      `${target.email} also belongs to another organization, so only the server's host can reset the password.`,
+    );
+  }
+  if (admin.id === target.id && (await lockAccount(tx.manager, target.id)).passwordHash) {
+    throw forbidden('operator.own_password', 'Change your own password by giving the present one, or ask another admin.');
+  }
+}

@@ -1,0 +1,30 @@
+import { forbidden } from '@nythronix/kit/errors';
+import { hasRole, roleName } from '@nythronix/kit/roles';
+import type { Role } from '@nythronix/proto/common';
+import type { Operator } from '@nythronix/proto/identity';
+
+export function requireMayGrant(caller: Operator, role: Role): void {
+  if (!hasRole(caller, role)) throw forbidden('operator.outranked', `Only an owner grants the role ${roleName(role)}.`);
+}
+
+export function requireMayManage(caller: Operator, target: Operator): void {
+  if (!hasRole(caller, target.role)) {
+    throw forbidden('operator.outranked', `${target.email} has a higher role than yours. Ask an owner.`);
+  }
+}
+
+export function requireMayChange(caller: Operator, before: Operator, after: Operator): void {
+  requireMayManage(caller, before);
+  requireMayGrant(caller, after.role);
+  if (caller.id === before.id && caller.role !== 'ROLE_OWNER' && !haveSameCategories(before, after)) {
+    throw forbidden('operator.own_categories', 'Only an owner changes their own categories. Ask another admin.');
+  }
+}
+
+export function haveSameCategories(one: Operator, other: Operator): boolean {
+  return one.categories.toSorted().join() === other.categories.toSorted().join();
+}
+
+export function isActiveOwner({ role, active }: Operator): boolean {
+  return active && role === 'ROLE_OWNER';
+}

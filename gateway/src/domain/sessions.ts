@@ -1,0 +1,182 @@
+import type { Database } from '@nythronix/kit/database';
+import { forbidden, notFound } from '@nythronix/kit/errors';
+import type { Page, PageRequest } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type {
+  ChangePasswordRequest,
+  GetSelfResponse,
+  Organization,
+  SignedIn,
+  SignInRequest,
+} from '@nythronix/proto/identity';
+import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
+import { type Credential, type CredentialFilter, liveCredentials, revokeCredentials } from '../store/credentials.ts';
+import { lockOrganization, organizationsOf, readOrganization } from '../store/organizations.ts';
+import type { Credentials } from './credentials.ts';
+import { fromNow } from './durations.ts';
+import { invalidCredential, principalOf, requireOperator } from './members.ts';
+import { type PasswordGuard, wrongPassword } from './passwordGuard.ts';
+import { hashNewPassword } from './passwords.ts';
+import { folded } from './typedValues.ts';
+
+/** Who is at the other end, as far as the door can tell. */
+export interface Visitor {
+  address: string;
+  /** Its user agent. */
+  client: string;
+}
+
+export interface NewSession {
+  accountId: string;
+  organizationId: string;
+  visitor: Visitor;
+  method: 'password' | 'single_sign_on' | 'host';
+  ttlMs?: number;
+}
+export type Started = SignedIn & { expiresAt: Date };
+
+export class Sessions {
+  private readonly database: Database;
+  private readonly credentials: Credentials;
+  private readonly guard: PasswordGuard;
+  private readonly ttlMs: number;
+
+  constructor(parts: { database: Database; credentials: Credentials; guard: PasswordGuard }, ttlMs: number) {
+    this.database = parts.database;
+    this.credentials = parts.credentials;
+    this.guard = parts.guard;
+    this.ttlMs = ttlMs;
+  }
+
+  /** For someone who has proved who they are. */
+  async start(tx: Transaction, { accountId, organizationId, visitor, method, ttlMs }: NewSession): Promise<Started> {
+    const organization = await lockOrganization(tx.manager, organizationId);
+    const operator = await requireOperator(tx.manager, organizationId, accountId);
+    if (!operator.active) throw deactivated();
+    const { credential, token } = await this.credentials.issue(tx, {
+      kind: 'session',
+      organizationId,
+      subjectId: accountId,
+      details: { client: visitor.client, singleSignOn: method === 'single_sign_on' },
+      expiresAt: fromNow(ttlMs ?? this.ttlMs),
+    });
+    if (method === 'password') await updateAccount(tx.manager, accountId, { lastOrganizationId: organizationId });
+    tx.audit(organizationId, principalOf(operator, organizationId), {
+      action: 'identity.session.started',
+      subjectId: credential.id,
+      details: { email: operator.email, method, ...visitor },
+    });
+    return { token, operator, organization, expiresAt: credential.expiresAt };
+  }
+
+  async signIn(request: SignInRequest, visitor: Visitor): Promise<Started> {
+    const { manager } = this.database;
+    const email = folded(request.email);
+    const attempt = { email, password: request.password, address: visitor.address };
+    const account = await this.guard.verify(attempt, await findAccount(manager, { email }));
+    const { id } = choose(await organizationsOf(manager, account.id), request.organization, account.lastOrganizationId);
+    return this.database.transaction(async (tx) => {
+      await holdPassword(tx, account);
+      return this.start(tx, { accountId: account.id, organizationId: id, visitor, method: 'password' });
+    });
+  }
+
+  async describe(principal: Principal): Promise<GetSelfResponse> {
+    const { manager } = this.database;
+    const [operator, organization, organizations, session] = await Promise.all([
+      requireOperator(manager, principal.organizationId, principal.id),
+      readOrganization(manager, principal.organizationId),
+      organizationsOf(manager, principal.id),
+      this.current(principal),
+    ]);
+    return { operator, organization, organizations: session.details.singleSignOn ? [organization] : organizations };
+  }
+
+  async switchTo(principal: Principal, wanted: string, visitor: Visitor): Promise<Started> {
+    const { expiresAt } = await this.requireWholeAccount(principal);
+    const { id: organizationId } = choose(await organizationsOf(this.database.manager, principal.id), wanted);
+    return this.database.transaction(async (tx) => {
+      await lockAccount(tx.manager, principal.id);
+      const traded = await end(tx, principal, { kinds: ['session'], id: principal.credentialId });
+      if (!traded) throw invalidCredential();
+      // Switching proves nothing, so it does not prolong the sign-in.
+      const ttlMs = expiresAt.getTime() - Date.now();
+      return this.start(tx, { accountId: principal.id, organizationId, visitor, method: 'password', ttlMs });
+    });
+  }
+
+  async changePassword(principal: Principal, request: ChangePasswordRequest, { address }: Visitor): Promise<void> {
+    await this.requireWholeAccount(principal);
+    const found = await findAccount(this.database.manager, { id: principal.id });
+    const attempt = { email: found?.email ?? '', password: request.currentPassword, address };
+    const account = await this.guard.verify(attempt, found);
+    const passwordHash = await hashNewPassword(request.newPassword);
+    await this.database.transaction(async (tx) => {
+      await holdPassword(tx, account);
+      await updateAccount(tx.manager, account.id, { passwordHash });
+      const exceptId = principal.credentialId;
+      await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], subjectId: account.id, exceptId });
+      tx.audit(principal.organizationId, principal, { action: 'identity.password.changed', subjectId: account.id });
+    });
+  }
+
+  async list(principal: Principal, page: PageRequest): Promise<Page<Credential<'session'>>> {
+    return this.credentials.list(await this.within(principal), page);
+  }
+
+  async revoke(principal: Principal, id: string): Promise<void> {
+    const filter = { ...(await this.within(principal)), id };
+    const ended = await this.database.transaction((tx) => end(tx, principal, filter));
+    if (!ended) throw notFound('session.not_found', 'You have no such session. It may have ended already.');
+  }
+
+  /** An organization's identity provider vouches for a person in that organization, and nowhere else. */
+  async requireWholeAccount(principal: Principal): Promise<Credential<'session'>> {
+    const session = await this.current(principal);
+    if (!session.details.singleSignOn) return session;
+    throw forbidden('auth.password_required', 'Single sign-on covers one organization. Sign in with your password.');
+  }
+
+  private async current({ id: subjectId, credentialId: id = '' }: Principal): Promise<Credential<'session'>> {
+    const [session] = await liveCredentials(this.database.manager, { kinds: ['session'], id, subjectId });
+    if (!session) throw invalidCredential();
+    return session;
+  }
+
+  /** The sessions that the caller may see and end. */
+  private async within(principal: Principal): Promise<CredentialFilter<'session'>> {
+    const { details, organizationId, subjectId } = await this.current(principal);
+    return { kinds: ['session'], subjectId, organizationId: details.singleSignOn ? organizationId : undefined };
+  }
+}
+
+/** Checking a password is slow, so it is done before the transaction. This confirms that it still stands. */
+export async function holdPassword(tx: Transaction, verified: Account): Promise<void> {
+  if ((await lockAccount(tx.manager, verified.id)).passwordHash !== verified.passwordHash) throw wrongPassword();
+}
+
+async function end(tx: Transaction, principal: Principal, filter: CredentialFilter<'session'>): Promise<boolean> {
+  const ended = await revokeCredentials(tx, filter);
+  for (const { id, organizationId } of ended) {
+    tx.audit(organizationId, principal, { action: 'identity.session.ended', subjectId: id });
+  }
+  return ended.length > 0;
+}
+
+function choose(organizations: Organization[], typed: string, lastUsedId?: string): Organization {
+  const wanted = folded(typed);
+  const [first] = organizations;
+  if (!first) throw deactivated();
+  if (!wanted) return organizations.find(({ id }) => id === lastUsedId) ?? first;
+
+  const [match, ...others] = organizations.filter(({ id, name }) => id === wanted || folded(name) === wanted);
+  if (!match) throw notFound('organization.not_found', `You are not in an organization "${typed.trim()}".`);
+  if (others.length === 0) return match;
+  const ids = [match, ...others].map(({ id }) => id).join(', ');
+  throw notFound('organization.ambiguous', `Several of your organizations have that name. Give an id: ${ids}.`);
+}
+
+function deactivated(): Error {
+  return forbidden('auth.deactivated', 'Your account is deactivated. Ask an admin.');
+}

@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { createSecureServer, createServer, type Http2SecureServer, type Http2Server, type ServerHttp2Session } from 'node:http2';
+import { createServer as createTcpServer, type Socket } from 'node:net';
+import { forbidden } from '@nythronix/kit/errors';
+import type { Logger } from '@nythronix/kit/log';
+import { repeat, type Running } from '@nythronix/kit/running';
+import ipaddr from 'ipaddr.js';
+import { HOUR_MS } from '../domain/durations.ts';
+import type { Settings } from '../settings.ts';
+import type { Door } from './door.ts';
+import { GrpcCall } from './grpcCall.ts';
+import { trailersOf } from './incomingCall.ts';
+import { keepAlive } from './keepAlive.ts';
+import type { ServerCertificate } from './serverCertificate.ts';
+
+const TLS_HANDSHAKE_BYTE = 0x16;
+const HANDSHAKE_TIMEOUT_MS = 30_000;
+/** A whole fleet reconnects at once after a restart. */
+const BACKLOG = 4096;
+const CLOSE_GRACE_MS = 500;
+const HTTP2_OPTIONS = { maxSessionMemory: 256, settings: { maxConcurrentStreams: 2000, maxHeaderListSize: 16_384 } };
+
+/** One port for gRPC with and without TLS. A connection's first byte tells which it is. */
+export async function openGrpcPort(
+  door: Door,
+  certificate: ServerCertificate,
+  settings: Settings,
+  log: Logger,
+): Promise<Running> {
+  const sockets = new Set<Socket>();
+  const sessions = new Set<ServerHttp2Session>();
+  const secure = createSecureServer({
+    ...HTTP2_OPTIONS,
+    ...(await certificate.current()),
+    handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
+  });
+  const plain = createServer(HTTP2_OPTIONS);
+
+  function serve(session: ServerHttp2Session): void {
+    const peerAddress = session.socket.remoteAddress ?? '';
+    const isAllowed = session.encrypted === true || settings.NYX_ALLOW_PLAINTEXT || isLoopbackAddress(peerAddress);
+    sessions.add(session);
+    session.once('close', () => sessions.delete(session));
+    keepAlive(session);
+    session.on('stream', (stream, headers) => {
+      // Its 'close' follows, and ends the call.
+      stream.on('error', () => undefined);
+      if (!headers['content-type']?.startsWith('application/grpc')) {
+        return stream.respond({ ':status': 415 }, { endStream: true });
+      }
+      const call = new GrpcCall(stream, headers, peerAddress);
+      if (isAllowed) return void door.admit(call);
+      call.finish(trailersOf(forbidden('tls.required', 'Connect with TLS. Plain text is for loopback only.')));
+    });
+  }
+  for (const server of [secure, plain] as (Http2Server | Http2SecureServer)[]) server.on('session', serve);
+
+  const listener = createTcpServer({ noDelay: true }, (socket) => {
+    sockets.add(socket);
+    const timer = setTimeout(() => socket.destroy(), HANDSHAKE_TIMEOUT_MS);
+    socket.on('error', () => socket.destroy());
+    socket.once('close', () => {
+      sockets.delete(socket);
+      clearTimeout(timer);
+    });
+    socket.once('data', (first: Buffer) => {
+      clearTimeout(timer);
+      socket.pause().unshift(first);
+      (first[0] === TLS_HANDSHAKE_BYTE ? secure : plain).emit('connection', socket);
+    });
+  });
+  await once(listener.listen({ host: settings.NYX_HOST, port: settings.NYX_GRPC_PORT, backlog: BACKLOG }), 'listening');
+  listener.on('error', (err) => log.error({ err }, 'cannot accept a connection'));
+  const renewal = repeat({ name: 'renewing the certificate', intervalMs: HOUR_MS, log }, async () =>
+    secure.setSecureContext(await certificate.current()),
+  );
+
+  return {
+    async stop() {
+      const closed = once(listener.close(), 'close');
+      for (const session of sessions) session.close();
+      const timer = setTimeout(() => sockets.forEach((socket) => socket.destroy()), CLOSE_GRACE_MS);
+      await Promise.all([closed, renewal.stop()]);
+      clearTimeout(timer);
+    },
+  };
+}
+
+function isLoopbackAddress(address: string): boolean {
+  return ipaddr.isValid(address) && ipaddr.process(address).range() === 'loopback';
+}

@@ -1,0 +1,92 @@
+import { lookup } from 'node:dns/promises';
+import type { ClientHttp2Stream, OutgoingHttpHeaders } from 'node:http2';
+import type { NetConnectOpts } from 'node:net';
+import { UpstreamConnection } from './upstreamConnection.ts';
+
+const RESOLVE_INTERVAL_MS = 2000;
+const AVOID_FAILED_MS = 3000;
+
+class Replica {
+  failedAtMs = 0;
+  private readonly target: NetConnectOpts;
+  private readonly connections = new Set<UpstreamConnection>();
+
+  constructor(target: NetConnectOpts) {
+    this.target = target;
+  }
+
+  connection(): UpstreamConnection {
+    for (const connection of this.connections) if (connection.hasRoom) return connection;
+    const opened: UpstreamConnection = new UpstreamConnection(this.target, () => this.connections.delete(opened));
+    this.connections.add(opened);
+    return opened;
+  }
+
+  close(): void {
+    for (const connection of this.connections) connection.close();
+  }
+}
+
+/** A service, as plain HTTP/2. Calls take turns among the addresses that its name has. */
+export class Upstream {
+  private readonly address: string;
+  private replicas = new Map<string, Replica>();
+  private resolving: Promise<void> | undefined;
+  private resolvedAtMs = 0;
+  private turn = 0;
+
+  /** As gRPC writes it: host:port, unix:/path, or ipv4:address:port,address:port. */
+  constructor(address: string) {
+    this.address = address;
+  }
+
+  /** Nothing has been sent to a replica that did not accept, so the next one is tried. */
+  async request(headers: OutgoingHttpHeaders): Promise<ClientHttp2Stream> {
+    let failure: unknown;
+    for (const replica of await this.inTurn()) {
+      try {
+        return await replica.connection().request(headers);
+      } catch (error) {
+        replica.failedAtMs = Date.now();
+        failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  close(): void {
+    for (const replica of this.replicas.values()) replica.close();
+  }
+
+  private async inTurn(): Promise<Replica[]> {
+    if (this.replicas.size === 0) await this.resolve();
+    // The known addresses serve meanwhile, and stay if the name server is away.
+    else if (Date.now() - this.resolvedAtMs > RESOLVE_INTERVAL_MS) this.resolve().catch(() => undefined);
+
+    const all = [...this.replicas.values()];
+    const first = this.turn++ % all.length;
+    const hasFailed = ({ failedAtMs }: Replica): number => Number(Date.now() - failedAtMs < AVOID_FAILED_MS);
+    return [...all.slice(first), ...all.slice(0, first)].sort((one, other) => hasFailed(one) - hasFailed(other));
+  }
+
+  private resolve(): Promise<void> {
+    this.resolvedAtMs = Date.now();
+    this.resolving ??= targetsOf(this.address)
+      .then((targets) => {
+        const named = targets.map((target) => [JSON.stringify(target), target] as const);
+        this.replicas = new Map(named.map(([key, target]) => [key, this.replicas.get(key) ?? new Replica(target)]));
+      })
+      .finally(() => (this.resolving = undefined));
+    return this.resolving;
+  }
+}
+
+async function targetsOf(address: string): Promise<NetConnectOpts[]> {
+  if (address.startsWith('unix:')) return [{ path: address.replace(/^unix:(\/\/)?/, '') }];
+  const targets = address.replace(/^(dns|ipv4|ipv6):\/*/, '').split(',').map(async (hostAndPort) => {
+    const { hostname, port } = new URL(`grpc://${hostAndPort}`);
+    const found = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true });
+    return found.map(({ address: host }) => ({ host, port: Number(port) }));
+  });
+  return (await Promise.all(targets)).flat().sort((one, other) => one.host.localeCompare(other.host));
+}

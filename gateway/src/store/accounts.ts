@@ -1,0 +1,41 @@
+import { columns } from '@nythronix/kit/columns';
+import { newId } from '@nythronix/kit/ids';
+import { type EntityManager, EntitySchema } from 'typeorm';
+
+/** A person, across organizations. */
+export interface Account {
+  id: string;
+  email: string;
+  name: string;
+  /** Empty: no password has been set. */
+  passwordHash: string;
+  lastOrganizationId: string;
+}
+
+const { key, text } = columns;
+export const accountEntity = new EntitySchema<Account>({
+  name: 'identity_accounts',
+  columns: { id: key, email: text, name: text, passwordHash: text, lastOrganizationId: text },
+});
+
+export function findAccount(manager: EntityManager, where: { id: string } | { email: string }): Promise<Account | null> {
+  return manager.findOneBy(accountEntity, where);
+}
+
+/** Held while a password is relied on or replaced, and while the account joins an organization. */
+export function lockAccount(manager: EntityManager, id: string): Promise<Account> {
+  return manager.findOneOrFail(accountEntity, { where: { id }, lock: { mode: 'pessimistic_write' } });
+}
+
+export async function insertAccount(
+  manager: EntityManager,
+  given: Pick<Account, 'email' | 'name' | 'passwordHash'>,
+): Promise<Account> {
+  const account = { ...given, id: newId(), lastOrganizationId: '' };
+  await manager.insert(accountEntity, account);
+  return account;
+}
+
+export async function updateAccount(manager: EntityManager, id: string, change: Partial<Account>): Promise<void> {
+  await manager.update(accountEntity, { id }, change);
+}

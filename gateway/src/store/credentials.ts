@@ -1,0 +1,160 @@
+import { columns } from '@nythronix/kit/columns';
+import type { Labels } from '@nythronix/kit/labels';
+import type { Transaction } from '@nythronix/kit/transaction';
+import { type EntityManager, EntitySchema, type FindOptionsWhere, In, LessThan, MoreThan, Not } from 'typeorm';
+import type { Rights } from './memberships.ts';
+
+/** Woken when any credential is revised. */
+export const REVISIONS_TOPIC = 'credentials';
+export const NEVER = new Date('9999-01-01T00:00:00Z');
+
+export interface DetailsByKind {
+  session: { client: string; singleSignOn: boolean };
+  apiKey: { name: string; scopes: string[] };
+  agent: { name: string };
+  worker: { name: string; epoch: number };
+  invitation: Rights;
+  passwordReset: Record<string, never>;
+  enrolment: { labels: Labels; usesLeft: number };
+}
+export type CredentialKind = keyof DetailsByKind;
+
+/** Anything that is proved by a secret. Only the secret's hash is kept. */
+export interface Credential<Kind extends CredentialKind = CredentialKind> {
+  id: string;
+  kind: Kind;
+  tokenHash: string;
+  organizationId: string;
+  /** Whom it speaks for: an account, a machine, a worker or an invited email. */
+  subjectId: string;
+  /** The operator who handed it out, if one did. */
+  issuerId: string;
+  details: DetailsByKind[Kind];
+  requestKey: string | null;
+  requestDigest: string | null;
+  revoked: boolean;
+  /** Rises when it is revoked or its holder's rights change. */
+  revision: number;
+  revisedAt: Date | null;
+  createdAt: Date;
+  expiresAt: Date;
+}
+export type AnyCredential = { [Kind in CredentialKind]: Credential<Kind> }[CredentialKind];
+
+export interface CredentialFilter<Kind extends CredentialKind = CredentialKind> {
+  kinds: Kind[];
+  id?: string;
+  exceptId?: string;
+  organizationId?: string;
+  subjectId?: string;
+  issuerId?: string;
+}
+
+const { key, text, json, boolean, integer, time } = columns;
+export const credentialEntity = new EntitySchema<Credential>({
+  name: 'identity_credentials',
+  columns: {
+    id: key,
+    kind: text,
+    tokenHash: text,
+    organizationId: text,
+    subjectId: text,
+    issuerId: text,
+    details: json,
+    requestKey: { ...text, nullable: true },
+    requestDigest: { ...text, nullable: true },
+    revoked: boolean,
+    revision: integer,
+    revisedAt: { ...time, nullable: true },
+    createdAt: time,
+    expiresAt: time,
+  },
+});
+
+export function isLive({ revoked, expiresAt }: Credential): boolean {
+  return !revoked && expiresAt.getTime() > Date.now();
+}
+
+function matching({ kinds, exceptId, ...equal }: CredentialFilter): FindOptionsWhere<Credential> {
+  const given = Object.entries(equal).filter(([, value]) => value !== undefined);
+  return { kind: In(kinds), ...(exceptId && { id: Not(exceptId) }), ...Object.fromEntries(given) };
+}
+
+function live(filter: CredentialFilter): FindOptionsWhere<Credential> {
+  return { ...matching(filter), revoked: false, expiresAt: MoreThan(new Date()) };
+}
+
+/** Inside a transaction it also locks the row. */
+export async function findCredential(
+  manager: EntityManager,
+  where: { tokenHash: string } | { requestKey: string },
+): Promise<AnyCredential | undefined> {
+  const lock = manager.queryRunner?.isTransactionActive ? ({ mode: 'pessimistic_write' } as const) : undefined;
+  return ((await manager.findOne(credentialEntity, { where, lock })) ?? undefined) as AnyCredential | undefined;
+}
+
+/** Revoked and expired ones count. */
+export function credentialExists(manager: EntityManager, filter: CredentialFilter): Promise<boolean> {
+  return manager.existsBy(credentialEntity, matching(filter));
+}
+
+/** Newest first. */
+export async function liveCredentials<Kind extends CredentialKind>(
+  manager: EntityManager,
+  filter: CredentialFilter<Kind>,
+  { beforeId, limit }: { beforeId?: string; limit?: number } = {},
+): Promise<Credential<Kind>[]> {
+  const where = { ...live(filter), ...(beforeId && { id: LessThan(beforeId) }) };
+  return (await manager.find(credentialEntity, { where, order: { id: 'DESC' }, take: limit })) as Credential<Kind>[];
+}
+
+export async function insertCredential(manager: EntityManager, credential: Credential): Promise<void> {
+  await manager.insert(credentialEntity, credential);
+}
+
+export async function saveDetails(manager: EntityManager, { id, details }: Credential): Promise<void> {
+  await manager.update(credentialEntity, { id }, { details });
+}
+
+/** Makes every gateway read these credentials again. Returns those that were live. */
+export async function reviseCredentials<Kind extends CredentialKind>(
+  tx: Transaction,
+  filter: CredentialFilter<Kind>,
+  change: Partial<Pick<Credential, 'revoked' | 'expiresAt'>> = {},
+): Promise<Credential<Kind>[]> {
+  const found = await liveCredentials(tx.manager, filter);
+  if (found.length === 0) return [];
+  const { affected } = await tx.manager.update(
+    credentialEntity,
+    { id: In(found.map(({ id }) => id)), revoked: false },
+    { ...change, revision: () => 'revision + 1', revisedAt: () => 'NOW(3)' },
+  );
+  tx.wake(REVISIONS_TOPIC);
+  return affected === 0 ? [] : found;
+}
+
+export function revokeCredentials<Kind extends CredentialKind>(
+  tx: Transaction,
+  filter: CredentialFilter<Kind>,
+): Promise<Credential<Kind>[]> {
+  return reviseCredentials(tx, filter, { revoked: true, expiresAt: new Date() });
+}
+
+export interface Revision {
+  tokenHash: string;
+  revision: number;
+  revoked: number;
+}
+
+/** By the database's clock, which all replicas share. */
+export function recentRevisions(manager: EntityManager, withinSecs: number): Promise<Revision[]> {
+  return manager.query<Revision[]>(
+    `SELECT token_hash AS tokenHash, revision, revoked FROM identity_credentials
+     WHERE revised_at > NOW(3) - INTERVAL ? SECOND`,
+    [withinSecs],
+  );
+}
+
+export async function deleteCredentialsExpiredBefore(manager: EntityManager, time: Date): Promise<void> {
+  await manager.delete(credentialEntity, { expiresAt: LessThan(time) });
+}

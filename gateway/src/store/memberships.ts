@@ -1,0 +1,104 @@
+import { columns } from '@nythronix/kit/columns';
+import type { Role } from '@nythronix/proto/common';
+import type { Operator } from '@nythronix/proto/identity';
+import { type EntityManager, EntitySchema, Not } from 'typeorm';
+
+export type Rights = Pick<Operator, 'role' | 'categories'>;
+
+export interface Membership extends Rights {
+  organizationId: string;
+  accountId: string;
+  active: boolean;
+  /** A digest of the issuer and subject under which single sign-on knows this person. */
+  providerSubject?: string | null;
+}
+
+const { key, text, json, boolean } = columns;
+export const membershipEntity = new EntitySchema<Membership>({
+  name: 'identity_memberships',
+  columns: {
+    organizationId: key,
+    accountId: key,
+    role: text,
+    categories: json,
+    active: boolean,
+    providerSubject: { ...text, nullable: true },
+  },
+});
+
+interface OperatorRow {
+  id: string;
+  email: string;
+  name: string;
+  role: Role;
+  categories: string;
+  active: number;
+}
+
+async function selectOperators(
+  manager: EntityManager,
+  organizationId: string,
+  condition: string,
+  values: unknown[],
+): Promise<Operator[]> {
+  const rows = await manager.query<OperatorRow[]>(
+    `SELECT a.id, a.email, a.name, m.role, m.categories, m.active
+     FROM identity_memberships m JOIN identity_accounts a ON a.id = m.account_id
+     WHERE m.organization_id = ? AND ${condition}`,
+    [organizationId, ...values],
+  );
+  return rows.map((row) => ({
+    ...row,
+    name: row.name || row.email,
+    categories: JSON.parse(row.categories) as string[],
+    active: row.active === 1,
+  }));
+}
+
+export async function findOperator(
+  manager: EntityManager,
+  organizationId: string,
+  emailOrId: string,
+): Promise<Operator | undefined> {
+  const condition = emailOrId.includes('@') ? 'a.email = ?' : 'a.id = ?';
+  return (await selectOperators(manager, organizationId, condition, [emailOrId])).at(0);
+}
+
+export async function findOperatorBySubject(
+  manager: EntityManager,
+  organizationId: string,
+  providerSubject: string,
+): Promise<Operator | undefined> {
+  return (await selectOperators(manager, organizationId, 'm.provider_subject = ?', [providerSubject])).at(0);
+}
+
+export function operatorsAfter(
+  manager: EntityManager,
+  organizationId: string,
+  email: string,
+  limit: number,
+): Promise<Operator[]> {
+  return selectOperators(manager, organizationId, 'a.email > ? ORDER BY a.email LIMIT ?', [email, limit]);
+}
+
+/** The oldest account first. */
+export function activeOwners(manager: EntityManager, organizationId: string): Promise<Operator[]> {
+  return selectOperators(manager, organizationId, "m.role = 'ROLE_OWNER' AND m.active ORDER BY a.id", []);
+}
+
+/** A deactivated membership counts, because it can be restored. */
+export function belongsElsewhere(manager: EntityManager, organizationId: string, accountId: string): Promise<boolean> {
+  return manager.existsBy(membershipEntity, { accountId, organizationId: Not(organizationId) });
+}
+
+export async function insertMembership(manager: EntityManager, membership: Omit<Membership, 'active'>): Promise<void> {
+  await manager.insert(membershipEntity, { ...membership, active: true });
+}
+
+export async function updateMembership(
+  manager: EntityManager,
+  where: { organizationId: string; accountId?: string },
+  change: Partial<Membership>,
+): Promise<void> {
+  await manager.update(membershipEntity, where, change);
+}

@@ -1,0 +1,13 @@
+import type { Schema } from '@nythronix/kit/dataSource';
+import { accountEntity } from './accounts.ts';
+import { authorityEntity } from './authorities.ts';
+import { credentialEntity } from './credentials.ts';
+import { membershipEntity } from './memberships.ts';
+import { migrations } from './migrations.ts';
+import { organizationEntity } from './organizations.ts';
+
+export const schema: Schema = {
+  area: 'identity',
+  entities: [accountEntity, organizationEntity, membershipEntity, credentialEntity, authorityEntity],
+  migrations,
+};
