@@ -1,0 +1,118 @@
+import { allPages } from '@nythronix/kit/allPages';
+import { invalid } from '@nythronix/kit/errors';
+import {
+  GetSelfResponse,
+  ListSessionsResponse,
+  OperatorServiceDefinition,
+  Organization,
+  SessionServiceDefinition,
+} from '@nythronix/proto/identity';
+import type { Command } from 'commander';
+import { readSecret, readStdin, requestIdOption } from '../arguments.ts';
+import type { Cli } from '../cli.ts';
+import { fields, table, timeText, wordFor } from '../display/text.ts';
+import { pickNamed, present } from '../lookUp.ts';
+import { profilePath, saveProfile } from '../profiles.ts';
+import { categoriesText } from './operator.ts';
+
+export function addAccountCommands(program: Command, cli: Cli): void {
+  const sessions = cli.lazyClient(SessionServiceDefinition);
+  const account = program.command('account').description('Your own password and sessions');
+
+  account
+    .command('show')
+    .description('Show who you are')
+    .action(async () => {
+      cli.print(GetSelfResponse, await sessions().getSelf({}), ({ operator, organization }) =>
+        fields({
+          Email: operator?.email,
+          Role: operator && wordFor(operator.role),
+          'Approval categories': operator && categoriesText(operator),
+          Organization: `${organization?.name} (${organization?.id})`,
+        }),
+      );
+    });
+
+  account
+    .command('password')
+    .description('Change your password; without a terminal, give the old and the new on two lines')
+    .action(async () => {
+      const [currentPassword, newPassword] = process.stdin.isTTY
+        ? [await readSecret('Present password'), await readSecret('New password')]
+        : (await readStdin()).split(/\r?\n/);
+      await sessions().changePassword({ currentPassword, newPassword });
+      cli.done('Changed. Your other sessions have ended.');
+    });
+
+  account
+    .command('sessions')
+    .description('List your sessions')
+    .action(async () => {
+      const all = (await allPages(sessions().listSessions)).flatMap((page) => page.sessions);
+      cli.print(ListSessionsResponse, { sessions: all, nextPageToken: '' }, () =>
+        table(all, {
+          id: (row) => row.id,
+          started: (row) => timeText(row.createTime),
+          client: (row) => (row.current ? 'this one' : row.client),
+        }),
+      );
+    });
+
+  account
+    .command('revoke <session-id>')
+    .description('End one of your sessions')
+    .action(async (sessionId: string) => {
+      await sessions().revokeSession({ sessionId });
+      cli.done('Ended.');
+    });
+
+  addOrganizationCommands(program, cli);
+}
+
+function addOrganizationCommands(program: Command, cli: Cli): void {
+  const sessions = cli.lazyClient(SessionServiceDefinition);
+  const listing = (rows: Organization[]): string =>
+    table(rows, { name: (row) => row.name, 'time zone': (row) => row.timeZone, id: (row) => row.id });
+  const show = (found: Organization | undefined): void => cli.print(Organization, found, (one) => listing([one]));
+  const organization = program.command('organization').description('Your organizations');
+
+  organization
+    .command('list')
+    .description('List them')
+    .action(async () => {
+      const { organizations } = await sessions().getSelf({});
+      cli.printValue({ organizations: organizations.map((one) => Organization.toJSON(one)) }, () =>
+        listing(organizations),
+      );
+    });
+
+  organization
+    .command('switch <organization>')
+    .description('Point this profile at another one')
+    .action(async (name: string) => {
+      const profile = cli.profile();
+      const { id } = pickNamed('organization', (await sessions().getSelf({})).organizations, name);
+      const signedIn = present((await sessions().switchOrganization({ organizationId: id })).signedIn);
+      saveProfile(profilePath(cli.profileName), { ...profile, token: signedIn.token });
+      show(signedIn.organization);
+    });
+
+  organization
+    .command('create <name>')
+    .description('Make one, in SaaS mode')
+    .addOption(requestIdOption())
+    .action(async (name: string, { requestId }: { requestId: string }) => {
+      show((await sessions().createOrganization({ requestId, name })).organization);
+    });
+
+  organization
+    .command('edit')
+    .description('Rename this one, or set its time zone')
+    .option('--name <name>', 'its new name')
+    .option('--time-zone <zone>', 'an IANA name, such as Europe/Berlin')
+    .action(async (changes: { name?: string; timeZone?: string }) => {
+      if (Object.keys(changes).length === 0) throw invalid('cli.usage', 'Give --name or --time-zone.');
+      const current = (await sessions().getSelf({})).organization;
+      show((await cli.client(OperatorServiceDefinition).updateOrganization({ ...current, ...changes })).organization);
+    });
+}

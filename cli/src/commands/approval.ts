@@ -1,0 +1,153 @@
+import { allPages } from '@nythronix/kit/allPages';
+import { whyCannotApprove } from '@nythronix/kit/approvers';
+import {
+  Approval,
+  ApprovalServiceDefinition,
+  GetTokenResponse,
+  ListApprovalsResponse,
+} from '@nythronix/proto/approval';
+import { ExecServiceDefinition, type RequestApprovalRequest } from '@nythronix/proto/exec';
+import type { Command } from 'commander';
+import { limitOption, pageOf, pageTokenOption, type Paging, requestIdOption, seconds } from '../arguments.ts';
+import { awaitApproval } from '../awaitApproval.ts';
+import type { Cli } from '../cli.ts';
+import { actionText, cardText } from '../display/card.ts';
+import { table, withNextPage, wordFor } from '../display/text.ts';
+import { allOperators, channelIdOf, present } from '../lookUp.ts';
+
+export interface PlanOptions {
+  channel: string;
+  reason: string;
+  timeout?: number;
+  check?: string;
+  checkFor?: number;
+  rollback?: string;
+  requireConnection?: boolean;
+  requestId: string;
+}
+
+export function withPlanOptions(command: Command): Command {
+  return command
+    .requiredOption('-c, --channel <channel>', 'where the card appears')
+    .requiredOption('-r, --reason <text>', 'why it is needed')
+    .option('--timeout <secs>', 'its time limit (default: 600)', seconds)
+    .option('--check <command>', 'must pass after the change')
+    .option('--check-for <secs>', 'how long the check is retried (default: 30)', seconds)
+    .option('--rollback <command>', 'runs if the check never passes')
+    .option('--require-connection', 'also roll back if the agent can no longer connect')
+    .addOption(requestIdOption());
+}
+
+export async function requestCard(
+  cli: Cli,
+  words: string[],
+  options: PlanOptions,
+  where: Partial<RequestApprovalRequest>,
+): Promise<void> {
+  const { requestId, reason, check, rollback, requireConnection } = options;
+  const { approval } = await cli.client(ExecServiceDefinition).requestApproval({
+    ...where,
+    requestId,
+    reason,
+    command: words.join(' '),
+    timeoutSecs: options.timeout,
+    channelId: await channelIdOf(cli, options.channel),
+    guard:
+      check || rollback || requireConnection
+        ? { check, rollback, requireConnection, checkSecs: options.checkFor }
+        : undefined,
+  });
+  cli.print(Approval, approval, cardText);
+}
+
+export async function approverNames(cli: Cli, approval: Approval): Promise<string[]> {
+  const operators = await allOperators(cli);
+  return operators
+    .filter((operator) => operator.active && !whyCannotApprove(operator, approval))
+    .map(({ email }) => email);
+}
+
+export function addApprovalCommands(program: Command, cli: Cli): void {
+  const service = cli.lazyClient(ApprovalServiceDefinition);
+  const show = ({ approval }: { approval?: Approval }): void => cli.print(Approval, approval, cardText);
+  const group = program.command('approval').description('Cards and their tokens');
+
+  withPlanOptions(group.command('request <machine> <command...>').usage('<machine> [options] -- <command...>'))
+    .description('Post a card')
+    .action((machine: string, words: string[], options: PlanOptions) => requestCard(cli, words, options, { machine }));
+
+  group
+    .command('list')
+    .description('List every waiting card, newest first')
+    .option('-c, --channel <channel>', 'only in this channel')
+    .option('--all', 'list ended ones too, a page at a time')
+    .addOption(limitOption())
+    .addOption(pageTokenOption())
+    .action(async ({ channel, all, ...paging }: Paging & { channel?: string; all?: boolean }) => {
+      const filter = {
+        channelId: await channelIdOf(cli, channel),
+        state: all ? undefined : ('APPROVAL_STATE_PENDING' as const),
+      };
+      const list = (page: ReturnType<typeof pageOf>): Promise<ListApprovalsResponse> =>
+        service().listApprovals({ ...filter, ...page });
+      const pages = all || paging.limit || paging.pageToken ? [await list(pageOf(paging))] : await allPages(list);
+      const answer = {
+        approvals: pages.flatMap((page) => page.approvals),
+        nextPageToken: pages.at(-1)?.nextPageToken ?? '',
+      };
+      const text = table(answer.approvals, {
+        id: (row) => row.id,
+        state: (row) => wordFor(row.state),
+        on: ({ targets }) => (targets.length > 1 ? `${targets.length} machines` : targets[0]?.machineName),
+        categories: (row) => row.categories.join(','),
+        command: actionText,
+      });
+      cli.print(ListApprovalsResponse, answer, () => withNextPage(text, answer.nextPageToken));
+    });
+
+  group
+    .command('show <id>')
+    .description('Show a whole card, and who can approve it')
+    .action(async (approvalId: string) => {
+      const approval = present((await service().getApproval({ approvalId })).approval);
+      const approvers =
+        !cli.isJson && approval.state === 'APPROVAL_STATE_PENDING' ? await approverNames(cli, approval) : undefined;
+      cli.print(Approval, approval, () => cardText(approval, approvers));
+    });
+
+  for (const [name, description] of [
+    ['approve', 'Approve a card'],
+    ['reject', 'Reject a card'],
+  ]) {
+    group
+      .command(`${name} <id>`)
+      .description(description ?? '')
+      .option('-m, --comment <text>', 'the requester sees it')
+      .action(async (approvalId: string, { comment }: { comment?: string }) => {
+        show(await service().decideApproval({ approvalId, approve: name === 'approve', comment }));
+      });
+  }
+
+  group
+    .command('edit <id> <command...>')
+    .usage('<id> [options] -- <command...>')
+    .description('Replace a card with one for another command')
+    .addOption(requestIdOption())
+    .action(async (approvalId: string, words: string[], { requestId }: { requestId: string }) => {
+      show(await service().editApproval({ requestId, approvalId, command: words.join(' ') }));
+    });
+
+  group
+    .command('wait <id>')
+    .description('Wait for a decision; fails unless it is an approval')
+    .action(async (approvalId: string) => {
+      show({ approval: await awaitApproval(cli, approvalId, new AbortController().signal) });
+    });
+
+  group
+    .command('token <id>')
+    .description('Get the single-use token of a card that you asked for')
+    .action(async (approvalId: string) => {
+      cli.print(GetTokenResponse, await service().getToken({ approvalId }), ({ token }) => token);
+    });
+}

@@ -1,0 +1,126 @@
+import { randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline/promises';
+import { isTransient, NyxError, refused } from '@nythronix/kit/errors';
+import { pause } from '@nythronix/kit/running';
+import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { type AnswerDelta, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
+import type { Command } from 'commander';
+import { textFrom } from '../arguments.ts';
+import type { Cli } from '../cli.ts';
+import { cardText } from '../display/card.ts';
+import { Transcript } from '../display/message.ts';
+import { inert, oneLine } from '../display/text.ts';
+import { followChannel } from '../followChannel.ts';
+import { channelNamed, present } from '../lookUp.ts';
+import { approverNames } from './approval.ts';
+
+const TYPE_AHEAD_MS = 300;
+const ANSWERS = ['yes', 'no', 'edit', 'leave'];
+
+export function addAskCommand(program: Command, cli: Cli): void {
+  program
+    .command('ask <question...>')
+    .description('Ask a worker, watch it work, and decide its cards here; Ctrl-C leaves it working')
+    .option('-c, --channel <channel>', 'where to ask', 'general')
+    .option('-w, --worker <worker>', "whom to ask (default: the channel's lead)")
+    .action(async (words: string[], options: { channel: string; worker?: string }) => {
+      const channel = await channelNamed(cli, options.channel);
+      const text = [options.worker && `@${options.worker}`, await textFrom(words)].filter(Boolean).join(' ');
+      if (text.trimStart().startsWith('/run')) throw refused('cli.usage', 'To run a command yourself, use nyx exec.');
+      if (channel.workers.length === 0) {
+        throw refused('channel.no_worker', `${channel.name} has no worker. Add one with nyx channel add-worker.`);
+      }
+      const sent = await cli
+        .client(ChannelServiceDefinition)
+        .sendMessage({ requestId: randomUUID(), channel: channel.id, text });
+      await watchTask(cli, present(sent.message));
+    });
+}
+
+async function watchTask(cli: Cli, question: Message): Promise<void> {
+  const transcript = new Transcript();
+  const draft = new Draft();
+  for await (const { message, live } of followChannel(cli, question.channelId, question.sequence)) {
+    if (live?.answer?.taskId === question.taskId && !cli.isJson) draft.add(live.answer);
+    if (!message || !(message.taskId === question.taskId || message.notice)) continue;
+
+    const wasStreamed = draft.end(message.text);
+    const { approval, task } = message;
+    if (approval?.revision === 1 && process.stdin.isTTY && !cli.isJson) await decide(cli, approval);
+    else if (!wasStreamed) cli.print(Message, message, () => transcript.textOf(message));
+    if (!task) continue;
+    if (task.state !== 'TASK_STATE_DONE') process.exitCode = 1;
+    return;
+  }
+}
+
+/** An answer as it is written. */
+class Draft {
+  private shown = '';
+
+  add({ offset, text, workerName }: AnswerDelta): void {
+    if (offset === 0) {
+      this.end('');
+      if (text !== '') process.stdout.write(`${oneLine(workerName)}\n  `);
+    }
+    if (offset !== this.shown.length) return;
+    this.shown += text;
+    process.stdout.write(inert(text).replaceAll('\n', '\n  '));
+  }
+
+  /** Ends the line. True if the draft was the start of this text, which is then completed in place. */
+  end(finalText: string): boolean {
+    const shown = this.shown.trim();
+    if (this.shown === '') return false;
+    const isSame = shown !== '' && finalText.startsWith(shown);
+    const rest = isSame ? finalText.slice(this.shown.trimStart().length) : '';
+    process.stdout.write(`${inert(rest).replaceAll('\n', '\n  ')}\n`);
+    this.shown = '';
+    return isSame;
+  }
+}
+
+/** Nothing else is printed between the card and its answer. The prompt gives way if someone else decides. */
+async function decide(cli: Cli, card: Approval): Promise<void> {
+  const service = cli.client(ApprovalServiceDefinition);
+  const approvalId = card.id;
+  const settled = new AbortController();
+  const { signal } = settled;
+  const watching = (async () => {
+    for await (const _ of service.watchApproval({ approvalId }, { signal }));
+  })().then(
+    () => settled.abort(),
+    (error: unknown) => isTransient(error) || settled.abort(),
+  );
+
+  const approvers = await approverNames(cli, card);
+  await discardTypeAhead();
+  cli.printValue(undefined, () => cardText(card, approvers));
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  terminal.on('SIGINT', () => process.exit(130));
+  const prompt = (text: string): Promise<string> => terminal.question(text, { signal });
+  try {
+    let answer: string | undefined;
+    while (!answer) {
+      const typed = await prompt('Approve? [y]es, [n]o, [e]dit, [l]eave it to others: ');
+      answer = ANSWERS.find((word) => [word, word[0]].includes(typed.trim().toLowerCase()));
+    }
+    if (answer === 'yes') await service.decideApproval({ approvalId, approve: true });
+    if (answer === 'no') await service.decideApproval({ approvalId, comment: await prompt('Comment for the worker: ') });
+    if (answer === 'edit') await service.editApproval({ requestId: randomUUID(), approvalId, command: await prompt('Command: ') });
+  } catch (error) {
+    if (error instanceof NyxError) cli.note(error.message);
+    else if (!signal.aborted) throw error;
+  } finally {
+    terminal.close();
+    settled.abort();
+    await watching;
+  }
+}
+
+/** A `y` typed before the card was on the screen must not answer it. */
+async function discardTypeAhead(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await pause(TYPE_AHEAD_MS);
+  process.stdin.pause().setRawMode(false);
+}

@@ -1,0 +1,183 @@
+import { createReadStream, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { isSigned, verifyChain } from '@nythronix/kit/auditChain';
+import { invalid, messageOf } from '@nythronix/kit/errors';
+import { retryTransient } from '@nythronix/kit/retry';
+import {
+  AuditServiceDefinition,
+  Checkpoint,
+  Event,
+  type EventFilter,
+  ListEventsResponse,
+  VerifyChainResponse,
+} from '@nythronix/proto/audit';
+import type { Command } from 'commander';
+import { stringify } from 'csv-stringify/sync';
+import { limitOption, moment, pageOf, pageTokenOption, type Paging, wholeNumber } from '../arguments.ts';
+import type { Cli } from '../cli.ts';
+import { oneLine, table, timeText, withNextPage } from '../display/text.ts';
+import { allOperators, allWorkers, channelIdOf, machineIdOf, pickNamed, present } from '../lookUp.ts';
+
+interface FilterOptions {
+  action?: string;
+  actor?: string;
+  channel?: string;
+  machine?: string;
+  since?: Date;
+  until?: Date;
+}
+
+const CSV_COLUMNS = [
+  'sequence',
+  'time',
+  'action',
+  'actor.kind',
+  'actor.name',
+  'subjectId',
+  'channelId',
+  'machineId',
+  'details',
+  'hash',
+];
+
+function withFilters(command: Command): Command {
+  return command
+    .option('--action <action>', 'such as agent.cmd_exec')
+    .option('--actor <actor>', "an operator's email, or a worker")
+    .option('-c, --channel <channel>', 'only in this channel')
+    .option('-m, --machine <machine>', 'only on this machine')
+    .option('--since <time>', 'a time, or how long ago, such as 2h', moment)
+    .option('--until <time>', 'the same', moment);
+}
+
+async function filterFrom(
+  cli: Cli,
+  { action, actor, channel, machine, since, until }: FilterOptions,
+): Promise<Partial<EventFilter>> {
+  const actors = actor
+    ? [...(await allOperators(cli)).map(({ id, email }) => ({ id, name: email })), ...(await allWorkers(cli))]
+    : [];
+  const [channelId, machineId] = [await channelIdOf(cli, channel), await machineIdOf(cli, machine)];
+  return {
+    action: action?.trim().toLowerCase(),
+    actorId: actor && pickNamed('actor', actors, actor).id,
+    channelId,
+    machineId,
+    since,
+    until,
+  };
+}
+
+function gist({ details }: Event): string {
+  return (
+    details['command'] ??
+    Object.entries(details)
+      .map(([name, value]) => `${name}=${value}`)
+      .join(' ')
+  );
+}
+
+export function addAuditCommands(program: Command, cli: Cli): void {
+  const service = cli.lazyClient(AuditServiceDefinition);
+  const group = program.command('audit').description('The hash-chained log');
+
+  withFilters(group.command('list').description('List events, newest first'))
+    .addOption(limitOption())
+    .addOption(pageTokenOption())
+    .action(async (options: FilterOptions & Paging) => {
+      const page = await service().listEvents({ filter: await filterFrom(cli, options), ...pageOf(options) });
+      const text = table(page.events, {
+        '#': (row) => row.sequence,
+        time: (row) => timeText(row.time),
+        action: (row) => row.action,
+        by: (row) => row.actor?.name,
+        what: gist,
+      });
+      cli.print(ListEventsResponse, page, () => withNextPage(text, page.nextPageToken));
+    });
+
+  group
+    .command('follow')
+    .description('Print events as they come, until Ctrl-C')
+    .option('--after <sequence>', 'start after this event (default: now)', wholeNumber)
+    .action(async ({ after }: { after?: number }) => {
+      let afterSequence = after ?? (await service().listEvents({ pageSize: 1 })).events[0]?.sequence;
+      await retryTransient(async () => {
+        for await (const { event } of service().followEvents({ afterSequence })) {
+          afterSequence = present(event).sequence;
+          cli.print(Event, event, (one) =>
+            oneLine(`${timeText(one.time)} ${one.action} ${one.actor?.name} ${gist(one)}`, 200),
+          );
+        }
+      }, new AbortController().signal);
+    });
+
+  withFilters(group.command('export').description('Print events, oldest first, as JSON Lines'))
+    .option('--csv', 'print CSV for a spreadsheet')
+    .action(async ({ csv, ...options }: FilterOptions & { csv?: boolean }) => {
+      const filter = await filterFrom(cli, options);
+      await pipeline(
+        async function* () {
+          if (csv) yield stringify([CSV_COLUMNS], { bom: true });
+          for await (const { events } of service().exportEvents({ filter })) {
+            const rows = events.map((event) => Event.toJSON(event));
+            yield csv
+              ? stringify(rows, { columns: CSV_COLUMNS, escape_formulas: true })
+              : rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+          }
+        },
+        process.stdout,
+        { end: false },
+      );
+    });
+
+  group
+    .command('checkpoint')
+    .description("Print the chain's signed head, to keep elsewhere")
+    .action(async () => {
+      cli.print(Checkpoint, (await service().createCheckpoint({})).checkpoint, (head) =>
+        JSON.stringify(Checkpoint.toJSON(head)),
+      );
+    });
+
+  group
+    .command('verify')
+    .description('Recompute the chain; exits 1 and names the first bad event if it is not whole')
+    .option('--checkpoint <path>', 'also catch a cut tail or a rewritten chain')
+    .option('--file <path>', 'verify an unfiltered export, with no server')
+    .action(async (options: { checkpoint?: string; file?: string }) => {
+      const checkpoint = options.checkpoint ? readCheckpoint(options.checkpoint) : undefined;
+      const result = options.file
+        ? await verifyChain(eventsIn(options.file), checkpoint ? [checkpoint] : [])
+        : await service().verifyChain({ checkpoint }, { timeoutMs: Infinity });
+      if (result.whole)
+        return cli.print(VerifyChainResponse, result, () => `The chain is whole: ${result.eventCount} events.`);
+      const error = { code: 'audit.broken', message: `Event ${result.firstBadSequence} is bad. ${result.problem}` };
+      cli.printValue({ ...result, error }, () => error.message);
+      process.exitCode = 1;
+    });
+}
+
+function readCheckpoint(path: string): Checkpoint {
+  const checkpoint = parsed(Checkpoint, readFileSync(path, 'utf8'), path);
+  if (!isSigned(checkpoint))
+    throw invalid('audit.bad_checkpoint', `The signature in ${path} does not match: it was edited.`);
+  return checkpoint;
+}
+
+async function* eventsIn(path: string): AsyncGenerator<Event> {
+  let lineNumber = 0;
+  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
+    lineNumber++;
+    if (line.trim() !== '') yield parsed(Event, line, `Line ${lineNumber} of ${path}`);
+  }
+}
+
+function parsed<Message>(codec: { fromJSON(json: unknown): Message }, text: string, source: string): Message {
+  try {
+    return codec.fromJSON(JSON.parse(text.trim()));
+  } catch (error) {
+    throw invalid('audit.unreadable', `${source} is not what nyx audit prints: ${messageOf(error)}`);
+  }
+}

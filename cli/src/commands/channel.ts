@@ -1,0 +1,156 @@
+import { allPages } from '@nythronix/kit/allPages';
+import {
+  Channel,
+  ChannelServiceDefinition,
+  ListChannelsResponse,
+  ListMessagesResponse,
+  Message,
+  SearchMessagesResponse,
+} from '@nythronix/proto/chat';
+import type { Command } from 'commander';
+import {
+  limitOption,
+  pageOf,
+  pageTokenOption,
+  type Paging,
+  requestIdOption,
+  textFrom,
+  wholeNumber,
+} from '../arguments.ts';
+import type { Cli } from '../cli.ts';
+import { Transcript } from '../display/message.ts';
+import { table, withNextPage, wordFor } from '../display/text.ts';
+import { followChannel } from '../followChannel.ts';
+import { channelNamed } from '../lookUp.ts';
+
+const CONTROLS = [
+  ['pause', 'CONTROL_PAUSE', 'Let workers finish their task, and take no new one here'],
+  ['resume', 'CONTROL_RESUME', 'Let workers take tasks here again'],
+  ['stop', 'CONTROL_STOP', 'Abort the current task, and any command that it runs'],
+  ['restart', 'CONTROL_RESTART', "Restart the workers' processes"],
+] as const;
+
+function listing(channels: Channel[]): string {
+  return table(channels, {
+    name: (row) => (row.archived ? `${row.name} (archived)` : row.name),
+    workers: (row) => row.workers.map(({ name, status }) => `${name} (${wordFor(status)})`).join(', '),
+    unread: (row) => row.unreadCount,
+    cards: (row) => row.waitingCardCount,
+  });
+}
+
+function pageText({ messages, nextPageToken }: ListMessagesResponse): string {
+  const transcript = new Transcript();
+  return withNextPage(
+    messages
+      .map((message) => transcript.textOf(message))
+      .filter(Boolean)
+      .join('\n') || 'None.',
+    nextPageToken,
+  );
+}
+
+export function addChannelCommands(program: Command, cli: Cli): void {
+  const service = cli.lazyClient(ChannelServiceDefinition);
+  const show = ({ channel }: { channel?: Channel }): void => cli.print(Channel, channel, (one) => listing([one]));
+  const group = program.command('channel').description('Channels, their workers and their messages');
+
+  group
+    .command('list')
+    .description('List channels')
+    .option('--archived', 'include archived ones')
+    .action(async ({ archived }: { archived?: boolean }) => {
+      const pages = await allPages((page) => service().listChannels({ ...page, includeArchived: archived }));
+      const channels = pages.flatMap((page) => page.channels);
+      cli.print(ListChannelsResponse, { channels, nextPageToken: '' }, () => listing(channels));
+    });
+
+  group
+    .command('show <channel>')
+    .description('Show one channel')
+    .action(async (channel: string) => show(await service().getChannel({ channel })));
+  group
+    .command('create <name>')
+    .description('Make a channel')
+    .option('--preset <preset>', 'give it a worker with these skills')
+    .addOption(requestIdOption())
+    .action(async (name: string, options: { preset?: string; requestId: string }) =>
+      show(await service().createChannel({ name, ...options })),
+    );
+  group
+    .command('rename <channel> <name>')
+    .description('Rename a channel')
+    .action(async (channel: string, name: string) => show(await service().updateChannel({ channel, name })));
+  group
+    .command('archive <channel>')
+    .description('Archive a channel')
+    .option('--undo', 'restore it')
+    .action(async (channel: string, { undo }: { undo?: boolean }) =>
+      show(await service().updateChannel({ channel, archived: !undo })),
+    );
+  group
+    .command('add-worker <channel> <worker>')
+    .description('Add a worker')
+    .action(async (channel: string, worker: string) => show(await service().addWorker({ channel, worker })));
+  group
+    .command('remove-worker <channel> <worker>')
+    .description('Remove a worker')
+    .action(async (channel: string, worker: string) => show(await service().removeWorker({ channel, worker })));
+
+  for (const [name, control, description] of CONTROLS) {
+    group
+      .command(`${name} <channel>`)
+      .description(description)
+      .option('--worker <worker>', 'only this worker')
+      .action(async (channel: string, { worker }: { worker?: string }) =>
+        show(await service().controlChannel({ channel, control, worker })),
+      );
+  }
+  addMessageCommands(group, cli);
+}
+
+function addMessageCommands(group: Command, cli: Cli): void {
+  const service = cli.lazyClient(ChannelServiceDefinition);
+
+  group
+    .command('send <channel> <text...>')
+    .description('Post a message; - reads standard input')
+    .addOption(requestIdOption())
+    .action(async (channel: string, words: string[], { requestId }: { requestId: string }) => {
+      const { message } = await service().sendMessage({ requestId, channel, text: await textFrom(words) });
+      cli.print(Message, message, ({ sequence }) => `Sent, as entry ${sequence}.`);
+    });
+
+  group
+    .command('history <channel>')
+    .description('Show the latest entries')
+    .addOption(limitOption())
+    .addOption(pageTokenOption())
+    .action(async (channel: string, paging: Paging) => {
+      cli.print(ListMessagesResponse, await service().listMessages({ channel, ...pageOf(paging) }), pageText);
+    });
+
+  group
+    .command('search <words...>')
+    .description('Find messages, newest first')
+    .option('-c, --channel <channel>', 'only in this channel')
+    .addOption(limitOption())
+    .addOption(pageTokenOption())
+    .action(async (words: string[], { channel, ...paging }: Paging & { channel?: string }) => {
+      const channelIds = channel ? [(await channelNamed(cli, channel)).id] : [];
+      const found = await service().searchMessages({ query: words.join(' '), channelIds, ...pageOf(paging) });
+      cli.print(SearchMessagesResponse, found, pageText);
+    });
+
+  group
+    .command('follow <channel>')
+    .description('Print entries as they come, until Ctrl-C')
+    .option('--after <sequence>', 'start after this entry (default: now)', wholeNumber)
+    .action(async (name: string, { after }: { after?: number }) => {
+      const channel = await channelNamed(cli, name);
+      const transcript = new Transcript();
+      for await (const { message } of followChannel(cli, channel.id, after ?? channel.lastSequence)) {
+        if (message) cli.print(Message, message, () => transcript.textOf(message));
+      }
+    });
+}

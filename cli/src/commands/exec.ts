@@ -1,0 +1,149 @@
+import { hasCode, NyxError, Status } from '@nythronix/kit/errors';
+import { retryTransient } from '@nythronix/kit/retry';
+import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import {
+  type ExecRequest,
+  ExecServiceDefinition,
+  Execution,
+  ListExecutionsResponse,
+  type Outcome,
+} from '@nythronix/proto/exec';
+import type { Command } from 'commander';
+import { limitOption, pageOf, pageTokenOption, type Paging, requestIdOption, seconds } from '../arguments.ts';
+import { awaitApproval } from '../awaitApproval.ts';
+import type { Cli } from '../cli.ts';
+import { actionText } from '../display/card.ts';
+import { endText, outcomeNotes, resultText, startText } from '../display/execution.ts';
+import { decoded, table, timeText, withNextPage } from '../display/text.ts';
+import { channelNamed, machineIdOf, present } from '../lookUp.ts';
+
+interface ExecOptions {
+  token?: string;
+  timeout?: number;
+  reason?: string;
+  channel?: string;
+  requestId: string;
+}
+
+export function addExecCommands(program: Command, cli: Cli): void {
+  program
+    .command('exec <machine> <command...>')
+    .usage('<machine> [options] -- <command...>')
+    .description('Run a command, and pass on its output and exit code as ssh does')
+    .option('--token <token>', 'from nyx approval token; needed for anything but a read')
+    .option('--timeout <secs>', 'its time limit (default: 60 for a read, or as approved)', seconds)
+    .option('-r, --reason <text>', 'why, for the audit log and the card')
+    .option('-c, --channel <channel>', 'if it needs approval, post a card there and wait')
+    .addOption(requestIdOption())
+    .action(async (machine: string, words: string[], { timeout, channel, ...options }: ExecOptions) => {
+      cli.failureExitCode = 255;
+      const request = { ...options, machine, command: words.join(' '), timeoutSecs: timeout };
+      await execute(cli, request).catch(async (error: unknown) => {
+        if (!channel || !hasCode(error, 'approval.required')) throw error;
+        await execute(cli, await approved(cli, request, channel));
+      });
+    });
+  addExecutionCommands(program, cli);
+}
+
+async function approved(cli: Cli, request: Partial<ExecRequest>, channel: string): Promise<Partial<ExecRequest>> {
+  const channelId = (await channelNamed(cli, channel)).id;
+  const card = present((await cli.client(ExecServiceDefinition).requestApproval({ ...request, channelId })).approval);
+  cli.note(`Waiting for approval ${card.id} (${card.categories.join(', ')})…`);
+  const { id, command } = await awaitApproval(cli, card.id, new AbortController().signal);
+  if (command !== request.command) cli.note(`The approver changed the command to: ${actionText({ command, skillCall: undefined })}`);
+  const { token } = await cli.client(ApprovalServiceDefinition).getToken({ approvalId: id });
+  return { ...request, requestId: `${request.requestId}/approved`, command, token };
+}
+
+/** Ctrl-C cancels the command. Once it has started, a dropped connection is resumed under the same request_id. */
+async function execute(cli: Cli, exec: Partial<ExecRequest>): Promise<void> {
+  const service = cli.client(ExecServiceDefinition);
+  const shown = { stdout: 0, stderr: 0 };
+  let execution: Execution | undefined;
+  const cancel = (): void => {
+    if (!execution) process.exit(130);
+    service.cancelExecution({ executionId: execution.id }).catch((error: unknown) => cli.fail(error));
+  };
+  process.once('SIGINT', cancel);
+  try {
+    for await (const update of service.execStream({ exec })) {
+      execution = update.execution ?? execution;
+      if (!update.output || cli.isJson) continue;
+      const stream = update.output.isStderr ? 'stderr' : 'stdout';
+      shown[stream] += update.output.data.length;
+      process[stream].write(update.output.data);
+    }
+  } catch (error) {
+    if (!execution) throw error;
+    ({ execution } = await retryTransient(
+      () => service.exec(exec, { timeoutMs: Infinity }),
+      AbortSignal.timeout(600_000),
+    ));
+  } finally {
+    process.off('SIGINT', cancel);
+  }
+
+  const ended = present(execution);
+  const outcome = outcomeOf(ended);
+  process.exitCode = outcome.exitCode;
+  if (cli.isJson) return cli.printValue(executionJson(ended), () => '');
+  for (const stream of ['stdout', 'stderr'] as const) process[stream].write(outcome[stream].subarray(shown[stream]));
+  for (const note of outcomeNotes(outcome)) cli.note(`nyx: ${note}`);
+}
+
+export function outcomeOf({ state, outcome, errorCode, errorMessage }: Execution): Outcome {
+  if (state === 'EXECUTION_STATE_FINISHED' && outcome) return outcome;
+  throw new NyxError(Status.UNKNOWN, errorCode || 'exec.unknown', errorMessage);
+}
+
+/** The outcome's fields at the top, with output as text. */
+function executionJson(execution: Execution): object {
+  const { outcome, ...rest } = Execution.toJSON(execution) as { outcome?: object };
+  return {
+    ...rest,
+    ...outcome,
+    stdout: decoded(execution.outcome?.stdout),
+    stderr: decoded(execution.outcome?.stderr),
+  };
+}
+
+function addExecutionCommands(program: Command, cli: Cli): void {
+  const service = cli.lazyClient(ExecServiceDefinition);
+  const group = program.command('execution').description('Commands that ran, or are running');
+
+  group
+    .command('list')
+    .description('List them, newest first')
+    .option('-m, --machine <machine>', 'only on this machine')
+    .addOption(limitOption())
+    .addOption(pageTokenOption())
+    .action(async ({ machine, ...paging }: Paging & { machine?: string }) => {
+      const page = await service().listExecutions({ machineId: await machineIdOf(cli, machine), ...pageOf(paging) });
+      const text = table(page.executions, {
+        id: (row) => row.id,
+        time: (row) => timeText(row.createTime),
+        machine: (row) => row.machineName,
+        by: (row) => row.requester?.name,
+        command: actionText,
+        result: resultText,
+      });
+      cli.print(ListExecutionsResponse, page, () => withNextPage(text, page.nextPageToken));
+    });
+
+  group
+    .command('show <id>')
+    .description('Show one, with its output')
+    .action(async (executionId: string) => {
+      const execution = present((await service().getExecution({ executionId })).execution);
+      cli.printValue(executionJson(execution), () => `${startText(execution)}\n${endText(execution)}`);
+    });
+
+  group
+    .command('cancel <id>')
+    .description("End a running command's whole process group")
+    .action(async (executionId: string) => {
+      await service().cancelExecution({ executionId });
+      cli.done('Cancelling.');
+    });
+}

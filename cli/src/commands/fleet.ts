@@ -1,0 +1,71 @@
+import { Approval } from '@nythronix/proto/approval';
+import { ExecServiceDefinition, FleetRun } from '@nythronix/proto/exec';
+import type { Command } from 'commander';
+import { count, requestIdOption, seconds } from '../arguments.ts';
+import { awaitApproval } from '../awaitApproval.ts';
+import type { Cli } from '../cli.ts';
+import { cardText } from '../display/card.ts';
+import { fleetText, progressText } from '../display/execution.ts';
+import { type PlanOptions, requestCard, withPlanOptions } from './approval.ts';
+
+export function addFleetCommands(program: Command, cli: Cli): void {
+  const service = cli.lazyClient(ExecServiceDefinition);
+  const show = (run: FleetRun | undefined): void => {
+    const isRunning = run?.state === 'FLEET_RUN_STATE_RUNNING';
+    cli.print(FleetRun, run, isRunning ? progressText : fleetText);
+    if (!isRunning && run?.succeeded !== run?.total) process.exitCode = 1;
+  };
+  const group = program.command('fleet').description('One command on every machine that a selector matches');
+
+  group
+    .command('read <selector> <command...>')
+    .usage('<selector> [options] -- <command...>')
+    .description('Run a read at once, and group identical results')
+    .option('--timeout <secs>', 'its time limit (default: 60)', seconds)
+    .addOption(requestIdOption())
+    .action(
+      async (selector: string, words: string[], { timeout, requestId }: { timeout?: number; requestId: string }) => {
+        const request = { requestId, selector, command: words.join(' '), timeoutSecs: timeout };
+        show((await service().execFleet(request, { timeoutMs: Infinity })).fleetRun);
+      },
+    );
+
+  withPlanOptions(group.command('change <selector> <command...>').usage('<selector> [options] -- <command...>'))
+    .description('Post one card; once approved it rolls out: a canary, then batches')
+    .option('--batch-size <count>', 'machines at a time (default: a tenth)', count)
+    .option('--deadline <time>', 'no machine starts later than this after approval (default: 1h)', seconds)
+    .action((selector: string, words: string[], options: PlanOptions & { batchSize?: number; deadline?: number }) =>
+      requestCard(cli, words, options, {
+        selector,
+        rollout: { batchSize: options.batchSize ?? 0, deadlineSecs: options.deadline ?? 0 },
+      }),
+    );
+
+  group
+    .command('watch <approval-id>')
+    .description('Follow a rollout to its end')
+    .action(async (cardId: string) => {
+      const { id } = await awaitApproval(cli, cardId, new AbortController().signal);
+      let runId: string | undefined;
+      for await (const { fleetRun } of service().watchRollout({ approvalId: id })) {
+        if (!fleetRun) continue;
+        if (!runId && !cli.isJson) cli.note(`Rollout ${(runId = fleetRun.id)}`);
+        show(fleetRun);
+      }
+    });
+
+  group
+    .command('halt <rollout-id>')
+    .description('Start no more machines')
+    .action(async (fleetRunId: string) => {
+      cli.print(FleetRun, (await service().haltRollout({ fleetRunId })).fleetRun, progressText);
+    });
+
+  group
+    .command('retry <rollout-id>')
+    .description('Post a card for the machines that were left')
+    .addOption(requestIdOption())
+    .action(async (fleetRunId: string, { requestId }: { requestId: string }) => {
+      cli.print(Approval, (await service().retryRollout({ requestId, fleetRunId })).approval, cardText);
+    });
+}

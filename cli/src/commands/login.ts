@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs';
+import { hasCode, invalid } from '@nythronix/kit/errors';
+import { connectGateway } from '@nythronix/kit/gatewayClient';
+import { authorityFor } from '@nythronix/kit/pinnedAuthority';
+import { Operator, SessionServiceDefinition } from '@nythronix/proto/identity';
+import type { Command } from 'commander';
+import { readSecret } from '../arguments.ts';
+import type { Cli } from '../cli.ts';
+import { table } from '../display/text.ts';
+import { present } from '../lookUp.ts';
+import { deleteProfile, loadProfile, profileNames, profilePath, saveProfile } from '../profiles.ts';
+
+interface LoginOptions {
+  server: string;
+  invite?: string;
+  email?: string;
+  organization?: string;
+  name?: string;
+  passwordStdin?: boolean;
+  caFile?: string;
+  plaintext?: boolean;
+}
+
+export function addLoginCommands(program: Command, cli: Cli): void {
+  program
+    .command('login')
+    .description('Sign in, and write the profile')
+    .requiredOption('--server <host:port>', "the gateway's gRPC address")
+    .option('--invite <code>', 'accept an invitation or a password reset; its link works too')
+    .option('--email <email>', 'sign in to an account that you have')
+    .option('--organization <name>', 'with --email, which of your organizations')
+    .option('--name <name>', 'with --invite, the name that others see')
+    .option('--password-stdin', 'read the password from standard input')
+    .option('--ca-file <path>', "the gateway's private CA; an invitation pins it by itself")
+    .option('--plaintext', 'connect without TLS to an address that is not loopback')
+    .action((options: LoginOptions) => logIn(cli, options));
+
+  program
+    .command('logout')
+    .description('End this session, and delete its profile')
+    .action(async () => {
+      await cli
+        .client(SessionServiceDefinition)
+        .signOut({})
+        .catch((error: unknown) => {
+          if (!hasCode(error, 'auth.required', 'auth.invalid')) throw error;
+        });
+      deleteProfile(profilePath(cli.profileName));
+      cli.done('Signed out.');
+    });
+
+  program
+    .command('profiles')
+    .description('List the profiles that --profile or NYX_PROFILE can name')
+    .action(() => {
+      const profiles = profileNames().map((name) => ({ name, server: loadProfile(name).server }));
+      cli.printValue({ profiles }, () => table(profiles, { name: (row) => row.name, server: (row) => row.server }));
+    });
+}
+
+async function logIn(cli: Cli, options: LoginOptions): Promise<void> {
+  const { email, organization, name, plaintext } = options;
+  const server = options.server.trim();
+  const code = options.invite?.trim().split('#').at(-1);
+  if (!code === !email) throw invalid('cli.usage', 'Give either --invite or --email.');
+  if (!/^[^/]+:\d+$/.test(server))
+    throw invalid('cli.usage', '--server takes host:port, such as nyx.example.com:7443.');
+  const path = profilePath(cli.profileName);
+
+  const ca = options.caFile
+    ? readFileSync(options.caFile, 'utf8')
+    : code && !plaintext
+      ? await authorityFor(server, code)
+      : undefined;
+  const password = await readSecret('Password', options.passwordStdin);
+  const gateway = connectGateway({ server, ca, plaintext });
+  try {
+    const sessions = gateway.client(SessionServiceDefinition);
+    const answer = await (code
+      ? sessions.acceptInvitation({ code, password, name })
+      : sessions.signIn({ email, password, organization }));
+    const signedIn = present(answer.signedIn);
+    saveProfile(path, { server, token: signedIn.token, ca, plaintext });
+    cli.print(
+      Operator,
+      signedIn.operator,
+      (self) => `Signed in to ${signedIn.organization?.name} as ${self.email}. Profile: ${path}`,
+    );
+  } finally {
+    gateway.close();
+  }
+}

@@ -1,0 +1,121 @@
+import { createInterface } from 'node:readline';
+import { invalid, notFound } from '@nythronix/kit/errors';
+import {
+  type Classification,
+  GetPolicyResponse,
+  PolicyServiceDefinition,
+  type PolicyTuning,
+  UpdatePolicyResponse,
+} from '@nythronix/proto/approval';
+import { Argument, type Command } from 'commander';
+import type { Cli } from '../cli.ts';
+import { stagesText } from '../display/card.ts';
+import { fields, wordFor } from '../display/text.ts';
+import { present } from '../lookUp.ts';
+
+/** The policy refuses far less than this, so a longer command need not travel whole. */
+const SENT_COMMAND_LENGTH = 20_000;
+
+const LISTS = {
+  read: 'readCommands',
+  'rule-set': 'ruleSets',
+  'secret-path': 'secretPaths',
+  deny: 'deniedCommands',
+  'two-person-category': 'twoPersonCategories',
+  'two-person-label': 'twoPersonLabels',
+} satisfies Record<string, keyof PolicyTuning>;
+
+function tuningText(tuning: PolicyTuning | undefined): string {
+  return fields(
+    Object.fromEntries(Object.entries(LISTS).map(([name, list]) => [name, tuning?.[list].join('\n') || '-'])),
+  );
+}
+
+export function addPolicyCommands(program: Command, cli: Cli): void {
+  const service = cli.lazyClient(PolicyServiceDefinition);
+  const group = program.command('policy').description('What runs at once, and what needs approval');
+
+  group
+    .command('check [command...]')
+    .usage('[--jsonl] [-- <command...>]')
+    .description('Explain the verdict on a command, stage by stage; it runs nothing')
+    .option('--jsonl', 'read a line {"command": …} for each, and print a line for each')
+    .action(async (words: string[], { jsonl }: { jsonl?: boolean }) => {
+      if (jsonl) return checkLines(cli);
+      if (words.length === 0) throw invalid('cli.usage', 'Give a command after --, or use --jsonl.');
+      await check(cli, words.join(' '));
+    });
+
+  group
+    .command('show')
+    .description("Show the organization's tuning, and the rule sets on offer")
+    .action(async () => {
+      cli.print(GetPolicyResponse, await service().getPolicy({}), ({ tuning, availableRuleSets }) => {
+        const sets = fields(Object.fromEntries(availableRuleSets.map(({ name, description }) => [name, description])));
+        return `${tuningText(tuning)}\n\nRule sets on offer:\n${sets}`;
+      });
+    });
+
+  for (const verb of ['add', 'remove'] as const) {
+    group
+      .command(verb)
+      .usage('<list> -- <entry...>')
+      .description(`${verb === 'add' ? 'Add' : 'Remove'} an entry of the tuning`)
+      .addArgument(new Argument('<list>', 'which list').choices(Object.keys(LISTS)))
+      .argument('<entry...>', 'a command, path, name or label')
+      .action(async (name: keyof typeof LISTS, words: string[]) => {
+        const { tuning, revision } = await service().getPolicy({});
+        const [list, entry] = [present(tuning)[LISTS[name]], words.join(' ').trim()];
+        const entries = verb === 'add' ? [...list, entry] : without(list, entry);
+        const updated = await service().updatePolicy({ revision, tuning: { ...tuning, [LISTS[name]]: entries } });
+        cli.print(UpdatePolicyResponse, updated, () => tuningText(updated.tuning));
+      });
+  }
+}
+
+function without(list: string[], entry: string): string[] {
+  const stored = [entry, entry.toLowerCase()].find((spelling) => list.includes(spelling));
+  if (stored === undefined)
+    throw notFound('policy.no_entry', `The list does not hold "${entry}". See nyx policy show.`);
+  return list.filter((other) => other !== stored);
+}
+
+async function check(cli: Cli, command: string): Promise<void> {
+  const commands = [command.slice(0, SENT_COMMAND_LENGTH).toWellFormed()];
+  const found = present((await cli.client(PolicyServiceDefinition).checkCommands({ commands })).classifications[0]);
+  cli.printValue(verdictJson(found), () =>
+    fields({
+      Verdict: wordFor(found.verdict),
+      Categories: found.categories.join(', '),
+      Reason: found.reason,
+      Stages: stagesText(found),
+    }),
+  );
+}
+
+/** Scripts know two verdicts. A denied command is not `auto`, and says so in a field of its own. */
+function verdictJson({ verdict, ...rest }: Classification): object {
+  return { verdict: verdict === 'VERDICT_AUTO' ? 'auto' : 'approval', denied: verdict === 'VERDICT_DENIED', ...rest };
+}
+
+/** A bad line gets an error in its place, so that answers stay in step with lines. */
+async function checkLines(cli: Cli): Promise<void> {
+  let lineNumber = 0;
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+    lineNumber++;
+    if (line.trim() === '') continue;
+    const command = commandIn(line.trim());
+    if (command === undefined)
+      cli.fail(invalid('request.invalid', `Line ${lineNumber} is not JSON of the form {"command": "…"}.`));
+    else await check(cli, command);
+  }
+}
+
+function commandIn(line: string): string | undefined {
+  try {
+    const { command } = JSON.parse(line) as { command?: unknown };
+    return typeof command === 'string' ? command : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,149 @@
+import { once } from 'node:events';
+import { isIP } from 'node:net';
+import { connect } from 'node:tls';
+import { isTransient, messageOf, NyxError, Status } from '@nythronix/kit/errors';
+import { isLoopback } from '@nythronix/kit/gatewayClient';
+import { PolicyServiceDefinition } from '@nythronix/proto/approval';
+import { AuditServiceDefinition } from '@nythronix/proto/audit';
+import { type Worker, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import { MachineServiceDefinition } from '@nythronix/proto/exec';
+import { SessionServiceDefinition } from '@nythronix/proto/identity';
+import { MemoryServiceDefinition } from '@nythronix/proto/memory';
+import type { Cli } from './cli.ts';
+import { timeText } from './display/text.ts';
+import { allMachines, allWorkers } from './lookUp.ts';
+import type { Profile } from './profiles.ts';
+
+const TIMEOUT_MS = 5000;
+const CERTIFICATE_WARNING_DAYS = 14;
+const SUPERVISOR_SILENCE_MS = 60_000;
+
+export interface Check {
+  name: string;
+  finding: string;
+  /** What to do. Set only for a failure. */
+  advice?: string;
+}
+
+export async function diagnose(cli: Cli): Promise<Check[]> {
+  const profile = cli.profile();
+  const deadline = { timeoutMs: TIMEOUT_MS };
+  const [gateway, certificate] = await Promise.all([checkGateway(cli, profile), checkCertificate(profile)]);
+  if (gateway.advice) return [gateway, certificate];
+
+  // Each of these reads the service's own tables.
+  const services = await Promise.all([
+    checkService('svc-chat', cli.client(WorkerServiceDefinition).listWorkers({ pageSize: 1 }, deadline)),
+    checkService('svc-exec', cli.client(MachineServiceDefinition).listMachines({ pageSize: 1 }, deadline)),
+    checkService('svc-approval', cli.client(PolicyServiceDefinition).getPolicy({}, deadline)),
+    checkService('svc-memory', cli.client(MemoryServiceDefinition).listNotes({ workerId: 'none' }, deadline)),
+    checkService('svc-audit', cli.client(AuditServiceDefinition).listEvents({ pageSize: 1 }, deadline)),
+  ]);
+  const [chat, exec] = services;
+  return [
+    gateway,
+    certificate,
+    ...services,
+    ...(exec.advice ? [] : await checkMachines(cli)),
+    ...(chat.advice ? [] : [await checkSupervisor(cli), ...(await allWorkers(cli)).map(checkWorker)]),
+  ];
+}
+
+async function checkGateway(cli: Cli, { server }: Profile): Promise<Check> {
+  try {
+    const { operator } = await cli.client(SessionServiceDefinition).getSelf({}, { timeoutMs: TIMEOUT_MS });
+    return { name: 'gateway', finding: `${server} knows you as ${operator?.email}` };
+  } catch (error) {
+    const advice = isTransient(error)
+      ? `Check that it runs, that MySQL does, and that ${server} is its gRPC port.`
+      : 'Sign in as a person with nyx login.';
+    return { name: 'gateway', finding: messageOf(error), advice };
+  }
+}
+
+async function checkService(name: string, call: Promise<unknown>): Promise<Check> {
+  const error: unknown = await call.then(
+    () => undefined,
+    (thrown: unknown) => thrown,
+  );
+  if (!error || (error instanceof NyxError && error.status === Status.NOT_FOUND)) return { name, finding: 'answers' };
+  return { name, finding: messageOf(error), advice: `Check that ${name} runs, and read the end of its log.` };
+}
+
+async function checkCertificate({ server, ca, plaintext }: Profile): Promise<Check> {
+  const name = 'certificate';
+  if (plaintext) return { name, finding: 'this profile uses no TLS' };
+  const { hostname, port } = new URL(`grpc://${server}`);
+  const host = hostname.replace(/^\[|\]$/g, '');
+  // A loopback profile holds no CA. Nothing is sent: only the dates are read.
+  const rejectUnauthorized = Boolean(ca) || !isLoopback(server);
+  const socket = connect({
+    host,
+    port: Number(port),
+    ca,
+    rejectUnauthorized,
+    ALPNProtocols: ['h2'],
+    servername: isIP(host) ? undefined : host,
+  });
+  try {
+    await once(socket, 'secureConnect', { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const expiry = new Date(socket.getPeerCertificate().valid_to);
+    const isDue = expiry.getTime() - Date.now() < CERTIFICATE_WARNING_DAYS * 86_400_000;
+    const advice = isDue ? "Renew it. A private one renews by itself, so read the gateway's log." : undefined;
+    return { name, finding: `valid until ${timeText(expiry)}`, advice };
+  } catch (error) {
+    return {
+      name,
+      finding: messageOf(error),
+      advice: `Check that NYX_PUBLIC_URL names ${host}, and that the profile has the gateway's CA.`,
+    };
+  } finally {
+    socket.destroy();
+  }
+}
+
+async function checkSupervisor(cli: Cli): Promise<Check> {
+  const { lastPollTime } = await cli.client(WorkerServiceDefinition).getSupervisorStatus({});
+  const isAlive = lastPollTime && Date.now() - lastPollTime.getTime() < SUPERVISOR_SILENCE_MS;
+  return {
+    name: 'supervisor',
+    finding: lastPollTime ? `last polled at ${timeText(lastPollTime)}` : 'has never polled',
+    advice: isAlive ? undefined : 'Check that it runs, and that it and the gateway have the same NYX_SUPERVISOR_TOKEN.',
+  };
+}
+
+async function checkMachines(cli: Cli): Promise<Check[]> {
+  const machines = await allMachines(cli);
+  if (machines.length === 0)
+    return [{ name: 'agents', finding: 'there are none', advice: 'Add a machine with nyx machine enrol.' }];
+  const failures = machines.flatMap(({ name, online, conflict, lastSeenTime }): Check[] => {
+    if (conflict)
+      return [
+        { name: `agent ${name}`, finding: conflict, advice: 'Uninstall the agent on the copy, and enrol it afresh.' },
+      ];
+    const advice =
+      'On that machine, read journalctl -u nythronix-agent. If it is gone for good, run nyx machine revoke.';
+    return online
+      ? []
+      : [{ name: `agent ${name}`, finding: `offline since ${timeText(lastSeenTime) || 'enrolment'}`, advice }];
+  });
+  return [
+    { name: 'agents', finding: `${machines.filter((machine) => machine.online).length} of ${machines.length} online` },
+    ...failures,
+  ];
+}
+
+function checkWorker(worker: Worker): Check {
+  const name = `worker ${worker.name}`;
+  if (worker.desiredState !== 'DESIRED_STATE_RUNNING') return { name, finding: 'stopped, as asked' };
+  if (!worker.online)
+    return {
+      name,
+      finding: `offline. ${worker.observedReason}`.trim(),
+      advice: "Read the supervisor's log, then the worker's.",
+    };
+  const advice =
+    "Give the supervisor the right LITELLM_BASE_URL, LITELLM_API_KEY and LITELLM_MODEL, or mend this organization's entry in its profiles or skills file.";
+  if (!worker.model) return { name, finding: `has no model. ${worker.observedReason}`.trim(), advice };
+  return worker.problem ? { name, finding: worker.problem, advice } : { name, finding: `online, on ${worker.model}` };
+}

@@ -1,0 +1,24 @@
+import type { Message } from '@nythronix/proto/chat';
+import { cardText } from './card.ts';
+import { endText, fleetText, progressText, startText } from './execution.ts';
+import { indented, oneLine, timeText } from './text.ts';
+
+/** Turns a channel's log into lines. It remembers which commands it has shown the start of. */
+export class Transcript {
+  private readonly started = new Set<string>();
+
+  textOf(message: Message): string {
+    const { approval, execution, fleetRun } = message;
+    if (approval?.revision === 1) return cardText(approval);
+    if (fleetRun) return fleetRun.state === 'FLEET_RUN_STATE_RUNNING' ? progressText(fleetRun) : fleetText(fleetRun);
+    if (execution) {
+      const start = this.started.has(execution.id) ? [] : [startText(execution)];
+      const hasEnded = !['EXECUTION_STATE_PENDING', 'EXECUTION_STATE_RUNNING'].includes(execution.state);
+      if (hasEnded) this.started.delete(execution.id);
+      else this.started.add(execution.id);
+      return [...start, ...(hasEnded ? [endText(execution)] : [])].join('\n');
+    }
+    if (approval || message.task || message.notice) return indented(message.text, '· ');
+    return `${oneLine(message.author?.name ?? '')}, ${timeText(message.time)}\n${indented(message.text, '  ')}`;
+  }
+}
