@@ -16,11 +16,11 @@ export function hashDetails(details: Record<string, string>): string {
   return digestOf(...Object.entries(details).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-export function hashEvent(organizationId: string, event: Event): string {
+export function hashEvent(event: Event): string {
   const { previousHash, sequence, id, time, action, actor, subjectId, channelId, machineId, detailsHash } = event;
   const who = [actor?.kind, actor?.id, actor?.name, actor?.operatorId];
   return digestOf(
-    organizationId,
+    event.organizationId,
     previousHash,
     sequence,
     id,
@@ -50,7 +50,6 @@ export function isSigned(checkpoint: Checkpoint): boolean {
 
 /** Walks events from the first, and names the first that does not fit. The chain must pass through each known head. */
 export async function verifyChain(
-  organizationId: string,
   events: AsyncIterable<Event> | Iterable<Event>,
   knownHeads: ChainHead[],
 ): Promise<VerifyChainResponse> {
@@ -64,7 +63,7 @@ export async function verifyChain(
     const sequence = ++count;
     const note = (problem: string): unknown => problems.size === 0 && problems.set(sequence, problem);
     if (event.sequence !== sequence) note(`It is missing or out of place: event ${event.sequence} stands there.`);
-    else if (event.hash !== hashEvent(organizationId, event)) note('It was edited or moved: its hash does not match.');
+    else if (event.hash !== hashEvent(event)) note('It was edited or moved: its hash does not match.');
     else if (event.previousHash !== previousHash) note('It does not follow the event before it.');
     else if (knownHeads.some((head) => head.sequence === sequence && head.hash !== event.hash)) {
       note('The chain was rewritten at or before it: its hash is not the one recorded.');

@@ -1,3 +1,4 @@
+import { whyLacksCategories } from '@nythronix/kit/approvers';
 import { refused, requestIdReused } from '@nythronix/kit/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
 import { type Page, readPage } from '@nythronix/kit/paging';
@@ -21,10 +22,10 @@ import {
   type StoredApproval,
 } from '../store/approvals.ts';
 import { hasTaskEnded } from '../store/endedTasks.ts';
-import { requireCategories, requirePending } from './approvers.ts';
 import { completePlan } from './completePlan.ts';
 import type { Policies } from './policies.ts';
 import { announce, approvalOf, factAbout, revise } from './revisions.ts';
+import { whyNotPending } from './states.ts';
 
 interface CardRequest {
   organizationId: string;
@@ -88,8 +89,8 @@ export class Cards {
     return this.once(request, async (transaction) => {
       const old = await lockApproval(transaction.manager, { organizationId, id: approvalId });
       const { plan } = old;
-      requirePending(old);
-      requireCategories(editor, plan);
+      const refusal = whyNotPending(old) ?? whyLacksCategories(editor, plan.categories);
+      if (refusal) throw refusal;
       if (plan.skillCall)
         throw refused('approval.not_editable', 'A skill call cannot be edited. Reject it with a comment.');
 

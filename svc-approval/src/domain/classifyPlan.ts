@@ -1,4 +1,3 @@
-import { forbidden, invalid } from '@nythronix/kit/errors';
 import { matchesSelector, parseSelector } from '@nythronix/kit/labels';
 import { classify, CommandLimitError } from '@nythronix/policy';
 import { type Approval, Classification, type PolicyTuning, type Verdict } from '@nythronix/proto/approval';
@@ -23,18 +22,17 @@ export function classifyCommand(command: string, tuning: PolicyTuning): Classifi
   }
 }
 
-/** The command, the check and the rollback together. Throws if any of them may never run. */
+/** The command, the check and the rollback together. One that may never run denies the whole. */
 export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classification {
   if (plan.skillCall) {
     const reason = `The host does not list ${plan.skillCall.tool} as a read.`;
     return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: ['other'], reason });
   }
-  if (plan.command.trim() === '') throw invalid('request.invalid', 'command is required.');
 
   const commands = [plan.command, plan.guard?.check ?? '', plan.guard?.rollback ?? ''].filter(Boolean);
   const parts = commands.map((command) => classifyCommand(command, tuning));
   const denied = parts.find((part) => part.verdict === 'VERDICT_DENIED');
-  if (denied) throw forbidden('policy.denied', denied.reason);
+  if (denied) return denied;
 
   const leading = parts.find((part) => part.verdict === 'VERDICT_APPROVAL') ?? parts[0];
   return Classification.create({

@@ -1,5 +1,6 @@
-import { invalid } from '@nythronix/kit/errors';
+import { forbidden, invalid } from '@nythronix/kit/errors';
 import { CATEGORIES } from '@nythronix/policy';
+import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';
 import type { Approval, Guard, PolicyTuning, RolloutPlan } from '@nythronix/proto/approval';
 import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
 
@@ -9,8 +10,11 @@ const DEFAULT_ROLLOUT_DEADLINE_SECS = 3600;
 
 /** Fills in every default and all that the server derives, so that the card shows the whole plan. */
 export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
+  if (!asked.skillCall && asked.command.trim() === '') throw invalid('request.invalid', 'command is required.');
   const guarded = { ...asked, guard: completeGuard(asked.guard) };
   const classification = classifyPlan(guarded, tuning);
+  if (classification.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', classification.reason);
+  refuseMasks(guarded);
   const categories = CATEGORIES.filter((name) => [...classification.categories, ...asked.categories].includes(name));
   const plan: Approval = {
     ...guarded,
@@ -20,6 +24,16 @@ export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
     rollout: asked.selector || asked.rollout ? completeRollout(asked) : undefined,
   };
   return { ...plan, twoPerson: takesTwoPeople(plan, tuning) };
+}
+
+/** A model that copies redacted output into a file would overwrite the real secret with its mask. */
+function refuseMasks({ command, guard }: Approval): void {
+  const mask = MASK_PATTERN.exec([command, guard?.check, guard?.rollback].join('\n'))?.[0];
+  if (!mask) return;
+  throw invalid(
+    'command.holds_mask',
+    `The command holds ${mask}, which stands for a hidden secret. Leave that part untouched.`,
+  );
 }
 
 function completeGuard(guard: Guard | undefined): Guard | undefined {

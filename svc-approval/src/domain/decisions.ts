@@ -1,5 +1,6 @@
+import { hasAsked, whyCannotApprove } from '@nythronix/kit/approvers';
 import type { Database } from '@nythronix/kit/database';
-import { NyxError } from '@nythronix/kit/errors';
+import { forbidden, NyxError } from '@nythronix/kit/errors';
 import { Counter } from '@nythronix/kit/metrics';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
@@ -7,11 +8,11 @@ import type { Approval, DecideApprovalRequest, PolicyTuning } from '@nythronix/p
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type ApprovalChange, lockApproval, type StoredApproval } from '../store/approvals.ts';
 import { insertDecision } from '../store/decisions.ts';
-import { hasAsked, requireCategories, requireIndependent, requirePending } from './approvers.ts';
 import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
 import type { Grants } from './grants.ts';
 import type { Policies } from './policies.ts';
 import { approvalOf, factAbout, revise } from './revisions.ts';
+import { whyNotPending } from './states.ts';
 
 const decisionCount = new Counter({
   name: 'nyx_approval_decisions_total',
@@ -103,18 +104,11 @@ function refusalOf(
   approve: boolean,
   tuning: PolicyTuning,
 ): NyxError | undefined {
-  try {
-    requirePending(card);
-    if (!approve) return undefined;
-    requireCategories(operator, card.plan);
-    // The policy may have been tightened since the card was posted.
-    const added = classifyPlan(card.plan, tuning).categories.filter((name) => !card.plan.categories.includes(name));
-    if (added.length > 0)
-      requireCategories(operator, { ...card.plan, categories: [...card.plan.categories, ...added] });
-    if (card.twoPerson) requireIndependent(operator, card);
-    return undefined;
-  } catch (error) {
-    if (error instanceof NyxError) return error;
-    throw error;
-  }
+  const closed = whyNotPending(card);
+  if (closed || !approve) return closed;
+  // The policy may have been tightened since the card was posted.
+  const present = classifyPlan(card.plan, tuning);
+  if (present.verdict === 'VERDICT_DENIED') return forbidden('policy.denied', present.reason);
+  const categories = [...new Set([...card.plan.categories, ...present.categories])];
+  return whyCannotApprove(operator, { ...approvalOf(card), categories });
 }

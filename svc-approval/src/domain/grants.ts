@@ -12,7 +12,7 @@ import {
   updateApproval,
 } from '../store/approvals.ts';
 import { countSpentGrants, findGrant, type GrantKey, insertGrant, spendGrant } from '../store/grants.ts';
-import { stateName } from './approvers.ts';
+import { stateName } from './states.ts';
 import { approvalOf } from './revisions.ts';
 import { claimOf, isSameToken, tokenFor } from './tokens.ts';
 

@@ -15,7 +15,7 @@ import {
 } from '../store/approvals.ts';
 import { replaceComment } from '../store/decisions.ts';
 import { markTaskEnded } from '../store/endedTasks.ts';
-import { stateName } from './approvers.ts';
+import { stateName } from './states.ts';
 import { factAbout, revise } from './revisions.ts';
 
 /** The ways an approval ends with nobody's decision. */

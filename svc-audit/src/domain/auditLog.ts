@@ -74,7 +74,7 @@ export class AuditLog {
 
   async verify(organizationId: string, kept: ChainHead[]): Promise<VerifyChainResponse> {
     const knownHeads = [await this.head(organizationId), ...kept];
-    return verifyChain(organizationId, this.events(organizationId), knownHeads);
+    return verifyChain(this.events(organizationId), knownHeads);
   }
 
   /** The hashes stay as they were. A new event vouches for the new details, so the chain still verifies. */
@@ -89,7 +89,7 @@ export class AuditLog {
       if (changed.length === 0) continue;
       await this.platform.database.transaction(async (transaction) => {
         const head = await lockHead(transaction.manager, organizationId);
-        for (const event of changed) await replaceDetails(transaction.manager, organizationId, event);
+        for (const event of changed) await replaceDetails(transaction.manager, event);
         const details = Object.fromEntries(changed.map((event) => [event.sequence, hashDetails(event.details)]));
         const record = { id: newId(), time: new Date(), action: MASKED_ACTION, actor: actorOf(caller), details };
         await extend(transaction, head, Event.create(record));
@@ -106,13 +106,14 @@ async function extend(transaction: Transaction, head: ChainHead, fact: Event): P
   const { organizationId } = head;
   const event: Event = {
     ...fact,
+    organizationId,
     actor: fact.actor ?? Actor.create(),
     sequence: head.sequence + 1,
     previousHash: head.hash,
     detailsHash: hashDetails(fact.details),
   };
-  event.hash = hashEvent(organizationId, event);
-  await insertEvent(transaction.manager, organizationId, event);
+  event.hash = hashEvent(event);
+  await insertEvent(transaction.manager, event);
   await moveHead(transaction.manager, { organizationId, sequence: event.sequence, hash: event.hash });
   transaction.wake(organizationId);
 }

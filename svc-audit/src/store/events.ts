@@ -4,7 +4,6 @@ import { Actor, type ActorKind } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';
 
 interface EventRow extends Omit<Event, 'actor' | 'details'> {
-  organizationId: string;
   actorKind: ActorKind;
   actorId: string;
   actorName: string;
@@ -73,11 +72,10 @@ export function hasEvent(manager: EntityManager, id: string): Promise<boolean> {
   return manager.existsBy(eventEntity, { id });
 }
 
-export async function insertEvent(manager: EntityManager, organizationId: string, event: Event): Promise<void> {
+export async function insertEvent(manager: EntityManager, event: Event): Promise<void> {
   const { actor = Actor.create(), details, ...fields } = event;
   await manager.insert(eventEntity, {
     ...fields,
-    organizationId,
     actorKind: actor.kind,
     actorId: actor.id,
     actorName: actor.name,
@@ -86,12 +84,12 @@ export async function insertEvent(manager: EntityManager, organizationId: string
   });
 }
 
-export async function replaceDetails(manager: EntityManager, organizationId: string, event: Event): Promise<void> {
+export async function replaceDetails(manager: EntityManager, event: Event): Promise<void> {
   const details = JSON.stringify(event.details);
-  await manager.update(eventEntity, { organizationId, sequence: event.sequence }, { details });
+  await manager.update(eventEntity, { organizationId: event.organizationId, sequence: event.sequence }, { details });
 }
 
-function eventOf({ organizationId: _, actorKind, actorId, actorName, actorOperatorId, ...row }: EventRow): Event {
+function eventOf({ actorKind, actorId, actorName, actorOperatorId, ...row }: EventRow): Event {
   const actor = { kind: actorKind, id: actorId, name: actorName, operatorId: actorOperatorId };
   return { ...row, actor, details: detailsIn(row.details) };
 }

@@ -1,0 +1,16 @@
+import { type NyxError, refused } from '@nythronix/kit/errors';
+import type { ApprovalState } from '@nythronix/proto/approval';
+import type { StoredApproval } from '../store/approvals.ts';
+
+export function stateName(state: ApprovalState): string {
+  return state.replace('APPROVAL_STATE_', '').toLowerCase();
+}
+
+/** A card lapses at its time, whether or not the sweep has marked it yet. */
+export function whyNotPending({ state, liveUntil }: StoredApproval): NyxError | undefined {
+  const isPending = state === 'APPROVAL_STATE_PENDING';
+  if (state === 'APPROVAL_STATE_EXPIRED' || (isPending && liveUntil <= new Date())) {
+    return refused('approval.expired', 'Nobody decided this card in time. Ask for approval again.');
+  }
+  return isPending ? undefined : refused('approval.already_decided', `This card is already ${stateName(state)}.`);
+}
