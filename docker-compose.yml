@@ -47,7 +47,6 @@ services:
   secrets:
     <<: *product
     build: .
-    pull_policy: build
     command: [nythronix, share-secrets, /secrets]
     network_mode: none
     volumes:
