@@ -1,0 +1,48 @@
+import { ERROR_CODE_TRAILER, errorFromWire, messageOf } from '@nythronix/kit/errors';
+import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
+import { AuditServiceDefinition } from '@nythronix/proto/audit';
+import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import {
+  ApiKeyServiceDefinition,
+  EnrolmentServiceDefinition,
+  OperatorServiceDefinition,
+  SessionServiceDefinition,
+} from '@nythronix/proto/identity';
+import { MemoryServiceDefinition } from '@nythronix/proto/memory';
+import { ClientError, type ClientMiddleware, createChannel, createClientFactory, Status } from 'nice-grpc-web';
+
+const UNARY_TIMEOUT_MS = 60_000;
+
+/** Turns every failure into a NyxError with the server's dotted code, and lets no plain call hang for ever. */
+const withDottedErrors: ClientMiddleware = async function* (call, options) {
+  let code: string | undefined;
+  try {
+    return yield* call.next(call.request, {
+      ...options,
+      signal: options.signal ?? AbortSignal.timeout(UNARY_TIMEOUT_MS),
+      onTrailer: (trailer) => (code = trailer.get(ERROR_CODE_TRAILER)),
+    });
+  } catch (error) {
+    if (error instanceof ClientError) throw errorFromWire(error.code, error.details, code);
+    throw errorFromWire(Status.UNAVAILABLE, messageOf(error), undefined);
+  }
+};
+
+const gateway = createChannel('/api');
+const clients = createClientFactory().use(withDottedErrors);
+
+export const api = {
+  apiKeys: clients.create(ApiKeyServiceDefinition, gateway),
+  approvals: clients.create(ApprovalServiceDefinition, gateway),
+  audit: clients.create(AuditServiceDefinition, gateway),
+  channels: clients.create(ChannelServiceDefinition, gateway),
+  enrolment: clients.create(EnrolmentServiceDefinition, gateway),
+  exec: clients.create(ExecServiceDefinition, gateway),
+  machines: clients.create(MachineServiceDefinition, gateway),
+  memory: clients.create(MemoryServiceDefinition, gateway),
+  operators: clients.create(OperatorServiceDefinition, gateway),
+  policy: clients.create(PolicyServiceDefinition, gateway),
+  session: clients.create(SessionServiceDefinition, gateway),
+  workers: clients.create(WorkerServiceDefinition, gateway),
+};

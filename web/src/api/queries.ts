@@ -1,0 +1,55 @@
+import { allPages } from '@nythronix/kit/allPages';
+import { queryOptions } from '@tanstack/react-query';
+import { api } from './api.ts';
+
+/** For what the live stream does not carry. */
+export const POLL_MS = 3000;
+
+/** Every item of a paged list. */
+export async function listAll<Field extends string, Answer extends Record<Field, unknown[]> & { nextPageToken: string }>(
+  field: Field,
+  list: (page: { pageSize: number; pageToken: string }) => Promise<Answer>,
+): Promise<Answer[Field][number][]> {
+  return (await allPages(list)).flatMap((answer) => answer[field]);
+}
+
+export const selfQuery = queryOptions({ queryKey: ['self'], queryFn: () => api.session.getSelf({}) });
+
+export const signInOptionsQuery = queryOptions({
+  queryKey: ['signInOptions'],
+  queryFn: () => api.session.getSignInOptions({}),
+  staleTime: 'static',
+});
+
+export const channelsQuery = queryOptions({
+  queryKey: ['channels'],
+  queryFn: () => listAll('channels', (page) => api.channels.listChannels({ ...page, includeArchived: true })),
+  staleTime: 30_000,
+});
+
+export const waitingCardsQuery = queryOptions({
+  queryKey: ['approvals', 'waiting'],
+  queryFn: () =>
+    listAll('approvals', (page) => api.approvals.listApprovals({ ...page, state: 'APPROVAL_STATE_PENDING' })),
+});
+
+export const operatorsQuery = queryOptions({
+  queryKey: ['operators'],
+  queryFn: () => listAll('operators', (page) => api.operators.listOperators(page)),
+  staleTime: 30_000,
+});
+
+export const workersQuery = queryOptions({
+  queryKey: ['workers'],
+  queryFn: () => listAll('workers', (page) => api.workers.listWorkers(page)),
+});
+
+export const presetsQuery = queryOptions({
+  queryKey: ['presets'],
+  queryFn: () => listAll('presets', (page) => api.workers.listPresets(page)),
+});
+
+export const machinesQuery = queryOptions({
+  queryKey: ['machines'],
+  queryFn: () => listAll('machines', (page) => api.machines.listMachines(page)),
+});

@@ -1,0 +1,1 @@
+export { ApprovalsPage as default } from '../../../approvals/ApprovalsPage.tsx';

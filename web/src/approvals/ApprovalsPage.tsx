@@ -1,0 +1,104 @@
+'use client';
+
+import { Button, SegmentedControl } from '@mantine/core';
+import type { Approval } from '@nythronix/proto/approval';
+import { useQuery } from '@tanstack/react-query';
+import { Bell, ShieldCheck } from 'lucide-react';
+import Link from 'next/link';
+import { useSearchParams } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/api.ts';
+import { waitingCardsQuery } from '../api/queries.ts';
+import { usePages } from '../api/usePages.ts';
+import { common } from '../i18n/common.ts';
+import { Empty } from '../ui/Empty.tsx';
+import { Loaded } from '../ui/Loaded.tsx';
+import { Page } from '../ui/Page.tsx';
+import { ShowMore } from '../ui/ShowMore.tsx';
+import { useApproval } from './approvalQuery.ts';
+import { Card } from './Card.tsx';
+import { notificationPermission } from './useCardNotifications.ts';
+import { words } from './words.ts';
+
+const WIDTH = 720;
+
+export function ApprovalsPage(): ReactNode {
+  const approvalId = useSearchParams().get('id');
+  return approvalId ? <OneCard key={approvalId} approvalId={approvalId} /> : <Inbox />;
+}
+
+function OneCard({ approvalId }: { approvalId: string }): ReactNode {
+  const query = useApproval(approvalId);
+  const toInbox = (
+    <Button component={Link} href="/approvals/" variant="default" size="xs">
+      {words.allCards}
+    </Button>
+  );
+  return (
+    <Page title={common.approvals} maxWidth={WIDTH} actions={toInbox}>
+      <Loaded query={query}>{(approval) => <Card approval={approval} showsChannel />}</Loaded>
+    </Page>
+  );
+}
+
+function Inbox(): ReactNode {
+  const [view, setView] = useState('waiting');
+  const views = [
+    { value: 'waiting', label: words.waiting },
+    { value: 'history', label: words.history },
+  ];
+  return (
+    <Page title={common.approvals} maxWidth={WIDTH} actions={<NotifyButton />}>
+      <SegmentedControl data={views} value={view} onChange={setView} size="xs" mr="auto" />
+      {view === 'waiting' ? <WaitingCards /> : <History />}
+    </Page>
+  );
+}
+
+/** A decided card stays and a new one comes last, so no other card's Approve slides under the pointer. */
+function WaitingCards(): ReactNode {
+  const waiting = useQuery(waitingCardsQuery);
+  const [shown, setShown] = useState<Approval[]>([]);
+  const arrived = waiting.data?.filter((card) => !shown.some(({ id }) => id === card.id)) ?? [];
+  if (arrived.length > 0) setShown([...shown, ...arrived.toReversed()]);
+  return (
+    <Loaded query={waiting}>
+      {() =>
+        shown.length > 0 ? cardsOf(shown) : <Empty icon={ShieldCheck} title={words.nothingWaits} hint={words.inboxHint} />
+      }
+    </Loaded>
+  );
+}
+
+function History(): ReactNode {
+  const pages = usePages(['approvals', 'history'], 'approvals', (pageToken) =>
+    api.approvals.listApprovals({ pageToken, pageSize: 15 }),
+  );
+  return (
+    <>
+      <Loaded query={pages} empty={<Empty icon={ShieldCheck} title={words.noCards} hint={words.inboxHint} />}>
+        {cardsOf}
+      </Loaded>
+      <ShowMore of={pages} />
+    </>
+  );
+}
+
+function cardsOf(approvals: Approval[]): ReactNode {
+  return approvals.map((approval) => <Card key={approval.id} approval={approval} showsChannel />);
+}
+
+function NotifyButton(): ReactNode {
+  const [permission, setPermission] = useState(notificationPermission);
+  if (permission !== 'default') return null;
+  return (
+    <Button
+      variant="default"
+      size="xs"
+      leftSection={<Bell size={14} />}
+      onClick={() => void Notification.requestPermission().then(setPermission)}
+    >
+      {words.notifyMe}
+    </Button>
+  );
+}

@@ -1,0 +1,109 @@
+import { Anchor, Button, Textarea } from '@mantine/core';
+import { useInputState } from '@mantine/hooks';
+import type { Approval } from '@nythronix/proto/approval';
+import { Check } from 'lucide-react';
+import { usePathname, useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/api.ts';
+import { useAction } from '../api/useAction.ts';
+import { common } from '../i18n/common.ts';
+import { routes } from '../routes.ts';
+import { useSelf } from '../session/self.ts';
+import { Callout } from '../ui/Callout.tsx';
+import { type DialogProps, useDialogs } from '../ui/dialogs.tsx';
+import { FormDialog } from '../ui/Form.tsx';
+import { rememberApproval } from './approvalQuery.ts';
+import classes from './card.module.css';
+import { obstacleFor } from './obstacleFor.ts';
+import { words } from './words.ts';
+
+export function CardDecision({ approval }: { approval: Approval }): ReactNode {
+  const obstacle = obstacleFor(useSelf().operator, approval);
+  const [comment, setComment] = useState<string>();
+  const dialogs = useDialogs();
+  const decision = useAction(async (approve: boolean) => {
+    const answer = await api.approvals.decideApproval({ approvalId: approval.id, approve, comment });
+    if (answer.approval) rememberApproval(answer.approval);
+  });
+
+  function buttonProps(approve: boolean): Button.Props & { onClick(): void } {
+    return {
+      className: classes.decide,
+      loading: decision.isPending && decision.variables === approve,
+      disabled: decision.isPending || (approve && obstacle !== undefined),
+      onClick: () => decision.mutate(approve),
+    };
+  }
+
+  if (obstacle && !obstacle.mayStillReject) return <Callout>{obstacle.explanation}</Callout>;
+  return (
+    <>
+      {obstacle && <Callout>{obstacle.explanation}</Callout>}
+      {comment !== undefined && (
+        <Textarea
+          aria-label={words.comment}
+          placeholder={words.comment}
+          value={comment}
+          onChange={(event) => setComment(event.currentTarget.value)}
+          autosize
+          autoFocus
+        />
+      )}
+      <div className={classes.buttons}>
+        <Button {...buttonProps(true)} leftSection={<Check size={16} />}>
+          {words.approve}
+        </Button>
+        <Button {...buttonProps(false)} variant="default">
+          {words.reject}
+        </Button>
+        <div className={classes.extras}>
+          {comment === undefined && (
+            <Anchor component="button" size="sm" c="dimmed" onClick={() => setComment('')}>
+              {words.addComment}
+            </Anchor>
+          )}
+          {!approval.skillCall && (
+            <Anchor
+              component="button"
+              size="sm"
+              c="dimmed"
+              onClick={() => dialogs.open((props) => <EditDialog {...props} approval={approval} />)}
+            >
+              {words.editCommand}
+            </Anchor>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function EditDialog({ approval, ...dialog }: DialogProps & { approval: Approval }): ReactNode {
+  const [command, setCommand] = useInputState(approval.command);
+  const isInChannel = usePathname() === '/';
+  const router = useRouter();
+  return (
+    <FormDialog
+      {...dialog}
+      title={words.editCommand}
+      size="lg"
+      submitLabel={common.save}
+      submit={(requestId) => api.approvals.editApproval({ requestId, approvalId: approval.id, command })}
+      onSuccess={(edited) => edited.approval && !isInChannel && router.push(routes.approval(edited.approval.id))}
+    >
+      <Textarea
+        label={words.command}
+        description={words.editHint}
+        classNames={{ input: 'mono' }}
+        value={command}
+        onChange={setCommand}
+        spellCheck={false}
+        autoCapitalize="none"
+        autosize
+        minRows={3}
+        required
+        data-autofocus
+      />
+    </FormDialog>
+  );
+}

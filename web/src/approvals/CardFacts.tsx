@@ -1,0 +1,80 @@
+import { Anchor, Group, Text } from '@mantine/core';
+import type { Approval } from '@nythronix/proto/approval';
+import { useQuery } from '@tanstack/react-query';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { operatorsQuery } from '../api/queries.ts';
+import { ChannelLink } from '../chat/ChannelLink.tsx';
+import { common } from '../i18n/common.ts';
+import { formatDuration } from '../i18n/format.ts';
+import { routes } from '../routes.ts';
+import { nameOf } from '../session/self.ts';
+import { Callout } from '../ui/Callout.tsx';
+import { Fact, Facts } from '../ui/Facts.tsx';
+import { Revealed } from '../ui/Revealed.tsx';
+import { Tags } from '../ui/Tag.tsx';
+import { isWaiting } from './approvalQuery.ts';
+import classes from './card.module.css';
+import { Explanation } from './Explanation.tsx';
+import { obstacleFor } from './obstacleFor.ts';
+import { words } from './words.ts';
+
+export function CardFacts({ approval, showsChannel }: { approval: Approval; showsChannel: boolean }): ReactNode {
+  const { requester, classification, rollout, channelId } = approval;
+  const askers = approval.askedBy.filter(({ id }) => id !== requester?.id).map(({ name }) => name);
+  const waits = isWaiting(approval);
+  return (
+    <>
+      <Facts>
+        <Fact label={words.why}>{approval.reason && <Revealed text={approval.reason} />}</Fact>
+        <Fact label={waits ? words.willRunOn : words.decidedTargets}>
+          <Targets approval={approval} />
+        </Fact>
+        <Fact label={words.categories}>{(waits || showsChannel) && <Tags names={approval.categories} />}</Fact>
+        <Fact label={words.requestedBy}>
+          {showsChannel && `${requester?.name}${askers.length > 0 ? words.onBehalfOf(askers.join(', ')) : ''}`}
+        </Fact>
+        <Fact label={common.channel}>
+          {showsChannel && channelId && <ChannelLink channelId={channelId} time={approval.createTime} />}
+        </Fact>
+        <Fact label={words.whoCanApprove}>{waits && <Approvers approval={approval} />}</Fact>
+      </Facts>
+      {waits && rollout && approval.targets.length > 1 && (
+        <Callout>{words.rollout(rollout.batchSize, formatDuration(rollout.deadlineSecs * 1000))}</Callout>
+      )}
+      {waits && approval.twoPerson && <Callout tone="accent">{words.twoPerson(approval.decisions.length)}</Callout>}
+      {approval.supersedesId && (
+        <Anchor component={Link} href={routes.approval(approval.supersedesId)} size="xs" mr="auto">
+          {words.openOldCard}
+        </Anchor>
+      )}
+      {waits && classification && (
+        <details className={classes.explain}>
+          <summary>{words.explain}</summary>
+          <Explanation classification={classification} />
+        </details>
+      )}
+    </>
+  );
+}
+
+function Targets({ approval: { targets, skillCall, timeoutSecs } }: { approval: Approval }): ReactNode {
+  if (skillCall) return <Tags names={[`MCP: ${skillCall.server}`]} tone="accent" />;
+  const users = [...new Set(targets.map(({ runAs }) => runAs))].filter(Boolean).join(', ');
+  const terms = [users && words.runAs(users), words.timeLimit(formatDuration(timeoutSecs * 1000))];
+  return (
+    <Group gap="2px 8px">
+      <Tags names={targets.map(({ machineName }) => machineName)} tone="accent" />
+      <Text size="sm" c="dimmed">
+        {terms.filter(Boolean).join(' · ')}
+      </Text>
+    </Group>
+  );
+}
+
+function Approvers({ approval }: { approval: Approval }): ReactNode {
+  const operators = useQuery(operatorsQuery).data;
+  if (!operators) return '…';
+  const approvers = operators.filter((operator) => operator.active && !obstacleFor(operator, approval));
+  return approvers.map(nameOf).join(', ') || words.nobody;
+}

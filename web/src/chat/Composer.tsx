@@ -1,0 +1,137 @@
+import { Combobox, Group, Text, Textarea, useCombobox } from '@mantine/core';
+import { useSessionStorage } from '@mantine/hooks';
+import { isTransient } from '@nythronix/kit/errors';
+import type { Channel } from '@nythronix/proto/chat';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { ArrowUp } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { v4 as newRequestId } from 'uuid';
+import { api } from '../api/api.ts';
+import { machinesQuery } from '../api/queries.ts';
+import { ErrorCallout } from '../ui/Callout.tsx';
+import { IconButton } from '../ui/IconButton.tsx';
+import classes from './chat.module.css';
+import { completionsFor, wordBefore } from './completions.ts';
+import { words } from './words.ts';
+
+export function Composer({ channel, onSent }: { channel: Channel; onSent: () => void }): ReactNode {
+  const [text, setText] = useSessionStorage({
+    key: `nyx.draft.${channel.id}`,
+    defaultValue: '',
+    getInitialValueInEffect: false,
+  });
+  const input = useRef<HTMLTextAreaElement>(null);
+  /** Undefined while suggestions are dismissed. */
+  const [caret, setCaret] = useState<number>();
+  const machines = useQuery({ ...machinesQuery, enabled: text.startsWith('/') }).data ?? [];
+  const completions = caret === undefined ? [] : completionsFor(text.slice(0, caret), channel.workers, machines);
+  const isSuggesting = completions.length > 0;
+  const combobox = useCombobox({ opened: isSuggesting, onDropdownClose: () => setCaret(undefined) });
+  const { selectFirstOption } = combobox;
+  useEffect(() => {
+    if (isSuggesting) selectFirstOption();
+  }, [isSuggesting, text, selectFirstOption]);
+
+  const failed = useRef<{ requestId: string; text: string }>(undefined);
+  const sending = useMutation({
+    mutationFn: (message: { requestId: string; text: string }) =>
+      api.channels.sendMessage({ ...message, channel: channel.id }),
+    scope: { id: channel.id }, // Messages arrive in the order typed.
+    retry: (failureCount, error) => isTransient(error) && failureCount < 2,
+    onSuccess: onSent,
+    onError: (_error, message) => {
+      failed.current = message;
+      setText((typedSince) => [message.text, typedSince].filter(Boolean).join('\n'));
+    },
+  });
+
+  function send(): void {
+    if (text.trim() === '') return;
+    // The same text again keeps its id, in case the first try did arrive.
+    sending.mutate(failed.current?.text === text ? failed.current : { requestId: newRequestId(), text });
+    failed.current = undefined;
+    setText('');
+    setCaret(undefined);
+  }
+
+  function complete(word: string): void {
+    const before = text.slice(0, caret);
+    const completed = `${before.slice(0, before.length - wordBefore(before).length)}${word} `;
+    flushSync(() => {
+      setText(completed + text.slice(before.length).trimStart());
+      setCaret(completed.length);
+    });
+    input.current?.setSelectionRange(completed.length, completed.length);
+  }
+
+  function handleKey(event: KeyboardEvent): void {
+    if (event.nativeEvent.isComposing || event.shiftKey) return;
+    const suggesting: Record<string, () => unknown> = {
+      ArrowDown: combobox.selectNextOption,
+      ArrowUp: combobox.selectPreviousOption,
+      Enter: combobox.clickSelectedOption,
+      Tab: combobox.clickSelectedOption,
+      Escape: () => setCaret(undefined),
+    };
+    const action = isSuggesting ? suggesting[event.key] : event.key === 'Enter' && send;
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  return (
+    <>
+      <ErrorCallout error={sending.error} />
+      <Combobox store={combobox} position="top-start" width={320} shadow="md" keepMounted={false} onOptionSubmit={complete}>
+        <Combobox.DropdownTarget>
+          <div className={classes.composer}>
+            <Textarea
+              ref={input}
+              variant="unstyled"
+              aria-label={words.message}
+              aria-autocomplete="list"
+              placeholder={words.placeholder(channel.name)}
+              classNames={{ input: text.startsWith('/run ') ? 'mono' : undefined }}
+              styles={{ input: { '--input-fz': 'var(--mantine-font-size-md)' } }}
+              spellCheck={!text.startsWith('/')}
+              autoFocus={matchMedia('(pointer: fine)').matches}
+              autosize
+              maxRows={10}
+              value={text}
+              onChange={({ currentTarget }) => {
+                setText(currentTarget.value);
+                setCaret(currentTarget.selectionStart);
+              }}
+              onKeyDown={handleKey}
+              onBlur={() => setCaret(undefined)}
+            />
+            <div className={classes.tools}>
+              <span>
+                <code>@</code> {words.mentionHint}
+              </span>
+              <span>
+                <code>/run</code> {words.runHint}
+              </span>
+              <IconButton icon={ArrowUp} label={words.send} variant="filled" color="iris" ml="auto" disabled={!text.trim()} onClick={send} />
+            </div>
+          </div>
+        </Combobox.DropdownTarget>
+        <Combobox.Dropdown>
+          <Combobox.Options aria-label={words.suggestions}>
+            {completions.map(({ word, detail }) => (
+              <Combobox.Option key={word} value={word}>
+                <Group justify="space-between" wrap="nowrap">
+                  <code>{word}</code>
+                  <Text size="xs" truncate>
+                    {detail}
+                  </Text>
+                </Group>
+              </Combobox.Option>
+            ))}
+          </Combobox.Options>
+        </Combobox.Dropdown>
+      </Combobox>
+    </>
+  );
+}

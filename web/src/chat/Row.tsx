@@ -1,0 +1,146 @@
+import { Divider } from '@mantine/core';
+import type { Task } from '@nythronix/proto/chat';
+import type { Actor } from '@nythronix/proto/common';
+import { CircleCheck, CircleSlash, Info } from 'lucide-react';
+import Link from 'next/link';
+import { memo, type ReactNode } from 'react';
+import { Card } from '../approvals/Card.tsx';
+import { FleetResults } from '../executions/FleetResults.tsx';
+import { Steps } from '../executions/Step.tsx';
+import { verdictOf } from '../executions/verdictOf.ts';
+import { formatClock, formatCount, formatDay } from '../i18n/format.ts';
+import { wordFor } from '../i18n/wordFor.ts';
+import { routes } from '../routes.ts';
+import { Avatar } from '../ui/Avatar.tsx';
+import { Markdown } from '../ui/Markdown.tsx';
+import { Revealed } from '../ui/Revealed.tsx';
+import { Time } from '../ui/Time.tsx';
+import classes from './chat.module.css';
+import type { Entry } from './foldMessages.ts';
+import { noticeText } from './noticeText.ts';
+import type { Draft } from './Timeline.ts';
+import { taskStateWords, words } from './words.ts';
+
+interface RowProps {
+  entry: Entry;
+  /** A link led here. */
+  isMarked: boolean;
+  /** Whether the loaded log reaches the present, and so holds all that a card ran. */
+  isLive: boolean;
+}
+
+export const Row = memo(function Row({ entry, isMarked, isLive }: RowProps): ReactNode {
+  const { message, author, content } = entry;
+  const hasByline = !entry.continuesAbove && content.kind !== 'notice' && content.kind !== 'taskEnd';
+  return (
+    <>
+      {entry.startsDay && message.time && (
+        <Divider className={classes.day} color="var(--line)" label={formatDay(message.time)} />
+      )}
+      <Layout
+        author={hasByline ? author : undefined}
+        isMarked={isMarked}
+        isWide={['card', 'steps', 'fleet'].includes(content.kind)}
+        time={
+          <Link href={routes.channel(message.channelId, message.sequence)} prefetch={false} tabIndex={-1}>
+            <Time value={message.time} format={formatClock} />
+          </Link>
+        }
+      >
+        <Body entry={entry} isLive={isLive} />
+      </Layout>
+    </>
+  );
+});
+
+export function DraftRow({ draft, above }: { draft: Draft; above?: Entry }): ReactNode {
+  const continuesAbove = above?.author?.name === draft.workerName && above.message.taskId === draft.taskId;
+  return (
+    <Layout author={continuesAbove ? undefined : { name: draft.workerName, kind: 'ACTOR_KIND_WORKER' }}>
+      <Markdown text={draft.text} />
+    </Layout>
+  );
+}
+
+interface LayoutProps {
+  author?: Pick<Actor, 'name' | 'kind'>;
+  time?: ReactNode;
+  isMarked?: boolean;
+  isWide?: boolean;
+  children: ReactNode;
+}
+
+function Layout({ author, time, isMarked, isWide, children }: LayoutProps): ReactNode {
+  const isWorker = author?.kind === 'ACTOR_KIND_WORKER';
+  return (
+    <div
+      className={classes.row}
+      data-continues={!author || undefined}
+      data-marked={isMarked || undefined}
+      data-wide={isWide || undefined}
+    >
+      {author && (
+        <>
+          <Avatar name={author.name} isWorker={isWorker} />
+          <div className={classes.byline}>
+            <b>{author.name}</b>
+            {isWorker && <span>{words.worker}</span>}
+            {time}
+          </div>
+        </>
+      )}
+      <div>{children}</div>
+    </div>
+  );
+}
+
+function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: boolean }): ReactNode {
+  switch (content.kind) {
+    case 'card':
+      return <Card approval={content.approval} results={isLive ? content : undefined} />;
+    case 'steps':
+      return <Steps executions={content.executions} />;
+    case 'fleet':
+      return <FleetResults run={content.fleetRun} showsCommand />;
+    case 'taskEnd':
+      return <TaskEnd task={content.task} />;
+    case 'notice':
+      return (
+        <div className={classes.aside}>
+          <Info size={13} /> {noticeText(message)}
+        </div>
+      );
+    case 'speech':
+      // People paste commands and logs, which Markdown would mangle.
+      if (message.author?.kind !== 'ACTOR_KIND_WORKER') return <div className={classes.speech}>{message.text}</div>;
+      return <Markdown text={message.text} />;
+  }
+}
+
+/** Which changes really ran, from the server's records, whatever the model has claimed. */
+function TaskEnd({ task: { state, changes, tokenUse } }: { task: Task }): ReactNode {
+  const isDone = state === 'TASK_STATE_DONE';
+  const Icon = isDone ? CircleCheck : CircleSlash;
+  const tokenCount = (tokenUse?.promptTokens ?? 0) + (tokenUse?.completionTokens ?? 0);
+  const summary = [
+    wordFor(taskStateWords, state),
+    changes.length > 0 ? words.changes(changes.length) : words.noChanges,
+    tokenCount > 0 && words.tokens(formatCount(tokenCount)),
+  ];
+  return (
+    <div className={classes.aside} data-tone={isDone ? 'good' : 'bad'}>
+      <Icon size={13} />
+      <div>
+        {summary.filter(Boolean).join(' · ')}
+        {changes.map((change) => (
+          <div key={change.executionId} className={classes.change}>
+            {change.machineName} · {verdictOf(change.state, change).label} ·{' '}
+            <code>
+              <Revealed text={change.command} />
+            </code>
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

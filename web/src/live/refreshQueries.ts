@@ -1,0 +1,53 @@
+import type { Channel, Message } from '@nythronix/proto/chat';
+import { channelsQuery } from '../api/queries.ts';
+import { queryClient } from '../api/queryClient.ts';
+import { rememberApproval } from '../approvals/approvalQuery.ts';
+import type { LiveEvent } from './liveEvents.ts';
+
+const GATHER_MS = 200;
+const dueKeys = new Set<string>();
+
+/** Keeps fetched data in step with the live stream. */
+export function refreshQueries(event: LiveEvent, operatorId: string): void {
+  if (event.kind === 'connected') void queryClient.invalidateQueries();
+  if (event.kind !== 'update') return;
+  if (event.update.channel) noteChannel(event.update.channel);
+  if (event.update.message) noteMessage(event.update.message, operatorId);
+}
+
+/** Changes one channel of the fetched list. */
+export function patchChannel(channelId: string, patch: (known: Channel) => Partial<Channel>): void {
+  const channels = queryClient.getQueryData(channelsQuery.queryKey);
+  // An answer that is on its way may be older than this change.
+  if (queryClient.isFetching(channelsQuery) || !channels?.some(({ id }) => id === channelId)) refreshSoon('channels');
+  queryClient.setQueryData(
+    channelsQuery.queryKey,
+    channels?.map((known) => (known.id === channelId ? { ...known, ...patch(known) } : known)),
+  );
+}
+
+function noteChannel({ id, name, workers, archived }: Channel): void {
+  patchChannel(id, () => ({ name, workers, archived }));
+}
+
+function noteMessage(message: Message, operatorId: string): void {
+  patchChannel(message.channelId, ({ lastSequence, unreadCount }) => {
+    if (message.sequence <= lastSequence) return {};
+    return { lastSequence: message.sequence, unreadCount: message.author?.id === operatorId ? 0 : unreadCount + 1 };
+  });
+  if (message.approval) {
+    rememberApproval(message.approval);
+    refreshSoon('approvals');
+  }
+  if (message.execution?.approvalId || message.fleetRun?.approvalId) refreshSoon('outcome');
+}
+
+/** A burst of messages costs one request. */
+function refreshSoon(key: string): void {
+  if (dueKeys.has(key)) return;
+  dueKeys.add(key);
+  setTimeout(() => {
+    dueKeys.delete(key);
+    void queryClient.invalidateQueries({ queryKey: [key] });
+  }, GATHER_MS);
+}

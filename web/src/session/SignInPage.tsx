@@ -1,0 +1,62 @@
+'use client';
+
+import { Anchor, Button, Divider, Text, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { useQuery } from '@tanstack/react-query';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { api } from '../api/api.ts';
+import { signInOptionsQuery } from '../api/queries.ts';
+import { common } from '../i18n/common.ts';
+import { Form } from '../ui/Form.tsx';
+import { Doorway } from './Doorway.tsx';
+import { addressAfterSignIn, enterNewSession } from './sessionChange.ts';
+import { words } from './words.ts';
+
+export function SignInPage(): ReactNode {
+  const options = useQuery(signInOptionsQuery).data;
+  const form = useForm({ initialValues: { email: '', password: '' } });
+
+  async function signIn(): Promise<void> {
+    await api.session.signIn(form.values);
+    await enterNewSession(addressAfterSignIn());
+  }
+
+  return (
+    <Doorway title={words.signInTitle}>
+      <Form submitLabel={words.signIn} submit={signIn} isWide>
+        <TextInput
+          label={common.email}
+          inputMode="email"
+          autoComplete="username"
+          autoCapitalize="none"
+          autoFocus
+          required
+          {...form.getInputProps('email')}
+        />
+        <TextInput
+          label={common.password}
+          type="password"
+          autoComplete="current-password"
+          required
+          {...form.getInputProps('password')}
+        />
+      </Form>
+      {options?.singleSignOnUrl && (
+        <Button component="a" href={options.singleSignOnUrl} variant="default">
+          {words.singleSignOn}
+        </Button>
+      )}
+      <Divider color="var(--line)" />
+      {options?.signUp ? (
+        <Anchor component={Link} href="/sign-up/" size="sm" ta="center">
+          {words.signUpTitle}
+        </Anchor>
+      ) : (
+        <Text size="xs" c="dimmed" ta="center">
+          {words.askAnAdmin}
+        </Text>
+      )}
+    </Doorway>
+  );
+}

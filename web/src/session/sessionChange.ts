@@ -1,0 +1,32 @@
+const CHANNEL_NAME = 'nyx.session';
+
+let tabs: BroadcastChannel | undefined;
+
+function otherTabs(): BroadcastChannel {
+  return (tabs ??= new BroadcastChannel(CHANNEL_NAME));
+}
+
+/** Tabs share the cookie, so all of them load afresh: none may act in one organization while showing another. */
+export function enterNewSession(path = '/'): Promise<never> {
+  otherTabs().postMessage('changed');
+  location.assign(path);
+  return new Promise(() => {}); // The form stays busy until the page is gone.
+}
+
+export function reloadOnSessionChange(): () => void {
+  const reload = (): void => location.reload();
+  otherTabs().addEventListener('message', reload);
+  return () => otherTabs().removeEventListener('message', reload);
+}
+
+export function signInPath(): string {
+  const here = location.pathname + location.search;
+  return here === '/' ? '/sign-in/' : `/sign-in/?next=${encodeURIComponent(here)}`;
+}
+
+/** Where the visitor was going before they were asked to sign in. Never another site. */
+export function addressAfterSignIn(): string {
+  const next = new URLSearchParams(location.search).get('next') ?? '/';
+  const target = URL.canParse(next, location.origin) ? new URL(next, location.origin) : undefined;
+  return target?.origin === location.origin ? target.href : '/';
+}

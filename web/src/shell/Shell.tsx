@@ -1,0 +1,76 @@
+'use client';
+
+import { Drawer } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
+import { WifiOff } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { selfQuery } from '../api/queries.ts';
+import { isSignedOut } from '../api/queryClient.ts';
+import { useCardNotifications } from '../approvals/useCardNotifications.ts';
+import { useLiveConnection } from '../live/useLiveConnection.ts';
+import { SelfContext, useSelf } from '../session/self.ts';
+import { reloadOnSessionChange, signInPath } from '../session/sessionChange.ts';
+import { DialogHost } from '../ui/dialogs.tsx';
+import { Loaded } from '../ui/Loaded.tsx';
+import { OpenMenuContext } from './MenuButton.tsx';
+import classes from './shell.module.css';
+import { Sidebar } from './Sidebar.tsx';
+import { words } from './words.ts';
+
+/** Everything that needs a session lives inside this. */
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const self = useQuery({ ...selfQuery, refetchInterval: ({ state }) => (state.data ? false : 3000) });
+  const mustSignIn = isSignedOut(self.error);
+  useEffect(reloadOnSessionChange, []);
+  useEffect(() => {
+    if (mustSignIn) location.replace(signInPath());
+  }, [mustSignIn]);
+
+  if (mustSignIn) return null;
+  return (
+    <Loaded query={self}>
+      {({ operator, organization, organizations }) =>
+        operator &&
+        organization && (
+          <SelfContext value={{ operator, organization, organizations }}>
+            <DialogHost>
+              <Frame>{children}</Frame>
+            </DialogHost>
+          </SelfContext>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Frame({ children }: { children: ReactNode }): ReactNode {
+  const { operator, organization } = useSelf();
+  const isOnline = useLiveConnection(organization.id, operator.id);
+  const [isMenuOpen, menu] = useDisclosure();
+  useCardNotifications();
+  return (
+    <div className={classes.frame}>
+      <a href="#content" className={classes.skip}>
+        {words.skipToContent}
+      </a>
+      <div className={classes.rail}>
+        <Sidebar />
+      </div>
+      <Drawer.Root opened={isMenuOpen} onClose={menu.close} size={280}>
+        <Drawer.Overlay backgroundOpacity={0.4} />
+        <Drawer.Content aria-label={words.sections} classNames={{ content: classes.drawer }}>
+          <Sidebar onLeave={menu.close} />
+        </Drawer.Content>
+      </Drawer.Root>
+      <main id="content" className={classes.content} tabIndex={-1}>
+        {!isOnline && (
+          <div role="status" className={classes.offline}>
+            <WifiOff size={14} /> {words.offline}
+          </div>
+        )}
+        <OpenMenuContext value={menu.open}>{children}</OpenMenuContext>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { memo, type ReactNode } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkBreaks from 'remark-breaks';
+import remarkGfm from 'remark-gfm';
+import { CodeBlock } from './CodeBlock.tsx';
+import classes from './ui.module.css';
+
+const PLUGINS = [remarkGfm, remarkBreaks];
+
+function OutsideLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
+  if (!href) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer nofollow">
+      {children}
+    </a>
+  );
+}
+
+const components: Components = {
+  a: OutsideLink,
+  // Fetching an image would tell its host whatever a model put in the address.
+  img: ({ src, alt }) => <OutsideLink href={src as string}>{alt || (src as string)}</OutsideLink>,
+  pre: ({ node }) => {
+    const code = node?.children[0];
+    const content = code?.type === 'element' ? code.children[0] : undefined;
+    return <CodeBlock text={content?.type === 'text' ? content.value.replace(/\n$/, '') : ''} />;
+  },
+};
+
+/** Untrusted Markdown. HTML in it stays text. */
+export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  return (
+    <div className={classes.markdown}>
+      <ReactMarkdown remarkPlugins={PLUGINS} components={components}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  );
+});
