@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 import { type Client, type CompatServiceDefinition, createChannel, createClientFactory } from 'nice-grpc';
 import type { ClientSettings } from './settings.ts';
@@ -24,7 +23,7 @@ export interface GatewayConnection {
 export function gatewayAddressOf(settings: ClientSettings): GatewayAddress {
   return {
     server: settings.NYX_SERVER,
-    ca: settings.NYX_CA_FILE && readFileSync(settings.NYX_CA_FILE, 'utf8'),
+    ca: settings.NYX_CA,
     plaintext: settings.NYX_PLAINTEXT || undefined,
   };
 }

@@ -50,7 +50,7 @@ export type ServiceSettings = z.infer<typeof serviceSettings>;
 /** What a client of the gateway reads. */
 export const clientSettings = processSettings.extend({
   NYX_SERVER: textSetting.describe("The gateway's gRPC address, as host:port."),
-  NYX_CA_FILE: textSetting.optional().describe("The gateway's private CA. Unset: the public ones."),
+  NYX_CA: textSetting.optional().describe("The gateway's private CA, in PEM. Unset: the public ones."),
   NYX_PLAINTEXT: switchSetting.describe('Connect without TLS to an address that is not loopback.'),
 });
 export type ClientSettings = z.infer<typeof clientSettings>;

@@ -10,11 +10,24 @@ export const settingsSchema = clientSettings.extend({
     .describe('self-hosted or saas. SaaS mode refuses the process driver.'),
   NYX_DRIVER: textSetting
     .toLowerCase()
-    .pipe(z.enum(['process']))
+    .pipe(z.enum(['process', 'docker', 'kubernetes']))
     .default('process')
-    .describe('How workers run: process.'),
+    .describe('How workers run: process, docker or kubernetes.'),
   NYX_SUPERVISOR_DIR: textSetting.optional().describe("Where the process driver keeps workers' records and logs."),
   NYX_WORKER_ENTRY: textSetting.optional().describe("The worker's bundle, for the process driver."),
+  NYX_WORKER_IMAGE: textSetting.optional().describe("The product's image, for the docker and kubernetes drivers."),
+  NYX_WORKER_NETWORK: textSetting
+    .optional()
+    .describe('The network that the docker driver puts workers on. Each installation needs its own.'),
+  NYX_WORKER_NAMESPACE: textSetting
+    .optional()
+    .describe('Where the kubernetes driver puts pods and their Secrets. Each installation needs its own.'),
+  NYX_WORKER_SERVER: textSetting.optional().describe("The gateway's address as workers see it. Unset: NYX_SERVER."),
+  NYX_WORKER_MEMORY_MIB: numberSetting
+    .int()
+    .min(128)
+    .default(512)
+    .describe('The memory limit of a container or pod, with its MCP servers.'),
   NYX_POLL_MS: numberSetting.min(50).default(5000).describe('The time between two looks at the workers.'),
   NYX_HUNG_GRACE_SECS: numberSetting.default(90).describe('A worker with no heartbeat for this long is restarted.'),
   LITELLM_BASE_URL: textSetting

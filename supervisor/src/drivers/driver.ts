@@ -16,6 +16,14 @@ export interface CopySpec extends CopyIdentity {
   env: Record<string, string>;
 }
 
+/** What is the same for every copy in a container or pod. */
+export interface ContainerTemplate {
+  image: string;
+  command: string[];
+  env: Record<string, string>;
+  memoryMib: number;
+}
+
 /** A way to run workers. All that it knows outlives the supervisor, so that the next one adopts them. */
 export interface Driver {
   /** Every copy that it started and has not removed, ended ones included. */

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pause } from '@nythronix/kit/running';
+import { nameOf } from './copyNames.ts';
 import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
 import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
 
@@ -97,10 +98,6 @@ export class ProcessDriver implements Driver {
   private logPath({ workerId }: CopyIdentity): string {
     return join(this.folder, `${workerId}.log`);
   }
-}
-
-function nameOf({ workerId, epoch }: CopyIdentity): string {
-  return `nyx-worker-${workerId}-${epoch}`;
 }
 
 function unlessMissing(error: NodeJS.ErrnoException): undefined {

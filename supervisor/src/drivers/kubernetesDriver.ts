@@ -1,0 +1,113 @@
+import { ApiException, CoreV1Api, KubeConfig, type V1Pod } from '@kubernetes/client-node';
+import { identityIn, labelsOf, nameOf } from './copyNames.ts';
+import type { ContainerTemplate, Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
+import { podFailure } from './podFailure.ts';
+
+/** The chart's network policies select workers by it. */
+const COMPONENT_LABEL = 'app.kubernetes.io/component';
+const STOP_GRACE_SECS = 3;
+
+/** Runs each worker in a pod with no rights. Its credential and keys are in a Secret that goes with the pod. */
+export class KubernetesDriver implements Driver {
+  private readonly template: ContainerTemplate;
+  private readonly namespace: string;
+  private readonly api: CoreV1Api;
+
+  constructor(template: ContainerTemplate, namespace: string, config: KubeConfig) {
+    this.template = template;
+    this.namespace = namespace;
+    this.api = config.makeApiClient(CoreV1Api);
+  }
+
+  async list(): Promise<Copy[]> {
+    const query = { namespace: this.namespace, labelSelector: `${COMPONENT_LABEL}=worker` };
+    const { items } = await this.api.listNamespacedPod(query).catch(explain);
+    return items.flatMap((pod) => {
+      const copy = identityIn(pod.metadata?.labels);
+      if (!copy || pod.metadata?.deletionTimestamp) return [];
+      const exitReason = podFailure(pod, Date.now());
+      return exitReason ? { ...copy, exitReason } : copy;
+    });
+  }
+
+  /** The pod comes first, and waits for its Secret. That way no crash leaves a Secret with no owner. */
+  async start({ env, ...copy }: CopySpec): Promise<void> {
+    const { namespace } = this;
+    const name = nameOf(copy);
+    const pod = await this.api.createNamespacedPod({ namespace, body: this.podFor(copy) }).catch(explain);
+    const ownerReferences = [{ apiVersion: 'v1', kind: 'Pod', name, uid: pod.metadata?.uid ?? '' }];
+    const body = {
+      metadata: { name, labels: labelsOf(copy), ownerReferences },
+      immutable: true,
+      stringData: { HOME: '/tmp', ...this.template.env, ...env },
+    };
+    await this.api.createNamespacedSecret({ namespace, body }).catch(async (error: unknown) => {
+      await this.api.deleteNamespacedPod({ namespace, name }).catch(unlessMissing);
+      explain(error);
+    });
+  }
+
+  async remove(copy: CopyIdentity): Promise<void> {
+    const target = { namespace: this.namespace, name: nameOf(copy) };
+    await this.api.deleteNamespacedSecret(target).catch(unlessMissing);
+    await this.api.deleteNamespacedPod(target).catch(unlessMissing);
+  }
+
+  private podFor(copy: CopyIdentity): V1Pod {
+    const { image, command, memoryMib } = this.template;
+    const name = nameOf(copy);
+    return {
+      metadata: { name, labels: { ...labelsOf(copy), [COMPONENT_LABEL]: 'worker' } },
+      spec: {
+        // A new start needs a new credential, which only the supervisor can get.
+        restartPolicy: 'Never',
+        enableServiceLinks: false,
+        automountServiceAccountToken: false,
+        terminationGracePeriodSeconds: STOP_GRACE_SECS,
+        securityContext: {
+          runAsNonRoot: true,
+          runAsUser: 1000,
+          runAsGroup: 1000,
+          seccompProfile: { type: 'RuntimeDefault' },
+        },
+        containers: [
+          {
+            name: 'worker',
+            image,
+            imagePullPolicy: 'IfNotPresent',
+            command,
+            envFrom: [{ secretRef: { name } }],
+            terminationMessagePolicy: 'FallbackToLogsOnError',
+            securityContext: {
+              allowPrivilegeEscalation: false,
+              readOnlyRootFilesystem: true,
+              capabilities: { drop: ['ALL'] },
+            },
+            resources: { requests: { cpu: '20m', memory: '128Mi' }, limits: { memory: `${memoryMib}Mi` } },
+            volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }],
+          },
+        ],
+        volumes: [{ name: 'tmp', emptyDir: { sizeLimit: '256Mi' } }],
+      },
+    };
+  }
+}
+
+/** KUBECONFIG, or else the pod's own service account. */
+export function defaultKubeConfig(): KubeConfig {
+  const config = new KubeConfig();
+  config.loadFromDefault();
+  return config;
+}
+
+function unlessMissing(error: unknown): void {
+  if (!(error instanceof ApiException && error.code === 404)) explain(error);
+}
+
+/** The client's own message holds the whole answer, headers included. */
+function explain(error: unknown): never {
+  if (!(error instanceof ApiException)) throw error;
+  const body: unknown = error.body;
+  const status = (typeof body === 'string' && body.startsWith('{') ? JSON.parse(body) : body) as { message?: string };
+  throw new Error(`Kubernetes answered ${error.code}: ${status?.message ?? String(body)}`);
+}
