@@ -1,0 +1,66 @@
+{{- $name := printf "%s-supervisor" (include "nythronix.name" .) }}
+{{- $server := printf "%s-grpc.%s.svc:%d" (include "nythronix.name" .) .Release.Namespace (int .Values.grpc.port) }}
+{{- $settings := dict
+  "NYX_SERVER" $server
+  "NYX_PLAINTEXT" true
+  "NYX_METRICS_LISTEN" "0.0.0.0:9464"
+  "NYX_LOG_LEVEL" .Values.logLevel
+  "NYX_MODE" .Values.mode
+  "NYX_DRIVER" "kubernetes"
+  "NYX_WORKER_IMAGE" (include "nythronix.image" .)
+  "NYX_WORKER_NAMESPACE" (include "nythronix.workerNamespace" .)
+  "NYX_WORKER_SERVER" $server
+  "NYX_LLM_PROFILES_FILE" "/llm/llm-profiles.json"
+  "NYX_SKILLS_FILE" "/llm/skills.json"
+  "LITELLM_BASE_URL" .Values.llm.baseUrl
+  "LITELLM_MODEL" .Values.llm.model
+}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  labels: {{- include "nythronix.labels" . | nindent 4 }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  labels: {{- include "nythronix.labels" . | nindent 4 }}
+spec:
+  # Workers run on while it is away, and the next one adopts them.
+  replicas: 1
+  strategy: { type: Recreate }
+  selector:
+    matchLabels:
+      {{- include "nythronix.selector" . | nindent 6 }}
+      app.kubernetes.io/component: supervisor
+  template:
+    metadata:
+      labels:
+        {{- include "nythronix.selector" . | nindent 8 }}
+        app.kubernetes.io/component: supervisor
+    spec:
+      {{- include "nythronix.pod" . | nindent 6 }}
+      serviceAccountName: {{ $name }}
+      containers:
+        - name: supervisor
+          {{- include "nythronix.container" . | nindent 10 }}
+          command: [node, dist/supervisor.mjs]
+          resources: {{ .Values.supervisor.resources | default .Values.resources | toJson }}
+          ports:
+            - { name: metrics, containerPort: 9464 }
+          readinessProbe: { httpGet: { path: /metrics, port: metrics }, timeoutSeconds: 3 }
+          livenessProbe: { httpGet: { path: /metrics, port: metrics }, timeoutSeconds: 5, failureThreshold: 6 }
+          env:
+            {{- include "nythronix.secretEnv" (list "NYX_SUPERVISOR_TOKEN" (include "nythronix.keysSecret" .) "supervisor-token") | nindent 12 }}
+            {{- include "nythronix.env" (mergeOverwrite $settings .Values.supervisor.settings) | indent 12 }}
+      {{- with .Values.llm.secret }}
+            - name: LITELLM_API_KEY
+              valueFrom:
+                secretKeyRef: { name: {{ quote . }}, key: api-key, optional: true }
+          # The whole folder, so that an edit of the Secret arrives with no restart.
+          volumeMounts:
+            - { name: llm, mountPath: /llm, readOnly: true }
+      volumes:
+        - { name: llm, secret: { secretName: {{ quote . }} } }
+      {{- end }}

@@ -1,0 +1,88 @@
+# docs/deploy.md explains the chart.
+
+image:
+  # Required: where you pushed the image that the Dockerfile builds. Workers run it too.
+  repository: ''
+  # Empty: the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Required: where people open the cabinet, such as https://nythronix.example.com.
+publicUrl: ''
+# Where agents and nyx connect, as host:port. Empty: the host of publicUrl and grpc.port.
+publicGrpcAddress: ''
+# self-hosted or saas.
+mode: self-hosted
+logLevel: info
+
+# What `nythronix provision` makes.
+firstOrganization:
+  name: My team
+  ownerEmail: owner@example.com
+
+# Required: a Secret with the keys mysql-url and redis-url, for servers that you run.
+storesSecret: ''
+# A Secret with the keys mesh-secret and supervisor-token. Empty: the chart makes one, and keeps it for good.
+# Name your own if you render with `helm template` or Argo CD, which would make new keys each time.
+keysSecret: ''
+
+llm:
+  baseUrl: ''
+  model: ''
+  # A Secret with any of the keys api-key, llm-profiles.json and skills.json. Only the supervisor gets it.
+  secret: ''
+
+# Each takes replicas, resources (in place of the shared ones below) and settings.
+controlPlane:
+  gateway: { replicas: 2 }
+  svc-chat: { replicas: 2 }
+  svc-approval: { replicas: 2 }
+  svc-exec: { replicas: 2 }
+  svc-memory: { replicas: 2 }
+  svc-audit: { replicas: 2 }
+# More NYX_* settings for the whole control plane, as names and values. See docs/configuration.md.
+settings: {}
+# Secrets whose keys are more settings for the gateway, such as NYX_TLS_KEY.
+gatewaySecrets: []
+
+supervisor:
+  settings: {}
+
+resources:
+  requests: { cpu: 100m, memory: 192Mi }
+  limits: { memory: 512Mi }
+nodeSelector: {}
+tolerations: []
+
+workers:
+  # Whoever may create pods in a namespace can read its Secrets, so workers have their own.
+  # Empty: <the release's namespace>-workers.
+  namespace: ''
+  createNamespace: true
+
+# The cabinet.
+ingress:
+  enabled: false
+  className: ''
+  annotations: {}
+  tlsSecret: ''
+# The addresses or subnets of your ingress controller, whose X-Forwarded-For is believed.
+trustedProxies: []
+
+# The port for agents and nyx. The gateway ends its TLS, so it is passed through as TCP.
+grpc:
+  port: 50051
+  serviceType: ClusterIP
+  annotations: {}
+
+networkPolicy:
+  enabled: true
+  # Who may read metrics, as NetworkPolicy peers.
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels: { kubernetes.io/metadata.name: monitoring }
+  # Workers reach DNS, the gateway, and these ports at public addresses.
+  workerPublicPorts: [443]
+  # More egress rules for workers, such as one for a model or an MCP server on a private address.
+  workerEgress: []
