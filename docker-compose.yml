@@ -124,6 +124,7 @@ services:
       NYX_PORT: '8080'
       NYX_GRPC_PORT: ${NYX_GRPC_PORT:-50051}
       NYX_PUBLIC_GRPC_ADDRESS: ${NYX_PUBLIC_GRPC_ADDRESS:-}
+      NYX_TLS_NAMES: gateway,${NYX_TLS_NAMES:-}
       NYX_MODE: ${NYX_MODE:-self-hosted}
       NYX_SUPERVISOR_TOKEN_FILE: /secrets/supervisor/token
       NYX_WEB_DIR: web/out
@@ -134,6 +135,14 @@ services:
     volumes: ['mesh-secrets:/secrets/mesh:ro', 'supervisor-secrets:/secrets/supervisor:ro']
     networks: [mesh, workers, outside]
 
+  authority:
+    <<: *product
+    command: [nythronix, save-authority, 'gateway:${NYX_GRPC_PORT:-50051}', /secrets/supervisor/ca.pem]
+    volumes: ['supervisor-secrets:/secrets/supervisor']
+    networks: [mesh]
+    depends_on:
+      gateway: { condition: service_healthy }
+
   supervisor:
     <<: *product
     command: [node, dist/supervisor.mjs]
@@ -143,6 +152,7 @@ services:
     cap_add: [DAC_READ_SEARCH]
     environment:
       NYX_SERVER: gateway:${NYX_GRPC_PORT:-50051}
+      NYX_CA_FILE: /secrets/supervisor/ca.pem
       NYX_SUPERVISOR_TOKEN_FILE: /secrets/supervisor/token
       NYX_METRICS_LISTEN: 0.0.0.0:9464
       NYX_LOG_LEVEL: ${NYX_LOG_LEVEL:-info}
@@ -150,12 +160,14 @@ services:
       NYX_DRIVER: docker
       NYX_WORKER_IMAGE: nythronix
       NYX_WORKER_NETWORK: ${COMPOSE_PROJECT_NAME:-nythronix}_workers
+      NYX_WORKER_MEMORY_MIB: ${NYX_WORKER_MEMORY_MIB:-}
       NYX_HUNG_GRACE_SECS: ${NYX_HUNG_GRACE_SECS:-}
       NYX_LLM_PROFILES_FILE: /project/llm-profiles.json
       NYX_SKILLS_FILE: /project/skills.json
       LITELLM_BASE_URL: ${LITELLM_BASE_URL:-}
       LITELLM_API_KEY: ${LITELLM_API_KEY:-}
       LITELLM_MODEL: ${LITELLM_MODEL:-}
+      NYX_LLM_OPTIONS: ${NYX_LLM_OPTIONS:-}
     volumes:
       - /var/run/docker.sock:/var/run/docker.sock
       - supervisor-secrets:/secrets/supervisor:ro
@@ -163,7 +175,7 @@ services:
       - .:/project:ro
     networks: [mesh]
     depends_on:
-      gateway: { condition: service_healthy }
+      authority: { condition: service_completed_successfully }
     healthcheck:
       <<: *health
       test: [CMD, node, -e, "fetch('http://127.0.0.1:9464/metrics')"]

@@ -43,7 +43,7 @@ controlPlane:
   svc-audit: { replicas: 2 }
 # More NYX_* settings for the whole control plane, as names and values. See docs/configuration.md.
 settings: {}
-# Secrets whose keys are more settings for the gateway, such as NYX_TLS_KEY.
+# Secrets whose keys are more settings for the gateway.
 gatewaySecrets: []
 
 supervisor:
@@ -75,6 +75,8 @@ grpc:
   port: 50051
   serviceType: ClusterIP
   annotations: {}
+  # More names for its certificate, beside the public ones.
+  tlsNames: []
 
 networkPolicy:
   enabled: true

@@ -6,6 +6,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { backUp } from './backup/backUp.ts';
 import { restore } from './backup/restore.ts';
 import { checkHealth } from './containers/checkHealth.ts';
+import { saveAuthority } from './containers/saveAuthority.ts';
 import { shareSecrets } from './containers/shareSecrets.ts';
 import { DataFolder } from './launcher/DataFolder.ts';
 import { dialAddress, hostAccessOf } from './launcher/hostAccessOf.ts';
@@ -66,6 +67,11 @@ program
   .command('share-secrets <folder>')
   .description("write the secrets that compose's containers read")
   .action((folder: string) => shareSecrets(new DataFolder(settings().NYX_DATA_DIR), folder));
+
+program
+  .command('save-authority <server> <file>')
+  .description("write the gateway's private CA to a file, for the supervisor")
+  .action((server: string, file: string) => saveAuthority(server, file, signal));
 
 program
   .command('provision')

@@ -41,7 +41,7 @@ export class LaunchedCopy {
   /** All that it has printed. */
   output = '';
 
-  constructor(settings: CopySettings, [command = '', ...args] = [process.execPath, NYTHRONIX], cwd = CHECKOUT) {
+  constructor(settings: CopySettings, [command, ...args] = [process.execPath, NYTHRONIX], cwd = CHECKOUT) {
     this.profilePath = join(settings.NYX_DATA_DIR, 'cli.json');
     const env = { ...baseEnvironment(), ...settings };
     this.process = new ProcessGroup({ command, args, env, cwd }, (line) => (this.output += `${line}\n`));

@@ -5,7 +5,6 @@ import { isIP, type Socket } from 'node:net';
 import { connect, type DetailedPeerCertificate } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
 import { invalid, messageOf, refused, unavailable } from './errors.ts';
-import { isLoopback } from './gatewayClient.ts';
 
 const TIMEOUT_MS = 15_000;
 const MAX_CHAIN_LENGTH = 10;
@@ -25,12 +24,12 @@ export function withoutPin(code: string): string {
 }
 
 /**
- * The PEM of the private CA that a code pins, fetched from the server. Undefined for loopback, which needs no TLS,
- * and for a code with no pin, whose server has a public certificate.
+ * The PEM of the private CA that a code pins, fetched from the server. Undefined for a code with no pin, whose server
+ * has a public certificate. Loopback is no exception: a container's published port does not arrive from loopback.
  */
 export async function authorityFor(server: string, code: string, signal?: AbortSignal): Promise<string | undefined> {
   const pin = PINNED_CODE.exec(code.trim())?.[2];
-  if (!pin || isLoopback(server)) return undefined;
+  if (!pin) return undefined;
   if (!URL.canParse(`https://${server}`)) throw invalid('request.invalid', `"${server}" is not host:port.`);
 
   const chain = await fetchChain(new URL(`https://${server}`), signal).catch((error: unknown) => {
@@ -46,7 +45,8 @@ export async function authorityFor(server: string, code: string, signal?: AbortS
   );
 }
 
-async function fetchChain(server: URL, callerSignal?: AbortSignal): Promise<Buffer[]> {
+/** The certificates that a server shows, its own first. Nothing is verified. */
+export async function fetchChain(server: URL, callerSignal?: AbortSignal): Promise<Buffer[]> {
   const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(callerSignal ? [callerSignal] : [])]);
   const host = server.hostname.replace(/^\[|\]$/g, '');
   const port = Number(server.port || 443);

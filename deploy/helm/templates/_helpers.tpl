@@ -11,6 +11,10 @@
 {{- .Values.keysSecret | default (printf "%s-keys" (include "nythronix.name" .)) -}}
 {{- end }}
 
+{{- define "nythronix.grpcHost" -}}
+{{- include "nythronix.name" . }}-grpc.{{ .Release.Namespace }}.svc
+{{- end }}
+
 {{- define "nythronix.workerNamespace" -}}
 {{- if eq .Values.workers.namespace .Release.Namespace }}
 {{- fail "workers.namespace must differ from the release's, or the supervisor could read the control plane's keys." }}

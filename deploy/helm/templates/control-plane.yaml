@@ -12,14 +12,14 @@
 {{- $_ := set $shared (printf "NYX_%s_ADDRESS" (upper .)) (printf "%s-svc-%s.%s.svc:7000" $name . $.Release.Namespace) }}
 {{- end }}
 
-{{- /* Only `kubectl exec` reaches the gateway's internal port. Plain text is for the supervisor and workers. */}}
+{{- /* Only `kubectl exec` reaches the gateway's internal port. */}}
 {{- $gateway := dict
   "NYX_LISTEN" "127.0.0.1:7000"
   "NYX_HOST" "0.0.0.0"
   "NYX_PORT" 8080
   "NYX_GRPC_PORT" .Values.grpc.port
   "NYX_PUBLIC_GRPC_ADDRESS" .Values.publicGrpcAddress
-  "NYX_ALLOW_PLAINTEXT" true
+  "NYX_TLS_NAMES" (append .Values.grpc.tlsNames (include "nythronix.grpcHost" .) | join ",")
   "NYX_TRUSTED_PROXIES" (join "," .Values.trustedProxies)
   "NYX_MODE" .Values.mode
   "NYX_WEB_DIR" "web/out"

@@ -1,8 +1,8 @@
 {{- $name := printf "%s-supervisor" (include "nythronix.name" .) }}
-{{- $server := printf "%s-grpc.%s.svc:%d" (include "nythronix.name" .) .Release.Namespace (int .Values.grpc.port) }}
+{{- $server := printf "%s:%d" (include "nythronix.grpcHost" .) (int .Values.grpc.port) }}
 {{- $settings := dict
   "NYX_SERVER" $server
-  "NYX_PLAINTEXT" true
+  "NYX_CA_FILE" "/authority/ca.pem"
   "NYX_METRICS_LISTEN" "0.0.0.0:9464"
   "NYX_LOG_LEVEL" .Values.logLevel
   "NYX_MODE" .Values.mode
@@ -42,6 +42,13 @@ spec:
     spec:
       {{- include "nythronix.pod" . | nindent 6 }}
       serviceAccountName: {{ $name }}
+      initContainers:
+        - name: authority
+          {{- include "nythronix.container" . | nindent 10 }}
+          command: [nythronix, save-authority, {{ quote $server }}, /authority/ca.pem]
+          resources: {{ toJson .Values.resources }}
+          volumeMounts:
+            - { name: authority, mountPath: /authority }
       containers:
         - name: supervisor
           {{- include "nythronix.container" . | nindent 10 }}
@@ -54,13 +61,19 @@ spec:
           env:
             {{- include "nythronix.secretEnv" (list "NYX_SUPERVISOR_TOKEN" (include "nythronix.keysSecret" .) "supervisor-token") | nindent 12 }}
             {{- include "nythronix.env" (mergeOverwrite $settings .Values.supervisor.settings) | indent 12 }}
-      {{- with .Values.llm.secret }}
+            {{- with .Values.llm.secret }}
             - name: LITELLM_API_KEY
               valueFrom:
                 secretKeyRef: { name: {{ quote . }}, key: api-key, optional: true }
-          # The whole folder, so that an edit of the Secret arrives with no restart.
+            {{- end }}
           volumeMounts:
+            - { name: authority, mountPath: /authority, readOnly: true }
+            {{- if .Values.llm.secret }}
+            # The whole folder, so that an edit of the Secret arrives with no restart.
             - { name: llm, mountPath: /llm, readOnly: true }
+            {{- end }}
       volumes:
+        - { name: authority, emptyDir: {} }
+        {{- with .Values.llm.secret }}
         - { name: llm, secret: { secretName: {{ quote . }} } }
-      {{- end }}
+        {{- end }}

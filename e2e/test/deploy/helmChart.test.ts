@@ -82,10 +82,11 @@ describe('the Helm chart, on a real API server', () => {
       const { POD_IP, ...env } = environmentOf(component);
       const { settingsSchema } = await import(`../../../${component}/src/settings.ts`);
 
-      readSettings(settingsSchema, env);
+      readSettings(settingsSchema, { ...env, NYX_CA_FILE: undefined });
       expect(await documentedSettings(), component).to.include.members(Object.keys(env));
       expect(services).to.include.members(Object.values(env).filter((value) => value.includes('.svc:')));
     }
+    expect(environmentOf('supervisor').NYX_SERVER).to.equal(`${environmentOf('gateway').NYX_TLS_NAMES}:443`);
     expect(environmentOf('svc-exec')).to.include({ NYX_ADVERTISE_ADDRESS: '10.0.0.7:7000' });
     expect(environmentOf('gateway')).to.include({
       NYX_ORGANIZATION_NAME: EVERY_OPTION.firstOrganization.name,
