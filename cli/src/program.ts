@@ -13,6 +13,7 @@ import { addFleetCommands } from './commands/fleet.ts';
 import { addKeyCommands } from './commands/key.ts';
 import { addLoginCommands } from './commands/login.ts';
 import { addMachineCommands } from './commands/machine.ts';
+import { addMcpCommand } from './commands/mcp.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addOperatorCommands } from './commands/operator.ts';
 import { addPolicyCommands } from './commands/policy.ts';
@@ -31,7 +32,7 @@ const SECTIONS = {
     addAuditCommands,
     addDoctorCommand,
   ],
-  'Integrating:': [addKeyCommands],
+  'Integrating:': [addKeyCommands, addMcpCommand],
   'You and this tool:': [addLoginCommands, addAccountCommands, addCompletionCommands],
 };
 

@@ -106,8 +106,10 @@ async function decide(cli: Cli, card: Approval): Promise<void> {
       answer = ANSWERS.find((word) => [word, word[0]].includes(typed.trim().toLowerCase()));
     }
     if (answer === 'yes') await service.decideApproval({ approvalId, approve: true });
-    if (answer === 'no') await service.decideApproval({ approvalId, comment: await prompt('Comment for the worker: ') });
-    if (answer === 'edit') await service.editApproval({ requestId: randomUUID(), approvalId, command: await prompt('Command: ') });
+    if (answer === 'no')
+      await service.decideApproval({ approvalId, comment: await prompt('Comment for the worker: ') });
+    if (answer === 'edit')
+      await service.editApproval({ requestId: randomUUID(), approvalId, command: await prompt('Command: ') });
   } catch (error) {
     if (error instanceof NyxError) cli.note(error.message);
     else if (!signal.aborted) throw error;

@@ -51,7 +51,8 @@ async function approved(cli: Cli, request: Partial<ExecRequest>, channel: string
   const card = present((await cli.client(ExecServiceDefinition).requestApproval({ ...request, channelId })).approval);
   cli.note(`Waiting for approval ${card.id} (${card.categories.join(', ')})…`);
   const { id, command } = await awaitApproval(cli, card.id, new AbortController().signal);
-  if (command !== request.command) cli.note(`The approver changed the command to: ${actionText({ command, skillCall: undefined })}`);
+  if (command !== request.command)
+    cli.note(`The approver changed the command to: ${actionText({ command, skillCall: undefined })}`);
   const { token } = await cli.client(ApprovalServiceDefinition).getToken({ approvalId: id });
   return { ...request, requestId: `${request.requestId}/approved`, command, token };
 }
