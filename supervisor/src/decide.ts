@@ -21,7 +21,7 @@ export interface History {
 
 export interface Situation {
   worker: SupervisedWorker;
-  /** The copies of it that the driver holds. */
+  /** What the driver held just before the worker was read. A copy of any other epoch is void, even after a restore. */
   copies: Copy[];
   config: Pick<WorkerConfig, 'hash' | 'isKnown' | 'problem'>;
   history: History;
@@ -53,9 +53,7 @@ export function decide(situation: Situation): Decision {
   }
   const current = copies.find((copy) => copy.epoch === worker.epoch);
   if (current) return decideOnCopy(situation, current);
-  // A copy from a later epoch was started, by another supervisor, after the list was read.
-  const stale = copies.filter((copy) => copy.epoch < worker.epoch);
-  if (stale.length < copies.length || isHeldElsewhere(situation)) return { remove: stale, start: false, history: {} };
+  if (isHeldElsewhere(situation)) return { remove: copies, start: false, history: {} };
 
   const isFreshStart = !worker.epochClaimed && history.ownEpoch !== worker.epoch;
   const isSameLoop = !isFreshStart && history.failures?.configHash === config.hash;
@@ -87,7 +85,7 @@ function decideOnCopy(situation: Situation, copy: Copy): Decision {
 
   const isStable = worker.heardFrom && nowMs - ownSinceMs - worker.silentMs > STABLE_MS;
   return {
-    remove: copies.filter((other) => other.epoch < ownEpoch),
+    remove: copies.filter((other) => other !== copy),
     start: false,
     report: worker.heardFrom
       ? { state: 'OBSERVED_STATE_RUNNING', reason: config.problem }
@@ -104,7 +102,7 @@ function isHeldElsewhere({ worker, history, sinceOutageMs, graceMs }: Situation)
 
 function startWhenDue(situation: Situation, history: History): Decision {
   const { failures } = history;
-  const remove = situation.copies.filter((copy) => copy.epoch <= situation.worker.epoch);
+  const remove = situation.copies;
   if (!failures || failures.retryAtMs <= situation.nowMs) {
     return { remove, start: true, report: starting(situation, history), history };
   }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { messageOf } from '@nythronix/kit/errors';
 import type { Logger } from '@nythronix/kit/log';
@@ -64,6 +65,7 @@ export class OrganizationFile<Entry> {
     this.wasMissing = !bytes;
     if (!bytes) return isJustMissing ? undefined : {};
     if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over 16 MiB.');
+    if (!isUtf8(bytes)) throw new Error('it is not UTF-8. Save it in that encoding.');
 
     const text = bytes.toString().trim();
     if (text === '' && this.entries?.size) throw new Error('it is empty. To remove every entry, write {}.');
