@@ -4,5 +4,7 @@ export const routes = {
   channelAtTime: (channelId: string, time: Date) => `/?channel=${channelId}&time=${time.getTime()}`,
   approval: (approvalId: string) => `/approvals/?id=${approvalId}`,
   worker: (workerId: string) => `/workers/?id=${workerId}`,
+  auditEvents: (filter: Record<string, string>) => `/audit/?${new URLSearchParams(filter)}`,
+  settings: (tab: string) => `/settings/?tab=${tab}`,
   machine: (machineId: string) => `/machines/?id=${machineId}`,
 };

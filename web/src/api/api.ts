@@ -14,6 +14,9 @@ import { ClientError, type ClientMiddleware, createChannel, createClientFactory,
 
 const UNARY_TIMEOUT_MS = 60_000;
 
+/** For a call that reads the whole audit log. */
+export const NO_TIME_LIMIT = { signal: new AbortController().signal };
+
 /** Turns every failure into a NyxError with the server's dotted code, and lets no plain call hang for ever. */
 const withDottedErrors: ClientMiddleware = async function* (call, options) {
   let code: string | undefined;

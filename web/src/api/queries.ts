@@ -6,7 +6,10 @@ import { api } from './api.ts';
 export const POLL_MS = 3000;
 
 /** Every item of a paged list. */
-export async function listAll<Field extends string, Answer extends Record<Field, unknown[]> & { nextPageToken: string }>(
+export async function listAll<
+  Field extends string,
+  Answer extends Record<Field, unknown[]> & { nextPageToken: string },
+>(
   field: Field,
   list: (page: { pageSize: number; pageToken: string }) => Promise<Answer>,
 ): Promise<Answer[Field][number][]> {
@@ -52,4 +55,10 @@ export const presetsQuery = queryOptions({
 export const machinesQuery = queryOptions({
   queryKey: ['machines'],
   queryFn: () => listAll('machines', (page) => api.machines.listMachines(page)),
+});
+
+/** Revoked machines too, which history still names. */
+export const everyMachineQuery = queryOptions({
+  queryKey: ['machines', 'every'],
+  queryFn: () => listAll('machines', (page) => api.machines.listMachines({ ...page, includeRevoked: true })),
 });

@@ -4,13 +4,13 @@ import { Button, SegmentedControl } from '@mantine/core';
 import type { Approval } from '@nythronix/proto/approval';
 import { useQuery } from '@tanstack/react-query';
 import { Bell, ShieldCheck } from 'lucide-react';
-import Link from 'next/link';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
 import { waitingCardsQuery } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
+import { LinkButton } from '../ui/buttons.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Page } from '../ui/Page.tsx';
@@ -29,11 +29,7 @@ export function ApprovalsPage(): ReactNode {
 
 function OneCard({ approvalId }: { approvalId: string }): ReactNode {
   const query = useApproval(approvalId);
-  const toInbox = (
-    <Button component={Link} href="/approvals/" variant="default" size="xs">
-      {words.allCards}
-    </Button>
-  );
+  const toInbox = <LinkButton href="/approvals/" label={words.allCards} />;
   return (
     <Page title={common.approvals} maxWidth={WIDTH} actions={toInbox}>
       <Loaded query={query}>{(approval) => <Card approval={approval} showsChannel />}</Loaded>
@@ -64,7 +60,11 @@ function WaitingCards(): ReactNode {
   return (
     <Loaded query={waiting}>
       {() =>
-        shown.length > 0 ? cardsOf(shown) : <Empty icon={ShieldCheck} title={words.nothingWaits} hint={words.inboxHint} />
+        shown.length > 0 ? (
+          cardsOf(shown)
+        ) : (
+          <Empty icon={ShieldCheck} title={words.nothingWaits} hint={words.inboxHint} />
+        )
       }
     </Loaded>
   );

@@ -61,7 +61,12 @@ function Part({ label, children }: { label: ReactNode; children: ReactNode }): R
 
 function Diff({ text }: { text: string }): ReactNode {
   const lines = text.replace(/\n$/, '').split('\n');
-  const hunks = lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith('@@'))));
+  const hunks = lines.slice(
+    Math.max(
+      0,
+      lines.findIndex((line) => line.startsWith('@@')),
+    ),
+  );
   return (
     <pre className={classes.diff}>
       {hunks.map((line, index) => (

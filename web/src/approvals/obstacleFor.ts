@@ -1,4 +1,4 @@
-import { hasRole } from '@nythronix/kit/roles';
+import { whyCannotApprove } from '@nythronix/kit/approvers';
 import { missingCategories } from '@nythronix/policy/categories';
 import type { Approval } from '@nythronix/proto/approval';
 import type { Operator } from '@nythronix/proto/identity';
@@ -9,20 +9,23 @@ export interface Obstacle {
   mayStillReject: boolean;
 }
 
-/** Why an operator cannot approve a card, if they cannot. The server applies the same rules when it is asked. */
+/** The server's rule of who may approve, in the reader's language. */
 export function obstacleFor(operator: Operator, approval: Approval): Obstacle | undefined {
-  if (!hasRole(operator, 'ROLE_OPERATOR')) return { explanation: words.viewerCannot, mayStillReject: false };
-
-  const holder = { isOwner: operator.role === 'ROLE_OWNER', categories: operator.categories };
-  const missing = missingCategories(holder, approval.categories);
-  if (missing.length > 0) return { explanation: words.lacksCategories(missing.join(', ')), mayStillReject: false };
-
-  const askers = [approval.requester, ...approval.askedBy];
-  if (approval.twoPerson && askers.some((asker) => [asker?.id, asker?.operatorId].includes(operator.id))) {
-    return { explanation: words.askedYourself, mayStillReject: true };
+  const refusal = whyCannotApprove(operator, approval);
+  switch (refusal?.code) {
+    case undefined:
+      return undefined;
+    case 'auth.forbidden':
+      return { explanation: words.viewerCannot, mayStillReject: false };
+    case 'approval.forbidden_category': {
+      const missing = missingCategories({ isOwner: false, categories: operator.categories }, approval.categories);
+      return { explanation: words.lacksCategories(missing.join(', ')), mayStillReject: false };
+    }
+    case 'approval.two_person':
+      return { explanation: words.askedYourself, mayStillReject: true };
+    case 'approval.already_decided':
+      return { explanation: words.alreadyApproved, mayStillReject: true };
+    default:
+      return { explanation: refusal?.message ?? '', mayStillReject: false };
   }
-  if (approval.decisions.some((decision) => decision.operator?.id === operator.id)) {
-    return { explanation: words.alreadyApproved, mayStillReject: true };
-  }
-  return undefined;
 }

@@ -37,7 +37,15 @@ export function ChannelHeader({ channel }: { channel: Channel }): ReactNode {
       {mayManage && (
         <div className={classes.controls}>
           {controls.map(({ label, icon: Icon, press }, index) => (
-            <Button key={index} variant="default" size="xs" px={10} aria-label={label} leftSection={<Icon size={13} />} onClick={press}>
+            <Button
+              key={index}
+              variant="default"
+              size="xs"
+              px={10}
+              aria-label={label}
+              leftSection={<Icon size={13} />}
+              onClick={press}
+            >
               {label}
             </Button>
           ))}

@@ -45,7 +45,9 @@ export function ChannelView({ channel, markedSequence }: { channel: Channel; mar
         {state.messages && <ErrorCallout error={state.error} />}
         {!mayPost && <Callout>{words.viewerCannotPost}</Callout>}
         {mayPost && channel.archived && <ArchivedNote channelId={channel.id} />}
-        {mayPost && !channel.archived && <Composer channel={channel} onSent={() => setSentCount((count) => count + 1)} />}
+        {mayPost && !channel.archived && (
+          <Composer channel={channel} onSent={() => setSentCount((count) => count + 1)} />
+        )}
       </div>
     </>
   );

@@ -61,7 +61,9 @@ function ChannelAtTime({ channel, timeMs }: { channel: Channel; timeMs: number }
     queryFn: () => sequenceAtTime(messagesOf(channel.id), timeMs),
     staleTime: 'static',
   });
-  return <Loaded query={sequence}>{(found) => <ChannelView key={found} channel={channel} markedSequence={found} />}</Loaded>;
+  return (
+    <Loaded query={sequence}>{(found) => <ChannelView key={found} channel={channel} markedSequence={found} />}</Loaded>
+  );
 }
 
 function NoChannel({ isUnknown }: { isUnknown: boolean }): ReactNode {

@@ -83,7 +83,14 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
   return (
     <>
       <ErrorCallout error={sending.error} />
-      <Combobox store={combobox} position="top-start" width={320} shadow="md" keepMounted={false} onOptionSubmit={complete}>
+      <Combobox
+        store={combobox}
+        position="top-start"
+        width={320}
+        shadow="md"
+        keepMounted={false}
+        onOptionSubmit={complete}
+      >
         <Combobox.DropdownTarget>
           <div className={classes.composer}>
             <Textarea
@@ -113,7 +120,15 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
               <span>
                 <code>/run</code> {words.runHint}
               </span>
-              <IconButton icon={ArrowUp} label={words.send} variant="filled" color="iris" ml="auto" disabled={!text.trim()} onClick={send} />
+              <IconButton
+                icon={ArrowUp}
+                label={words.send}
+                variant="filled"
+                color="iris"
+                ml="auto"
+                disabled={!text.trim()}
+                onClick={send}
+              />
             </div>
           </div>
         </Combobox.DropdownTarget>

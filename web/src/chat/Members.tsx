@@ -79,12 +79,18 @@ export function AddWorkerMenu({ channel }: { channel: Channel }): ReactNode {
       </Menu.Target>
       <Menu.Dropdown mah={360} style={{ overflowY: 'auto' }}>
         {outsiders?.map(({ id, name }) => (
-          <Menu.Item key={id} leftSection={<Avatar name={name} isWorker size={18} />} onClick={() => addition.mutate(id)}>
+          <Menu.Item
+            key={id}
+            leftSection={<Avatar name={name} isWorker size={18} />}
+            onClick={() => addition.mutate(id)}
+          >
             {name}
           </Menu.Item>
         ))}
         <Menu.Item
-          onClick={() => dialogs.open((props) => <WorkerDialog {...props} onCreated={({ id }) => addition.mutate(id)} />)}
+          onClick={() =>
+            dialogs.open((props) => <WorkerDialog {...props} onCreated={({ id }) => addition.mutate(id)} />)
+          }
         >
           {words.newWorker}
         </Menu.Item>

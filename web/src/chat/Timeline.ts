@@ -94,7 +94,8 @@ export class Timeline {
   /** Keeps memory bounded in a tab that stays open for weeks. The view calls it while it shows the end. */
   forgetOldest(): void {
     const { messages = [] } = this.#state;
-    if (messages.length > KEPT_MESSAGES) this.#set({ messages: messages.slice(-KEPT_MESSAGES / 2), changedAtStart: true });
+    if (messages.length > KEPT_MESSAGES)
+      this.#set({ messages: messages.slice(-KEPT_MESSAGES / 2), changedAtStart: true });
   }
 
   async #loadNextPage(): Promise<void> {

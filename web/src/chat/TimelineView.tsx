@@ -41,7 +41,9 @@ export function TimelineView({ channelId, timeline, state, markedSequence, sentC
     if (!isLive && scrollSize - scrollOffset - viewportSize < LOAD_AHEAD_PX) void timeline.loadNewer();
   }
 
-  const showMarked = useEffectEvent(() => markedIndex >= 0 && list.current?.scrollToIndex(markedIndex, { align: 'center' }));
+  const showMarked = useEffectEvent(
+    () => markedIndex >= 0 && list.current?.scrollToIndex(markedIndex, { align: 'center' }),
+  );
   useEffect(() => void showMarked(), []);
 
   const settle = useEffectEvent(() => {
@@ -65,7 +67,13 @@ export function TimelineView({ channelId, timeline, state, markedSequence, sentC
     <div className={classes.timeline}>
       <div ref={scroller} className={classes.scroller} role="log" aria-label={words.timeline} tabIndex={0}>
         <div ref={content} className={classes.rows}>
-          <Virtualizer ref={list} scrollRef={scroller} data={entries} shift={state.changedAtStart} onScroll={loadWhatIsNear}>
+          <Virtualizer
+            ref={list}
+            scrollRef={scroller}
+            data={entries}
+            shift={state.changedAtStart}
+            onScroll={loadWhatIsNear}
+          >
             {(entry, index) => (
               <Row key={entry.message.id} entry={entry} isMarked={index === markedIndex} isLive={isLive} />
             )}

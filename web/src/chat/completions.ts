@@ -18,7 +18,10 @@ export function wordBefore(text: string): string {
 /** What could finish the text before the caret: `/run`, then a machine or a label after it; elsewhere a worker. */
 export function completionsFor(beforeCaret: string, workers: Member[], machines: Machine[]): Completion[] {
   const typed = wordBefore(beforeCaret).toLowerCase();
-  const earlier = beforeCaret.slice(0, beforeCaret.length - typed.length).trim().toLowerCase();
+  const earlier = beforeCaret
+    .slice(0, beforeCaret.length - typed.length)
+    .trim()
+    .toLowerCase();
   return candidates(earlier, typed, workers, machines)
     .filter(({ word }) => word.toLowerCase().startsWith(typed))
     .slice(0, SHOWN_COMPLETIONS);

@@ -3,7 +3,10 @@ import { defineWords } from '../i18n/defineWords.ts';
 export const words = defineWords({
   newChannel: ['New channel', 'Новый канал'],
   workerPreset: ['Worker preset', 'Пресет воркера'],
-  workerPresetHint: ['The channel gets its own worker with these skills.', 'Канал получит своего воркера с этими скилами.'],
+  workerPresetHint: [
+    'The channel gets its own worker with these skills.',
+    'Канал получит своего воркера с этими скилами.',
+  ],
   noWorker: ['No worker', 'Без воркера'],
   noChannels: ['No channels yet', 'Каналов пока нет'],
   noChannelsHint: ['A channel is where people and workers talk.', 'В канале общаются операторы и воркеры.'],

@@ -27,7 +27,9 @@ export function ExecutionOutput({ execution }: { execution: Execution }): ReactN
     <>
       {errorMessage && <Callout tone="warn">{codedText(errorCode, errorMessage)}</Callout>}
       {outcome && <FinalOutput execution={execution} outcome={outcome} />}
-      {outcome?.guardSteps.map((step) => <GuardStepResult key={step.kind} step={step} />)}
+      {outcome?.guardSteps.map((step) => (
+        <GuardStepResult key={step.kind} step={step} />
+      ))}
     </>
   );
 }

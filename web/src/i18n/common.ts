@@ -31,6 +31,8 @@ export const common = defineWords({
   expires: ['Expires', 'Истекает'],
   actions: ['Actions', 'Действия'],
   actionsFor: [(name: string) => `Actions for ${name}`, (name: string) => `Действия: ${name}`],
+  all: ['All', 'Все'],
+  done: ['Done', 'Готово'],
   none: ['None', 'Нет'],
   openMenu: ['Open the menu', 'Открыть меню'],
   openInChannel: ['Open in the channel', 'Открыть в канале'],

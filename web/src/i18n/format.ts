@@ -3,6 +3,7 @@ import { language } from './language.ts';
 const clock = new Intl.DateTimeFormat(language, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
 const day = new Intl.DateTimeFormat(language, { dateStyle: 'long' });
 const moment = new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' });
+const utcDay = new Intl.DateTimeFormat(language, { day: 'numeric', month: 'short', timeZone: 'UTC' });
 const relative = new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' });
 const count = new Intl.NumberFormat(language);
 
@@ -19,6 +20,11 @@ export function formatClock(time: Date): string {
 
 export function formatDay(time: Date): string {
   return day.format(time);
+}
+
+/** Takes YYYY-MM-DD. */
+export function formatUtcDay(isoDay: string): string {
+  return utcDay.format(new Date(isoDay));
 }
 
 export function formatMoment(time: Date): string {

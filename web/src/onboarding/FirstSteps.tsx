@@ -3,7 +3,6 @@ import { useLocalStorage } from '@mantine/hooks';
 import type { Channel, Message } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import { Check, X } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useEffect } from 'react';
 import { v4 as newRequestId } from 'uuid';
 import { api } from '../api/api.ts';
@@ -11,6 +10,7 @@ import { machinesQuery, POLL_MS, workersQuery } from '../api/queries.ts';
 import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { useSelf } from '../session/self.ts';
+import { LinkButton } from '../ui/buttons.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import classes from './onboarding.module.css';
 import { words } from './words.ts';
@@ -63,7 +63,7 @@ function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => 
           isDone={thinker !== undefined}
           hint={thinker ? words.modelReady(thinker.name, thinker.model) : modelAdvice}
         >
-          {!hasRunningWorker && <SectionButton href="/workers/" label={common.workers} />}
+          {!hasRunningWorker && <LinkButton href="/workers/" label={common.workers} />}
         </GuideStep>
         <GuideStep
           number={2}
@@ -71,10 +71,15 @@ function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => 
           isDone={onlineNames.length > 0}
           hint={onlineNames.length > 0 ? words.machineReady(onlineNames.slice(0, 5).join(', ')) : words.needsMachine}
         >
-          <SectionButton href="/machines/" label={common.machines} />
+          <LinkButton href="/machines/" label={common.machines} />
         </GuideStep>
         <GuideStep number={3} title={words.question} isDone={hasAsked} hint={words.questionHint}>
-          <Button size="xs" disabled={channel.workers.length === 0} loading={asking.isPending} onClick={() => asking.mutate()}>
+          <Button
+            size="xs"
+            disabled={channel.workers.length === 0}
+            loading={asking.isPending}
+            onClick={() => asking.mutate()}
+          >
             {words.example}
           </Button>
         </GuideStep>
@@ -108,13 +113,5 @@ function GuideStep({ number, title, hint, isDone, children }: GuideStepProps): R
         {!isDone && children}
       </Stack>
     </li>
-  );
-}
-
-function SectionButton({ href, label }: { href: string; label: string }): ReactNode {
-  return (
-    <Button component={Link} href={href} variant="default" size="xs">
-      {label}
-    </Button>
   );
 }

@@ -25,7 +25,13 @@ export function SignUpPage(): ReactNode {
       <Form submitLabel={words.signUp} submit={signUp} isWide>
         <TextInput label={words.organization} autoFocus required {...form.getInputProps('organizationName')} />
         <TextInput label={words.yourName} autoComplete="name" {...form.getInputProps('name')} />
-        <TextInput label={common.email} type="email" autoComplete="username" required {...form.getInputProps('email')} />
+        <TextInput
+          label={common.email}
+          type="email"
+          autoComplete="username"
+          required
+          {...form.getInputProps('email')}
+        />
         <NewPasswordInput {...form.getInputProps('password')} />
       </Form>
       <Anchor component={Link} href="/sign-in/" size="sm" ta="center">

@@ -43,7 +43,12 @@ export function AccountMenu(): ReactNode {
         ))}
         <Menu.Label>{words.language}</Menu.Label>
         {LANGUAGES.map(({ code, name }) => (
-          <Menu.Item key={code} lang={code} rightSection={code === language && tick} onClick={() => switchLanguage(code)}>
+          <Menu.Item
+            key={code}
+            lang={code}
+            rightSection={code === language && tick}
+            onClick={() => switchLanguage(code)}
+          >
             {name}
           </Menu.Item>
         ))}

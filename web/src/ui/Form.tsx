@@ -70,7 +70,16 @@ export function FormDialog<Result>({ title, size, onClose, showResult, ...form }
   }
   return (
     <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false}>
-      {shown ? <Stack>{shown}</Stack> : <Form {...form} onSuccess={finish} onCancel={onClose} />}
+      {shown ? (
+        <Stack>
+          {shown}
+          <Button variant="default" ml="auto" onClick={onClose} autoFocus>
+            {common.done}
+          </Button>
+        </Stack>
+      ) : (
+        <Form {...form} onSuccess={finish} onCancel={onClose} />
+      )}
     </Modal>
   );
 }

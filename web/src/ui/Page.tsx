@@ -1,31 +1,43 @@
 import { Group, Stack, Text, Title } from '@mantine/core';
+import { ChevronRight } from 'lucide-react';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { MenuButton } from '../shell/MenuButton.tsx';
 import { usePageTitle } from '../shell/usePageTitle.ts';
 import classes from './ui.module.css';
 
-export function PageHeader({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+interface PageHeaderProps {
+  title: string;
+  parent?: { href: string; label: string };
+  children?: ReactNode;
+}
+
+export function PageHeader({ title, parent, children }: PageHeaderProps): ReactNode {
   usePageTitle(title);
   return (
     <header className={classes.header}>
       <MenuButton />
+      {parent && (
+        <Link href={parent.href} prefetch={false} className={classes.parent}>
+          {parent.label} <ChevronRight size={14} />
+        </Link>
+      )}
       <h1>{title}</h1>
       {children}
     </header>
   );
 }
 
-interface PageProps {
-  title: string;
+interface PageProps extends PageHeaderProps {
   actions?: ReactNode;
   maxWidth?: number;
   children: ReactNode;
 }
 
-export function Page({ title, actions, maxWidth = 1080, children }: PageProps): ReactNode {
+export function Page({ title, parent, actions, maxWidth = 1080, children }: PageProps): ReactNode {
   return (
     <>
-      <PageHeader title={title}>
+      <PageHeader title={title} parent={parent}>
         <Group gap="xs" ml="auto">
           {actions}
         </Group>
@@ -65,4 +77,8 @@ export function Section({ title, hint, action, children }: SectionProps): ReactN
       {children}
     </Stack>
   );
+}
+
+export function Panel({ children }: { children: ReactNode }): ReactNode {
+  return <div className={classes.panel}>{children}</div>;
 }

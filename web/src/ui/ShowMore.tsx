@@ -1,9 +1,14 @@
 import { Button } from '@mantine/core';
-import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { common } from '../i18n/common.ts';
 
-export function ShowMore({ of: pages }: { of: UseInfiniteQueryResult }): ReactNode {
+interface Pages {
+  hasNextPage: boolean;
+  isFetchingNextPage?: boolean;
+  fetchNextPage(): unknown;
+}
+
+export function ShowMore({ of: pages }: { of: Pages }): ReactNode {
   if (!pages.hasNextPage) return null;
   return (
     <Button

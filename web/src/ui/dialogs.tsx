@@ -6,7 +6,7 @@ export interface DialogProps {
   onClose: () => void;
 }
 
-interface Confirmation {
+export interface Confirmation {
   title: string;
   consequence: string;
   label: string;

@@ -47,12 +47,29 @@ export function WorkerDialog({ worker, onCreated, ...dialog }: WorkerDialogProps
       submit={save}
     >
       {!worker && (
-        <TextInput label={words.name} description={words.nameHint} required data-autofocus {...form.getInputProps('name')} />
+        <TextInput
+          label={words.name}
+          description={words.nameHint}
+          required
+          data-autofocus
+          {...form.getInputProps('name')}
+        />
       )}
       <PresetSelect label={words.skills} noneLabel={words.noSkills} {...form.getInputProps('presetId')} />
-      <Textarea label={words.zone} placeholder={words.zonePlaceholder} autosize minRows={2} maxRows={12} {...form.getInputProps('zone')} />
+      <Textarea
+        label={words.zone}
+        placeholder={words.zonePlaceholder}
+        autosize
+        minRows={2}
+        maxRows={12}
+        {...form.getInputProps('zone')}
+      />
       {!worker && (
-        <Radio.Group label={words.memoryScope} description={words.memoryScopeHint} {...form.getInputProps('memoryScope')}>
+        <Radio.Group
+          label={words.memoryScope}
+          description={words.memoryScopeHint}
+          {...form.getInputProps('memoryScope')}
+        >
           <Stack gap={8} my={4}>
             {Object.entries(memoryScopeWords).map(([scope, label]) => (
               <Radio key={scope} value={scope} label={label} />
@@ -62,15 +79,16 @@ export function WorkerDialog({ worker, onCreated, ...dialog }: WorkerDialogProps
       )}
       {mayLimit && (
         <SimpleGrid cols={{ base: 1, xs: 2 }}>
-          <TextInput label={words.selector} description={words.selectorHint} {...form.getInputProps('machineSelector')} />
+          <TextInput
+            label={words.selector}
+            description={words.selectorHint}
+            {...form.getInputProps('machineSelector')}
+          />
           <NumberInput
             label={words.dailyCap}
             description={words.dailyCapHint}
-            allowNegative={false}
-            allowDecimal={false}
             thousandSeparator=" "
             max={1e12}
-            hideControls
             {...form.getInputProps('dailyTokenCap')}
           />
         </SimpleGrid>

@@ -3,7 +3,6 @@ import { defineWords } from '../i18n/defineWords.ts';
 export const words = defineWords({
   newWorker: ['New worker', 'Новый воркер'],
   worker: ['Worker', 'Воркер'],
-  allWorkers: ['All workers', 'Все воркеры'],
   noWorkers: ['No workers yet', 'Воркеров пока нет'],
   noWorkersHint: [
     'A worker is an AI member of channels. It investigates on your machines, and asks before it changes anything.',
@@ -19,7 +18,6 @@ export const words = defineWords({
   memoryScopeHint: ['It cannot be changed later.', 'Потом изменить нельзя.'],
   selector: ['machines', 'машины'],
   selectorHint: ['Labels such as role=db. Empty: all.', 'Метки вида role=db. Пусто — все.'],
-  allMachines: ['All', 'Все'],
   dailyCap: ['daily token cap', 'лимит токенов в день'],
   dailyCapHint: ['Empty: no cap.', 'Пусто — без лимита.'],
   model: ['model', 'модель'],

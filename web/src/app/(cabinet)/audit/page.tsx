@@ -1,0 +1,1 @@
+export { AuditPage as default } from '../../../audit/AuditPage.tsx';

@@ -1,0 +1,70 @@
+import { NumberInput, SimpleGrid, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { parseSelector } from '@nythronix/kit/labels';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api } from '../api/api.ts';
+import { listAll, POLL_MS } from '../api/queries.ts';
+import { common } from '../i18n/common.ts';
+import { ConfirmButton } from '../ui/buttons.tsx';
+import { DataTable } from '../ui/DataTable.tsx';
+import type { DialogProps } from '../ui/dialogs.tsx';
+import { FormDialog } from '../ui/Form.tsx';
+import { Section } from '../ui/Page.tsx';
+import { ShownOnce } from '../ui/ShownOnce.tsx';
+import { RelativeTime } from '../ui/Time.tsx';
+import { Labels } from './machineParts.tsx';
+import { words } from './words.ts';
+
+export function EnrolmentDialog(dialog: DialogProps): ReactNode {
+  const form = useForm({ initialValues: { labels: '', uses: 1, hours: 1 } });
+  const { labels, uses, hours } = form.values;
+  return (
+    <FormDialog
+      {...dialog}
+      title={words.add}
+      size="lg"
+      submitLabel={words.getLine}
+      submit={(requestId) =>
+        api.enrolment.createEnrolmentToken({ requestId, labels: parseSelector(labels), uses, ttlSecs: hours * 3600 })
+      }
+      showResult={({ installLine }) => <ShownOnce advice={words.installAdvice} secret={installLine} />}
+    >
+      <TextInput label={words.labels} description={words.labelsHint} data-autofocus {...form.getInputProps('labels')} />
+      <SimpleGrid cols={2}>
+        <NumberInput label={words.uses} min={1} max={100_000} required {...form.getInputProps('uses')} />
+        <NumberInput label={words.hours} min={1} max={8760} required {...form.getInputProps('hours')} />
+      </SimpleGrid>
+    </FormDialog>
+  );
+}
+
+export function OpenInstallLines(): ReactNode {
+  const { data: tokens = [] } = useQuery({
+    queryKey: ['enrolmentTokens'],
+    queryFn: () => listAll('enrolmentTokens', (page) => api.enrolment.listEnrolmentTokens(page)),
+    refetchInterval: POLL_MS,
+  });
+  if (tokens.length === 0) return null;
+  return (
+    <Section title={words.openLines}>
+      <DataTable
+        label={words.openLines}
+        items={tokens}
+        columns={[
+          [words.labels, ({ labels }) => <Labels labels={labels} />],
+          [words.usesLeft, ({ usesLeft }) => usesLeft],
+          [common.expires, ({ expireTime }) => <RelativeTime value={expireTime} />],
+        ]}
+        actions={({ id }) => (
+          <ConfirmButton
+            label={common.revoke}
+            title={common.revoke}
+            consequence={words.revokeLine}
+            action={() => api.enrolment.revokeEnrolmentToken({ enrolmentTokenId: id })}
+          />
+        )}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,82 @@
+import { Group, Menu, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { formatLabels, parseSelector } from '@nythronix/kit/labels';
+import type { Machine } from '@nythronix/proto/exec';
+import type { ReactNode } from 'react';
+import { api } from '../api/api.ts';
+import { common } from '../i18n/common.ts';
+import { useHasRole } from '../session/self.ts';
+import { ActionsMenu } from '../ui/ActionsMenu.tsx';
+import { type DialogProps, useDialogs } from '../ui/dialogs.tsx';
+import { FormDialog } from '../ui/Form.tsx';
+import { Muted } from '../ui/Named.tsx';
+import { StatusDot } from '../ui/StatusDot.tsx';
+import { Tag, Tags } from '../ui/Tag.tsx';
+import { RelativeTime } from '../ui/Time.tsx';
+import { words } from './words.ts';
+
+export function MachineStatus({ of: { online, revoked, conflict, lastSeenTime } }: { of: Machine }): ReactNode {
+  if (revoked) return <Tag tone="bad">{words.revoked}</Tag>;
+  return (
+    <Group gap={8}>
+      <StatusDot tone={online ? 'good' : 'neutral'}>{online ? words.online : words.offline}</StatusDot>
+      {conflict && <Tag tone="bad">{words.conflict}</Tag>}
+      {!online && lastSeenTime && (
+        <Muted>
+          <RelativeTime value={lastSeenTime} />
+        </Muted>
+      )}
+    </Group>
+  );
+}
+
+export function Labels({ labels }: { labels: Record<string, string> }): ReactNode {
+  const text = formatLabels(labels);
+  return text ? <Tags names={text.split(',')} /> : '—';
+}
+
+export function RunAs({ of: { facts } }: { of: Machine }): ReactNode {
+  if (!facts?.runAs) return '—';
+  return (
+    <Group gap={4}>
+      <Tag tone={facts.runAs === 'root' ? 'warn' : 'neutral'}>{facts.runAs}</Tag>
+      {facts.sudo && facts.runAs !== 'root' && <Tag tone="warn">sudo</Tag>}
+      {facts.readsOnly && <Tag tone="good">{words.readsOnly}</Tag>}
+    </Group>
+  );
+}
+
+export function MachineActions({ machine }: { machine: Machine }): ReactNode {
+  const dialogs = useDialogs();
+  if (!useHasRole('ROLE_ADMIN') || machine.revoked) return null;
+  const revoke = (): void =>
+    dialogs.confirm({
+      title: `${common.revoke} ${machine.name}`,
+      consequence: words.revokeConsequence,
+      label: common.revoke,
+      action: () => api.enrolment.revokeMachine({ machineId: machine.id }),
+    });
+  return (
+    <ActionsMenu of={machine.name}>
+      <Menu.Item onClick={() => dialogs.open((props) => <MachineDialog {...props} machine={machine} />)}>
+        {common.edit}
+      </Menu.Item>
+      <Menu.Item c="var(--bad)" onClick={revoke}>
+        {common.revoke}
+      </Menu.Item>
+    </ActionsMenu>
+  );
+}
+
+function MachineDialog({ machine, ...dialog }: DialogProps & { machine: Machine }): ReactNode {
+  const form = useForm({ initialValues: { name: machine.name, labels: formatLabels(machine.labels) } });
+  const { name, labels } = form.values;
+  const save = (): Promise<unknown> =>
+    api.machines.updateMachine({ machineId: machine.id, name: name.trim(), labels: parseSelector(labels) });
+  return (
+    <FormDialog {...dialog} title={machine.name} submitLabel={common.save} submit={save}>
+      <TextInput label={common.name} required data-autofocus {...form.getInputProps('name')} />
+      <TextInput label={words.labels} description={words.labelsHint} {...form.getInputProps('labels')} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,48 @@
+import { defineWords } from '../i18n/defineWords.ts';
+
+export const words = defineWords({
+  add: ['Add a machine', 'Добавить машину'],
+  noMachines: ['No machines yet', 'Машин пока нет'],
+  noMachinesHint: [
+    'An admin pastes one line on a Linux machine. Its agent dials out, so no port is opened.',
+    'Администратор вставляет одну строку на Linux-машине. Агент подключается сам, открывать порты не нужно.',
+  ],
+  noSuchMachine: ['There is no such machine', 'Такой машины нет'],
+  filter: ['Filter by name, label or system', 'Фильтр по имени, метке или системе'],
+  noMatch: ['No machine matches.', 'Подходящих машин нет.'],
+  onlineOf: [
+    (online: number, total: number) => `${online} of ${total} online`,
+    (online: number, total: number) => `онлайн: ${online} из ${total}`,
+  ],
+  online: ['online', 'онлайн'],
+  offline: ['offline', 'офлайн'],
+  revoked: ['revoked', 'отозвана'],
+  conflict: ['conflict', 'конфликт'],
+  readsOnly: ['reads only', 'только чтение'],
+  labels: ['Labels', 'Метки'],
+  labelsHint: ['Such as role=web, env=prod.', 'Например: role=web, env=prod.'],
+  system: ['System', 'Система'],
+  hostname: ['Host name', 'Имя хоста'],
+  runAs: ['Runs as', 'Пользователь'],
+  groups: ['Groups', 'Группы'],
+  agent: ['Agent version', 'Версия агента'],
+  recentCommands: ['Recent commands', 'Последние команды'],
+  noCommands: ['Nothing has run here yet.', 'Здесь пока ничего не выполнялось.'],
+  revokeConsequence: [
+    'Its agent is cut off at once, and can come back only with a new install line.',
+    'Агент сразу отключится и сможет вернуться только с новой строкой установки.',
+  ],
+  uses: ['Number of machines', 'Сколько машин'],
+  hours: ['Valid for, hours', 'Действует, часов'],
+  getLine: ['Get the install line', 'Получить строку установки'],
+  installAdvice: [
+    'Run this on the machine. It appears in the list as soon as its agent connects.',
+    'Выполните это на машине. Она появится в списке, как только агент подключится.',
+  ],
+  openLines: ['Install lines that still work', 'Действующие строки установки'],
+  usesLeft: ['Machines left', 'Осталось машин'],
+  revokeLine: [
+    'No more machines can join with it. Those that already have stay.',
+    'Новые машины по ней не подключатся. Уже подключённые останутся.',
+  ],
+});

@@ -1,0 +1,51 @@
+import { NativeSelect } from '@mantine/core';
+import { hasRole } from '@nythronix/kit/roles';
+import { CATEGORIES, missingCategories } from '@nythronix/policy/categories';
+import type { Role } from '@nythronix/proto/common';
+import type { ReactNode } from 'react';
+import { roleWords } from '../i18n/common.ts';
+import { wordFor } from '../i18n/wordFor.ts';
+import { useSelf } from '../session/self.ts';
+import { Checkboxes } from '../ui/Checkboxes.tsx';
+import { Tags } from '../ui/Tag.tsx';
+import { roleHints, words } from './words.ts';
+
+export interface Rights {
+  role: Role;
+  categories: string[];
+}
+
+export const CATEGORY_CHOICES = CATEGORIES.map((value) => ({ value }));
+
+export function RightsFields({ value, onChange }: { value: Rights; onChange: (rights: Rights) => void }): ReactNode {
+  const { operator } = useSelf();
+  const { role, categories } = value;
+  const grantable = Object.entries(roleWords).filter(([name]) => hasRole(operator, name as Role));
+  return (
+    <>
+      <NativeSelect
+        label={words.role}
+        description={wordFor(roleHints, role)}
+        data={grantable.map(([name, label]) => ({ value: name, label }))}
+        value={role}
+        onChange={(event) => onChange({ role: event.currentTarget.value as Role, categories })}
+      />
+      {role !== 'ROLE_OWNER' && role !== 'ROLE_VIEWER' && (
+        <Checkboxes
+          label={words.categories}
+          description={words.noneTicked}
+          choices={CATEGORY_CHOICES}
+          columns={3}
+          value={categories.includes('*') ? [] : categories}
+          onChange={(ticked) => onChange({ role, categories: ticked })}
+        />
+      )}
+    </>
+  );
+}
+
+export function ApprovalCategories({ of: { role, categories } }: { of: Rights }): ReactNode {
+  if (!hasRole({ role }, 'ROLE_OPERATOR')) return words.nothing;
+  const isLimited = missingCategories({ isOwner: role === 'ROLE_OWNER', categories }, CATEGORIES).length > 0;
+  return isLimited ? <Tags names={categories} tone="accent" /> : words.anything;
+}

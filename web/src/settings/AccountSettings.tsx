@@ -1,0 +1,87 @@
+import { Box, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api } from '../api/api.ts';
+import { listAll } from '../api/queries.ts';
+import { toastSaved } from '../api/useAction.ts';
+import { common } from '../i18n/common.ts';
+import { NewPasswordInput } from '../session/NewPasswordInput.tsx';
+import { ConfirmButton } from '../ui/buttons.tsx';
+import { DataTable } from '../ui/DataTable.tsx';
+import { Form } from '../ui/Form.tsx';
+import { Loaded } from '../ui/Loaded.tsx';
+import { Named } from '../ui/Named.tsx';
+import { Section } from '../ui/Page.tsx';
+import { Tag } from '../ui/Tag.tsx';
+import { RelativeTime } from '../ui/Time.tsx';
+import { words } from './words.ts';
+
+export function AccountSettings(): ReactNode {
+  return (
+    <>
+      <Section title={common.password} hint={words.passwordHint}>
+        <Box maw={420}>
+          <PasswordForm />
+        </Box>
+      </Section>
+      <Section title={words.sessions}>
+        <Sessions />
+      </Section>
+    </>
+  );
+}
+
+function PasswordForm(): ReactNode {
+  const form = useForm({ initialValues: { currentPassword: '', newPassword: '' } });
+  function finish(): void {
+    form.reset();
+    toastSaved();
+  }
+  return (
+    <Form submitLabel={words.changePassword} submit={() => api.session.changePassword(form.values)} onSuccess={finish}>
+      <TextInput
+        label={words.currentPassword}
+        type="password"
+        autoComplete="current-password"
+        required
+        {...form.getInputProps('currentPassword')}
+      />
+      <NewPasswordInput label={words.newPassword} {...form.getInputProps('newPassword')} />
+    </Form>
+  );
+}
+
+function Sessions(): ReactNode {
+  const sessions = useQuery({
+    queryKey: ['sessions'],
+    queryFn: () => listAll('sessions', (page) => api.session.listSessions(page)),
+  });
+  return (
+    <Loaded query={sessions}>
+      {(items) => (
+        <DataTable
+          label={words.sessions}
+          items={items}
+          columns={[
+            [words.client, ({ client }) => <Named name={client || '—'} />],
+            [common.created, ({ createTime }) => <RelativeTime value={createTime} />],
+            [common.expires, ({ expireTime }) => <RelativeTime value={expireTime} />],
+          ]}
+          actions={({ id, current }) =>
+            current ? (
+              <Tag tone="good">{words.thisSession}</Tag>
+            ) : (
+              <ConfirmButton
+                label={words.endSession}
+                title={words.endSession}
+                consequence={words.endConsequence}
+                action={() => api.session.revokeSession({ sessionId: id })}
+              />
+            )
+          }
+        />
+      )}
+    </Loaded>
+  );
+}

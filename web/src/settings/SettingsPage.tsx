@@ -1,0 +1,58 @@
+'use client';
+
+import { Stack, Tabs } from '@mantine/core';
+import { hasRole } from '@nythronix/kit/roles';
+import type { Role } from '@nythronix/proto/common';
+import { useSearchParams } from 'next/navigation';
+import type { ComponentType, ReactNode } from 'react';
+import { common } from '../i18n/common.ts';
+import { routes } from '../routes.ts';
+import { useSelf } from '../session/self.ts';
+import { Page } from '../ui/Page.tsx';
+import { AccountSettings } from './AccountSettings.tsx';
+import { ApiKeySettings } from './ApiKeySettings.tsx';
+import { OrganizationSettings } from './OrganizationSettings.tsx';
+import { PolicySettings } from './PolicySettings.tsx';
+import { PresetSettings } from './PresetSettings.tsx';
+import classes from './settings.module.css';
+import { words } from './words.ts';
+
+const TABS: { name: string; label: string; least: Role; Content: ComponentType }[] = [
+  { name: 'policy', label: words.policy, least: 'ROLE_VIEWER', Content: PolicySettings },
+  { name: 'presets', label: words.presets, least: 'ROLE_VIEWER', Content: PresetSettings },
+  { name: 'keys', label: words.apiKeys, least: 'ROLE_OPERATOR', Content: ApiKeySettings },
+  { name: 'organization', label: words.organization, least: 'ROLE_ADMIN', Content: OrganizationSettings },
+  { name: 'account', label: words.account, least: 'ROLE_VIEWER', Content: AccountSettings },
+];
+
+export function SettingsPage(): ReactNode {
+  const { operator } = useSelf();
+  const tabs = TABS.filter(({ least }) => hasRole(operator, least));
+  const wanted = useSearchParams().get('tab');
+  return (
+    <Page title={common.settings} maxWidth={920}>
+      <Tabs
+        value={tabs.some(({ name }) => name === wanted) ? wanted : 'policy'}
+        onChange={(name) => name && history.replaceState(null, '', routes.settings(name))}
+        keepMounted={false}
+        variant="pills"
+        classNames={{ list: classes.tabs, tab: classes.tab }}
+      >
+        <Tabs.List aria-label={common.settings}>
+          {tabs.map(({ name, label }) => (
+            <Tabs.Tab key={name} value={name}>
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        {tabs.map(({ name, Content }) => (
+          <Tabs.Panel key={name} value={name}>
+            <Stack gap="lg">
+              <Content />
+            </Stack>
+          </Tabs.Panel>
+        ))}
+      </Tabs>
+    </Page>
+  );
+}

@@ -1,0 +1,98 @@
+import { defineWords } from '../i18n/defineWords.ts';
+
+export const words = defineWords({
+  policy: ['Policy', 'Политика'],
+  tryCommand: ['Try a command', 'Проверить команду'],
+  tryHint: ['The saved policy judges it. Nothing runs.', 'Её оценит сохранённая политика. Ничего не выполняется.'],
+  rules: ['Rules', 'Правила'],
+  rulesHint: [
+    'Added to the built-in list of reads. An admin may tighten them; only an owner loosens them.',
+    'Дополняют встроенный список чтений. Администратор может ужесточать правила, ослабляет их только владелец.',
+  ],
+  readCommands: ['Commands that count as reads', 'Команды, которые считаются чтением'],
+  readCommandsHint: [
+    'Exact commands, one a line. They run unasked.',
+    'Точные команды, по одной в строке. Выполняются без вопросов.',
+  ],
+  deniedCommands: ['Commands that never run', 'Запрещённые команды'],
+  deniedCommandsHint: [
+    'One a line. No approval allows them.',
+    'По одной в строке. Их не разрешит никакое подтверждение.',
+  ],
+  secretPaths: ['Paths that are secrets', 'Пути с секретами'],
+  secretPathsHint: ['One a line. Reading them needs approval.', 'По одному в строке. Их чтение требует подтверждения.'],
+  ruleSets: ['Ready sets of reads', 'Готовые наборы чтений'],
+  twoPersonCategories: ['Categories that take two people', 'Категории, где нужны двое'],
+  twoPersonLabels: ['Machines that take two people', 'Машины, где нужны двое'],
+  twoPersonLabelsHint: ['Labels, one a line.', 'Метки, по одной в строке.'],
+
+  presets: ['Presets', 'Пресеты'],
+  presetsHint: ['Skills for a worker: instructions and MCP servers.', 'Скилы для воркера: инструкции и MCP-серверы.'],
+  newPreset: ['New preset', 'Новый пресет'],
+  builtIn: ['built in', 'встроенный'],
+  duplicate: ['Make a copy', 'Сделать копию'],
+  instructions: ['Instructions', 'Инструкции'],
+  mcpServers: ['MCP servers', 'MCP-серверы'],
+  mcpServersHint: [
+    "Their names in the server's skills file, separated by commas.",
+    'Их имена из файла скилов на сервере, через запятую.',
+  ],
+  deletePreset: ['Its instructions are lost.', 'Его инструкции будут потеряны.'],
+
+  apiKeys: ['API keys', 'API-ключи'],
+  apiKeysHint: [
+    'A key can ask for approval, and never give it.',
+    'Ключ может запросить подтверждение, но не может его дать.',
+  ],
+  noKeys: ['No keys yet.', 'Ключей пока нет.'],
+  newKey: ['New API key', 'Новый API-ключ'],
+  scopes: ['Scopes', 'Права'],
+  maker: ['Made by', 'Автор'],
+  days: ['Valid for, days', 'Действует, дней'],
+  keyAdvice: ['Send it as "authorization: Bearer <key>".', 'Передавайте его как «authorization: Bearer <ключ>».'],
+  revokeKey: [
+    'It stops working at once, and its open streams end.',
+    'Он сразу перестанет работать, а его открытые потоки закроются.',
+  ],
+
+  organization: ['Organization', 'Организация'],
+  timeZone: ['Time zone', 'Часовой пояс'],
+  timeZoneHint: ['Schedules follow it.', 'По нему работают расписания.'],
+  organizationId: ['Id', 'Идентификатор'],
+  organizationIdHint: [
+    "The server's files of model profiles and skills name the organization by it.",
+    'Под ним организация указывается в файлах профилей моделей и скилов на сервере.',
+  ],
+  maskSecret: ['Mask a pasted secret', 'Скрыть вставленный секрет'],
+  maskHint: [
+    'Replaces this exact text in messages, notes, cards, output and the audit log. It cannot be undone. Change the secret too.',
+    'Заменяет точно такой текст в сообщениях, заметках, карточках, выводе и аудите. Отменить нельзя. Сам секрет тоже смените.',
+  ],
+  secret: ['Secret', 'Секрет'],
+  mask: ['Mask', 'Скрыть'],
+
+  account: ['Account', 'Аккаунт'],
+  passwordHint: ['Changing it ends your other sessions.', 'После смены остальные ваши сессии завершатся.'],
+  currentPassword: ['Present password', 'Текущий пароль'],
+  newPassword: ['New password', 'Новый пароль'],
+  changePassword: ['Change the password', 'Сменить пароль'],
+  sessions: ['Sessions', 'Сессии'],
+  client: ['Client', 'Клиент'],
+  thisSession: ['this one', 'текущая'],
+  endSession: ['End', 'Завершить'],
+  endConsequence: ['That browser or terminal is signed out.', 'В том браузере или терминале придётся войти заново.'],
+});
+
+export const verdictWords = defineWords({
+  VERDICT_AUTO: ['Runs at once', 'Выполнится сразу'],
+  VERDICT_APPROVAL: ['Needs approval', 'Нужно подтверждение'],
+  VERDICT_DENIED: ['Never runs', 'Запрещена'],
+});
+
+export const scopeWords = defineWords({
+  read: ['See channels, machines and cards', 'Видеть каналы, машины и карточки'],
+  chat: ['Post in channels', 'Писать в каналы'],
+  exec: ['Run reads, and ask for approval', 'Выполнять чтение и запрашивать подтверждение'],
+  audit: ['Read the audit log', 'Читать аудит'],
+  manage: ['Manage channels, workers and machines', 'Управлять каналами, воркерами и машинами'],
+});
