@@ -1,11 +1,12 @@
-// Writes dist/agent/nythronix-agent.cjs. It is CommonJS because a Node single executable can hold nothing else.
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+// Writes dist/agent: the agent as one file, and the script that installs it.
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+
+const DIST = join(import.meta.dirname, '../dist/agent');
 
 const { outputFiles } = await build({
   entryPoints: [join(import.meta.dirname, 'src/main.ts')],
-  outfile: join(import.meta.dirname, '../dist/agent/nythronix-agent.cjs'),
   bundle: true,
   format: 'cjs',
   platform: 'node',
@@ -16,11 +17,22 @@ const { outputFiles } = await build({
   legalComments: 'eof',
   logLevel: 'error',
   write: false,
+  plugins: [
+    {
+      name: "leave out zod's translations",
+      setup: ({ onLoad }) => onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {}' })),
+    },
+  ],
 });
 
-for (const { path, contents } of outputFiles) {
-  await mkdir(dirname(path), { recursive: true });
-  // A gateway may be serving the old file right now.
-  await writeFile(`${path}.new`, contents);
-  await rename(`${path}.new`, path);
+// esbuild leaves regular expressions as they are, and one wide character doubles what the source takes in memory.
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+await publish('nythronix-agent.cjs', outputFiles[0]!.text.replace(/[\u0080-\uffff]/g, escaped));
+await publish('install.sh', await readFile(join(import.meta.dirname, 'install.sh'), 'utf8'));
+
+/** A gateway may be serving the old file right now. */
+async function publish(name: string, text: string): Promise<void> {
+  await mkdir(DIST, { recursive: true });
+  await writeFile(join(DIST, `${name}.new`), text);
+  await rename(join(DIST, `${name}.new`), join(DIST, name));
 }

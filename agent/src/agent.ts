@@ -1,13 +1,16 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Logger } from '@nythronix/kit/log';
 import type { Running } from '@nythronix/kit/running';
 import { Executions } from './executions/executions.ts';
 import { Journal } from './executions/journal.ts';
 import { createPerformer } from './executions/perform.ts';
-import { enrol, storedCredential } from './link/enrolment.ts';
-import { gatewayOf } from './link/gateway.ts';
+import { enrol } from './link/enrol.ts';
+import { connect, ping } from './link/gateway.ts';
 import { holdLink } from './link/holdLink.ts';
+import { storedIdentity } from './link/identity.ts';
+import { linkStatus } from './link/linkStatus.ts';
+import { prepare } from './prepare.ts';
 import type { AgentSettings } from './settings.ts';
 import { findAccount } from './system/account.ts';
 import { gatherFacts } from './system/facts.ts';
@@ -17,23 +20,28 @@ import { Runner } from './system/runner.ts';
 export async function startAgent(settings: AgentSettings, log: Logger): Promise<Running> {
   const folder = settings.NYX_AGENT_DIR;
   const readsOnly = settings.NYX_READS_ONLY;
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await prepare(settings);
+  const status = linkStatus(settings);
+  status.notConnected('It has just started.');
 
   const account = await findAccount();
   const facts = await gatherFacts(account, readsOnly);
   const runner = new Runner(account, await PipeSupply.open());
   const journal = await Journal.open(join(folder, 'journal'), log);
 
-  const gateway = gatewayOf(settings);
-  const credential = (await storedCredential(folder)) ?? (await enrol(gateway, settings, log));
+  const onAbsent = (reason: string): void => {
+    log.warn({ reason }, 'cannot enrol yet');
+    status.notConnected(reason);
+  };
+  const identity = (await storedIdentity(folder)) ?? (await enrol(settings, { onAbsent }));
   const perform = createPerformer({
     runner,
     readsOnly,
     protectedPaths: await everySpelling([folder, ...settings.NYX_PROTECTED_PATHS]),
-    ping: (signal) => gateway.ping(credential, signal),
+    ping: (signal) => ping(settings, identity, signal),
   });
   const executions = new Executions({ perform, journal, log });
-  const link = holdLink({ connect: () => gateway.connect(credential), facts, executions, log });
+  const link = holdLink({ connect: () => connect(settings, identity), facts, executions, status, log });
   log.info({ user: account.name, readsOnly }, 'commands run as this user');
 
   return {
@@ -41,6 +49,7 @@ export async function startAgent(settings: AgentSettings, log: Logger): Promise<
       await executions.stop(); // The link is still up, to report what this ends.
       await link.stop();
       await journal.close();
+      status.notConnected('It was stopped.');
     },
   };
 }

@@ -2,6 +2,9 @@ import { clientSettings, pathsSetting, switchSetting, textSetting } from '@nythr
 import type { z } from 'zod';
 
 export const agentSettings = clientSettings.extend({
+  NYX_AGENT_SETTINGS: textSetting
+    .optional()
+    .describe('A file of NAME=value lines that come before the environment. The installer writes one.'),
   NYX_AGENT_DIR: textSetting
     .default('/var/lib/nythronix-agent')
     .describe("The folder that holds the agent's credential and journal."),

@@ -6,6 +6,7 @@ import { backoffMs } from '@nythronix/kit/retry';
 import { pause, type Running } from '@nythronix/kit/running';
 import { AgentServiceDefinition, type ConnectResponse, type Hello, type MachineFacts } from '@nythronix/proto/exec';
 import type { Executions } from '../executions/executions.ts';
+import type { LinkStatus } from './linkStatus.ts';
 import { outgoingMessages } from './outgoingMessages.ts';
 
 const TIMING = { heartbeatMs: 10_000, silenceMs: 25_000 };
@@ -16,13 +17,14 @@ export interface LinkOptions {
   connect(): GatewayConnection;
   facts: MachineFacts;
   executions: Executions;
+  status: LinkStatus;
   log: Logger;
   timing?: typeof TIMING;
 }
 
 /** Keeps one stream to the control plane open, and dials again whenever it breaks. */
 export function holdLink(options: LinkOptions): Running {
-  const { facts, executions, log } = options;
+  const { facts, executions, status, log } = options;
   const instanceId = randomUUID();
   const stopping = new AbortController();
 
@@ -38,6 +40,7 @@ export function holdLink(options: LinkOptions): Running {
       const isRefusal = failure instanceof NyxError && !isTransient(failure);
       if (isRefusal) log.error({ code: failure.code, reason: failure.message }, 'refused');
       else log.warn({ reason: messageOf(failure) }, 'not connected');
+      status.notConnected(messageOf(failure));
       await pause(isRefusal ? backoffMs(attempt, 1000, 60_000) : backoffMs(attempt, 250, 5000), stopping.signal);
     }
   }
@@ -79,8 +82,11 @@ async function converse(hello: Hello, options: LinkOptions, stopping: AbortSigna
   }
 }
 
-function receive(message: ConnectResponse, { executions, log }: LinkOptions): void {
-  if (message.welcome) log.info({ machine: message.welcome.machineName }, 'connected');
+function receive(message: ConnectResponse, { executions, status, log }: LinkOptions): void {
+  if (message.welcome) {
+    log.info({ machine: message.welcome.machineName }, 'connected');
+    status.connected(message.welcome.machineName);
+  }
   if (message.start) executions.start(message.start);
   if (message.cancelExecutionId) executions.cancel(message.cancelExecutionId);
   if (message.acknowledgedExecutionId) executions.acknowledge(message.acknowledgedExecutionId);

@@ -1,7 +1,8 @@
 import { SettingsError } from '@nythronix/kit/settings';
-import { ask, isInstalled } from './ask.ts';
+import { answerOf, ask, isInstalled } from './ask.ts';
 
 const WORKER_USER = 'nyx-worker';
+const NO_SUCH_KEY_EXIT_CODE = 2;
 const IS_LINUX = process.platform === 'linux';
 
 /** The Unix user that commands run as. */
@@ -48,6 +49,11 @@ export function asAccount(
 }
 
 async function passwdEntry(key: string): Promise<{ name: string; uid: number; gid: number; home: string } | undefined> {
-  const [name, , uid, gid, , home] = (await ask(['getent', 'passwd', key])).split(':');
+  const { stdout, exitCode } = await answerOf(['getent', 'passwd', key]);
+  // A directory server that is slow at boot must not pass for "no such user", which would run commands as root.
+  if (IS_LINUX && exitCode !== 0 && exitCode !== NO_SUCH_KEY_EXIT_CODE) {
+    throw new Error(`Cannot look up the user ${key}: getent gave ${exitCode ?? 'no answer in time'}.`);
+  }
+  const [name, , uid, gid, , home] = stdout.split(':');
   return name ? { name, uid: Number(uid), gid: Number(gid), home: home || '/' } : undefined;
 }

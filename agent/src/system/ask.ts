@@ -5,9 +5,17 @@ export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/s
 const TIMEOUT_MS = 5000;
 
 /** What one of the system's tools prints, whether or not it succeeds. Empty if it is not installed. */
-export function ask([program = '', ...args]: string[], signal?: AbortSignal): Promise<string> {
+export async function ask(argv: string[], signal?: AbortSignal): Promise<string> {
+  return (await answerOf(argv, signal)).stdout;
+}
+
+/** `exitCode` is a name such as ENOENT if it did not start, and unset if it took too long. */
+export function answerOf(
+  [program = '', ...args]: string[],
+  signal?: AbortSignal,
+): Promise<{ stdout: string; exitCode?: number | string | null }> {
   const options = { env: { PATH: SYSTEM_PATH, LC_ALL: 'C' }, cwd: '/', timeout: TIMEOUT_MS, signal };
-  return new Promise((resolve) => execFile(program, args, options, (_error, stdout) => resolve(stdout)));
+  return new Promise((resolve) => execFile(program, args, options, (error, stdout) => resolve({ stdout, exitCode: error ? error.code : 0 })));
 }
 
 export function isInstalled(program: string): boolean {

@@ -1,10 +1,80 @@
-import type { HttpRoute } from '../door/httpRoute.ts';
+import { hash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { machine } from 'node:os';
+import { resolve } from 'node:path';
+import { isLoopback } from '@nythronix/kit/gatewayClient';
+import { answerText, type HttpRoute } from '../door/httpRoute.ts';
 import type { Settings } from '../settings.ts';
+import { AgentArchive } from './agentArchive.ts';
 
-export function installRoutes(_settings: Settings): HttpRoute[] {
-  return [];
+const BUNDLE = 'nythronix-agent.cjs';
+const SCRIPT_PATH = '/install/agent.sh';
+const ARCHIVE_PATH = /^\/install\/nythronix-agent-([\w-]+)\.tar\.gz$/;
+const FACTS_LINE = /^ *: 'The gateway writes .*$/m;
+
+export interface Installer {
+  route: HttpRoute;
+  /** What an admin pastes on a machine. The script's options can be added to its end. */
+  lineFor(token: string): Promise<string>;
 }
 
-export function installLine(settings: Settings, token: string): string {
-  return `NYX_SERVER=${settings.NYX_PUBLIC_GRPC_ADDRESS} NYX_ENROL_TOKEN=${token} nythronix-agent`;
+type InstallerSettings = Pick<Settings, 'NYX_AGENT_DIST_DIR' | 'NYX_PUBLIC_URL' | 'NYX_PUBLIC_GRPC_ADDRESS'>;
+
+/**
+ * Serves the install script and the agent. The self-contained build is the bundle with the Node that the gateway itself
+ * runs on, so there is one wherever the gateway runs, with nothing more to build or ship.
+ */
+export function createInstaller(settings: InstallerSettings): Installer {
+  const { NYX_AGENT_DIST_DIR: folder, NYX_PUBLIC_URL: url, NYX_PUBLIC_GRPC_ADDRESS: server } = settings;
+  const bundle = { [resolve(folder, BUNDLE)]: BUNDLE };
+  const buildName = `linux-${machine()}`;
+  const archives = new Map([['bundle', new AgentArchive(bundle)]]);
+  if (isNodePortable()) archives.set(buildName, new AgentArchive({ [process.execPath]: 'node', ...bundle }));
+
+  async function script(): Promise<string> {
+    const facts = {
+      URL: url,
+      SERVER: server,
+      BUILD_CPU: archives.has(buildName) ? machine() : '',
+      BUILD_SHA256: await archives.get(buildName)?.checksum(),
+      BUNDLE_SHA256: await archives.get('bundle')?.checksum(),
+    };
+    const lines = Object.entries(facts).map(([name, value = '']) => `  ${name}=${quoted(value)}`);
+    return (await readFile(resolve(folder, 'install.sh'), 'utf8')).replace(FACTS_LINE, () => lines.join('\n'));
+  }
+
+  return {
+    route: {
+      prefix: '/install/',
+      async handle({ method }, response, { pathname }) {
+        if (method !== 'GET' && method !== 'HEAD') return answerText(response, 405, 'Only GET is served.');
+        const archive = archives.get(ARCHIVE_PATH.exec(pathname)?.[1] ?? '');
+        if (!archive && pathname !== SCRIPT_PATH) return answerText(response, 404, 'There is no such build.');
+        const body = archive ? await archive.gzipped() : Buffer.from(await script());
+        const type = archive ? 'application/gzip' : 'text/plain; charset=utf-8';
+        response.writeHead(200, { 'content-type': type, 'content-length': body.length, 'cache-control': 'no-cache' });
+        response.end(body);
+      },
+    },
+
+    async lineFor(token) {
+      const address = quoted(url + SCRIPT_PATH);
+      const bash = `NYX_ENROL_TOKEN=${token} bash`;
+      const { protocol, host } = new URL(url);
+      if (protocol === 'https:' || isLoopback(host)) return `curl -fsSL ${address} | ${bash} -s --`;
+      // Anyone on the way can change plain HTTP. So the line vouches for the script, and the script for the download.
+      const check = `echo "${hash('sha256', await script())}  $f" | sha256sum -c`;
+      return `f=$(mktemp) && curl -fsSLo "$f" ${address} && ${check} && ${bash} "$f"`;
+    },
+  };
+}
+
+/** A distribution's own Node is a stub around shared libraries that another machine lacks. */
+function isNodePortable(): boolean {
+  const isShared = ([name, value]: [string, unknown]): boolean => name.startsWith('node_shared') && value === true;
+  return process.platform === 'linux' && !Object.entries(process.config.variables).some(isShared);
+}
+
+function quoted(word: string): string {
+  return /^[\w:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,0 +1,306 @@
+#!/bin/bash
+# Installs, upgrades or removes the Nythronix agent. See --help.
+# All of it is in functions, so a download that was cut short runs nothing, and sudo can be handed the whole.
+
+gateway_facts() {
+  : 'The gateway writes URL, SERVER, BUILD_CPU, BUILD_SHA256 and BUNDLE_SHA256 here.'
+}
+
+places() {
+  PROGRAM=/opt/nythronix-agent
+  STAGED=$PROGRAM.new
+  COMMAND=/usr/local/bin/nythronix-agent
+  SETTINGS=/etc/nythronix/agent.env
+  STATE=/var/lib/nythronix-agent
+  UNIT=/etc/systemd/system/nythronix-agent.service
+  SUDOERS=/etc/sudoers.d/nythronix-agent
+  LOG=/var/log/nythronix-agent.log
+  WORKER=nyx-worker
+  WORKER_HOME=/var/lib/nyx-worker
+  WORKER_COMMENT='Runs commands for Nythronix'
+}
+
+usage() {
+  cat <<'END'
+Installs the Nythronix agent, or upgrades it. Put options at the end of the install line.
+
+  --logs           Let commands read the system's logs, and whatever programs wrote in them.
+  --docker         Let commands use Docker. An approved command can then become root.
+  --sudo           Let approved commands use sudo, which makes them root. Reads still can't.
+  --reads-only     Run only the built-in reads, whatever the control plane says.
+  --no-logs, --no-docker, --no-sudo, --no-reads-only
+                   Take one of those back. An upgrade keeps what it is not told to change.
+  --name NAME      Enrol under this name, not the host's.
+  --server HOST:PORT   Reach the gateway's gRPC port at another address.
+  --ca-file FILE   Trust this CA for the link.
+  --plaintext      Connect without TLS. --no-plaintext takes it back.
+  --node FILE      Run on this Node, 20.19 or later.
+  --re-enrol       Become a new machine, as a clone must.
+  --uninstall      Remove the agent, its credential and its user.
+END
+}
+
+fail() {
+  echo "Error: $*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+has_systemd() { [[ -d /run/systemd/system ]]; }
+
+read_options() {
+  logs='' docker='' sudo='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
+  while (($#)); do
+    local option=${1#--}
+    case $1 in
+      --logs | --docker | --sudo | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
+      --no-logs | --no-docker | --no-sudo | --no-reads-only | --no-plaintext)
+        option=${option#no-}
+        printf -v "${option//-/_}" false
+        ;;
+      --name=* | --server=* | --ca-file=* | --node=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
+      --name | --server | --ca-file | --node)
+        [[ ${2:-} && $2 != --* ]] || fail "$1 needs a value."
+        printf -v "${option//-/_}" %s "$2"
+        shift
+        ;;
+      --re-enrol | --re-enroll) again=true ;;
+      --uninstall) action=uninstall ;;
+      --help | -h) action=usage ;;
+      *) fail "$1 is not an option. See --help." ;;
+    esac
+    shift
+  done
+}
+
+# The token goes through a pipe, so that it shows neither in ps nor in sudo's log.
+run_as_root() {
+  has sudo || fail 'Run this as root.'
+  {
+    declare -p NYX_ENROL_TOKEN {https,http,no}_proxy {HTTPS,NO}_PROXY 2>/dev/null || true
+    declare -f
+    echo 'main "$@"'
+  } | sudo bash -s -- "$@"
+}
+
+check_machine() {
+  [[ $(uname -s) == Linux ]] || fail 'The agent runs on Linux only.'
+  has curl || has wget || fail 'Install curl or wget.'
+  local tool
+  for tool in tar gzip sha256sum setpriv setsid find getent useradd gpasswd; do
+    has $tool || fail "The agent needs $tool, which is not installed."
+  done
+  [[ $sudo != true ]] || has visudo || fail '--sudo needs sudo, which is not installed.'
+  [[ $docker != true ]] || getent group docker >/dev/null || fail '--docker needs the group docker. Install Docker first.'
+  [[ -z $ca_file || -f $ca_file ]] || fail "--ca-file: there is no file $ca_file."
+  [[ ${NYX_ENROL_TOKEN:-} || -e $STATE/credential ]] || fail 'NYX_ENROL_TOKEN is not set. Ask an admin for an install line.'
+}
+
+fetch() {
+  if has curl; then curl -fsSL --connect-timeout 20 "$1"; else wget -q --tries=2 --timeout=60 -O - "$1"; fi
+}
+
+download() {
+  local address=$URL/install/nythronix-agent-$1.tar.gz archive=$STAGED/download.tar
+  echo "Downloading $address"
+  fetch "$address" | gzip -d >"$archive" || fail "Could not download $address into $STAGED."
+  [[ $(sha256sum <"$archive") == "$2  -" ]] || fail 'The download does not match its checksum. Nothing was changed.'
+  tar -xf "$archive" -C "$STAGED" --no-same-owner -m
+  rm "$archive"
+}
+
+can_run_agent() {
+  "$1" -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b >= 20019 ? 0 : 1)' 2>/dev/null
+}
+
+stage_program() {
+  rm -rf "$STAGED"
+  mkdir -p "$STAGED"
+  local why="The gateway has no build for $(uname -m)"
+  if [[ $node ]]; then
+    can_run_agent "$node" || fail "--node: $node is not Node 20.19 or later."
+  elif [[ $(uname -m) == "$BUILD_CPU" ]]; then
+    download "linux-$BUILD_CPU" "$BUILD_SHA256"
+    if can_run_agent "$STAGED/node"; then return; fi
+    why="The gateway's build does not run here (it needs glibc 2.28, libstdc++, and /opt mounted with exec)"
+  fi
+  node=${node:-$(readlink "$PROGRAM/node" || command -v node || true)}
+  can_run_agent "$node" || fail "$why, and there is no Node 20.19 or later. Install one, or name it with --node."
+  echo "The agent will run on $node."
+  download bundle "$BUNDLE_SHA256"
+  ln -sf "$(realpath -s "$node")" "$STAGED/node"
+}
+
+# Sets one line of the staged settings, unless the value is empty. The owner's other lines stay.
+set_setting() {
+  [[ $2 ]] || return 0
+  [[ $2 != *[$'\n\r\'']* ]] || fail "$1 can't hold a quote or a line break."
+  sed -i -E -e "/^[^#;=]*\b$1\s*=/Id" -e '$a\' "$STAGED/agent.env"
+  echo "$1='$2'" >>"$STAGED/agent.env"
+}
+
+stage_settings() {
+  (umask 077 && : >"$STAGED/agent.env")
+  if [[ -f $SETTINGS ]]; then
+    cat "$SETTINGS" >"$STAGED/agent.env"
+  else
+    echo '# After an edit: systemctl restart nythronix-agent' >"$STAGED/agent.env"
+  fi
+  if [[ $again || ! -f $SETTINGS ]]; then server=${server:-$SERVER}; fi
+  set_setting NYX_SERVER "$server"
+  set_setting NYX_READS_ONLY "$reads_only"
+  set_setting NYX_PLAINTEXT "$plaintext"
+  set_setting NYX_CA_FILE "${ca_file:+$(realpath -s "$ca_file")}"
+  set_setting HTTPS_PROXY "${https_proxy:-${HTTPS_PROXY:-}}"
+  set_setting NO_PROXY "${no_proxy:-${NO_PROXY:-}}"
+}
+
+enrol() {
+  NYX_AGENT_SETTINGS=$STAGED/agent.env NYX_AGENT_NAME=$name NYX_ENROL_TOKEN=$token \
+    "$STAGED/node" "$STAGED/nythronix-agent.cjs" enrol ${again:+--again} || fail 'Nothing was installed.'
+}
+
+set_membership() {
+  local wanted=$1 group
+  for group in "${@:2}"; do
+    getent group "$group" >/dev/null || continue
+    if [[ $wanted == true ]]; then gpasswd --add $WORKER "$group" >/dev/null; fi
+    if [[ $wanted == false && " $(id -Gn $WORKER) " == *" $group "* ]]; then gpasswd --delete $WORKER "$group" >/dev/null; fi
+  done
+}
+
+set_up_worker() {
+  if ! getent passwd $WORKER >/dev/null; then
+    useradd --system --user-group --home-dir $WORKER_HOME --shell /usr/sbin/nologin --comment "$WORKER_COMMENT" $WORKER
+    install -d -m 750 -o $WORKER -g $WORKER $WORKER_HOME
+  fi
+  set_membership "$logs" adm systemd-journal
+  set_membership "$docker" docker
+  if [[ $sudo == false ]]; then rm -f $SUDOERS; fi
+  if [[ $sudo == true ]]; then
+    echo "$WORKER ALL=(ALL:ALL) NOPASSWD: ALL" >"$STAGED/sudoers"
+    visudo --check --quiet --file "$STAGED/sudoers"
+    install -D -m 440 "$STAGED/sudoers" $SUDOERS
+    rm "$STAGED/sudoers"
+  fi
+}
+
+write_command() {
+  mkdir -p "${COMMAND%/*}"
+  cat >$COMMAND <<END
+#!/bin/sh
+[ "\$1" != uninstall ] || exec bash $PROGRAM/uninstall.sh
+unset NODE_OPTIONS
+NYX_AGENT_SETTINGS=$SETTINGS exec $PROGRAM/node $PROGRAM/nythronix-agent.cjs "\$@"
+END
+  chmod 755 $COMMAND
+}
+
+write_unit() {
+  mkdir -p "${UNIT%/*}"
+  cat >$UNIT <<END
+# The installer rewrites this file. Keep your changes with: systemctl edit nythronix-agent
+# It has no sandboxing, which approved commands would inherit.
+[Unit]
+Description=Nythronix agent
+After=network.target nss-user-lookup.target
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart=$COMMAND run
+Restart=always
+RestartSec=2
+# Bad settings.
+RestartPreventExitStatus=78
+# The agent ends running commands itself. What an approved command left in the background outlives it, as with ssh.
+KillMode=process
+# A command that runs out of memory does not take the agent with it.
+OOMPolicy=continue
+
+[Install]
+WantedBy=multi-user.target
+END
+}
+
+put_in_place() {
+  { declare -f && echo 'main --uninstall'; } >"$STAGED/uninstall.sh"
+  install -D -m 600 "$STAGED/agent.env" $SETTINGS
+  rm -rf "$STAGED/agent.env" $PROGRAM
+  mv "$STAGED" $PROGRAM
+  write_command
+  write_unit
+  if has restorecon; then restorecon -R $PROGRAM $COMMAND $UNIT; fi
+}
+
+is_agent() { grep -qsF $PROGRAM/nythronix-agent.cjs "/proc/$1/cmdline"; }
+
+stop_without_systemd() {
+  local pid
+  [[ -f $STATE/pid ]] && pid=$(<$STATE/pid) && is_agent "$pid" || return 0
+  kill "$pid"
+  while is_agent "$pid"; do sleep 0.1; done
+}
+
+start() {
+  stop_without_systemd
+  if has systemctl; then systemctl enable --quiet nythronix-agent; fi
+  if has_systemd; then
+    systemctl daemon-reload
+    systemctl restart nythronix-agent
+    show_log='journalctl -u nythronix-agent -n 20'
+  else
+    (cd / && umask 022 && exec env -i setsid $COMMAND run </dev/null >>$LOG 2>&1) &
+    echo $! >$STATE/pid
+    show_log="tail $LOG"
+    echo "systemd is not running, so the agent was started by hand. Have your init system run: $COMMAND run"
+  fi
+}
+
+install_agent() {
+  check_machine
+  # Only enrolment sees the token.
+  token=${NYX_ENROL_TOKEN:-}
+  unset "${!NYX_@}" NODE_OPTIONS
+  trap 'rm -rf "$STAGED"' EXIT
+  stage_program
+  stage_settings
+  enrol
+  set_up_worker
+  put_in_place
+  start
+  $COMMAND status --wait || fail "The agent is installed, but not connected. See: $show_log"
+  echo "Commands run as $WORKER (groups: $(id -Gn $WORKER); sudo: $([[ -f $SUDOERS ]] && echo yes || echo no))."
+}
+
+uninstall_agent() {
+  stop_without_systemd
+  if has_systemd && [[ -f $UNIT ]]; then systemctl stop nythronix-agent; fi
+  if has systemctl && [[ -f $UNIT ]]; then systemctl disable --quiet nythronix-agent; fi
+  rm -rf $UNIT $SUDOERS $COMMAND $PROGRAM $STAGED $SETTINGS $STATE $LOG
+  if has_systemd; then systemctl daemon-reload; fi
+  # A user that somebody else made stays, and so do files that commands left.
+  if [[ $(getent passwd $WORKER) == *":$WORKER_COMMENT:"* ]]; then
+    userdel $WORKER || echo "The user $WORKER is still there. Once its processes have ended, run: userdel $WORKER"
+  fi
+  rmdir "${SETTINGS%/*}" $WORKER_HOME 2>/dev/null || true
+  if [[ -d $WORKER_HOME ]]; then echo "$WORKER_HOME holds files, and was kept."; fi
+  echo 'The agent is removed. An admin can now revoke this machine.'
+}
+
+main() {
+  set -euo pipefail
+  export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+  umask 022
+  gateway_facts
+  places
+  read_options "$@"
+  if [[ $action == usage ]]; then
+    usage
+  elif ((EUID != 0)); then
+    run_as_root "$@"
+  else
+    "${action}_agent" </dev/null
+  fi
+}
+
+{ main "$@"; }

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { isTransient, messageOf, NyxError } from '@nythronix/kit/errors';
+import { authorityFor } from '@nythronix/kit/pinnedAuthority';
+import { retryTransient } from '@nythronix/kit/retry';
+import { SettingsError } from '@nythronix/kit/settings';
+import { type EnrolRequest, EnrolmentServiceDefinition } from '@nythronix/proto/identity';
+import type { AgentSettings } from '../settings.ts';
+import { connect } from './gateway.ts';
+import { type Identity, storeIdentity } from './identity.ts';
+
+interface Waiting {
+  /** Hears why each attempt failed. */
+  onAbsent: (reason: string) => void;
+  signal?: AbortSignal;
+}
+
+/** Trades the enrolment token for this machine's own credential, and stores it. It waits for an absent gateway. */
+export async function enrol(settings: AgentSettings, waiting: Waiting): Promise<Identity> {
+  const { NYX_AGENT_DIR: folder, NYX_ENROL_TOKEN: token, NYX_AGENT_NAME: name = nameOfHost() } = settings;
+  const { onAbsent, signal = new AbortController().signal } = waiting;
+  if (!token) throw new SettingsError(`NYX_ENROL_TOKEN: it is not set, and ${folder} holds no working credential.`);
+
+  const request = { requestId: randomUUID(), token, name };
+  const report = (error: unknown): never => {
+    if (isTransient(error)) onAbsent(messageOf(error));
+    else if (error instanceof NyxError) throw new SettingsError(`Enrolment was refused: ${error.message}`);
+    throw error;
+  };
+  return storeIdentity(folder, () => retryTransient(() => attempt(settings, request, signal).catch(report), signal));
+}
+
+async function attempt(settings: AgentSettings, request: EnrolRequest, signal: AbortSignal): Promise<Identity> {
+
+  const ownerChose = settings.NYX_CA_FILE !== undefined || settings.NYX_PLAINTEXT;
+  const ca = ownerChose ? undefined : await authorityFor(settings.NYX_SERVER, request.token, signal);
+  const connection = connect(settings, { ca });
+  try {
+    const { credential } = await connection.client(EnrolmentServiceDefinition).enrol(request, { signal });
+    return { credential, ca };
+  } finally {
+    connection.close();
+  }
+}
+
+function nameOfHost(): string {
+  const name = hostname().replace(/[^\p{L}\p{N}._-]+/gu, '-');
+  return name.replace(/^[._-]+/, '') || 'machine';
+}

@@ -1,0 +1,38 @@
+import { messageOf, NyxError, Status } from '@nythronix/kit/errors';
+import { prepare } from '../prepare.ts';
+import type { AgentSettings } from '../settings.ts';
+import { enrol } from './enrol.ts';
+import { ping } from './gateway.ts';
+import { type Identity, storedIdentity } from './identity.ts';
+
+const PATIENCE_MS = 15_000;
+
+/** The `enrol` command. It gives up soon, since a person is waiting, and says what happened. */
+export async function ensureEnrolled(settings: AgentSettings, { again }: { again: boolean }): Promise<string> {
+  await prepare(settings);
+  const identity = again ? undefined : await storedIdentity(settings.NYX_AGENT_DIR);
+  if (identity && (await isAccepted(settings, identity))) return 'This machine is enrolled already.';
+
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  let reason = 'It does not answer.';
+  try {
+    await enrol(settings, { onAbsent: (latest) => (reason = latest), signal });
+    return 'Enrolled.';
+  } catch (error) {
+    throw signal.aborted ? unreachable(settings, reason) : error;
+  }
+}
+
+async function isAccepted(settings: AgentSettings, identity: Identity): Promise<boolean> {
+  try {
+    await ping(settings, identity);
+    return true;
+  } catch (error) {
+    if (error instanceof NyxError && error.status === Status.UNAUTHENTICATED) return false;
+    throw unreachable(settings, messageOf(error));
+  }
+}
+
+function unreachable({ NYX_SERVER }: AgentSettings, reason: string): Error {
+  return new Error(`Cannot reach the control plane at ${NYX_SERVER}. ${reason}`);
+}
