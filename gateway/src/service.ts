@@ -40,7 +40,7 @@ import { hostHandlers } from './handlers/hostHandlers.ts';
 import { operatorHandlers } from './handlers/operatorHandlers.ts';
 import { sessionHandlers } from './handlers/sessionHandlers.ts';
 import { workerCredentialHandlers } from './handlers/workerCredentialHandlers.ts';
-import { installLine, installRoutes } from './install/installer.ts';
+import { createInstaller } from './install/installer.ts';
 import { type GivenSettings, type Settings, withPublicAddresses } from './settings.ts';
 import { schema } from './store/schema.ts';
 
@@ -54,6 +54,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
   const identity = buildIdentity(platform, credentials, settings);
   const authenticator = new Authenticator(platform, settings.NYX_SUPERVISOR_TOKEN, log);
   const cookie = new BrowserCookie(publicUrl, 'nyx_session', 'strict');
+  const installer = createInstaller(settings);
   const visitorOf = visitorReader(settings.NYX_TRUSTED_PROXIES);
 
   const service = await platform.serve(
@@ -61,7 +62,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
       routes.add(SessionServiceDefinition, sessionHandlers(identity, cookie));
       routes.add(OperatorServiceDefinition, operatorHandlers(identity, publicUrl));
       routes.add(ApiKeyServiceDefinition, apiKeyHandlers(identity));
-      routes.add(EnrolmentServiceDefinition, enrolmentHandlers(identity, (token) => installLine(settings, token)));
+      routes.add(EnrolmentServiceDefinition, enrolmentHandlers(identity, installer));
       routes.add(WorkerCredentialServiceDefinition, workerCredentialHandlers(identity));
       routes.add(HostServiceDefinition, hostHandlers(identity, publicUrl));
     },
@@ -75,7 +76,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
   const door = new Door({ routes, authenticator, limits: new CallLimits(settings), visitorOf, meshSecret, log });
   const httpRoutes = [
     webBridge(door, cookie, publicUrl),
-    ...installRoutes(settings),
+    installer.route,
     ...(settings.NYX_WEB_DIR ? [cabinet(settings.NYX_WEB_DIR)] : []),
   ];
   const ports = [await openGrpcPort(door, certificate, settings, log), await openHttpPort(httpRoutes, settings, log)];

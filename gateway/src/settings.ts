@@ -36,7 +36,7 @@ export const settingsSchema = serviceSettings.extend({
     .optional()
     .describe("The supervisor's credential. Unset: no supervisor is let in."),
   NYX_WEB_DIR: textSetting.optional().describe("The cabinet's static export."),
-  NYX_AGENT_DIST_DIR: textSetting.optional().describe('The builds of the agent that the installer downloads.'),
+  NYX_AGENT_DIST_DIR: textSetting.default('dist/agent').describe("The agent's bundle and its install script."),
   ...certificateSettings.shape,
   NYX_TLS_NAMES: listSetting
     .default([])

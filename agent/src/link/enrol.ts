@@ -31,8 +31,7 @@ export async function enrol(settings: AgentSettings, waiting: Waiting): Promise<
 }
 
 async function attempt(settings: AgentSettings, request: EnrolRequest, signal: AbortSignal): Promise<Identity> {
-
-  const ownerChose = settings.NYX_CA_FILE !== undefined || settings.NYX_PLAINTEXT;
+  const ownerChose = settings.NYX_CA !== undefined || settings.NYX_PLAINTEXT;
   const ca = ownerChose ? undefined : await authorityFor(settings.NYX_SERVER, request.token, signal);
   const connection = connect(settings, { ca });
   try {

@@ -5,7 +5,7 @@ import type { Identity } from './identity.ts';
 
 const PING_TIMEOUT_MS = 5000;
 
-/** Opens a connection that shares nothing with earlier ones. NYX_CA_FILE comes before the pinned CA. */
+/** Opens a connection that shares nothing with earlier ones. NYX_CA comes before the pinned CA. */
 export function connect(settings: ClientSettings, { ca, credential }: Partial<Identity>): GatewayConnection {
   const address = gatewayAddressOf(settings);
   return connectGateway({ ...address, ca: address.ca ?? ca }, credential);

@@ -15,7 +15,9 @@ export function answerOf(
   signal?: AbortSignal,
 ): Promise<{ stdout: string; exitCode?: number | string | null }> {
   const options = { env: { PATH: SYSTEM_PATH, LC_ALL: 'C' }, cwd: '/', timeout: TIMEOUT_MS, signal };
-  return new Promise((resolve) => execFile(program, args, options, (error, stdout) => resolve({ stdout, exitCode: error ? error.code : 0 })));
+  return new Promise((resolve) =>
+    execFile(program, args, options, (error, stdout) => resolve({ stdout, exitCode: error ? error.code : 0 })),
+  );
 }
 
 export function isInstalled(program: string): boolean {

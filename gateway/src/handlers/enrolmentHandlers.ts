@@ -1,16 +1,17 @@
 import type { Caller } from '@nythronix/kit/serve';
 import type { EnrolmentServiceImplementation, EnrolmentToken } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
+import type { Installer } from '../install/installer.ts';
 import type { Credential } from '../store/credentials.ts';
 
 export function enrolmentHandlers(
   { enrolments }: Identity,
-  installLineFor: (token: string) => string,
+  installer: Installer,
 ): EnrolmentServiceImplementation<Caller> {
   return {
     async createEnrolmentToken(request, { principal }) {
       const { credential, token } = await enrolments.createToken(principal, request);
-      return { enrolmentToken: enrolmentTokenOf(credential), token, installLine: installLineFor(token) };
+      return { enrolmentToken: enrolmentTokenOf(credential), token, installLine: await installer.lineFor(token) };
     },
     async listEnrolmentTokens(request, { principal }) {
       const { items, nextPageToken } = await enrolments.listTokens(principal.organizationId, request);
