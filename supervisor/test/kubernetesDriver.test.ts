@@ -1,0 +1,65 @@
+import { testCluster } from '@nythronix/e2e/testCluster';
+import { expect } from 'chai';
+import { nameOf } from '../src/drivers/copyNames.ts';
+import { KubernetesDriver } from '../src/drivers/kubernetesDriver.ts';
+import { podFailure } from '../src/drivers/podFailure.ts';
+import { driverContract, newCopy, TEMPLATE } from './support/driverContract.ts';
+import { kubeConfigAt, startStandInKubelet } from './support/StandInKubelet.ts';
+
+describe("the kubernetes driver, on a real API server with the chart's rights", () => {
+  let cluster, kubelet, namespace;
+  const open = (where = namespace) => new KubernetesDriver(TEMPLATE, where, kubeConfigAt(cluster.supervisorKubeconfig));
+
+  before(async function () {
+    this.timeout(400_000); // The first run fetches the programs.
+    cluster = await testCluster();
+    namespace = cluster.workerNamespace;
+    kubelet = startStandInKubelet(cluster.adminKubeconfig, namespace);
+  });
+  after(() => kubelet?.stop());
+
+  driverContract(open);
+
+  it('keeps the key out of the pod, in a Secret that goes with it', async () => {
+    const copy = newCopy();
+    await open().start({ ...copy, env: { LITELLM_API_KEY: 'sk-marked' } });
+    const target = { namespace, name: nameOf(copy) };
+    const [pod, secret] = [await kubelet.api.readNamespacedPod(target), await kubelet.api.readNamespacedSecret(target)];
+    expect(JSON.stringify(pod)).to.not.include('sk-marked');
+    expect(pod.spec).to.include({ restartPolicy: 'Never', automountServiceAccountToken: false });
+    expect(atob(secret.data.LITELLM_API_KEY)).to.equal('sk-marked');
+    expect(secret.metadata.ownerReferences[0].uid).to.equal(pod.metadata.uid);
+
+    await open().remove(copy);
+    expect((await kubelet.api.listNamespacedSecret({ namespace })).items).to.deep.equal([]);
+  });
+
+  it('leaves no pod behind when its Secret is refused', async () => {
+    const failure = await open()
+      .start({ ...newCopy(), env: { TOO_LARGE: 'x'.repeat(2 ** 20) } })
+      .catch(String);
+    expect(failure).to.match(/Kubernetes answered 422: .*Too long/);
+    expect(await open().list()).to.deep.equal([]);
+  });
+
+  it("has no rights in the control plane's namespace, and says so", async () => {
+    expect(await open(cluster.namespace).list().catch(String)).to.match(/answered 403: pods is forbidden/);
+  });
+});
+
+describe('why a pod fails', () => {
+  const inState = (state) => ({ containerStatuses: [{ state }] });
+  const failureAt = (ageMs, status) => podFailure({ metadata: { creationTimestamp: new Date(0) }, status }, ageMs);
+
+  it('is told at once for a missing image, an eviction and a lack of memory', () => {
+    expect(failureAt(0, inState({ waiting: { reason: 'ErrImagePull', message: 'no tag' } }))).to.include('no tag');
+    expect(failureAt(0, { phase: 'Failed', reason: 'Evicted', message: 'disk pressure' })).to.include('disk pressure');
+    expect(failureAt(0, inState({ terminated: { reason: 'OOMKilled' } }))).to.include('NYX_WORKER_MEMORY_MIB');
+  });
+
+  it('is told after a minute for a pod that finds no node', () => {
+    const status = { conditions: [{ type: 'PodScheduled', status: 'False', message: '0/3 nodes are available' }] };
+    expect(failureAt(30_000, status)).to.equal(undefined);
+    expect(failureAt(61_000, status)).to.include('0/3 nodes');
+  });
+});
