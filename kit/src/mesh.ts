@@ -1,4 +1,5 @@
-import { type Channel, type Client, type CompatServiceDefinition, createChannel, createClientFactory } from 'nice-grpc';
+import { Channel, ChannelCredentials } from '@grpc/grpc-js';
+import { type Client, type CompatServiceDefinition, createClientFactory } from 'nice-grpc';
 import { currentRequestId, REQUEST_ID_HEADER } from './log.ts';
 import { type Principal, PRINCIPAL_HEADER, servicePrincipal, signPrincipal } from './principal.ts';
 import type { ServiceSettings } from './settings.ts';
@@ -68,7 +69,8 @@ export class Mesh {
   channel(address: string): Channel {
     const channel =
       this.channels.get(address) ??
-      createChannel(address, undefined, {
+      // nice-grpc's createChannel would add a port to a socket's path.
+      new Channel(address, ChannelCredentials.createInsecure(), {
         ...KEEPALIVE_OPTIONS,
         'grpc.enable_http_proxy': 0,
         'grpc.enable_channelz': 0,
