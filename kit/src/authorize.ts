@@ -10,7 +10,7 @@ export function isPublic(access: Partial<Access>): boolean {
 
 /** Throws unless the access rule in an RPC's contract admits the caller. */
 export function authorize(access: Partial<Access>, principal: Principal): void {
-  if (access.anyone) return;
+  if (access.anyone || (access.host && principal.kind === 'ACTOR_KIND_SERVICE')) return;
   if (principal.kind === 'ACTOR_KIND_SUPERVISOR') return requireKind(access.supervisor, 'The supervisor');
   if (principal.organizationId === '') throw unauthenticated('auth.required', 'Sign in first.');
 
