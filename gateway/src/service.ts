@@ -18,6 +18,7 @@ import { DAY_MS, HOUR_MS } from './domain/durations.ts';
 import { Enrolments } from './domain/enrolments.ts';
 import type { Identity } from './domain/identity.ts';
 import { Invitations } from './domain/invitations.ts';
+import { LoginCodes } from './domain/loginCodes.ts';
 import { Operators } from './domain/operators.ts';
 import { Organizations } from './domain/organizations.ts';
 import { PasswordGuard } from './domain/passwordGuard.ts';
@@ -59,7 +60,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
 
   const service = await platform.serve(
     (routes) => {
-      routes.add(SessionServiceDefinition, sessionHandlers(identity, cookie));
+      routes.add(SessionServiceDefinition, sessionHandlers(identity, cookie, settings.NYX_PUBLIC_GRPC_ADDRESS));
       routes.add(OperatorServiceDefinition, operatorHandlers(identity, publicUrl));
       routes.add(ApiKeyServiceDefinition, apiKeyHandlers(identity));
       routes.add(EnrolmentServiceDefinition, enrolmentHandlers(identity, installer));
@@ -97,6 +98,7 @@ function buildIdentity({ database, redis, mesh }: Platform, credentials: Credent
   return {
     sessions,
     resets,
+    loginCodes: new LoginCodes(database, credentials, sessions),
     organizations: new Organizations({ database, sessions, guard }, settings.NYX_MODE === 'saas'),
     operators: new Operators(database),
     invitations: new Invitations({ database, credentials, sessions, resets, guard }),

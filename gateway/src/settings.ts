@@ -52,7 +52,9 @@ export const settingsSchema = serviceSettings.extend({
   NYX_SIGN_IN_ATTEMPTS: numberSetting
     .int()
     .default(10)
-    .describe('Wrong passwords allowed in 15 minutes for one email from one address. Either alone gets ten times that.'),
+    .describe(
+      'Wrong passwords allowed in 15 minutes for one email from one address. Either alone gets ten times that.',
+    ),
   NYX_CREDENTIAL_CALLS_PER_SEC: numberSetting
     .default(500)
     .describe('Calls a second for one credential at one gateway, averaged over 10 seconds.'),
@@ -62,7 +64,9 @@ export const settingsSchema = serviceSettings.extend({
   NYX_CREDENTIAL_OPEN_CALLS: numberSetting
     .int()
     .default(1000)
-    .describe('Calls and streams that one credential may have open at one gateway. An organization gets five times that.'),
+    .describe(
+      'Calls and streams that one credential may have open at one gateway. An organization gets five times that.',
+    ),
 });
 
 export type GivenSettings = z.infer<typeof settingsSchema>;

@@ -15,7 +15,12 @@ const TRUSTED_FOR_MS = 3 * POLL_MS;
 const COMMIT_LAG_SECS = 60;
 const IDLE_MS = 60_000;
 
-const SUPERVISOR: Principal = { kind: 'ACTOR_KIND_SUPERVISOR', id: 'supervisor', name: 'supervisor', organizationId: '' };
+const SUPERVISOR: Principal = {
+  kind: 'ACTOR_KIND_SUPERVISOR',
+  id: 'supervisor',
+  name: 'supervisor',
+  organizationId: '',
+};
 
 /** A credential in use at this gateway. */
 export interface Pass {

@@ -24,10 +24,11 @@ const PREFIXES: Record<CredentialKind, string> = {
   worker: 'nyxwrk_',
   invitation: 'nyxinv_',
   passwordReset: 'nyxinv_',
+  loginCode: 'nyxlog_',
   enrolment: 'nyxenr_',
 };
 /** Those whose holder has not met the gateway before. */
-const PINNED_KINDS: CredentialKind[] = ['invitation', 'passwordReset', 'enrolment'];
+const PINNED_KINDS: CredentialKind[] = ['invitation', 'passwordReset', 'loginCode', 'enrolment'];
 const REPEAT_WINDOW_MS = HOUR_MS;
 const KEPT_AFTER_EXPIRY_MS = 7 * DAY_MS;
 
@@ -87,10 +88,17 @@ export class Credentials {
     if (!isLive(first) || first.createdAt < fromNow(-REPEAT_WINDOW_MS)) {
       throw alreadyExists('request.already_done', 'This request was carried out, and its secret is not shown again.');
     }
-    return { credential: first as Credential<Kind>, token: this.tokenOf(first.kind, first.id, requestId), isRepeat: true };
+    return {
+      credential: first as Credential<Kind>,
+      token: this.tokenOf(first.kind, first.id, requestId),
+      isRepeat: true,
+    };
   }
 
-  list<Kind extends CredentialKind>(filter: CredentialFilter<Kind>, page: PageRequest): Promise<Page<Credential<Kind>>> {
+  list<Kind extends CredentialKind>(
+    filter: CredentialFilter<Kind>,
+    page: PageRequest,
+  ): Promise<Page<Credential<Kind>>> {
     return readPage(page, {
       read: (beforeId, limit) => liveCredentials(this.database.manager, filter, { beforeId, limit }),
       cursorOf: ({ id }) => id,

@@ -51,7 +51,11 @@ export class Enrolments {
       );
       if (!issued.isRepeat) {
         const subjectId = issued.credential.id;
-        tx.audit(organizationId, principal, { action: 'identity.enrolment_token.created', subjectId, details: content });
+        tx.audit(organizationId, principal, {
+          action: 'identity.enrolment_token.created',
+          subjectId,
+          details: content,
+        });
       }
       return issued;
     });
@@ -96,9 +100,13 @@ export class Enrolments {
     const { organizationId } = principal;
     const filter: CredentialFilter = { kinds: ['agent'], organizationId, subjectId: machineId };
     await this.database.transaction(async (tx) => {
-      if (!(await credentialExists(tx.manager, filter))) throw notFound('machine.not_found', 'There is no such machine.');
+      if (!(await credentialExists(tx.manager, filter)))
+        throw notFound('machine.not_found', 'There is no such machine.');
       if ((await revokeCredentials(tx, filter)).length === 0) return;
-      tx.send(MachineInternalServiceDefinition, 'retireMachine', organizationId, { machineId, actor: actorOf(principal) });
+      tx.send(MachineInternalServiceDefinition, 'retireMachine', organizationId, {
+        machineId,
+        actor: actorOf(principal),
+      });
     });
     await this.database.outbox.tried(MachineInternalServiceDefinition, organizationId);
   }

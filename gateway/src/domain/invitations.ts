@@ -139,7 +139,10 @@ async function requireStranger(manager: EntityManager, organizationId: string, e
   throw alreadyExists('operator.exists', `${email} is already an operator here${advice}.`);
 }
 
-async function createAccount(tx: Transaction, given: Pick<Account, 'email' | 'name' | 'passwordHash'>): Promise<Account> {
+async function createAccount(
+  tx: Transaction,
+  given: Pick<Account, 'email' | 'name' | 'passwordHash'>,
+): Promise<Account> {
   if (!(await findAccount(tx.manager, { email: given.email }))) return insertAccount(tx.manager, given);
   throw conflict('account.exists', 'This email got an account a moment ago. Try again with its password.');
 }

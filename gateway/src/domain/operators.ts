@@ -46,7 +46,11 @@ export class Operators {
         active: request.active ?? before.active,
       };
       requireMayChange(caller, before, after);
-      if (isActiveOwner(before) && !isActiveOwner(after) && (await activeOwners(tx.manager, organizationId)).length < 2) {
+      if (
+        isActiveOwner(before) &&
+        !isActiveOwner(after) &&
+        (await activeOwners(tx.manager, organizationId)).length < 2
+      ) {
         throw refused('operator.last_owner', 'The last owner must stay. Make someone else an owner first.');
       }
       await changeOperator(tx, principal, before, after);
@@ -59,7 +63,12 @@ export class Operators {
 }
 
 /** Stores a change that has been allowed, with all that follows from it. */
-export async function changeOperator(tx: Transaction, actor: Principal, before: Operator, after: Operator): Promise<void> {
+export async function changeOperator(
+  tx: Transaction,
+  actor: Principal,
+  before: Operator,
+  after: Operator,
+): Promise<void> {
   const { organizationId } = actor;
   const { id, email, role, categories, active } = after;
   if (role === before.role && active === before.active && haveSameCategories(before, after)) return;
@@ -73,7 +82,8 @@ export async function changeOperator(tx: Transaction, actor: Principal, before: 
   } else {
     await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], organizationId, subjectId: id });
     const keys = await revokeCredentials(tx, { kinds: ['apiKey'], organizationId, subjectId: id });
-    for (const holder of [after, ...keys]) withdrawApprovals(tx, organizationId, holder.id, `${email} was deactivated.`);
+    for (const holder of [after, ...keys])
+      withdrawApprovals(tx, organizationId, holder.id, `${email} was deactivated.`);
   }
 
   const verb = active === before.active ? 'updated' : active ? 'reactivated' : 'deactivated';

@@ -126,7 +126,8 @@ export class Organizations {
   }
 
   private requireSignUp(): void {
-    if (!this.allowsSignUp) throw forbidden('auth.sign_up_closed', 'People join this server by invitation. Ask an admin.');
+    if (!this.allowsSignUp)
+      throw forbidden('auth.sign_up_closed', 'People join this server by invitation. Ask an admin.');
   }
 }
 

@@ -34,7 +34,10 @@ export class PasswordGuard {
   }
 
   /** An attempt is counted first and forgiven after, so guesses sent side by side gain nothing. */
-  async verify(attempt: { email: string; password: string; address: string }, account: Account | null): Promise<Account> {
+  async verify(
+    attempt: { email: string; password: string; address: string },
+    account: Account | null,
+  ): Promise<Account> {
     const pair = digestOf(attempt.email, attempt.address);
     const either = [digestOf(attempt.address), digestOf(attempt.email)];
     await count(this.byPair, pair);

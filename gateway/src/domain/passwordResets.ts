@@ -84,7 +84,12 @@ export class PasswordResets {
   }
 }
 
-async function requireMayReset(tx: Transaction, organizationId: string, admin: Operator, target: Operator): Promise<void> {
+async function requireMayReset(
+  tx: Transaction,
+  organizationId: string,
+  admin: Operator,
+  target: Operator,
+): Promise<void> {
   requireMayManage(admin, target);
   if (!target.active) throw refused('operator.deactivated', `${target.email} is deactivated. Reactivate them first.`);
   if (await belongsElsewhere(tx.manager, organizationId, target.id)) {
@@ -94,6 +99,9 @@ async function requireMayReset(tx: Transaction, organizationId: string, admin: O
     );
   }
   if (admin.id === target.id && (await lockAccount(tx.manager, target.id)).passwordHash) {
-    throw forbidden('operator.own_password', 'Change your own password by giving the present one, or ask another admin.');
+    throw forbidden(
+      'operator.own_password',
+      'Change your own password by giving the present one, or ask another admin.',
+    );
   }
 }

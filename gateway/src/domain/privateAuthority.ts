@@ -42,7 +42,9 @@ export class PrivateAuthority {
     );
     const keyPem = sealer.open(sealedKey);
     if (!keyPem) {
-      throw new SettingsError("NYX_MESH_SECRET: it is not the one that this database's CA was sealed with. Restore it.");
+      throw new SettingsError(
+        "NYX_MESH_SECRET: it is not the one that this database's CA was sealed with. Restore it.",
+      );
     }
     const keyDer = x509.PemConverter.decodeFirst(keyPem);
     const signingKey = await webcrypto.subtle.importKey('pkcs8', keyDer, ALGORITHM, false, ['sign']);

@@ -90,7 +90,8 @@ export class Sessions {
       organizationsOf(manager, principal.id),
       this.current(principal),
     ]);
-    return { operator, organization, organizations: session.details.singleSignOn ? [organization] : organizations };
+    const { singleSignOn } = session.details;
+    return { operator, organization, organizations: singleSignOn ? [organization] : organizations, singleSignOn };
   }
 
   async switchTo(principal: Principal, wanted: string, visitor: Visitor): Promise<Started> {

@@ -27,7 +27,11 @@ export class WorkerCredentials {
     const { id: subjectId, name, epoch } = worker;
 
     return this.database.transaction(async (tx) => {
-      for (const { id, details } of await liveCredentials(tx.manager, { kinds: ['worker'], organizationId, subjectId })) {
+      for (const { id, details } of await liveCredentials(tx.manager, {
+        kinds: ['worker'],
+        organizationId,
+        subjectId,
+      })) {
         if (details.epoch < epoch) await revokeCredentials(tx, { kinds: ['worker'], id });
       }
       const draft = { kind: 'worker', organizationId, subjectId, details: { name, epoch }, expiresAt: NEVER } as const;

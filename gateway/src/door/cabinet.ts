@@ -19,7 +19,8 @@ const compress = promisify(compression() as Middleware);
 /** The cabinet's static export. Pages are read on each request, so the folder may appear or change at any time. */
 export function cabinet(folder: string): HttpRoute {
   async function answerPage(response: ServerResponse, path: string): Promise<void> {
-    const read = (file: string): Promise<string | undefined> => readFile(join(folder, file), 'utf8').catch(() => undefined);
+    const read = (file: string): Promise<string | undefined> =>
+      readFile(join(folder, file), 'utf8').catch(() => undefined);
     const page = PAGE_PATH.test(path) ? await read(`${path}index.html`) : undefined;
     const html = page ?? (await read('404.html'));
     if (html === undefined) return answerText(response, 404, 'Not found. Is the cabinet built, and in NYX_WEB_DIR?');
@@ -32,8 +33,10 @@ export function cabinet(folder: string): HttpRoute {
   return {
     prefix: '/',
     async handle(request, response, { pathname, search }) {
-      if (request.method !== 'GET' && request.method !== 'HEAD') return answerText(response, 405, 'Only GET is served.');
-      if (PAGE_PATH.test(`${pathname}/`)) return void response.writeHead(308, { location: `${pathname}/${search}` }).end();
+      if (request.method !== 'GET' && request.method !== 'HEAD')
+        return answerText(response, 405, 'Only GET is served.');
+      if (PAGE_PATH.test(`${pathname}/`))
+        return void response.writeHead(308, { location: `${pathname}/${search}` }).end();
       await compress(request, response);
       if (['', '.html'].includes(extname(pathname))) return answerPage(response, pathname.replace(/index\.html$/, ''));
 

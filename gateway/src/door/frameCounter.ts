@@ -14,7 +14,7 @@ export class FrameCounter {
   }
 
   add(chunk: Buffer): void {
-    for (let offset = 0; offset < chunk.length; ) {
+    for (let offset = 0; offset < chunk.length;) {
       const skipped = Math.min(this.bodyBytesLeft, chunk.length - offset);
       this.bodyBytesLeft -= skipped;
       offset += skipped;

@@ -1,5 +1,11 @@
 import { once } from 'node:events';
-import { createSecureServer, createServer, type Http2SecureServer, type Http2Server, type ServerHttp2Session } from 'node:http2';
+import {
+  createSecureServer,
+  createServer,
+  type Http2SecureServer,
+  type Http2Server,
+  type ServerHttp2Session,
+} from 'node:http2';
 import { createServer as createTcpServer, type Socket } from 'node:net';
 import { forbidden } from '@nythronix/kit/errors';
 import type { Logger } from '@nythronix/kit/log';

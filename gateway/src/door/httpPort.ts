@@ -32,7 +32,12 @@ export async function openHttpPort(routes: HttpRoute[], settings: Settings, log:
   }
 
   const server = createServer(
-    { requestTimeout: REQUEST_TIMEOUT_MS, keepAliveTimeout: KEEP_ALIVE_MS, keepAlive: true, keepAliveInitialDelay: 20_000 },
+    {
+      requestTimeout: REQUEST_TIMEOUT_MS,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      keepAlive: true,
+      keepAliveInitialDelay: 20_000,
+    },
     (request, response) => {
       answer(request, response).catch((err: unknown) => {
         log.error({ err }, 'an HTTP request failed');

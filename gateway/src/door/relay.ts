@@ -61,7 +61,12 @@ export class Relay {
       if (this.isOver || !upstream.writable) return;
       frames.add(chunk);
       if (frames.largestBytes > maxMessageBytes) {
-        this.fail(exhausted('request.too_large', `The message is ${frames.largestBytes} bytes; the limit is ${maxMessageBytes}.`));
+        this.fail(
+          exhausted(
+            'request.too_large',
+            `The message is ${frames.largestBytes} bytes; the limit is ${maxMessageBytes}.`,
+          ),
+        );
       } else if (frames.count > 1 && !requestStream) {
         this.fail(invalid('request.invalid', 'This call takes one message.'));
       } else if (!upstream.write(chunk)) {

@@ -83,10 +83,13 @@ export class Upstream {
 
 async function targetsOf(address: string): Promise<NetConnectOpts[]> {
   if (address.startsWith('unix:')) return [{ path: address.replace(/^unix:(\/\/)?/, '') }];
-  const targets = address.replace(/^(dns|ipv4|ipv6):\/*/, '').split(',').map(async (hostAndPort) => {
-    const { hostname, port } = new URL(`grpc://${hostAndPort}`);
-    const found = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true });
-    return found.map(({ address: host }) => ({ host, port: Number(port) }));
-  });
+  const targets = address
+    .replace(/^(dns|ipv4|ipv6):\/*/, '')
+    .split(',')
+    .map(async (hostAndPort) => {
+      const { hostname, port } = new URL(`grpc://${hostAndPort}`);
+      const found = await lookup(hostname.replace(/^\[|\]$/g, ''), { all: true });
+      return found.map(({ address: host }) => ({ host, port: Number(port) }));
+    });
   return (await Promise.all(targets)).flat().sort((one, other) => one.host.localeCompare(other.host));
 }

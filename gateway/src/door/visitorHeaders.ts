@@ -17,5 +17,8 @@ export function visitorReader(trustedProxies: string[]): VisitorReader {
 
 /** gRPC metadata is printable ASCII. */
 function printable(text = ''): string {
-  return text.replace(/[^ -~]/g, '?').slice(0, 200).trim();
+  return text
+    .replace(/[^ -~]/g, '?')
+    .slice(0, 200)
+    .trim();
 }

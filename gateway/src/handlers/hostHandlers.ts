@@ -3,7 +3,10 @@ import type { HostServiceImplementation } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
 import { linkTo } from './linkTo.ts';
 
-export function hostHandlers({ organizations, resets }: Identity, publicUrl: string): HostServiceImplementation<Caller> {
+export function hostHandlers(
+  { organizations, resets }: Identity,
+  publicUrl: string,
+): HostServiceImplementation<Caller> {
   return {
     provisionOrganization: (request) => organizations.provision(request),
     async createPasswordLink({ email }, { principal }) {

@@ -7,8 +7,9 @@ import type { BrowserCookie } from '../door/browserCookie.ts';
 import { isBrowser, visitorOf } from './visitorOf.ts';
 
 export function sessionHandlers(
-  { sessions, organizations, invitations }: Identity,
+  { sessions, loginCodes, organizations, invitations }: Identity,
   cookie: BrowserCookie,
+  grpcAddress: string,
 ): SessionServiceImplementation<Caller> {
   /** A page's scripts never see the token. */
   function handOver(started: Started, context: CallContext): { signedIn: SignedIn } {
@@ -30,6 +31,13 @@ export function sessionHandlers(
     previewInvitation: ({ code }) => invitations.preview(code),
     async acceptInvitation(request, context) {
       return handOver(await invitations.accept(request, visitorOf(context)), context);
+    },
+    async createLoginCode(_request, { principal }) {
+      const code = await loginCodes.create(principal);
+      return { code, command: `nyx login --server ${grpcAddress} --code ${code}` };
+    },
+    async redeemLoginCode({ code }, context) {
+      return handOver(await loginCodes.redeem(code, visitorOf(context)), context);
     },
     getSelf: (_request, { principal }) => sessions.describe(principal),
     async signOut(_request, context) {

@@ -2,6 +2,8 @@ import type { Caller } from '@nythronix/kit/serve';
 import type { WorkerCredentialServiceImplementation } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
 
-export function workerCredentialHandlers({ workerCredentials }: Identity): WorkerCredentialServiceImplementation<Caller> {
+export function workerCredentialHandlers({
+  workerCredentials,
+}: Identity): WorkerCredentialServiceImplementation<Caller> {
   return { issueWorkerCredential: (request) => workerCredentials.issue(request) };
 }

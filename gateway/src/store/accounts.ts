@@ -18,7 +18,10 @@ export const accountEntity = new EntitySchema<Account>({
   columns: { id: key, email: text, name: text, passwordHash: text, lastOrganizationId: text },
 });
 
-export function findAccount(manager: EntityManager, where: { id: string } | { email: string }): Promise<Account | null> {
+export function findAccount(
+  manager: EntityManager,
+  where: { id: string } | { email: string },
+): Promise<Account | null> {
   return manager.findOneBy(accountEntity, where);
 }
 

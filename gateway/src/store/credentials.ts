@@ -15,6 +15,7 @@ export interface DetailsByKind {
   worker: { name: string; epoch: number };
   invitation: Rights;
   passwordReset: Record<string, never>;
+  loginCode: { sessionId: string };
   enrolment: { labels: Labels; usesLeft: number };
 }
 export type CredentialKind = keyof DetailsByKind;

@@ -23,7 +23,10 @@ export function lockOrganization(manager: EntityManager, id: string): Promise<Or
   return manager.findOneOrFail(organizationEntity, { where: { id }, lock: { mode: 'pessimistic_write' } });
 }
 
-export function findOrganizationByRequest(manager: EntityManager, requestKey: string): Promise<StoredOrganization | null> {
+export function findOrganizationByRequest(
+  manager: EntityManager,
+  requestKey: string,
+): Promise<StoredOrganization | null> {
   return manager.findOneBy(organizationEntity, { requestKey });
 }
 
