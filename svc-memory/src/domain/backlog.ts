@@ -1,0 +1,56 @@
+import type { Recollection } from '@nythronix/proto/memory';
+import { noteEntity, type NoteRow, notesAfter } from '../store/notes.ts';
+import type { SummaryRow } from '../store/summaries.ts';
+import { isMemorable, ofMessage, ofNote, type Sources } from './records.ts';
+
+const ENTRIES_AT_ONCE = 200;
+
+/** The oldest records that a summary has not folded yet. */
+export interface Backlog {
+  records: Recollection[];
+  /** The position of each record. */
+  positions: number[];
+  /** The last position that was read, whether or not it held a record. */
+  endPosition: number;
+  hasMore: boolean;
+}
+
+export function backlogOf(sources: Sources, summary: SummaryRow): Promise<Backlog> {
+  return summary.kind === 'SUMMARY_KIND_NOTEBOOK' ? notesOf(sources, summary) : messagesOf(sources, summary);
+}
+
+async function messagesOf({ chat }: Sources, summary: SummaryRow): Promise<Backlog> {
+  const { organizationId, channelId, foldedPosition } = summary;
+  const request = { channel: channelId, afterSequence: foldedPosition, pageSize: ENTRIES_AT_ONCE };
+  const { messages, nextPageToken } = await chat.list(organizationId, request);
+  const records = messages.filter(isMemorable).map(ofMessage);
+  return {
+    records,
+    positions: records.map(({ sequence }) => sequence),
+    endPosition: messages.at(-1)?.sequence ?? foldedPosition,
+    hasMore: nextPageToken !== '',
+  };
+}
+
+async function notesOf({ database: { manager } }: Sources, notebook: SummaryRow): Promise<Backlog> {
+  const { id, foldedPosition } = notebook;
+  const notes = await notesAfter(manager, id, { after: foldedPosition, limit: ENTRIES_AT_ONCE });
+  const standing = notes.filter(({ supersededById }) => supersededById === '');
+
+  /** A correction quotes the note that the notebook has folded, so that the model knows what to take out. */
+  async function recordOf(note: NoteRow): Promise<Recollection> {
+    let wrong = note;
+    while (wrong.position > foldedPosition) {
+      if (!wrong.supersedesId) return ofNote(note);
+      wrong = await manager.findOneByOrFail(noteEntity, { id: wrong.supersedesId });
+    }
+    return ofNote({ ...note, text: `${note.text}\nThis replaces a wrong note, which must go: ${wrong.text}` });
+  }
+
+  return {
+    records: await Promise.all(standing.map(recordOf)),
+    positions: standing.map(({ position }) => position),
+    endPosition: notes.at(-1)?.position ?? foldedPosition,
+    hasMore: notes.length === ENTRIES_AT_ONCE,
+  };
+}

@@ -1,0 +1,68 @@
+import type { Masking } from '@nythronix/kit/maskText';
+import type { Mesh, MeshClient } from '@nythronix/kit/mesh';
+import type { Principal } from '@nythronix/kit/principal';
+import {
+  ChannelServiceDefinition,
+  ChatInternalServiceDefinition,
+  type ListMessagesRequest,
+  type ListMessagesResponse,
+  type Message,
+  type SearchMessagesRequest,
+  type Task,
+} from '@nythronix/proto/chat';
+import type { Subject } from '../store/summaries.ts';
+
+/** Masking reads all of an organization's messages. */
+const MASKING_TIMEOUT_MS = 600_000;
+
+/** All that a task may read of the past. This is where memory_scope is enforced. */
+export interface Reach {
+  task: Task;
+  notebook: Subject;
+  channelSummary: Subject;
+  /** Never empty, which to a search would mean every channel. */
+  channelIds: string[];
+}
+
+/** What svc-memory asks of svc-chat, which holds the workers, their tasks and the messages. */
+export class Chat {
+  private readonly internal: MeshClient<ChatInternalServiceDefinition>;
+  private readonly channels: MeshClient<ChannelServiceDefinition>;
+
+  constructor(mesh: Mesh) {
+    this.internal = mesh.client(ChatInternalServiceDefinition);
+    this.channels = mesh.client(ChannelServiceDefinition);
+  }
+
+  /** Fails unless the task is running, and leased to this copy of the worker. */
+  async reachOf({ organizationId, id: workerId, epoch }: Principal, taskId: string): Promise<Reach> {
+    const confirmed = await this.internal.confirmWorker({ workerId, epoch, taskId }, { organizationId });
+    const { task, worker } = confirmed;
+    if (!task) throw new Error('svc-chat confirmed a task without describing it.');
+    const { channelId } = task;
+    const isShared = worker?.memoryScope === 'MEMORY_SCOPE_WORKER';
+    return {
+      task,
+      notebook: { organizationId, workerId, kind: 'SUMMARY_KIND_NOTEBOOK', channelId: isShared ? '' : channelId },
+      channelSummary: { organizationId, workerId, kind: 'SUMMARY_KIND_CHANNEL', channelId },
+      channelIds: [...new Set([channelId, ...(isShared ? confirmed.channelIds : [])])],
+    };
+  }
+
+  /** Fails unless this copy of the worker may act now. */
+  async channelIdsOf({ organizationId, id: workerId, epoch }: Principal): Promise<string[]> {
+    return (await this.internal.confirmWorker({ workerId, epoch }, { organizationId })).channelIds;
+  }
+
+  list(organizationId: string, request: Partial<ListMessagesRequest>): Promise<ListMessagesResponse> {
+    return this.channels.listMessages(request, { organizationId });
+  }
+
+  async search(organizationId: string, request: Partial<SearchMessagesRequest>): Promise<Message[]> {
+    return (await this.channels.searchMessages(request, { organizationId })).messages;
+  }
+
+  async mask(organizationId: string, masking: Masking): Promise<void> {
+    await this.internal.maskText(masking, { organizationId, timeoutMs: MASKING_TIMEOUT_MS });
+  }
+}

@@ -1,0 +1,121 @@
+import type { Logger } from '@nythronix/kit/log';
+import { Gauge } from '@nythronix/kit/metrics';
+import { repeat, type Running } from '@nythronix/kit/running';
+import type { Wakeups } from '@nythronix/kit/wakeups';
+import { Queue, Worker } from 'bullmq';
+import { Redis, type RedisOptions } from 'ioredis';
+import { IsNull, LessThan, Not } from 'typeorm';
+import type { Settings } from '../settings.ts';
+import { summaryEntity, type SummaryRow } from '../store/summaries.ts';
+import { type Backlog, backlogOf } from './backlog.ts';
+import { bytesOf, type Sources } from './records.ts';
+
+const QUEUE_NAME = 'rollups';
+const SWEEP_BATCH = 1000;
+
+const waitingRollups = new Gauge({ name: 'nyx_rollups_waiting', help: 'Rollups that are due and not yet written.' });
+
+export function dueTopic(workerId: string): string {
+  return `due:${workerId}`;
+}
+
+/**
+ * Decides when rollups are due. A job weighs one summary's backlog, and either marks it due or puts off the next
+ * look until the backlog is old. Each job's time is also in MySQL, from which a sweep replaces what Redis lost.
+ */
+export class RollupQueue implements Running {
+  private readonly sources: Sources;
+  private readonly wakeups: Wakeups;
+  private readonly settings: Settings;
+  private readonly log: Logger;
+  private readonly connections: Redis[] = [];
+  private readonly queue: Queue<{ summaryId: string }>;
+  private readonly worker: Worker<{ summaryId: string }>;
+  private readonly sweeper: Running;
+
+  constructor(sources: Sources, wakeups: Wakeups, settings: Settings, log: Logger) {
+    this.sources = sources;
+    this.wakeups = wakeups;
+    this.settings = settings;
+    this.log = log;
+    const prefix = `${settings.NYX_REDIS_PREFIX}:memory`;
+    this.queue = new Queue(QUEUE_NAME, {
+      prefix,
+      connection: this.connect({ enableOfflineQueue: false }),
+      defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+    });
+    this.worker = new Worker(QUEUE_NAME, ({ data }) => this.weigh(data.summaryId), {
+      prefix,
+      connection: this.connect({ maxRetriesPerRequest: null }),
+      concurrency: 4,
+      runRetryDelay: 1000,
+    });
+    this.queue.on('error', this.reportOutage);
+    this.worker.on('error', this.reportOutage);
+    this.worker.on('failed', (_job, err) => log.warn({ err }, 'a summary will be weighed again'));
+    const intervalMs = settings.NYX_ROLLUP_SWEEP_SECS * 1000;
+    this.sweeper = repeat({ name: 'refilling the rollup queue', intervalMs, log }, () => this.sweep());
+  }
+
+  /** It does not wait for Redis, and never fails: the sweep makes up for a job that is lost. */
+  schedule({ id, checkTime }: Pick<SummaryRow, 'id' | 'checkTime'>): void {
+    if (!checkTime) return;
+    const options = { jobId: `${id}-${checkTime.getTime()}`, delay: Math.max(0, checkTime.getTime() - Date.now()) };
+    this.queue.add('weigh', { summaryId: id }, options).catch(this.reportOutage);
+  }
+
+  async stop(): Promise<void> {
+    await this.sweeper.stop();
+    // A job that is cut short is swept up again.
+    await Promise.all([this.worker.close(true), this.queue.close()]);
+    for (const connection of this.connections) connection.disconnect();
+  }
+
+  private async weigh(id: string): Promise<void> {
+    const { manager } = this.sources.database;
+    const summary = await manager.findOneBy(summaryEntity, { id });
+    if (!summary?.checkTime) return;
+    // One that is due already is weighed again after its rollup.
+    const dueTime = summary.offerTime ? null : this.dueTimeOf(await backlogOf(this.sources, summary));
+    const isDue = dueTime !== null && dueTime.getTime() <= Date.now();
+    const changes = isDue ? { checkTime: null, offerTime: dueTime } : { checkTime: dueTime };
+    // Whatever changed the row meanwhile has scheduled a job of its own.
+    const { version, lastPosition } = summary;
+    await manager.update(summaryEntity, isDue ? { id, version } : { id, version, lastPosition }, changes);
+    if (isDue) this.wakeups.publish(dueTopic(summary.workerId));
+    else this.schedule({ id, checkTime: dueTime });
+  }
+
+  private dueTimeOf({ records, hasMore }: Backlog): Date | null {
+    const { NYX_ROLLUP_AFTER_RECORDS, NYX_ROLLUP_AFTER_BYTES, NYX_ROLLUP_AFTER_SECS } = this.settings;
+    const isLarge = hasMore || records.length >= NYX_ROLLUP_AFTER_RECORDS || bytesOf(records) >= NYX_ROLLUP_AFTER_BYTES;
+    if (isLarge) return new Date();
+    const oldest = records[0]?.time;
+    return oldest ? new Date(oldest.getTime() + NYX_ROLLUP_AFTER_SECS * 1000) : null;
+  }
+
+  private async sweep(): Promise<void> {
+    const { manager } = this.sources.database;
+    waitingRollups.set(await manager.countBy(summaryEntity, { offerTime: Not(IsNull()) }));
+    // Calls would pile up in memory for as long as Redis is away.
+    if (this.connections.some(({ status }) => status !== 'ready')) return;
+    const overdue = await manager.find(summaryEntity, {
+      select: { id: true, checkTime: true },
+      where: { checkTime: LessThan(new Date()) },
+      order: { checkTime: 'ASC' },
+      take: SWEEP_BATCH,
+    });
+    for (const summary of overdue) this.schedule(summary);
+  }
+
+  private connect(options: RedisOptions): Redis {
+    const url = this.settings.NYX_REDIS_URL;
+    const address = url.startsWith('unix://') ? decodeURIComponent(new URL(url).pathname) : url;
+    const connection = new Redis(address, { ...options, retryStrategy: (attempt) => Math.min(50 * attempt, 1000) });
+    this.connections.push(connection.on('error', this.reportOutage));
+    return connection;
+  }
+
+  /** The platform's own connection already warns when Redis is away. */
+  private readonly reportOutage = (err: unknown): void => this.log.debug({ err }, 'the rollup queue lost Redis');
+}

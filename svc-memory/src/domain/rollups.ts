@@ -1,0 +1,172 @@
+import { conflict, invalid, notFound } from '@nythronix/kit/errors';
+import { type Page, readPage } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Wakeups } from '@nythronix/kit/wakeups';
+import {
+  type CommitRollupRequest,
+  type ListSummariesRequest,
+  type NoteActivityRequest,
+  type Summary,
+  type WatchRollupsRequest,
+  WatchRollupsResponse,
+} from '@nythronix/proto/memory';
+import { LessThanOrEqual, MoreThan, Not } from 'typeorm';
+import { FOR_UPDATE, lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
+import { backlogOf } from './backlog.ts';
+import { type Sources, withinBudget } from './records.ts';
+import { dueTopic, type RollupQueue } from './rollupQueue.ts';
+
+const DEFAULT_BUDGET_BYTES = 16_384;
+/** Any one record, once shortened, fits in this. */
+const MIN_BUDGET_BYTES = 1024;
+const KEEP_ALIVE_MS = 15_000;
+const MAX_RETRY_DOUBLINGS = 5;
+/** A worker that joins an old channel does not spend tokens on all its past, which recall still searches. */
+const MAX_INHERITED_ENTRIES = 1000;
+
+interface Parts {
+  queue: RollupQueue;
+  wakeups: Wakeups;
+  retryMs: number;
+}
+
+/** Hands due rollups to the worker, which alone has a model, and stores what it writes. */
+export class Rollups {
+  private readonly sources: Sources;
+  private readonly parts: Parts;
+
+  constructor(sources: Sources, parts: Parts) {
+    this.sources = sources;
+    this.parts = parts;
+  }
+
+  async noteActivity(organizationId: string, activity: NoteActivityRequest): Promise<void> {
+    const { workerId, channelId, lastSequence } = activity;
+    const subject = { organizationId, workerId, channelId, kind: 'SUMMARY_KIND_CHANNEL' } as const;
+    const summary = await this.sources.database.transaction(async ({ manager }) => {
+      const summary = await lockOrCreate(manager, subject, Math.max(0, lastSequence - MAX_INHERITED_ENTRIES));
+      if (lastSequence > summary.lastPosition) {
+        await updateSummary(manager, summary, { lastPosition: lastSequence, checkTime: new Date() });
+      }
+      return summary;
+    });
+    this.parts.queue.schedule(summary);
+  }
+
+  /** Offers one rollup at a time: the next when the last is settled, or has taken too long. */
+  async *follow(
+    caller: Principal,
+    { budgetBytes }: WatchRollupsRequest,
+    signal: AbortSignal,
+  ): AsyncGenerator<WatchRollupsResponse> {
+    const { wakeups, retryMs } = this.parts;
+    const budget = Math.max(MIN_BUDGET_BYTES, budgetBytes || DEFAULT_BUDGET_BYTES);
+    let open: { id: string; version: number; untilMs: number } | undefined;
+    let sentMs = 0;
+    for await (const _ of wakeups.watch([dueTopic(caller.id)], signal, Math.min(retryMs, KEEP_ALIVE_MS))) {
+      const isWriting =
+        open &&
+        open.untilMs > Date.now() &&
+        (await this.sources.database.manager.existsBy(summaryEntity, { id: open.id, version: open.version }));
+      const offer = isWriting ? undefined : await this.nextOffer(caller, budget);
+      if (offer?.summary) open = { ...offer.summary, untilMs: Date.now() + retryMs };
+      if (!offer && Date.now() - sentMs < KEEP_ALIVE_MS) continue;
+      sentMs = Date.now();
+      yield offer ?? WatchRollupsResponse.create();
+    }
+  }
+
+  async commit(caller: Principal, { summaryId, version, throughPosition, text }: CommitRollupRequest): Promise<void> {
+    await this.sources.chat.channelIdsOf(caller);
+    const summary = await this.sources.database.transaction(async (transaction) => {
+      const where = { id: summaryId, organizationId: caller.organizationId, workerId: caller.id };
+      const summary = await transaction.manager.findOne(summaryEntity, { where, lock: FOR_UPDATE });
+      if (!summary) throw notFound('memory.summary_not_found', 'The worker has no such summary.');
+      const isRepeat = summary.foldedPosition === throughPosition && summary.text === text;
+      if (isRepeat) return summary;
+      if (summary.version !== version) {
+        throw conflict('memory.stale_rollup', 'The summary changed meanwhile. It will be offered again if it is due.');
+      }
+      if (throughPosition <= summary.foldedPosition || throughPosition > summary.offeredPosition) {
+        throw invalid('request.invalid', 'through_position must be the one that came with the rollup.');
+      }
+      await updateSummary(transaction.manager, summary, {
+        ...foldedThrough(summary, throughPosition),
+        text,
+        updateTime: new Date(),
+      });
+      transaction.wake(dueTopic(caller.id));
+      return summary;
+    });
+    this.parts.queue.schedule(summary);
+  }
+
+  list(organizationId: string, request: ListSummariesRequest): Promise<Page<Summary>> {
+    const { manager } = this.sources.database;
+    return readPage<Summary>(request, {
+      async read(cursor, take) {
+        const where = { organizationId, workerId: request.workerId, text: Not(''), id: MoreThan(cursor ?? '') };
+        return (await manager.find(summaryEntity, { where, order: { id: 'ASC' }, take })).map(describeSummary);
+      },
+      cursorOf: ({ id }) => id,
+      bytesOf: ({ text }) => Buffer.byteLength(text),
+    });
+  }
+
+  private async nextOffer(caller: Principal, budgetBytes: number): Promise<WatchRollupsResponse | undefined> {
+    const { manager } = this.sources.database;
+    const where = {
+      organizationId: caller.organizationId,
+      workerId: caller.id,
+      offerTime: LessThanOrEqual(new Date()),
+    };
+    const due = await manager.find(summaryEntity, { where, order: { offerTime: 'ASC' } });
+    if (due.length === 0) return undefined;
+    const channelIds = await this.sources.chat.channelIdsOf(caller);
+    for (const summary of due) {
+      if (summary.channelId === '' || channelIds.includes(summary.channelId)) {
+        const offer = await this.offer(summary, budgetBytes);
+        if (offer) return offer;
+      } else {
+        // The worker has left that channel. If it comes back, its next activity there makes the rollup due again.
+        await manager.update(summaryEntity, { id: summary.id }, { offerTime: null, offerCount: 0 });
+      }
+    }
+    return undefined;
+  }
+
+  /** The records are read after the version, so a mask or a correction that they miss voids the rollup. */
+  private async offer(summary: SummaryRow, budgetBytes: number): Promise<WatchRollupsResponse | undefined> {
+    const { manager } = this.sources.database;
+    const { id, version, offerCount } = summary;
+    const backlog = await backlogOf(this.sources, summary);
+    const records = withinBudget(backlog.records, budgetBytes);
+    const throughPosition = (backlog.positions[records.length] ?? backlog.endPosition + 1) - 1;
+    if (records.length === 0) {
+      const passed = foldedThrough(summary, throughPosition);
+      await manager.update(summaryEntity, { id, version }, passed);
+      this.parts.queue.schedule({ id, ...passed });
+      return undefined;
+    }
+    const { affected } = await manager.update(
+      summaryEntity,
+      { id, version, offerCount },
+      {
+        offeredPosition: Math.max(summary.offeredPosition, throughPosition),
+        offerCount: offerCount + 1,
+        offerTime: new Date(Date.now() + this.parts.retryMs * 2 ** Math.min(offerCount, MAX_RETRY_DOUBLINGS)),
+      },
+    );
+    return affected ? { summary: describeSummary(summary), records, throughPosition } : undefined;
+  }
+}
+
+type Progress = Pick<SummaryRow, 'version' | 'foldedPosition' | 'checkTime' | 'offerTime' | 'offerCount'>;
+
+function foldedThrough({ version }: SummaryRow, foldedPosition: number): Progress {
+  return { version: version + 1, foldedPosition, checkTime: new Date(), offerTime: null, offerCount: 0 };
+}
+
+function describeSummary({ id, kind, channelId, text, version, updateTime }: SummaryRow): Summary {
+  return { id, kind, channelId, text, version, updateTime };
+}

@@ -1,0 +1,30 @@
+import type { Logger } from '@nythronix/kit/log';
+import { openPlatform } from '@nythronix/kit/platform';
+import type { Running } from '@nythronix/kit/running';
+import { MemoryInternalServiceDefinition, MemoryServiceDefinition } from '@nythronix/proto/memory';
+import { Chat } from './domain/chat.ts';
+import { Notes } from './domain/notes.ts';
+import { RollupQueue } from './domain/rollupQueue.ts';
+import { Rollups } from './domain/rollups.ts';
+import { internalHandlers } from './handlers/internalHandlers.ts';
+import { memoryHandlers } from './handlers/memoryHandlers.ts';
+import type { Settings } from './settings.ts';
+import { schema } from './store/schema.ts';
+
+export async function startMemoryService(settings: Settings, log: Logger): Promise<Running> {
+  const platform = await openPlatform(schema, settings, log);
+  const { database, wakeups, mesh } = platform;
+  const chat = new Chat(mesh);
+  const sources = { database, chat };
+  const queue = new RollupQueue(sources, wakeups, settings, log);
+  const notes = new Notes(sources, queue);
+  const rollups = new Rollups(sources, { queue, wakeups, retryMs: settings.NYX_ROLLUP_RETRY_SECS * 1000 });
+
+  return platform.serve(
+    (routes) => {
+      routes.add(MemoryServiceDefinition, memoryHandlers({ sources, notes, rollups }));
+      routes.add(MemoryInternalServiceDefinition, internalHandlers(rollups));
+    },
+    [queue],
+  );
+}

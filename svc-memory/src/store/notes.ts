@@ -1,0 +1,105 @@
+import { columns } from '@nythronix/kit/columns';
+import { indexedTerms, searchQuery } from '@nythronix/kit/searchTerms';
+import type { Actor } from '@nythronix/proto/common';
+import { type EntityManager, EntitySchema, type SelectQueryBuilder } from 'typeorm';
+
+export interface NoteRow {
+  /** The id of the summary that folds it. A worker reads only the notebook that its task reaches. */
+  notebookId: string;
+  position: number;
+  id: string;
+  organizationId: string;
+  workerId: string;
+  channelId: string;
+  text: string;
+  author: Actor;
+  time: Date;
+  supersedesId: string;
+  supersededById: string;
+  requestKey: string;
+}
+
+const { key, text, time, json, bigint } = columns;
+
+export const noteEntity = new EntitySchema<NoteRow & { searchTerms: string }>({
+  name: 'memory_notes',
+  columns: {
+    notebookId: key,
+    position: { ...bigint, primary: true },
+    id: text,
+    organizationId: text,
+    workerId: text,
+    channelId: text,
+    text,
+    author: json,
+    time,
+    supersedesId: text,
+    supersededById: text,
+    requestKey: text,
+    searchTerms: { ...text, select: false },
+  },
+});
+
+export async function insertNote(manager: EntityManager, note: NoteRow): Promise<void> {
+  await manager.insert(noteEntity, { ...note, searchTerms: indexedTerms(note.notebookId, note.text) });
+}
+
+export async function replaceText(manager: EntityManager, { id, notebookId }: NoteRow, text: string): Promise<void> {
+  await manager.update(noteEntity, { id }, { text, searchTerms: indexedTerms(notebookId, text) });
+}
+
+function standingNotes(manager: EntityManager, notebookId: string): SelectQueryBuilder<NoteRow> {
+  return manager.createQueryBuilder<NoteRow>(noteEntity, 'note').where({ notebookId, supersededById: '' });
+}
+
+/** The newest first. */
+export function latestNotes(manager: EntityManager, notebookId: string, limit: number): Promise<NoteRow[]> {
+  return standingNotes(manager, notebookId).orderBy('note.position', 'DESC').limit(limit).getMany();
+}
+
+/** With superseded ones, so that their positions are passed too. */
+export function notesAfter(
+  manager: EntityManager,
+  notebookId: string,
+  { after, limit }: { after: number; limit: number },
+): Promise<NoteRow[]> {
+  return manager
+    .createQueryBuilder(noteEntity, 'note')
+    .where({ notebookId })
+    .andWhere('note.position > :after', { after })
+    .orderBy('note.position')
+    .limit(limit)
+    .getMany();
+}
+
+/** The best matches first, and among equals the newest. */
+export async function searchNotes(
+  manager: EntityManager,
+  notebookId: string,
+  { query, limit }: { query: string; limit: number },
+): Promise<NoteRow[]> {
+  const terms = searchQuery(notebookId, query, 'any');
+  if (!terms) return [];
+  const match = 'MATCH (search_terms) AGAINST (:terms IN BOOLEAN MODE)';
+  return standingNotes(manager, notebookId)
+    .andWhere(match, { terms })
+    .addSelect(match, 'score')
+    .orderBy('score', 'DESC')
+    .addOrderBy('note.position', 'DESC')
+    .limit(limit)
+    .getMany();
+}
+
+export function notesHolding(
+  manager: EntityManager,
+  organizationId: string,
+  { text, afterId, limit }: { text: string; afterId: string; limit: number },
+): Promise<NoteRow[]> {
+  return manager
+    .createQueryBuilder(noteEntity, 'note')
+    .where({ organizationId })
+    .andWhere('note.id > :afterId AND LOCATE(:text, note.text) > 0', { text, afterId })
+    .orderBy('note.id')
+    .limit(limit)
+    .getMany();
+}

@@ -1,0 +1,6 @@
+import type { Schema } from '@nythronix/kit/dataSource';
+import { migrations } from './migrations.ts';
+import { noteEntity } from './notes.ts';
+import { summaryEntity } from './summaries.ts';
+
+export const schema: Schema = { area: 'memory', entities: [noteEntity, summaryEntity], migrations };
