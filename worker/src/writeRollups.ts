@@ -1,4 +1,5 @@
 import { hasCode } from '@nythronix/kit/errors';
+import { headAndTail } from '@nythronix/kit/headAndTail';
 import { newId } from '@nythronix/kit/ids';
 import type { Logger } from '@nythronix/kit/log';
 import type { Recollection, Summary } from '@nythronix/proto/memory';
@@ -6,7 +7,6 @@ import { Caller, type ControlPlane } from './controlPlane.ts';
 import type { Model } from './model/model.ts';
 import { ModelError } from './model/modelError.ts';
 import { formatRecollection } from './prompt/background.ts';
-import { headAndTail } from './prompt/headAndTail.ts';
 
 const MAX_SUMMARY_BYTES = 8192;
 const MAX_RECORDS_BYTES = 65_536;

@@ -1,5 +1,6 @@
 import { forbidden, invalid } from '@nythronix/kit/errors';
 import { CATEGORIES } from '@nythronix/policy';
+import { describeEdit } from '@nythronix/policy/fileEdit';
 import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';
 import type { Approval, Guard, PolicyTuning, RolloutPlan } from '@nythronix/proto/approval';
 import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
@@ -19,6 +20,7 @@ export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
   const plan: Approval = {
     ...guarded,
     classification,
+    fileEdit: describeEdit(asked.command),
     categories: categories.length > 0 ? categories : ['other'],
     timeoutSecs: asked.timeoutSecs || DEFAULT_TIMEOUT_SECS,
     rollout: asked.selector || asked.rollout ? completeRollout(asked) : undefined,

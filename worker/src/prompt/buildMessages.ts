@@ -1,6 +1,6 @@
+import { headAndTail } from '@nythronix/kit/headAndTail';
 import type { ChatCompletionMessageParam } from 'openai/resources';
 import type { Step } from '../task/step.ts';
-import { headAndTail } from './headAndTail.ts';
 
 /** Old exchanges are cut this many at a time, so that the prefix stays cacheable between cuts. */
 const CUT_BLOCK = 4;

@@ -1,8 +1,8 @@
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
+import { headAndTail } from '@nythronix/kit/headAndTail';
 import { digestOf } from '@nythronix/kit/ids';
 import type { SkillCall } from '@nythronix/proto/approval';
 import { Execution } from '@nythronix/proto/exec';
-import { headAndTail } from '../prompt/headAndTail.ts';
 import { awaitDecision, describeDecision, postCard, withToken } from '../tools/awaitDecision.ts';
 import { describeExecution } from '../tools/describeExecution.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';

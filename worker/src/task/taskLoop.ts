@@ -1,4 +1,5 @@
 import { hasCode, NyxError, Status } from '@nythronix/kit/errors';
+import { headAndTail } from '@nythronix/kit/headAndTail';
 import { newId } from '@nythronix/kit/ids';
 import type { Message } from '@nythronix/proto/chat';
 import type { Caller } from '../controlPlane.ts';
@@ -7,7 +8,6 @@ import { ModelError } from '../model/modelError.ts';
 import type { Reply } from '../model/replyAssembler.ts';
 import { type Background, describeBackground, MAX_LISTED_MACHINES } from '../prompt/background.ts';
 import { buildMessages, bytesOf } from '../prompt/buildMessages.ts';
-import { headAndTail } from '../prompt/headAndTail.ts';
 import { instructionsFor } from '../prompt/instructions.ts';
 import { builtInTools } from '../tools/builtInTools.ts';
 import { MAX_RESULT_BYTES, specificationOf, type Tool, type ToolContext, type ToolResult } from '../tools/tool.ts';

@@ -1,7 +1,8 @@
+import { editFile } from './editFile.ts';
 import { listMachines } from './listMachines.ts';
 import { recall, remember } from './memoryTools.ts';
 import { readOutput } from './readOutput.ts';
 import { runCommand } from './runCommand.ts';
 import type { Tool } from './tool.ts';
 
-export const builtInTools: Tool[] = [runCommand, readOutput, listMachines, remember, recall];
+export const builtInTools: Tool[] = [runCommand, editFile, readOutput, listMachines, remember, recall];

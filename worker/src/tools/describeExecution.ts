@@ -1,5 +1,5 @@
+import { headAndTail } from '@nythronix/kit/headAndTail';
 import type { Execution, FleetRun, GuardStep, Outcome, ResultGroup } from '@nythronix/proto/exec';
-import { headAndTail } from '../prompt/headAndTail.ts';
 import { MAX_RESULT_BYTES, type ToolResult } from './tool.ts';
 
 /** Anything longer may be shortened in a later prompt, so the model is told how to get it back. */

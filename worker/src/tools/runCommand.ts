@@ -4,22 +4,19 @@ import { FleetRun } from '@nythronix/proto/exec';
 import { z } from 'zod';
 import { postCard } from './awaitDecision.ts';
 import { describeExecution, describeFleetRun } from './describeExecution.ts';
+import { flag, machineField, reasonField, seconds } from './fields.ts';
 import { execute, followCard } from './gate.ts';
 import { defineTool, type ToolContext, type ToolResult } from './tool.ts';
 
-const seconds = z.coerce.number().int().min(0).max(86_400);
-
-export const reasonField = z.string().trim().min(1).describe('Why, in one sentence, for the people in the channel.');
-
 const schema = z.object({
-  machine: z.string().trim().describe("A machine's name. For many at once, labels such as role=web, or * for all."),
+  machine: machineField.describe("A machine's name. For many at once, labels such as role=web, or * for all."),
   command: z.string().describe('A bash command line.'),
   reason: reasonField,
   timeout_secs: seconds.optional().describe('Default: 60 for a read, 600 for a change.'),
   check: z.string().optional().describe('For a risky change: a command that must succeed after it.'),
   check_secs: seconds.optional().describe('How long the check is retried. Default 30.'),
   rollback: z.string().optional().describe('A command that undoes the change if the check fails.'),
-  require_connection: z.boolean().optional().describe('Also roll back if the machine is cut off.'),
+  require_connection: flag.optional().describe('Also roll back if the machine is cut off.'),
 });
 type Input = z.infer<typeof schema>;
 

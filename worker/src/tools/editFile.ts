@@ -1,0 +1,73 @@
+import { hasCode, invalid } from '@nythronix/kit/errors';
+import { digestOf } from '@nythronix/kit/ids';
+import { backupPathOf, buildEditCommand, buildUndoCommand, type EditPlan, quote } from '@nythronix/policy/fileEdit';
+import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
+import { Guard } from '@nythronix/proto/approval';
+import { z } from 'zod';
+import { postCard } from './awaitDecision.ts';
+import { describeExecution } from './describeExecution.ts';
+import { flag, machineField, reasonField, seconds } from './fields.ts';
+import { execute, followCard } from './gate.ts';
+import { replaceText } from './replaceText.ts';
+import { defineTool, type ToolContext } from './tool.ts';
+
+const schema = z.object({
+  machine: machineField.describe("One machine's name."),
+  path: z
+    .string()
+    .trim()
+    .refine((path) => /^\/\P{Cc}+$/u.test(path), 'it must be an absolute path'),
+  old_text: z.string().describe('Text that occurs exactly once in the file. Empty: add new_text at the end.'),
+  new_text: z.string(),
+  reason: reasonField,
+  sudo: flag.optional().describe('Write the file as root.'),
+  check: z.string().optional().describe('A command such as nginx -t. If it fails, the edit is undone.'),
+  check_secs: seconds.optional(),
+});
+type Input = z.infer<typeof schema>;
+
+export const editFile = defineTool({
+  name: 'edit_file',
+  description: 'Replaces text in a file, once a person has approved the diff. A backup is kept.',
+  schema,
+  async run(input, context) {
+    const backupTag = digestOf(context.requestId('backup')).slice(0, 8);
+    const { text, textToStore } = await followCard(
+      context.approvalId ?? (await proposeEdit(input, backupTag, context)),
+      context,
+    );
+    const note =
+      `\n(An edit writes nothing if its checksum FAILED: the file had changed since it was read. ` +
+      `One that writes keeps the old file as ${backupPathOf({ path: input.path, backupTag })}.)`;
+    return { text: text + note, textToStore };
+  },
+});
+
+async function proposeEdit(input: Input, backupTag: string, context: ToolContext): Promise<string> {
+  const { machine, path, reason, check, sudo = false } = input;
+  const { sha256, content } = await readFile(input, context);
+  const plan: EditPlan = { path, sha256, backupTag, sudo, ...replaceText(content, input.old_text, input.new_text) };
+  const command = buildEditCommand(plan);
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    throw invalid('tool.cannot_edit', `An edit holds at most ${MAX_COMMAND_BYTES / 1024} KiB. Make smaller ones.`);
+  }
+  const guard = check?.trim()
+    ? Guard.create({ check, checkSecs: input.check_secs, rollback: buildUndoCommand(plan) })
+    : undefined;
+  return postCard({ machine, command, reason, guard }, context);
+}
+
+/** The machine takes the checksum, since the content that arrives here has its secrets masked. */
+async function readFile({ machine, path }: Input, context: ToolContext): Promise<{ sha256: string; content: string }> {
+  const command = `sha256sum ${quote(path)} && cat ${quote(path)}`;
+  const request = { requestId: context.requestId('read'), machine, command, reason: 'To prepare an edit.' };
+  const execution = await execute(request, context).catch((error: unknown) => {
+    if (!hasCode(error, 'approval.required')) throw error;
+    throw invalid('tool.cannot_edit', 'This file may hold a secret, so a diff cannot show it. Use run_command.');
+  });
+  const { outcome } = execution;
+  if (outcome?.truncated) throw invalid('tool.cannot_edit', 'The file is too large to edit. Use run_command.');
+  const [, sha256, content = ''] = /^\\?(\w{64}) [^\n]*\n(.*)$/s.exec(Buffer.from(outcome?.stdout ?? []).toString()) ?? [];
+  if (sha256 && outcome?.exitCode === 0) return { sha256, content };
+  throw invalid('tool.cannot_edit', `The file could not be read. ${describeExecution(execution).text}`);
+}
