@@ -131,7 +131,7 @@ function record(raw: string): RecordedRequest {
 }
 
 /** Holds every request to what the strictest real servers demand of a history. */
-function faultInHistory(messages: WireMessage[]): string | undefined {
+export function faultInHistory(messages: WireMessage[]): string | undefined {
   const unanswered = new Set<string | undefined>();
   for (const [index, message] of messages.entries()) {
     if (message.role === 'system' && index > 0) return 'A system message must come first.';

@@ -16,9 +16,12 @@ export interface ScriptedReply {
   finishReason?: string;
   /** More fields of the assistant message, such as `reasoning_content`. */
   fields?: Record<string, unknown>;
-  usage?: { promptTokens: number; completionTokens: number };
+  /** `null` reports none. */
+  usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number } | null;
   /** Answer with this HTTP failure instead. */
   error?: { status: number; message: string; code?: string; headers?: Record<string, string> };
+  /** Stream exactly these deltas, for the shapes that only some servers send. */
+  deltas?: object[];
   /** Answer a streaming request with one JSON body. */
   plainJson?: boolean;
   /** After the content: end the body, drop the connection, send an error event, or fall silent. */
@@ -40,15 +43,17 @@ export async function sendReply(
   }
   const calls = (reply.calls ?? []).map(toWireCall);
   const finishReason = reply.finishReason ?? (calls.length > 0 ? 'tool_calls' : 'stop');
-  const { promptTokens, completionTokens } = reply.usage ?? {
+  const { promptTokens, completionTokens, cachedTokens } = reply.usage ?? {
     promptTokens: request.promptTokens,
     completionTokens: Math.ceil(JSON.stringify([reply.text, calls]).length / 4),
   };
-  const usage = {
+  const counted = {
     prompt_tokens: promptTokens,
     completion_tokens: completionTokens,
     total_tokens: promptTokens + completionTokens,
+    prompt_tokens_details: { cached_tokens: cachedTokens },
   };
+  const usage = reply.usage === null ? undefined : counted;
   const envelope = { id: `chatcmpl-${randomUUID()}`, created: 0, model: 'scripted' };
 
   if (!request.stream || reply.plainJson) {
@@ -69,6 +74,7 @@ export async function sendReply(
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   sendDelta({ role: 'assistant', ...reply.fields });
+  for (const delta of reply.deltas ?? []) sendDelta(delta);
   for (const content of piecesOf(reply.text ?? '')) sendDelta({ content });
   for (const [index, call] of calls.entries()) {
     sendDelta({ tool_calls: [{ index, ...call, function: { ...call.function, arguments: '' } }] });

@@ -10,6 +10,7 @@ const modelOptionsSchema = z.object({
   temperature: z.coerce.number().optional(),
   stream: z.boolean().default(true),
   idle_timeout_secs: z.coerce.number().positive().default(120),
+  first_retry_secs: z.coerce.number().positive().default(1),
   extra_body: z.record(z.string(), z.unknown()).default({}),
   task_max_steps: count.default(40),
   task_max_secs: count.default(1800),

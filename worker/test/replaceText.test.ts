@@ -13,7 +13,13 @@ function edited(content: string | Buffer, oldText: string, newText: string, seen
   const path = join(temporaryFolder(), 'file');
   writeFileSync(path, content);
   const sha256 = createHash('sha256').update(content).digest('hex');
-  const command = buildEditCommand({ path, sha256, backupTag: 'a', sudo: false, ...replaceText(seen, oldText, newText) });
+  const command = buildEditCommand({
+    path,
+    sha256,
+    backupTag: 'a',
+    sudo: false,
+    ...replaceText(seen, oldText, newText),
+  });
   expect(describeEdit(command)?.path, command).to.equal(path);
   execFileSync('bash', ['-c', command]);
   return readFileSync(path);

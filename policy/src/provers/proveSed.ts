@@ -5,8 +5,8 @@ const SEPARATORS = /[\s;]*/y;
 const LINE_ADDRESS = /\d+(~\d+)?|\$|[+~]\d+/y;
 const BRACKET = /\[\^?\]?(?:\[:[a-z]+:\]|(?!\[[:.=])[^\]\n])*\]/y;
 const COMMAND_END = /[ \t]*(?=[;\n}]|$)/y;
-/** Commands that touch only sed's own buffers and its output. */
-const PRINTING_COMMAND = /[pPdDnNgGhHxz=F}]|[lqQ] *\d*|[:btT] *\w*/y;
+/** Commands that touch only sed's own buffers, input and output. */
+const PRINTING_COMMAND = /[pPdDnNgGhHxz=F}]|[lqQ] *\d*|[:btT] *\w*|r \/dev\/stdin(?=\n|$)/y;
 /** A one-line text for `a`, `i` or `c`. A backslash at its end would continue it on the next line. */
 const TEXT_COMMAND = /[aic][ \t]*\\?[^\\\s](?:\\t|[^\\\n])*(?=\n|$)/y;
 

@@ -1,6 +1,6 @@
 import { backoffMs } from '@nythronix/kit/retry';
 import { pause } from '@nythronix/kit/running';
-import OpenAI from 'openai';
+import OpenAI, { APIError } from 'openai';
 import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from 'openai/resources';
 import { Stream } from 'openai/streaming';
 import type { Secrets } from '../secrets.ts';
@@ -11,7 +11,7 @@ import { type Chunk, type Reply, ReplyAssembler } from './replyAssembler.ts';
 /** On the safe side for logs, and for Cyrillic text. */
 const BYTES_PER_TOKEN = 3;
 const MAX_ATTEMPTS = 5;
-const MAX_RETRY_AFTER_MS = 60_000;
+const MAX_RETRY_DELAY_MS = 60_000;
 
 export interface ModelRequest {
   messages: ChatCompletionMessageParam[];
@@ -66,8 +66,9 @@ export class Model {
         this.problem = error.message;
         if (error.kind !== 'passing') throw error;
         if (attempt === MAX_ATTEMPTS) throw new ModelError('fatal', `${error.message} I tried ${attempt} times.`);
-        const delayMs = error.retryAfterMs ?? backoffMs(attempt, 400, 10_000);
-        await pause(Math.min(delayMs, MAX_RETRY_AFTER_MS), request.signal);
+        const delayMs =
+          error.retryAfterMs ?? backoffMs(attempt - 1, this.options.first_retry_secs * 1000, MAX_RETRY_DELAY_MS);
+        await pause(Math.min(delayMs, MAX_RETRY_DELAY_MS), request.signal);
       }
     }
   }
@@ -95,11 +96,14 @@ export class Model {
       for await (const chunk of await this.chunksOf(response)) {
         idleTimer.refresh();
         assembler.add(chunk);
-        if (assembler.isOverlong) break;
+        if (assembler.isOverlong) {
+          abort();
+          break;
+        }
         onText?.(assembler.text);
       }
     } catch (error) {
-      if (!call.signal.aborted) throw error;
+      if (!call.signal.aborted && !assembler.isFinished) throw error;
     } finally {
       clearTimeout(idleTimer);
       signal.removeEventListener('abort', abort);
@@ -120,7 +124,11 @@ export class Model {
 
   /** Some servers answer a streaming request with one plain body. */
   private async chunksOf(response: Response): Promise<AsyncIterable<Chunk> | Chunk[]> {
-    if (response.headers.get('content-type')?.includes('application/json')) return [(await response.json()) as Chunk];
-    return Stream.fromSSEResponse<Chunk>(response, new AbortController(), this.client);
+    if (!response.headers.get('content-type')?.includes('application/json')) {
+      return Stream.fromSSEResponse<Chunk>(response, new AbortController(), this.client);
+    }
+    const body = (await response.json()) as Chunk & { error?: object };
+    if (body.error) throw new APIError(undefined, body.error, undefined, response.headers);
+    return [body];
   }
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '@nythronix/kit/errors';
-import { APIError } from 'openai';
+import { APIConnectionError, APIError } from 'openai';
 
 /** `passing` may heal by itself, `overflow` with a shorter prompt, and `fatal` only with a person's help. */
 export type ModelErrorKind = 'passing' | 'overflow' | 'fatal';
@@ -37,7 +37,10 @@ export function explainFailure(error: unknown, scrub: (text: string) => string):
       `The prompt does not fit the model (${detail}). Set context_tokens in the LLM profile to the size of its window.`,
     );
   }
-  if (status === undefined) return new ModelError('passing', `The model's server could not be heard (${detail}).`);
+  if (error instanceof APIConnectionError) {
+    return new ModelError('passing', `The model's server could not be reached (${detail}). Check LITELLM_BASE_URL.`);
+  }
+  if (status === undefined) return new ModelError('passing', `The model's reply failed (${detail}).`);
   const isPassing = (status >= 500 || [408, 409, 429].includes(status)) && code !== 'insufficient_quota';
   const retryAfterMs = Number(headers?.get('retry-after')) * 1000 || undefined;
   const message = `The model's server answered: ${detail} ${ADVICE[status] ?? ''}`.trim();

@@ -1,5 +1,6 @@
 import type { TokenUse } from '@nythronix/proto/chat';
 import type { CompletionUsage } from 'openai/resources';
+import { isJsonObject } from './isJsonObject.ts';
 
 /** What providers add to a message or a call, and refuse a later request without. */
 const REPLAYED_FIELDS = ['reasoning_content', 'reasoning', 'provider_specific_fields', 'extra_content'];
@@ -98,8 +99,8 @@ export class ReplyAssembler {
     const { index, id } = fragment;
     const { name, arguments: input } = fragment.function ?? {};
     let call = this.calls.findLast((known) => index === undefined || known.index === index);
-    // Some servers give every call the same index, or none.
-    if (!call || (name && call.name && (id ? id !== call.id : index === undefined))) {
+    // Some servers give every call the same index, or none, and some repeat the name in each fragment.
+    if (!call || (name && call.name && (id ? id !== call.id : input && isJsonObject(call.arguments)))) {
       call = { index, id: '', name: '', arguments: '', fields: {} };
       this.calls.push(call);
     }

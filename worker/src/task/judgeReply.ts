@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isJsonObject } from '../model/isJsonObject.ts';
 import type { Reply, ReplyCall } from '../model/replyAssembler.ts';
 import { GiveUp } from './limits.ts';
 import type { Call, CorrectionStep, ReplyStep, Step } from './step.ts';
@@ -65,13 +66,4 @@ function repaired(call: ReplyCall, toolNames: string[]): Call {
   if (!toolNames.includes(name)) fault = `There is no tool ${name}. The tools are: ${toolNames.join(', ')}.`;
   else if (!isObject) fault = `The arguments are not a valid JSON object: ${text.slice(0, 200)}`;
   return { ...call, name, arguments: isObject ? text : '{}', fault };
-}
-
-function isJsonObject(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return text.startsWith('{');
-  } catch {
-    return false;
-  }
 }

@@ -67,7 +67,8 @@ async function readFile({ machine, path }: Input, context: ToolContext): Promise
   });
   const { outcome } = execution;
   if (outcome?.truncated) throw invalid('tool.cannot_edit', 'The file is too large to edit. Use run_command.');
-  const [, sha256, content = ''] = /^\\?(\w{64}) [^\n]*\n(.*)$/s.exec(Buffer.from(outcome?.stdout ?? []).toString()) ?? [];
+  const [, sha256, content = ''] =
+    /^\\?(\w{64}) [^\n]*\n(.*)$/s.exec(Buffer.from(outcome?.stdout ?? []).toString()) ?? [];
   if (sha256 && outcome?.exitCode === 0) return { sha256, content };
   throw invalid('tool.cannot_edit', `The file could not be read. ${describeExecution(execution).text}`);
 }

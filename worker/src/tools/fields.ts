@@ -5,4 +5,7 @@ export const reasonField = z.string().trim().min(1).describe('Why, in one senten
 
 // Models often quote their numbers and booleans.
 export const seconds = z.coerce.number().int().min(0).max(86_400);
-export const flag = z.preprocess((value) => (value === 'true' || value === 'false' ? value === 'true' : value), z.boolean());
+export const flag = z.preprocess(
+  (value) => (value === 'true' || value === 'false' ? value === 'true' : value),
+  z.boolean(),
+);
