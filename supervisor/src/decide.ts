@@ -5,7 +5,7 @@ import type { WorkerConfig } from './workerConfigs.ts';
 const FIRST_BACKOFF_MS = 5000;
 const MAX_BACKOFF_MS = 300_000;
 /** A copy that has lived this long ends a crash loop. */
-const STABLE_MS = 120_000;
+const STABLE_MS = 20_000;
 /** Four missed heartbeats. */
 const TAKEOVER_MS = 20_000;
 

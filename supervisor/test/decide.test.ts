@@ -87,11 +87,11 @@ describe("the supervisor's decision", () => {
     expect(decideOn({ history, copies: [], config: { hash: 'b' } }).start).to.equal(true);
   });
 
-  it('forgets failures once a copy has lived for two minutes', () => {
+  it('forgets failures once a copy has lived for 20 s', () => {
     const { failures } = afterFailure({}, 'x', 'a', 0);
     const after = (livedMs) => decideOn({ history: { failures, ownEpoch: 3, ownSinceMs: NOW_MS - livedMs } }).history;
-    expect(after(60_000).failures).to.equal(failures);
-    expect(after(130_000).failures).to.equal(undefined);
+    expect(after(10_000).failures).to.equal(failures);
+    expect(after(30_000).failures).to.equal(undefined);
   });
 
   it('never starts a copy beside one that it keeps', () => {

@@ -1,0 +1,105 @@
+import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { retryTransient } from '@nythronix/kit/retry';
+import { pause } from '@nythronix/kit/running';
+import { check } from './check.ts';
+import { Dice } from './Dice.ts';
+import { type Fault, faultsOf } from './faults.ts';
+import type { Stored } from './History.ts';
+import { Jobs } from './Jobs.ts';
+import { readStored } from './readStored.ts';
+import { Traffic } from './Traffic.ts';
+import type { World } from './world.ts';
+
+const FAULTS_PER_BURST = 10;
+/** A run that is stuck for this long is given up. */
+const PATIENCE_MS = 120_000;
+
+export interface ChaosOptions {
+  seed: number;
+  /** The time that recovery may take after a burst, and that the records may take to settle at the end. */
+  recoveryMs: number;
+  report(line: string): void;
+}
+
+/** Traffic, with bursts of overlapping faults. After each burst every kind of job must go through again. */
+export class ChaosRun {
+  readonly recoveriesMs: number[] = [];
+  readonly #world: World;
+  readonly #options: ChaosOptions;
+  readonly #dice: Dice;
+  readonly #stopping = new AbortController();
+  readonly #gateway: GatewayConnection;
+  readonly #jobs: Jobs;
+  readonly #traffic: Traffic;
+  readonly #violations: string[] = [];
+
+  constructor(world: World, options: ChaosOptions) {
+    this.#world = world;
+    this.#options = options;
+    this.#dice = new Dice(options.seed);
+    this.#gateway = world.mesh.connect(world.organization.owner.token, world.balancer.address);
+    this.#jobs = new Jobs(world, this.#gateway, new Dice(options.seed + 1), this.#stopping.signal);
+    this.#traffic = new Traffic(world, this.#jobs, this.#stopping.signal);
+  }
+
+  async inflict(faultCount: number): Promise<void> {
+    const draw = faultsOf(this.#world, this.#dice);
+    for (let done = 0; done < faultCount; done += FAULTS_PER_BURST) {
+      const faults = Array.from({ length: Math.min(FAULTS_PER_BURST, faultCount - done) }, draw);
+      this.#options.report(faults.map(({ kind, target }) => `${kind} ${target}`).join(', '));
+      await this.#burst(faults);
+      if (!(await this.recover())) return;
+    }
+  }
+
+  /** Waits until every kind of job has gone through from now on. False if one never does. */
+  async recover(): Promise<boolean> {
+    const sinceMs = performance.now();
+    const elapsedMs = (): number => performance.now() - sinceMs;
+    let [lagging, slowest] = [this.#traffic.laggingSince(sinceMs), ''];
+    for (; lagging.length > 0 && elapsedMs() < PATIENCE_MS; lagging = this.#traffic.laggingSince(sinceMs)) {
+      slowest = lagging.join(', ');
+      await pause(100);
+    }
+    const finding = `${(elapsedMs() / 1000).toFixed(1)} s, ${lagging.length > 0 ? 'stuck' : 'last'}: ${slowest}`;
+    this.recoveriesMs.push(elapsedMs());
+    this.#options.report(`  recovery took ${finding}`);
+    if (lagging.length > 0 || elapsedMs() > this.#options.recoveryMs) this.#violations.push(`recovery: ${finding}`);
+    return lagging.length === 0;
+  }
+
+  /** Ends the traffic, and checks the records once they have settled. */
+  async finish(settleMs = this.#options.recoveryMs): Promise<{ violations: string[]; stored: Stored }> {
+    const impatience = setTimeout(() => this.#stopping.abort(), PATIENCE_MS);
+    await this.#traffic.windDown();
+    clearTimeout(impatience);
+    try {
+      for (const deadlineMs = performance.now() + settleMs; ; await pause(1000)) {
+        const stored = await retryTransient(
+          () => readStored(this.#world, this.#gateway),
+          AbortSignal.timeout(PATIENCE_MS),
+        );
+        const found = check(this.#jobs.witnessed, stored);
+        if (found.length === 0 || performance.now() > deadlineMs)
+          return { violations: [...this.#violations, ...found], stored };
+      }
+    } finally {
+      this.#stopping.abort();
+    }
+  }
+
+  async #burst(faults: Fault[]): Promise<void> {
+    const lastOn = new Map<string, Promise<void>>();
+    for (const fault of faults) {
+      const durationMs = this.#dice.between(200, 4000);
+      const ready = lastOn.get(fault.target) ?? Promise.resolve();
+      const ended = ready.then(() => fault.inflict(durationMs));
+      lastOn.set(
+        fault.target,
+        ended.catch((error: Error) => void this.#violations.push(`start: ${error.message}`)),
+      );
+      await pause(this.#dice.between(100, 1500));
+    }
+    await Promise.all(lastOn.values());
+  }
+}

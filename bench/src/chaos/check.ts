@@ -1,0 +1,76 @@
+import { hasEnded, jobIn, type Stored, type Witnessed } from './History.ts';
+
+/** Every way in which the run broke an invariant. Each line starts with the invariant's name. */
+export function check(witnessed: Witnessed, stored: Stored): string[] {
+  return [
+    ...checkCommands(witnessed, stored),
+    ...checkMessages(witnessed, stored),
+    ...checkEnds(stored),
+    ...(stored.chain.whole ? [] : [`audit: event ${stored.chain.firstBadSequence} is bad. ${stored.chain.problem}`]),
+    ...witnessed.surprises.map((surprise) => `surprise: ${surprise}`),
+  ];
+}
+
+function countsOf(keys: (string | undefined)[]): Map<string | undefined, number> {
+  const counts = new Map<string | undefined, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+function* checkCommands({ approvedJobs }: Witnessed, stored: Stored): Generator<string> {
+  const runs = countsOf(stored.ledger);
+  const cards = countsOf(stored.approvals.map(({ command }) => jobIn(command)));
+  const dispatches = stored.events.filter(({ action }) => action === 'agent.cmd_exec');
+  const audited = countsOf(dispatches.map(({ details }) => jobIn(details['command'])));
+  const successes = stored.executions.filter(({ outcome }) => outcome?.exitCode === 0);
+
+  for (const [job = '', count] of runs) {
+    const card = stored.approvals.find(({ command }) => jobIn(command) === job);
+    if (!approvedJobs.has(job) || !card?.decisions.some((decision) => decision.approved)) {
+      yield `approval: ${job} ran with none`;
+    } else if (count > card.targets.length) {
+      yield `once: ${job} ran ${count} times, and was approved for ${card.targets.length} machines`;
+    }
+    if ((audited.get(job) ?? 0) < count) yield `audit: ${job} ran ${count} times, with ${audited.get(job) ?? 0} events`;
+  }
+  const placed = dispatches.map(({ details, machineId }) => jobIn(details['command'])?.concat(` on ${machineId}`));
+  for (const [where, count] of countsOf(placed)) if (where && count > 1) yield `once: ${where} has ${count} dispatches`;
+  for (const [job, count] of cards) if (count > 1) yield `once: ${job} has ${count} cards`;
+  for (const [job, count] of countsOf(successes.map(({ command }) => jobIn(command)))) {
+    if (job && (runs.get(job) ?? 0) < count) yield `results: ${job} is said to have run more often than it did`;
+  }
+  const readCount = successes.filter(({ command }) => !jobIn(command)).length;
+  if ((audited.get(undefined) ?? 0) < readCount) yield `audit: ${readCount} reads ran, and fewer have an event`;
+}
+
+function* checkMessages({ sent, notes, received }: Witnessed, stored: Stored): Generator<string> {
+  const entries = [...stored.logs.values()].flat();
+  const texts = countsOf(
+    entries.filter((entry) => entry.author?.kind === 'ACTOR_KIND_OPERATOR').map(({ text }) => text),
+  );
+  for (const { id, channelId, sequence, text } of sent) {
+    const isInPlace = stored.logs.get(channelId)?.[sequence - 1]?.id === id;
+    if (!isInPlace || texts.get(text) !== 1) yield `messages: "${text}" is stored ${texts.get(text) ?? 0} times`;
+  }
+  for (const [channelId, log] of stored.logs) {
+    if (log.some(({ sequence }, index) => sequence !== index + 1)) yield `messages: ${channelId} has a gap`;
+    for (const [subscriber, seen] of received.entries()) {
+      const ids = seen.filter((message) => message.channelId === channelId).map(({ id }) => id);
+      if (ids.join() !== log.map(({ id }) => id).join()) yield `order: subscriber ${subscriber} misread ${channelId}`;
+    }
+  }
+  const noteCounts = countsOf(stored.notes);
+  for (const note of new Set([...notes, ...stored.notes])) {
+    if (noteCounts.get(note) !== 1) yield `notes: "${note}" is stored ${noteCounts.get(note) ?? 0} times`;
+  }
+}
+
+function* checkEnds({ logs, executions }: Stored): Generator<string> {
+  const entries = [...logs.values()].flat();
+  const ends = countsOf(entries.map(({ task }) => (task && hasEnded(task) ? task.id : undefined)));
+  for (const taskId of new Set(entries.map((entry) => entry.taskId).filter(Boolean))) {
+    if (ends.get(taskId) !== 1) yield `ends: task ${taskId} ended ${ends.get(taskId) ?? 0} times`;
+  }
+  for (const execution of executions)
+    if (!hasEnded(execution)) yield `ends: execution ${execution.id} is ${execution.state}`;
+}

@@ -1,0 +1,97 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONTROL_PLANE } from '@nythronix/deploy/mesh/processSpecs';
+import type { ManagedProcess } from '@nythronix/deploy/processes/ManagedProcess';
+import { eventually } from '@nythronix/e2e/eventually';
+import { createLog } from '@nythronix/kit/log';
+import { connectRedis } from '@nythronix/kit/redis';
+import { pause } from '@nythronix/kit/running';
+import type { Dice } from './Dice.ts';
+import type { World } from './world.ts';
+
+export interface Fault {
+  kind: string;
+  /** Two faults never have one target at once. */
+  target: string;
+  /** Resolves when the fault is over: what was killed has been started, as systemd would start it. */
+  inflict(durationMs: number): Promise<void>;
+}
+
+/** Returns a way to draw faults. Each group below is equally likely. */
+export function faultsOf(world: World, dice: Dice): () => Fault {
+  const { mesh, machines, workers } = world;
+  const onProcess = (name: string): Fault[] => processFaults(name, mesh.process(name));
+  const replicas = CONTROL_PLANE.flatMap((name) => [name, `${name}-2`]);
+  const onReplicas = replicas.flatMap(onProcess);
+  const groups = [
+    onReplicas,
+    onReplicas,
+    // These two hold the agents' streams.
+    onReplicas.filter(({ target }) => /^(gateway|svc-exec)/.test(target)),
+    machines.flatMap(({ name, process }) => processFaults(name, process)),
+    machines.flatMap(linkFaults),
+    [...workers.flatMap((worker) => workerFaults(world, worker)), ...onProcess('supervisor')],
+    [...onProcess('mysql'), ...onProcess('redis'), redisWipe(world), redisWipe(world)],
+  ];
+  return () => dice.pick(dice.pick(groups));
+}
+
+function processFaults(target: string, managed: ManagedProcess): Fault[] {
+  const downFor = (end: () => Promise<void>) => async (durationMs: number) => {
+    await end();
+    await pause(durationMs);
+    await managed.start();
+  };
+  return [
+    { kind: 'kill', target, inflict: downFor(() => managed.kill()) },
+    { kind: 'restart', target, inflict: downFor(() => managed.terminate()) },
+    { kind: 'freeze', target, inflict: (durationMs) => freeze((name) => managed.signal(name), durationMs) },
+  ];
+}
+
+async function freeze(signal: (name: NodeJS.Signals) => void, durationMs: number): Promise<void> {
+  signal('SIGSTOP');
+  await pause(durationMs);
+  signal('SIGCONT');
+}
+
+function linkFaults({ name, link }: World['machines'][number]): Fault[] {
+  const target = `link of ${name}`;
+  const cut: Fault = { kind: 'cut', target, inflict: async () => link.cut() };
+  const stall: Fault = { kind: 'stall', target, inflict: (durationMs) => pause(durationMs).finally(link.stall()) };
+  // It is never undone, so both ends have to notice the silence.
+  const silence: Fault = { kind: 'silence', target, inflict: async () => void link.stall() };
+  return [cut, cut, cut, stall, stall, silence];
+}
+
+/** Nothing here starts a worker again: that is the supervisor's job. */
+function workerFaults({ mesh }: World, { id, name: target }: World['workers'][number]): Fault[] {
+  const folder = join(mesh.folder, 'supervisor');
+  const signal = (name: NodeJS.Signals): void => {
+    for (const file of readdirSync(folder).filter((entry) => entry.includes(id) && entry.endsWith('.json'))) {
+      try {
+        const { pid } = JSON.parse(readFileSync(join(folder, file), 'utf8')) as { pid: number };
+        if (readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(id)) process.kill(pid, name);
+      } catch {
+        // It has just ended.
+      }
+    }
+  };
+  return [
+    { kind: 'kill', target, inflict: async () => signal('SIGKILL') },
+    { kind: 'restart', target, inflict: async () => signal('SIGTERM') },
+    { kind: 'freeze', target, inflict: (durationMs) => freeze(signal, durationMs) },
+  ];
+}
+
+function redisWipe({ mesh }: World): Fault {
+  return {
+    kind: 'wipe',
+    target: 'redis',
+    async inflict() {
+      const redis = connectRedis(mesh.layout.stores.redisUrl, createLog('chaos', 'error'));
+      await eventually(() => redis.flushAll());
+      redis.destroy();
+    },
+  };
+}

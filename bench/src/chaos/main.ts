@@ -1,0 +1,51 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { endRun } from '@nythronix/e2e/cleanups';
+import { Command, Option } from 'commander';
+import { z } from 'zod';
+import { ChaosRun } from './ChaosRun.ts';
+import { restartStopped, type Sabotage, SABOTAGES } from './sabotage.ts';
+import { buildWorld } from './world.ts';
+
+const RECOVERY_MS = 30_000;
+const MAX_LINES = 30;
+
+const program = new Command('npm run chaos --')
+  .description('Breaks a whole installation at random under load, and checks that nothing was lost or run twice')
+  .option('--seed <number>', 'fixes the faults and their order', '1')
+  .option('--faults <count>', 'how many, up to 10000', '100')
+  .option('--logs <folder>', "where to keep the processes' logs")
+  .addOption(new Option('--break <what>', 'break an invariant on purpose').choices(Object.keys(SABOTAGES)))
+  .parse();
+const options = program.opts<{ logs?: string; break?: Sabotage }>();
+const count = z.coerce.number().int().min(0);
+const numbers = z.object({ seed: count, faults: count.max(10_000) }).safeParse(options);
+const { seed, faults } = numbers.data ?? program.error(z.prettifyError(numbers.error!));
+
+try {
+  const world = await buildWorld();
+  const run = new ChaosRun(world, { seed, recoveryMs: RECOVERY_MS, report: console.error });
+  if (options.break) await SABOTAGES[options.break](world);
+  await run.recover();
+  await restartStopped(world);
+  await run.inflict(faults);
+  const { violations, stored } = await run.finish();
+  if (options.logs) cpSync(join(world.mesh.folder, 'logs'), options.logs, { recursive: true });
+
+  for (const violation of violations.slice(0, MAX_LINES)) console.error(violation);
+  const figures = {
+    seed,
+    faults,
+    violations: violations.length,
+    changes_run: stored.ledger.length,
+    executions: stored.executions.length,
+    unknown_outcomes: stored.executions.filter(({ state }) => state === 'EXECUTION_STATE_UNKNOWN').length,
+    channel_entries: [...stored.logs.values()].flat().length,
+    notes: stored.notes.length,
+    slowest_recovery_s: Math.round(Math.max(...run.recoveriesMs) / 100) / 10,
+  };
+  console.log(JSON.stringify(figures));
+  process.exitCode = violations.length > 0 ? 1 : 0;
+} finally {
+  await endRun();
+}

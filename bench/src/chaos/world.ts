@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { CONTROL_PLANE } from '@nythronix/deploy/mesh/processSpecs';
+import { startMesh } from '@nythronix/e2e/mesh';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import type { TestMesh } from '@nythronix/e2e/TestMesh';
+import type { TestMachine, TestOrganization } from '@nythronix/e2e/TestOrganization';
+import type { Channel, Worker } from '@nythronix/proto/chat';
+import { Relay } from './Relay.ts';
+
+const MACHINE_COUNT = 3;
+const WORKER_COUNT = 3;
+
+/** The product under test. Every client reaches it through a balancer over both gateways. */
+export interface World {
+  mesh: TestMesh;
+  organization: TestOrganization;
+  /** For operators' calls. */
+  balancer: Relay;
+  machines: (TestMachine & { link: Relay })[];
+  workers: (Worker & { channel: Channel })[];
+  /** Each change appends its job's id to this file. */
+  ledgerPath: string;
+}
+
+export async function buildWorld(): Promise<World> {
+  const mesh = await startMesh({
+    ownStores: true,
+    replicas: Object.fromEntries(CONTROL_PLANE.map((name) => [name, 2])),
+    env: { NYX_POLL_MS: '5000' },
+  });
+  const ports = ['gateway', 'gateway-2'].map((name) => Number(mesh.process(name).spec.env['NYX_GRPC_PORT']));
+  const balancer = await Relay.start(ports);
+  await mesh.restart('supervisor', { NYX_SERVER: balancer.address });
+  const organization = await mesh.newOrganization();
+
+  const machines = Array.from({ length: MACHINE_COUNT }, async (_, index) => {
+    const link = await Relay.start(index % 2 === 0 ? ports : ports.toReversed());
+    const options = { name: `machine-${index + 1}`, env: { NYX_SERVER: link.address } };
+    return { ...(await organization.addMachine(options)), link };
+  });
+  const workers = Array.from({ length: WORKER_COUNT }, async (_, index) => {
+    const channel = await organization.addChannel(`work-${index + 1}`);
+    return { ...(await organization.addWorker({ name: `worker-${index + 1}`, channel })), channel };
+  });
+  const ledgerPath = join(temporaryFolder(), 'ledger');
+  return {
+    mesh,
+    organization,
+    balancer,
+    ledgerPath,
+    machines: await Promise.all(machines),
+    workers: await Promise.all(workers),
+  };
+}
