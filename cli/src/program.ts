@@ -18,6 +18,7 @@ import { addMemoryCommands } from './commands/memory.ts';
 import { addOperatorCommands } from './commands/operator.ts';
 import { addPolicyCommands } from './commands/policy.ts';
 import { addPresetCommands } from './commands/preset.ts';
+import { addSingleSignOnCommands } from './commands/singleSignOn.ts';
 import { addWorkerCommands } from './commands/worker.ts';
 
 const SECTIONS = {
@@ -32,7 +33,7 @@ const SECTIONS = {
     addAuditCommands,
     addDoctorCommand,
   ],
-  'Integrating:': [addKeyCommands, addMcpCommand],
+  'Integrating:': [addKeyCommands, addSingleSignOnCommands, addMcpCommand],
   'You and this tool:': [addLoginCommands, addAccountCommands, addCompletionCommands],
 };
 

@@ -14,6 +14,7 @@ interface LoginOptions {
   server: string;
   invite?: string;
   email?: string;
+  code?: string;
   organization?: string;
   name?: string;
   passwordStdin?: boolean;
@@ -28,6 +29,7 @@ export function addLoginCommands(program: Command, cli: Cli): void {
     .requiredOption('--server <host:port>', "the gateway's gRPC address")
     .option('--invite <code>', 'accept an invitation or a password reset; its link works too')
     .option('--email <email>', 'sign in to an account that you have')
+    .option('--code <code>', "from the cabinet's account settings; it needs no password")
     .option('--organization <name>', 'with --email, which of your organizations')
     .option('--name <name>', 'with --invite, the name that others see')
     .option('--password-stdin', 'read the password from standard input')
@@ -61,10 +63,12 @@ export function addLoginCommands(program: Command, cli: Cli): void {
 async function logIn(cli: Cli, options: LoginOptions): Promise<void> {
   const { email, organization, name, plaintext } = options;
   const server = options.server.trim();
-  const code = options.invite?.trim().split('#').at(-1);
-  if (!code === !email) throw invalid('cli.usage', 'Give either --invite or --email.');
+  const code = (options.invite ?? options.code)?.trim().split('#').at(-1);
+  if ([options.invite, options.code, email].filter(Boolean).length !== 1) {
+    throw invalid('cli.usage', 'Give one of --invite, --email and --code.');
+  }
   if (!/^[^/]+:\d+$/.test(server))
-    throw invalid('cli.usage', '--server takes host:port, such as nyx.example.com:7443.');
+    throw invalid('cli.usage', '--server takes host:port, such as nyx.example.com:50051.');
   const path = profilePath(cli.profileName);
 
   const ca = options.caFile
@@ -72,13 +76,15 @@ async function logIn(cli: Cli, options: LoginOptions): Promise<void> {
     : code && !plaintext
       ? await authorityFor(server, code)
       : undefined;
-  const password = await readSecret('Password', options.passwordStdin);
+  const password = options.code ? '' : await readSecret('Password', options.passwordStdin);
   const gateway = connectGateway({ server, ca, plaintext });
   try {
     const sessions = gateway.client(SessionServiceDefinition);
-    const answer = await (code
-      ? sessions.acceptInvitation({ code, password, name })
-      : sessions.signIn({ email, password, organization }));
+    const answer = await (options.code
+      ? sessions.redeemLoginCode({ code })
+      : code
+        ? sessions.acceptInvitation({ code, password, name })
+        : sessions.signIn({ email, password, organization }));
     const signedIn = present(answer.signedIn);
     saveProfile(path, { server, token: signedIn.token, ca, plaintext });
     cli.print(
