@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { eventually } from '@nythronix/e2e/eventually';
+import { startMesh } from '@nythronix/e2e/mesh';
+import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
+import { TestHost } from './TestHost.ts';
+
+const PUBLIC_ADDRESSES = { NYX_PUBLIC_URL: 'http://gateway.test:8080', NYX_PUBLIC_GRPC_ADDRESS: 'gateway.test:8443' };
+
+/** The owner of an organization on a control plane that test hosts know as gateway.test. */
+export class Admin {
+  mesh;
+  organization;
+
+  static async start() {
+    const admin = new Admin();
+    admin.mesh = await startMesh({ without: ['supervisor', 'svc-memory'], envFor: { gateway: PUBLIC_ADDRESSES } });
+    admin.organization = await admin.mesh.newOrganization();
+    return admin;
+  }
+
+  client(definition) {
+    return this.organization.owner.client(definition);
+  }
+
+  async newHost(options = {}) {
+    const host = await TestHost.start(options);
+    const { port, grpcPort } = this.mesh.layout;
+    const [, link] = await Promise.all([host.forward(8080, port), host.forward(8443, grpcPort)]);
+    return { host, link };
+  }
+
+  newToken(request = {}) {
+    return this.client(EnrolmentServiceDefinition).createEnrolmentToken({ requestId: randomUUID(), ...request });
+  }
+
+  async machines() {
+    return (await this.client(MachineServiceDefinition).listMachines({})).machines;
+  }
+
+  online(name: string) {
+    return eventually(async () => (await this.machines()).find((one) => one.name === name && one.online) ?? false);
+  }
+
+  async read(machine: string, command: string, token?: string) {
+    const request = { requestId: randomUUID(), machine, command, token };
+    const { execution } = await this.client(ExecServiceDefinition).exec(request, { timeoutMs: Infinity });
+    const { outcome, ...rest } = execution;
+    return { ...rest, ...outcome, stdout: String(outcome?.stdout), stderr: String(outcome?.stderr) };
+  }
+
+  /** Asks, approves and runs. */
+  async change(machine: string, command: string, guard?: object) {
+    const channelId = this.organization.general.id;
+    const request = { requestId: randomUUID(), machine, command, guard, channelId, reason: 'A test' };
+    const approvalId = (await this.client(ExecServiceDefinition).requestApproval(request)).approval.id;
+    const approvals = this.client(ApprovalServiceDefinition);
+    await approvals.decideApproval({ approvalId, approve: true });
+    return this.read(machine, command, (await approvals.getToken({ approvalId })).token);
+  }
+}
