@@ -261,7 +261,7 @@ install_agent() {
   # Only enrolment sees the token.
   token=${NYX_ENROL_TOKEN:-}
   unset "${!NYX_@}" NODE_OPTIONS
-  trap 'rm -rf "$STAGED"' EXIT
+  trap 'rm -rf "$STAGED"; rmdir $STATE 2>/dev/null || true' EXIT
   stage_program
   stage_settings
   enrol

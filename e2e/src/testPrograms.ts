@@ -7,6 +7,9 @@ const SOURCES = {
   'prometheus-alertmanager': {
     debian: { packages: ['prometheus-alertmanager'], path: 'usr/bin/prometheus-alertmanager' },
   },
+  ip: { debian: { packages: ['iproute2'], path: 'bin/ip' } },
+  nft: { debian: { packages: ['nftables'], path: 'usr/sbin/nft' } },
+  debootstrap: { debian: { packages: ['debootstrap'], path: 'usr/sbin/debootstrap' } },
   etcd: { condaForge: ['etcd'] },
   'kube-apiserver': { condaForge: ['kubernetes-server'] },
   kubectl: { condaForge: ['kubernetes-client'] },

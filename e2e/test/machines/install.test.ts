@@ -21,7 +21,7 @@ describe('the install line', () => {
     admin = await Admin.start();
     // The host's only Node is out of the way, where the script does not look.
     ({ host } = await admin.newHost({ loans: { '/srv/node': process.execPath } }));
-    await host.output('for n in /usr/bin/node; do [ ! -e $n ] || mount --bind /dev/null $n; done');
+    await host.output('[ ! -e /usr/bin/node ] || mount --bind /dev/null /usr/bin/node');
     ({ installLine: line, token } = await admin.newToken({ labels: { role: 'web' } }));
   });
 
@@ -79,8 +79,8 @@ describe('the install line', () => {
     });
 
     it('keeps the token nowhere, and writes a unit', async () => {
-      const holders = 'grep -rlsF "$(echo "$TOKEN" | rev)" /etc /opt/*/*.sh /var /proc/[0-9]*/environ; true';
-      expect(await host.output(holders, { TOKEN: token.split('').reverse().join('') })).to.equal('');
+      const holders = `grep -rlsF ${token} /etc /opt/*/*.sh /var /proc/[0-9]*/environ; true`;
+      expect(await host.output(holders)).to.equal('');
       const unit = await host.output('cat /etc/systemd/system/nythronix-agent.service');
       expect(unit).to.contain('ExecStart=/usr/local/bin/nythronix-agent run');
     });
