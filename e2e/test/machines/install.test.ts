@@ -5,7 +5,8 @@ import { expect } from 'chai';
 import { Admin } from './support/Admin.ts';
 
 const SETTINGS = '/etc/nythronix/agent.env';
-const FOOTPRINT = 'find /etc /opt /usr/local /var -iname "*nythronix*" -o -name "*nyx*"; grep -h nyx /etc/passwd /etc/group; true';
+const FOOTPRINT =
+  'find /etc /opt /usr/local /var -iname "*nythronix*" -o -name "*nyx*"; grep -h nyx /etc/passwd /etc/group; true';
 
 describe('the install line', () => {
   let admin, host, line, token;
@@ -125,7 +126,9 @@ describe('the install line', () => {
 
     it('enrols afresh once revoked, and takes options back', async () => {
       await admin.client(EnrolmentServiceDefinition).revokeMachine({ machineId: machine.id });
-      await host.output(`${(await admin.newToken()).installLine} --node /srv/node --name web-2 --no-logs --no-reads-only`);
+      await host.output(
+        `${(await admin.newToken()).installLine} --node /srv/node --name web-2 --no-logs --no-reads-only`,
+      );
       expect((await admin.online('web-2')).facts).to.deep.include({ readsOnly: false, groups: ['nyx-worker'] });
     });
 

@@ -2,79 +2,94 @@ import { maskOf } from './mask.ts';
 
 const BEGIN = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const END = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY/;
-/** What may stand between BEGIN and the key: a header, or nothing but a prefix. */
-const PREAMBLE = /\b(?:Proc-Type|DEK-Info|Version|Comment): |(?:^|[\d:])[ \t]{0,40}\r?\n$/;
-/** Base64 that ends a line. Anything may precede it, such as a log's or grep's prefix. */
-const TRAILING_BASE64 = /(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]+(?=(?:\\n)?["',+ \t]{0,8}\r?\n?$)/;
-const MAY_HOLD_A_KEY = /PRIVATE KEY|[A-Za-z0-9+/]{48}/;
-const FULL_LINE_LENGTH = 48;
+/** Anything may stand around a key's line: a log's or grep's prefix, quotes, the marks of `cat -A`. */
+const LONG_RUNS = /[A-Za-z0-9+/=]{48,}/g;
+const MAY_HOLD_A_KEY = /PRIVATE KEY|[A-Za-z0-9+/=]{48}/;
+const TRAILING_RUN = /(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{8,}(?=\r?\n?$)/;
+const PGP_CHECKSUM = /=[A-Za-z0-9+/]{4}(?![A-Za-z0-9+/])/;
+/** How many other lines may follow BEGIN or a line of the key: headers, or another program's output. */
+const MAX_GAP_LINES = 6;
 /** More than the 100 lines of an 8192-bit RSA key. */
 const MAX_HELD_LINES = 128;
-const MAX_LINE_LENGTH = 1024;
+const MAX_HELD_LINE_LENGTH = 1024;
+const MASK = maskOf('private-key');
 
 /**
- * Masks the lines of PEM private keys, whole or cut at either end. Lines that look like a key's are held back until it
- * is plain whether an END line follows them.
+ * Masks the lines of PEM private keys, whole or cut at either end. What may belong to a key is held back until it is
+ * plain whether an END line follows.
  */
 export class PrivateKeyFilter {
-  #isAfterBegin = false;
-  #held: string[] = [];
-  /** The last held line is a short one, as a key's last is. */
-  #isHeldComplete = false;
+  /** Above zero inside a key whose BEGIN was seen. */
+  #gapLeft = 0;
+  /** Lines like a key's, with no BEGIN before them. */
+  #fullLines: string[] = [];
+  /** What would be the key's short last line, and its checksum. */
+  #lastLines: string[] = [];
+  #mayComeLast = false;
 
   /** Takes whole lines, and gives those that are decided. */
   push(lines: string): string {
-    if (!this.#isAfterBegin && this.#held.length === 0 && !MAY_HOLD_A_KEY.test(lines)) return lines;
+    const isIdle = this.#gapLeft === 0 && this.#fullLines.length === 0;
+    if (isIdle && !MAY_HOLD_A_KEY.test(lines)) return lines;
     return (lines.match(/[^\n]*\n|[^\n]+/g) ?? []).map((line) => this.#pushLine(line)).join('');
   }
 
   end(): string {
-    return this.#release(false);
+    return this.#release({ isKey: false });
   }
 
   #pushLine(line: string): string {
-    if (line.includes('PRIVATE KEY')) {
-      const isEnd = END.test(line);
-      const released = this.#release(isEnd && !BEGIN.test(line));
-      this.#isAfterBegin = BEGIN.test(line) && !isEnd;
+    const [begins, ends] = [BEGIN.test(line), END.test(line)];
+    if (begins || ends) {
+      const released = this.#release({ isKey: !begins });
+      this.#gapLeft = ends ? 0 : MAX_GAP_LINES;
+      this.#mayComeLast = !ends;
       return released + line;
     }
-    if (this.#isAfterBegin && this.#held.length === 0 && PREAMBLE.test(line)) return line;
 
-    const length = base64Of(line).length;
-    const isFull = length >= FULL_LINE_LENGTH;
-    // PGP ends a key with a checksum line, such as "=njUN".
-    const isChecksum = this.#held.length > 0 && /^=\w{4}\r?\n$/.test(line);
-    const released = this.#isHeldComplete && !isChecksum ? this.#release(false) : '';
-    const continues = length > 0 && (this.#held.length > 0 || this.#isAfterBegin);
-    if (!isFull && !continues) return released + this.#release(false) + line;
+    if (this.#gapLeft > 0 ? line.search(LONG_RUNS) >= 0 : isLikeKeyLine(line)) {
+      const released = this.#lastLines.length > 0 ? this.#release({ isKey: false }) : '';
+      this.#mayComeLast = true;
+      if (this.#gapLeft === 0) {
+        this.#fullLines.push(line);
+        return released + this.#fullLines.splice(0, this.#fullLines.length - MAX_HELD_LINES).join('');
+      }
+      this.#gapLeft = MAX_GAP_LINES;
+      return released + line.replace(LONG_RUNS, MASK);
+    }
 
-    this.#held.push(line);
-    this.#isHeldComplete = !isFull;
-    const oldest = this.#held.length > MAX_HELD_LINES ? (this.#held.shift() ?? '') : '';
-    return released + (oldest && this.#isAfterBegin ? masked(oldest) : oldest);
+    const isChecksum = this.#lastLines.length === 1 && PGP_CHECKSUM.test(line);
+    if ((this.#mayComeLast || isChecksum) && line.length <= MAX_HELD_LINE_LENGTH) {
+      this.#mayComeLast = false;
+      this.#lastLines.push(line);
+      return '';
+    }
+    const released = this.#release({ isKey: false });
+    this.#gapLeft = Math.max(0, this.#gapLeft - 1);
+    return released + line;
   }
 
-  #release(isBeforeEnd: boolean): string {
-    const isKey = (line: string): boolean => isBeforeEnd || (this.#isAfterBegin && looksCutFromKey(line));
-    const lines = this.#held.map((line) => (isKey(line) ? masked(line) : line)).join('');
-    this.#held = [];
-    this.#isHeldComplete = false;
-    this.#isAfterBegin = false;
-    return lines;
+  #release({ isKey }: { isKey: boolean }): string {
+    const fullLines = this.#fullLines.splice(0).join('');
+    const lastLines = this.#lastLines.splice(0);
+    this.#mayComeLast = false;
+    if (isKey) return fullLines.replace(LONG_RUNS, MASK) + lastLines.map(maskedWhole).join('');
+    return fullLines + (this.#gapLeft > 0 ? lastLines.map(maskedIfCut) : lastLines).join('');
   }
 }
 
-function base64Of(line: string): string {
-  return line.length > MAX_LINE_LENGTH ? '' : (TRAILING_BASE64.exec(line)?.[0] ?? '');
+/** As wide as PEM is wrapped, and neither a hash in hex nor a path in one case. Holding those would delay live logs. */
+function isLikeKeyLine(line: string): boolean {
+  const runs = line.length <= MAX_HELD_LINE_LENGTH ? (line.match(LONG_RUNS) ?? []) : [];
+  return runs.some((run) => run.length <= 80 && /[a-z]/.test(run) && /[A-Z]/.test(run));
 }
 
-/** With no END line, a short last line may just as well be the first word of whatever was printed next. */
-function looksCutFromKey(line: string): boolean {
-  const base64 = base64Of(line);
-  return base64.length >= FULL_LINE_LENGTH || (base64.length >= 8 && /[a-z0-9][A-Z]|=$/.test(base64));
+/** In a short line there is no telling the key from what stands around it. */
+function maskedWhole(line: string): string {
+  return line.replace(/[!-\xff].*/, MASK);
 }
 
-function masked(line: string): string {
-  return line.replace(TRAILING_BASE64, maskOf('private-key'));
+/** With no END line, a short last line may just as well be whatever was printed next. */
+function maskedIfCut(line: string): string {
+  return line.replace(TRAILING_RUN, (run) => (/[a-z0-9][A-Z]|=$/.test(run) ? MASK : run));
 }

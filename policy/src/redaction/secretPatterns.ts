@@ -19,7 +19,7 @@ const BASE64 = raw`A-Za-z0-9+/=`;
 
 /** A value that only says whether there is a secret, or where. */
 const PLACEHOLDER =
-  /^(?:(?:yes|no|true|false|on|off|null|nil|none|undefined|required|\*+|\d+ bytes|[|>][+-]?|[{[][\]}]?|\(?not set\)?)[)}\],; ]*$|<.*>$|\$\{|\$\(|\{\{|\[REDACTED:)/i;
+  /^(?:(?:yes|no|true|false|on|off|null|nil|none|undefined|required|\*+|\d+ bytes|[|>][+-]?|[{[][\]}]?|[!-/:-@\]}]|\(?not set\)?)[)}\],; ]*$|<.*>$|<set to the key |\$\{|\$\(|\{\{|\[REDACTED:)/i;
 const VARIABLE = /^\$[A-Z_][A-Z0-9_]*$/;
 
 /** Each source's group `secret`, or else all that it matches, is masked. */
@@ -39,6 +39,8 @@ const SECRET_PATTERNS = [
     // On one line, as in JSON. PrivateKeyFilter finds those that span lines.
     raw`-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?<secret>[\\rn ]{0,12}[${BASE64}]{20}[${BASE64}\\ ]*)`,
     raw`-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?<=(?<secret>[${BASE64}\\]{20,})-----END [A-Z0-9 ]{0,31})`,
+    // PEM in base64 once more, as Kubernetes keeps it: "-----BEGIN", then "PRIVATE" at each of three offsets.
+    raw`LS0tLS1CRUdJTi[${BASE64}]{0,20}?(?:UFJJVkFUR|BSSVZBVE|QUklWQVRF)[${BASE64}]*`,
     raw`AGE-SECRET-KEY-1[0-9A-Z]{58}`,
   ),
   ...patterns('nythronix-token', '', raw`nyx(?:ses|key|inv|enr|agt|wrk|sup|apr|hook|pwd)_[\w-]{16}(?:[\w.-]*[\w-])?`),
@@ -62,13 +64,15 @@ const SECRET_PATTERNS = [
     'token',
     'i',
     raw`authorization\\?["']?${ASSIGNS}\[?\\?["']?(?:basic|bearer|token|apikey|negotiate) +(?<secret>[\w.~+/=:-]+)`,
+    raw`\bset-cookie: (?<secret>[\w.-]{1,64}=[!#-:<-~]{8,})`,
+    raw`(?<![\w-])cookie: (?<secret>[\w.-]{1,64}=[ !#-&(-~]{8,})`,
     raw`"auth": ?"(?<secret>[${BASE64}]{12,})"`,
   ),
   ...patterns(
     'password',
     '',
     raw`:\/\/[^\0- /:"'[]{0,128}:(?!\d{1,5}[/?#,])(?<secret>[^\0- "'@]{1,256}(?:@[^\0- "'/,]{0,128})?)@(?!sha256:)`,
-    raw`@(?:tcp|unix)\((?<=\w:(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)\()`,
+    raw`@(?:tcp|unix)\((?<=\w(?<!REDACTED):(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)\()`,
     ...withValue(raw`\b(?:mysql|mariadb)[a-z-]{0,12} (?:[^|;\n]{0,300}? )?-p`),
     ...withValue(raw`\b(?:sshpass -p ?|redis-cli (?:[^|;\n]{0,200}? )?(?:-a|--pass) )`),
     ...withValue(raw`\bcurl (?:[^|;\n]{0,300}? )?(?:-u|--user) ["']?[\w.@-]{1,64}:`),

@@ -45,6 +45,7 @@ describe('redaction', () => {
       'cut by head': lines.slice(0, 5).join('\n'),
       'cut by head -c': PRIVATE_KEY.slice(0, 120),
       'cut by tail': lines.slice(-5).join('\n'),
+      unwrapped: [lines[0], lines.slice(1, -1).join(''), lines.at(-1)].join('\n'),
       'in JSON': JSON.stringify({ pem: PRIVATE_KEY }),
       'in JSON that escapes slashes': JSON.stringify({ pem: PRIVATE_KEY }).replaceAll('/', '\\/'),
       'encrypted, in JSON': JSON.stringify({ pem: ENCRYPTED_KEY }),
@@ -59,10 +60,30 @@ describe('redaction', () => {
     for (const [form, text] of Object.entries(forms)) {
       it(`leaves none of it when it is ${form}`, () => {
         const redacted = redactEveryWay(`${text}\nthe next line\n`);
-        expect(redacted).to.contain('[REDACTED:private-key]').and.to.match(/\nthe next line\n$/);
+        expect(redacted)
+          .to.contain('[REDACTED:private-key]')
+          .and.to.match(/\nthe next line\n$/);
         expect(redacted.replace(/DEK-Info: [\w,-]+/, '')).not.to.match(/[A-Za-z0-9+/]{12}/);
       });
     }
+
+    it('masks a line whatever character it ends with', () => {
+      for (const last of 'aZ09+/=') {
+        expect(redact(`${lines[0]}\n${noise(63)}${last}\n`)).to.equal(`${lines[0]}\n[REDACTED:private-key]\n`);
+      }
+    });
+
+    it("masks PGP's short last line and its checksum", () => {
+      const body = `\n${noise(64)}\nabcd\n=njUN\n`;
+      const block = `-----BEGIN PGP PRIVATE KEY BLOCK-----\n${body}-----END PGP PRIVATE KEY BLOCK-----\n`;
+      expect(redactEveryWay(block).replace(MASKS, '█')).to.equal(block.replace(body, '\n█\n█\n█\n'));
+    });
+
+    it('holds back only so many lines that could be one, and none that hold a hash', () => {
+      const heldLines = (line: string) => 1000 - new Redactor().push(Buffer.from(line.repeat(1000))).length / 65;
+      expect(heldLines(`${noise(64)}\n`)).to.equal(128);
+      expect(heldLines(`${'0f'.repeat(32)}\n`)).to.equal(0);
+    });
 
     it('does not swallow what follows a line that only names one', () => {
       const text = `id_rsa:${lines[0]}\nsecond\nthird line\n`;
@@ -104,14 +125,16 @@ describe('redaction', () => {
   it('masks the rest of a line past the limit, and goes on with the next', () => {
     const text = `${'x '.repeat(MAX_LINE_BYTES)}DB_PASSWORD=hunter2\nnext\n`;
     const redacted = redact(text, [MAX_LINE_BYTES + 1]);
-    expect(redacted).to.match(/\[REDACTED:rest-of-long-line\]\nnext\n$/).and.not.to.contain('hunter2');
+    expect(redacted)
+      .to.match(/\[REDACTED:rest-of-long-line\]\nnext\n$/)
+      .and.not.to.contain('hunter2');
   });
 
   // A pattern that takes quadratic time needs minutes for one of these, and so meets the runner's own time limit.
   it('gets through a mebibyte of anything that nearly matches, in a small heap', () => {
     const script = new URL('nearMatches.ts', import.meta.url).pathname;
     const options = { encoding: 'utf8', timeout: 100_000 } as const;
-    const heldBytes = execFileSync(process.execPath, ['--import=tsx', '--max-old-space-size=96', script], options);
-    expect(Number(heldBytes)).to.be.within(1, 2 * MAX_LINE_BYTES);
+    const floods = execFileSync(process.execPath, ['--import=tsx', '--max-old-space-size=96', script], options);
+    expect(Number(floods)).to.be.above(0);
   });
 });

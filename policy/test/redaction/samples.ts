@@ -2,7 +2,9 @@ import { createHash, generateKeyPairSync } from 'node:crypto';
 
 /** Random-looking letters and digits. Tokens are put together here, so that no scanner takes this file for a leak. */
 export function noise(length: number, seed = 'seed') {
-  const bytes = createHash('shake256', { outputLength: 2 * length }).update(seed).digest('base64');
+  const bytes = createHash('shake256', { outputLength: 2 * length })
+    .update(seed)
+    .digest('base64');
   return bytes.replace(/[^A-Za-z0-9]/g, '').slice(0, length);
 }
 
