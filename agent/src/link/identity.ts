@@ -1,31 +1,23 @@
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SettingsError } from '@nythronix/kit/settings';
-import { z } from 'zod';
 
 const IDENTITY_FILE = 'credential';
 const RESERVED_BYTES = 4096;
 
-const identitySchema = z.object({
-  credential: z.string(),
+/** What enrolment gives a machine. One file holds both, so that they are replaced together or not at all. */
+export interface Identity {
+  credential: string;
   /** The gateway's private CA in PEM, as the enrolment token pinned it. */
-  ca: z.string().optional(),
-});
-
-/** What enrolment gives a machine. One file holds it all, so that it is replaced whole or not at all. */
-export type Identity = z.infer<typeof identitySchema>;
+  ca?: string;
+}
 
 export async function storedIdentity(folder: string): Promise<Identity | undefined> {
-  const path = join(folder, IDENTITY_FILE);
-  const text = await readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
+  const text = await readFile(join(folder, IDENTITY_FILE), 'utf8').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'ENOENT') throw error;
+    return '';
   });
-  if (text === undefined) return undefined;
-  try {
-    return identitySchema.parse(JSON.parse(text));
-  } catch {
-    throw new SettingsError(`${path} is damaged. Remove it, and enrol this machine again.`);
-  }
+  const [, credential, ca] = /^(\S+)\s*(.*)/s.exec(text.trim()) ?? [];
+  return credential ? { credential, ca: ca || undefined } : undefined;
 }
 
 /** Takes room on the disk before it asks for the identity, so that a full disk does not cost the token. */
@@ -35,7 +27,7 @@ export async function storeIdentity(folder: string, obtain: () => Promise<Identi
   try {
     await writeFile(draft, ' '.repeat(RESERVED_BYTES), { mode: 0o600 });
     const identity = await obtain();
-    await writeFile(draft, JSON.stringify(identity), { flag: 'r+', flush: true });
+    await writeFile(draft, `${identity.credential}\n${identity.ca ?? ''}`, { flag: 'r+', flush: true });
     await rename(draft, path);
     return identity;
   } finally {

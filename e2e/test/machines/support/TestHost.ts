@@ -7,7 +7,7 @@ import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { runCommand } from '@nythronix/e2e/runCommand';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { testProgram } from '@nythronix/e2e/testPrograms';
-import { Relay } from './Relay.ts';
+import { Relay } from '@nythronix/e2e/Relay';
 
 const PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 const NAMESPACES = ['--mount', '--net', '--uts', '--ipc', '--pid', '--cgroup'];

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
-import { atEndOfFile } from '@nythronix/e2e/cleanups';
+import { atEndOfFile } from './cleanups.ts';
 
 /** Passes connections on to a port on loopback, and can fail as a network does. */
 export class Relay {
@@ -11,7 +11,7 @@ export class Relay {
   heard = '';
   #sockets = new Set<Socket>();
 
-  static async to(targetPort: number) {
+  static async to(targetPort: number): Promise<Relay> {
     const server = createServer().listen(0, '127.0.0.1');
     await once(server, 'listening');
     return new Relay(server, targetPort);
@@ -21,7 +21,7 @@ export class Relay {
     this.port = (server.address() as AddressInfo).port;
     server.on('connection', (near) => {
       const far = connect(targetPort, '127.0.0.1');
-      near.on('data', (data) => (this.heard += data.toString('latin1')));
+      near.on('data', (data: Buffer) => (this.heard += data.toString('latin1')));
       this.#pass(near, far);
       this.#pass(far, near);
     });
@@ -31,14 +31,14 @@ export class Relay {
     });
   }
 
-  cut() {
+  cut(): void {
     for (const socket of this.#sockets) socket.destroy();
     this.#sockets.clear();
   }
 
-  #pass(from: Socket, to: Socket) {
+  #pass(from: Socket, to: Socket): void {
     this.#sockets.add(from.setNoDelay());
-    from.on('data', (data) => this.isSilent || to.write(data));
+    from.on('data', (data: Buffer) => this.isSilent || to.write(data));
     from.on('error', () => undefined).on('close', () => this.isSilent || to.end());
   }
 }
