@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { methodContracts } from '@nythronix/proto/contracts';
 import { type CallContext, createServer, type Server, ServerError, type ServerMiddlewareCall } from 'nice-grpc';
 import { HealthDefinition, HealthServiceImpl } from 'nice-grpc-server-health';
@@ -84,6 +85,8 @@ export async function serve(
   const server = createServer({ ...KEEPALIVE_OPTIONS, 'grpc.max_receive_message_length': 16 * 2 ** 20 });
   server.add(HealthDefinition, HealthServiceImpl());
   addRoutes(server.with<Caller>(guard));
+  // A process that was killed leaves its socket behind.
+  if (settings.NYX_LISTEN.startsWith('unix:')) await rm(settings.NYX_LISTEN.slice('unix:'.length), { force: true });
   await server.listen(settings.NYX_LISTEN);
 
   return {
