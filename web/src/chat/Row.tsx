@@ -112,7 +112,7 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
       );
     case 'speech':
       // People paste commands and logs, which Markdown would mangle.
-      if (message.author?.kind !== 'ACTOR_KIND_WORKER') return <div className={classes.speech}>{message.text}</div>;
+      if (message.author?.kind !== 'ACTOR_KIND_WORKER') return <div className="typed">{message.text}</div>;
       return <Markdown text={message.text} />;
   }
 }

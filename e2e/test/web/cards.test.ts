@@ -1,0 +1,166 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { button, card, openCabinet, openPage, PHONE, say, sees, signIn, submit, timeline } from '@nythronix/e2e/browser';
+import { eventually } from '@nythronix/e2e/eventually';
+import { sharedMesh } from '@nythronix/e2e/mesh';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
+import { ExecServiceDefinition } from '@nythronix/proto/exec';
+import { expect } from 'chai';
+
+describe('cards in the cabinet', () => {
+  let mesh, organization, folder, colleague, page, colleaguePage;
+
+  async function request(command, fields = {}) {
+    const plan = { machine: 'web-1', command, reason: 'A test.', channelId: organization.general.id, ...fields };
+    const exec = organization.owner.client(ExecServiceDefinition);
+    return (await exec.requestApproval({ requestId: randomUUID(), ...plan })).approval;
+  }
+
+  before(async () => {
+    mesh = await sharedMesh({ web: true });
+    organization = await mesh.newOrganization();
+    folder = temporaryFolder();
+    colleague = await organization.invite();
+    [page, colleaguePage] = await Promise.all([
+      openCabinet(mesh, organization.owner),
+      openCabinet(mesh, colleague),
+      ...['web-1', 'web-2'].map((name) => organization.addMachine({ name, labels: { role: 'web' } })),
+    ]);
+    for (const one of [page, colleaguePage]) await button(one, 'Hide the guide').click();
+  });
+
+  it('completes /run and a machine by keyboard, and runs a read at once', async () => {
+    const composer = page.getByRole('textbox', { name: 'Message' });
+    await composer.pressSequentially('/r');
+    await page.getByRole('option', { name: '/run' }).waitFor();
+    await composer.press('Tab');
+    await page.getByRole('option', { name: '@web-2' }).waitFor();
+    await composer.press('ArrowDown');
+    await composer.press('Enter');
+    expect(await composer.inputValue()).to.equal('/run @web-2 ');
+
+    await composer.pressSequentially('uname -s\n');
+
+    await timeline(page).locator('pre', { hasText: 'Linux' }).waitFor();
+  });
+
+  it('takes one of two decisions made at once, tells the other operator, and runs the command once', async () => {
+    const file = join(folder, 'once');
+    await say(page, `/run @web-1 echo x >> ${file}`);
+    const pages = [page, colleaguePage];
+    // Neither click reaches the server until both are made.
+    const held = [];
+    for (const one of pages) await one.route('**/DecideApproval', (route) => void held.push(route), { times: 1 });
+    await Promise.all(pages.map((one) => button(card(one, file), 'Approve').click()));
+    await eventually(() => held.length === 2);
+
+    await Promise.all(held.map((route) => route.continue()));
+
+    for (const one of pages) await sees(card(one, file), 'exit 0');
+    const toldCounts = () => Promise.all(pages.map((one) => one.getByText('already approved').count()));
+    await eventually(async () => expect(await toldCounts()).to.have.members([0, 1]));
+    for (const one of pages) expect(await card(one, file).getByText('Approved by').count()).to.equal(1);
+    expect(readFileSync(file, 'utf8')).to.equal('x\n');
+  });
+
+  it('tells a DBA why a network card is not theirs, and who can approve it', async () => {
+    const dba = await organization.invite({ categories: ['db'] });
+    await request('iptables -N nythronix-test');
+    await request('psql -c "vacuum nythronix_test"');
+
+    const inbox = await openCabinet(mesh, dba, { path: '/approvals/' });
+
+    await sees(card(inbox, 'iptables'), 'your approval categories do not include network');
+    await sees(card(inbox, 'iptables'), colleague.principal.name);
+    expect(await button(card(inbox, 'iptables'), 'Approve').count()).to.equal(0);
+    expect(await card(inbox, 'iptables').innerText()).not.to.include(dba.principal.name);
+    await button(card(inbox, 'psql'), 'Reject').click();
+    await sees(card(page, 'psql'), 'Rejected by');
+    await inbox.close();
+  });
+
+  it('lets a viewer neither post nor decide', async () => {
+    const viewer = await openCabinet(mesh, await organization.invite({ role: 'viewer' }));
+    await sees(card(viewer, 'iptables'), 'A viewer cannot decide cards.');
+    await sees(viewer, 'A viewer reads, and does not post.');
+    expect(await viewer.getByRole('textbox').count()).to.equal(0);
+    await viewer.close();
+    await button(card(page, 'iptables'), 'Reject').click();
+  });
+
+  it("opens a card's own link on a phone, through the sign-in page, with all of a long command", async () => {
+    const command = `touch ${folder}/${'a'.repeat(200)} ${folder}/the-very-end`;
+    const { id } = await request(command, { guard: { check: `test -d ${folder}`, rollback: `rm ${folder}/the-very-end` } });
+    const phone = await openPage(`${mesh.url}/approvals/?id=${id}`, PHONE);
+    await signIn(phone, colleague);
+
+    await sees(phone, 'Rollback, if the check never passes');
+    await sees(phone, /\d.* left/);
+    const shown = phone.locator('pre').first();
+    expect(await shown.textContent()).to.equal(command);
+    expect(await shown.evaluate((pre) => pre.scrollWidth <= pre.clientWidth && pre.scrollHeight <= pre.clientHeight)).to.equal(true);
+    expect((await button(phone, 'Approve').boundingBox()).height).to.be.at.least(44);
+    await button(phone, 'Approve').tap();
+    await sees(phone, 'Approved by');
+    await phone.close();
+  });
+
+  it('replaces an edited card with a new one', async () => {
+    await say(page, `/run @web-1 touch ${folder}/wrong`);
+    await button(card(page, `${folder}/wrong`), 'Edit the command').click();
+    await page.getByRole('dialog').getByRole('textbox').fill(`touch ${folder}/right`);
+    await submit(page, 'Save');
+
+    await button(card(page, `${folder}/right`), 'Approve').click();
+
+    await sees(card(page, `${folder}/right`), 'exit 0');
+    await sees(card(page, `${folder}/wrong`), 'replaced by an edit');
+    expect(['wrong', 'right'].map((name) => existsSync(join(folder, name)))).to.deep.equal([false, true]);
+  });
+
+  it("shows a fleet's identical results as one line, and a rollout's progress", async () => {
+    await say(page, '/run @role=web uname -s');
+    await sees(timeline(page), '2 × web-1, web-2');
+
+    await say(page, `/run @role=web echo x >> ${folder}/fleet`);
+    await sees(card(page, '/fleet'), 'One canary');
+    await button(card(page, '/fleet'), 'Approve').click();
+
+    await sees(card(page, '/fleet'), '2 of 2 succeeded');
+    expect(readFileSync(join(folder, 'fleet'), 'utf8')).to.equal('x\nx\n');
+  });
+
+  it("counts another channel's card in the sidebar and the title, and raises a notification", async () => {
+    const { id: channelId } = await organization.addChannel('elsewhere');
+    await page.evaluate(`
+      document.hasFocus = () => false;
+      window.raised = [];
+      window.Notification = class extends EventTarget {
+        static permission = 'granted';
+        constructor(title, { body }) { super(); raised.push(body); }
+      }`);
+
+    const { id } = await request(`touch ${folder}/elsewhere`, { channelId });
+
+    await page.getByRole('link', { name: 'elsewhere unread: 1 waiting cards: 1' }).waitFor();
+    await eventually(async () => expect(await page.title()).to.match(/^\(1\) /));
+    expect(await page.evaluate('raised')).to.deep.equal([`touch ${folder}/elsewhere`]);
+    await colleague.client(ApprovalServiceDefinition).decideApproval({ approvalId: id, approve: false });
+    await eventually(async () => expect(await page.title()).to.equal('#general · Nythronix'));
+  });
+
+  it('keeps the asker from approving under a two-person rule, and counts the others', async () => {
+    const tuning = { twoPersonCategories: ['filesystem'] };
+    await organization.owner.client(PolicyServiceDefinition).updatePolicy({ tuning });
+    await say(page, `/run @web-1 touch ${folder}/two`);
+
+    await sees(card(page, '/two'), 'You asked for this, so two other people must approve it.');
+    expect(await button(card(page, '/two'), 'Approve').isDisabled()).to.equal(true);
+    await button(card(colleaguePage, '/two'), 'Approve').click();
+
+    await sees(card(page, '/two'), 'So far: 1 of 2.');
+    await sees(card(colleaguePage, '/two'), 'It waits for a second person.');
+  });
+});
