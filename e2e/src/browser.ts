@@ -1,7 +1,6 @@
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { atEndOfFile, atEndOfRun } from './cleanups.ts';
 import type { TestMesh } from './TestMesh.ts';
-import type { TestOperator } from './TestOperator.ts';
 import { testProgram } from './testPrograms.ts';
 
 const WAIT_MS = 45_000;
@@ -46,7 +45,7 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
 }
 
 /** The cabinet with the operator's own session. The mesh needs `{ web: true }`; `{ locale: 'ru' }` gives Russian. */
-export function openCabinet(mesh: TestMesh, operator: TestOperator, visit: VisitOptions = {}): Promise<Page> {
+export function openCabinet(mesh: TestMesh, operator: { token: string }, visit: VisitOptions = {}): Promise<Page> {
   const { path = '/', ...options } = visit;
   const { hostname, port } = new URL(mesh.url);
   const cookie = { name: `nyx_session_${port}`, value: operator.token, domain: hostname, path: '/', expires: -1 };
@@ -107,4 +106,12 @@ export async function submit(page: Page, name: string): Promise<void> {
 export async function pick(menu: Locator, item: string): Promise<void> {
   await menu.click();
   await menu.page().getByRole('menuitem', { name: item, exact: true }).click();
+}
+
+/** Waits until the page has drawn all that it was fetching. */
+export async function settled(page: Page): Promise<void> {
+  await page.getByRole('heading', { level: 1 }).waitFor();
+  await page.waitForFunction(
+    "!document.querySelector('[role=status][aria-busy]') && document.fonts.status === 'loaded'",
+  );
 }

@@ -1,7 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { button, card, openCabinet, openPage, PHONE, say, sees, signIn, submit, timeline } from '@nythronix/e2e/browser';
+import {
+  button,
+  card,
+  openCabinet,
+  openPage,
+  PHONE,
+  say,
+  sees,
+  signIn,
+  submit,
+  timeline,
+} from '@nythronix/e2e/browser';
 import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
@@ -92,7 +103,9 @@ describe('cards in the cabinet', () => {
 
   it("opens a card's own link on a phone, through the sign-in page, with all of a long command", async () => {
     const command = `touch ${folder}/${'a'.repeat(200)} ${folder}/the-very-end`;
-    const { id } = await request(command, { guard: { check: `test -d ${folder}`, rollback: `rm ${folder}/the-very-end` } });
+    const { id } = await request(command, {
+      guard: { check: `test -d ${folder}`, rollback: `rm ${folder}/the-very-end` },
+    });
     const phone = await openPage(`${mesh.url}/approvals/?id=${id}`, PHONE);
     await signIn(phone, colleague);
 
@@ -100,7 +113,9 @@ describe('cards in the cabinet', () => {
     await sees(phone, /\d.* left/);
     const shown = phone.locator('pre').first();
     expect(await shown.textContent()).to.equal(command);
-    expect(await shown.evaluate((pre) => pre.scrollWidth <= pre.clientWidth && pre.scrollHeight <= pre.clientHeight)).to.equal(true);
+    expect(
+      await shown.evaluate((pre) => pre.scrollWidth <= pre.clientWidth && pre.scrollHeight <= pre.clientHeight),
+    ).to.equal(true);
     expect((await button(phone, 'Approve').boundingBox()).height).to.be.at.least(44);
     await button(phone, 'Approve').tap();
     await sees(phone, 'Approved by');

@@ -76,16 +76,23 @@ describe('hostile text in the cabinet', () => {
     const name = '=1+1 <b>key</b>';
     const keys = organization.owner.client(ApiKeyServiceDefinition);
     const { token } = await keys.createApiKey({ requestId: randomUUID(), name, scopes: ['manage'] });
-    await mesh.connect(token).client(ChannelServiceDefinition).createChannel({ requestId: randomUUID(), name: 'by-key' });
+    await mesh
+      .connect(token)
+      .client(ChannelServiceDefinition)
+      .createChannel({ requestId: randomUUID(), name: 'by-key' });
     await goTo(page, 'Audit');
     await page.getByRole('cell', { name, exact: true }).waitFor();
 
     const csv = await downloaded(() => pick(button(page, 'Export'), 'CSV'));
     const lines = await downloaded(() => pick(button(page, 'Export'), 'JSON Lines'));
 
-    expect(csv).to.include(`"'${name}"`).and.not.match(/(^|,)"?=/m);
+    expect(csv)
+      .to.include(`"'${name}"`)
+      .and.not.match(/(^|,)"?=/m);
     writeFileSync(join(folder, 'audit.jsonl'), lines);
-    expect((await organization.owner.nyx(['audit', 'verify', '--file', join(folder, 'audit.jsonl')])).stdout).to.include('is whole');
+    expect(
+      (await organization.owner.nyx(['audit', 'verify', '--file', join(folder, 'audit.jsonl')])).stdout,
+    ).to.include('is whole');
   });
 
   it('is served with a policy that allows no inline script, other origin or frame', async () => {

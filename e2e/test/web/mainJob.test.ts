@@ -45,7 +45,13 @@ describe('the main job, in the cabinet', () => {
     await page.getByRole('button', { name: /local df -h exit \d+ [\d.]+/ }).click();
     await sees(timeline(page), 'Mounted on');
     const removal = card(page, `rm ${dump}`);
-    for (const text of ['approval needed', 'Command that will run', 'The dump is a year old.', 'will run on', 'local']) {
+    for (const text of [
+      'approval needed',
+      'Command that will run',
+      'The dump is a year old.',
+      'will run on',
+      'local',
+    ]) {
       await sees(removal, text);
     }
     await eventually(async () => expect(await page.title()).to.equal('(1) #general · Nythronix'));

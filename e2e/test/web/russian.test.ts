@@ -117,7 +117,10 @@ describe('the cabinet in Russian, by its labels', () => {
 
   it("shows the worker's token use and notes, and corrects a note", async () => {
     await pick(header().getByRole('button', { name: /^дежурный/ }), 'Открыть воркера');
-    await page.getByRole('img', { name: /Ответ: [1-9]/ }).first().waitFor();
+    await page
+      .getByRole('img', { name: /Ответ: [1-9]/ })
+      .first()
+      .waitFor();
     await sees(page, 'Логи лежат в /srv.');
 
     await button(page, 'Исправить').click();

@@ -7,6 +7,8 @@ import { api } from '../api/api.ts';
 import { listAll, POLL_MS } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
+import { Callout } from '../ui/Callout.tsx';
+import { Checkboxes } from '../ui/Checkboxes.tsx';
 import { DataTable } from '../ui/DataTable.tsx';
 import type { DialogProps } from '../ui/dialogs.tsx';
 import { FormDialog } from '../ui/Form.tsx';
@@ -14,11 +16,14 @@ import { Section } from '../ui/Page.tsx';
 import { ShownOnce } from '../ui/ShownOnce.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
 import { Labels } from './machineParts.tsx';
-import { words } from './words.ts';
+import { optionWords, words } from './words.ts';
+
+const LOOPBACK_URL = /:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
+const OPTIONS = Object.entries(optionWords).map(([value, description]) => ({ value, description }));
 
 export function EnrolmentDialog(dialog: DialogProps): ReactNode {
-  const form = useForm({ initialValues: { labels: '', uses: 1, hours: 1 } });
-  const { labels, uses, hours } = form.values;
+  const form = useForm({ initialValues: { labels: '', uses: 1, hours: 1, options: [] as string[] } });
+  const { labels, uses, hours, options } = form.values;
   return (
     <FormDialog
       {...dialog}
@@ -28,13 +33,19 @@ export function EnrolmentDialog(dialog: DialogProps): ReactNode {
       submit={(requestId) =>
         api.enrolment.createEnrolmentToken({ requestId, labels: parseSelector(labels), uses, ttlSecs: hours * 3600 })
       }
-      showResult={({ installLine }) => <ShownOnce advice={words.installAdvice} secret={installLine} />}
+      showResult={({ installLine }) => (
+        <>
+          <ShownOnce advice={words.installAdvice} secret={[installLine, ...options].join(' ')} />
+          {LOOPBACK_URL.test(installLine) && <Callout>{words.onlyThisHost}</Callout>}
+        </>
+      )}
     >
       <TextInput label={words.labels} description={words.labelsHint} data-autofocus {...form.getInputProps('labels')} />
       <SimpleGrid cols={2}>
         <NumberInput label={words.uses} min={1} max={100_000} required {...form.getInputProps('uses')} />
         <NumberInput label={words.hours} min={1} max={8760} required {...form.getInputProps('hours')} />
       </SimpleGrid>
+      <Checkboxes label={words.options} choices={OPTIONS} {...form.getInputProps('options')} />
     </FormDialog>
   );
 }

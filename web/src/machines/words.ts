@@ -39,10 +39,25 @@ export const words = defineWords({
     'Run this on the machine. It appears in the list as soon as its agent connects.',
     'Выполните это на машине. Она появится в списке, как только агент подключится.',
   ],
+  options: ['What commands may do there', 'Что там разрешено командам'],
+  onlyThisHost: [
+    'This line works only on the server itself. For other machines, set NYX_HOST and NYX_PUBLIC_URL on the server.',
+    'Эта строка сработает только на самом сервере. Для других машин задайте на сервере NYX_HOST и NYX_PUBLIC_URL.',
+  ],
   openLines: ['Install lines that still work', 'Действующие строки установки'],
   usesLeft: ['Machines left', 'Осталось машин'],
   revokeLine: [
     'No more machines can join with it. Those that already have stay.',
     'Новые машины по ней не подключатся. Уже подключённые останутся.',
   ],
+});
+
+export const optionWords = defineWords({
+  '--logs': ["Read the system's logs.", 'Читать системные журналы.'],
+  '--docker': [
+    'Use Docker. An approved command can then become root.',
+    'Пользоваться Docker. Тогда подтверждённая команда может стать root.',
+  ],
+  '--sudo': ['Use sudo, in approved commands only.', 'Пользоваться sudo, только в подтверждённых командах.'],
+  '--reads-only': ['Only read, whatever is approved here.', 'Только читать, что бы здесь ни подтвердили.'],
 });

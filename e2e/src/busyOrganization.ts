@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import {
+  ApiKeyServiceDefinition,
+  OperatorServiceDefinition,
+  SessionServiceDefinition,
+} from '@nythronix/proto/identity';
+import { eventually } from './eventually.ts';
+import { callTool, runCommand } from './scriptedModel.ts';
+import type { TestMesh } from './TestMesh.ts';
+import type { TestOrganization } from './TestOrganization.ts';
+
+export interface BusyOrganization {
+  organization: TestOrganization;
+  /** A session of Maya, an admin. */
+  maya: { token: string };
+  /** The address of every page of the cabinet that needs a session. */
+  paths: Record<string, string>;
+}
+
+/** An organization in the middle of an incident, so that every page has something to show. Its card is never approved. */
+export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization> {
+  const organization = await mesh.newOrganization({ name: 'Acme' });
+  const { owner, model } = organization;
+  const workers = owner.client(WorkerServiceDefinition);
+  const [maya, channel, machine] = await Promise.all([
+    join(mesh, organization, 'Maya', 'ROLE_ADMIN', []),
+    organization.addChannel('incidents'),
+    organization.addMachine({ name: 'db-1', labels: { role: 'db', env: 'prod' } }),
+    ...['web-1', 'web-2'].map((name) => organization.addMachine({ name, labels: { role: 'web', env: 'prod' } })),
+    ...['databases', 'deploys'].map((name) => organization.addChannel(name)),
+    join(mesh, organization, 'Ilya', 'ROLE_OPERATOR', ['db', 'service']),
+    workers.createWorker({ requestId: randomUUID(), name: 'dba', settings: { zone: 'PostgreSQL and its backups' } }),
+    owner
+      .client(ApiKeyServiceDefinition)
+      .createApiKey({ requestId: randomUUID(), name: 'ci', scopes: ['read', 'exec'] }),
+  ]);
+  const worker = await organization.addWorker({ channel, settings: { zone: 'Web servers and their disks' } });
+
+  model.script(
+    runCommand('web-1', 'df -h /', 'See how full the disk is.'),
+    runCommand('web-1', 'du -sh /var/log', 'Logs are the usual cause.'),
+    callTool('remember', { note: 'nginx on web-1 keeps its rotated logs in /var/log/nginx.' }),
+    {
+      text: 'Nothing prunes the rotated logs in `/var/log/nginx`. I suggest deleting those **older than 14 days**.',
+      ...callTool('run_command', {
+        machine: 'web-1',
+        command: "find /var/log/nginx -name '*.gz' -mtime +14 -delete",
+        reason: 'Free space on / by deleting rotated logs that are already archived.',
+      }),
+    },
+  );
+  const chat = mesh.connect(maya.token).client(ChannelServiceDefinition);
+  await chat.sendMessage({
+    requestId: randomUUID(),
+    channel: channel.id,
+    text: 'Why is the disk on web-1 filling up?',
+  });
+  const card = await eventually(
+    async () => (await owner.client(ApprovalServiceDefinition).listApprovals({})).approvals[0] ?? false,
+  );
+
+  const tabs = ['policy', 'presets', 'keys', 'organization', 'account'];
+  const paths = {
+    chat: `/?channel=${channel.id}`,
+    inbox: '/approvals/',
+    card: `/approvals/?id=${card.id}`,
+    workers: '/workers/',
+    worker: `/workers/?id=${worker.id}`,
+    machines: '/machines/',
+    machine: `/machines/?id=${machine.id}`,
+    operators: '/operators/',
+    audit: '/audit/',
+    ...Object.fromEntries(tabs.map((tab) => [tab, `/settings/?tab=${tab}`])),
+  };
+  return { organization, maya, paths };
+}
+
+/** Unlike `organization.invite`, it gives the person a name. */
+async function join(
+  mesh: TestMesh,
+  { owner, id }: TestOrganization,
+  name: string,
+  role: 'ROLE_ADMIN' | 'ROLE_OPERATOR',
+  categories: string[],
+): Promise<{ token: string }> {
+  const email = `${name.toLowerCase()}@${id.slice(-4)}.example.com`;
+  const operators = owner.client(OperatorServiceDefinition);
+  const { code } = await operators.inviteOperator({ requestId: randomUUID(), email, role, categories });
+  const { signedIn } = await mesh
+    .anonymous(SessionServiceDefinition)
+    .acceptInvitation({ code, name, password: randomUUID() });
+  return signedIn!;
+}

@@ -1,0 +1,36 @@
+// Draws docs/images/cabinet.png. Given a folder, it also puts every page there, in each look, to be looked over.
+import { join } from 'node:path';
+import { CHECKOUT } from '@nythronix/deploy/build/checkout';
+import { button, openCabinet, PHONE, settled, type VisitOptions } from './browser.ts';
+import { busyOrganization } from './busyOrganization.ts';
+import { endRun } from './cleanups.ts';
+import { startMesh } from './mesh.ts';
+
+const LOOKS: Record<string, VisitOptions> = {
+  'light-en': {},
+  'dark-ru': { colorScheme: 'dark', locale: 'ru' },
+  'phone-light-ru': { ...PHONE, locale: 'ru' },
+  'phone-dark-en': { ...PHONE, colorScheme: 'dark' },
+};
+
+const [folder] = process.argv.slice(2);
+try {
+  const mesh = await startMesh({ web: true });
+  const { maya, paths } = await busyOrganization(mesh);
+
+  const chat = await openCabinet(mesh, maya, { path: paths.chat, deviceScaleFactor: 1.5 });
+  await button(chat, 'Approve').waitFor();
+  await settled(chat);
+  await chat.screenshot({ path: join(CHECKOUT, 'docs/images/cabinet.png') });
+
+  for (const [look, options] of folder ? Object.entries(LOOKS) : []) {
+    const page = await openCabinet(mesh, maya, options);
+    for (const [name, path] of Object.entries({ ...paths, 'sign-in': '/sign-in/' })) {
+      await page.goto(mesh.url + path);
+      await settled(page);
+      await page.screenshot({ path: join(folder!, `${look}-${name}.png`) });
+    }
+  }
+} finally {
+  await endRun();
+}
