@@ -21,7 +21,6 @@ describe("the cabinet's connection and session", () => {
     organization = await mesh.newOrganization();
     operator = await organization.invite();
     page = await openCabinet(mesh, operator);
-    await button(page, 'Hide the guide').click();
   });
 
   it('says that it is offline while the gateway is down, keeps what was typed, and catches up exactly', async () => {

@@ -28,7 +28,6 @@ describe('a channel of 100,000 messages', () => {
     await post('The replica lagged in March.');
     await fillChannel(mesh, organization, organization.general.id, LENGTH);
     page = await openCabinet(mesh, organization.owner);
-    await button(page, 'Hide the guide').click();
   });
 
   it('opens at its end, having fetched and drawn only a little of it', async () => {
