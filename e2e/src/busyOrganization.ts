@@ -61,7 +61,7 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
     async () => (await owner.client(ApprovalServiceDefinition).listApprovals({})).approvals[0] ?? false,
   );
 
-  const tabs = ['policy', 'presets', 'keys', 'organization', 'account'];
+  const tabs = ['policy', 'presets', 'keys', 'sso', 'organization', 'account'];
   const paths = {
     chat: `/?channel=${channel.id}`,
     inbox: '/approvals/',

@@ -8,6 +8,7 @@ import {
   EnrolmentServiceDefinition,
   OperatorServiceDefinition,
   SessionServiceDefinition,
+  SingleSignOnServiceDefinition,
 } from '@nythronix/proto/identity';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { ClientError, type ClientMiddleware, createChannel, createClientFactory, Status } from 'nice-grpc-web';
@@ -47,5 +48,6 @@ export const api = {
   operators: clients.create(OperatorServiceDefinition, gateway),
   policy: clients.create(PolicyServiceDefinition, gateway),
   session: clients.create(SessionServiceDefinition, gateway),
+  singleSignOn: clients.create(SingleSignOnServiceDefinition, gateway),
   workers: clients.create(WorkerServiceDefinition, gateway),
 };

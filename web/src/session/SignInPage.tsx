@@ -8,13 +8,20 @@ import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { signInOptionsQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
+import { wordFor } from '../i18n/wordFor.ts';
+import { Callout } from '../ui/Callout.tsx';
 import { Form } from '../ui/Form.tsx';
 import { Doorway } from './Doorway.tsx';
 import { addressAfterSignIn, enterNewSession } from './sessionChange.ts';
-import { words } from './words.ts';
+import { refusalWords, words } from './words.ts';
+
+function pathOf(address: string): string {
+  return address.replace(location.origin, '');
+}
 
 export function SignInPage(): ReactNode {
   const options = useQuery(signInOptionsQuery).data;
+  const refusal = wordFor(refusalWords, new URLSearchParams(location.search).get('error') ?? '');
   const form = useForm({ initialValues: { email: '', password: '' } });
 
   async function signIn(): Promise<void> {
@@ -24,6 +31,11 @@ export function SignInPage(): ReactNode {
 
   return (
     <Doorway title={words.signInTitle}>
+      {refusal && (
+        <Callout tone="bad" role="alert">
+          {refusal}
+        </Callout>
+      )}
       <Form submitLabel={words.signIn} submit={signIn} isWide>
         <TextInput
           label={common.email}
@@ -43,7 +55,11 @@ export function SignInPage(): ReactNode {
         />
       </Form>
       {options?.singleSignOnUrl && (
-        <Button component="a" href={options.singleSignOnUrl} variant="default">
+        <Button
+          component="a"
+          href={`${options.singleSignOnUrl}&next=${encodeURIComponent(pathOf(addressAfterSignIn()))}`}
+          variant="default"
+        >
           {words.singleSignOn}
         </Button>
       )}

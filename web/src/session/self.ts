@@ -7,6 +7,8 @@ export interface Self {
   operator: Operator;
   organization: Organization;
   organizations: Organization[];
+  /** The session came by single sign-on, and has no password behind it. */
+  singleSignOn: boolean;
 }
 
 export const SelfContext = createContext<Self | undefined>(undefined);

@@ -29,3 +29,31 @@ export const words = defineWords({
   ],
   continue: ['Continue', 'Продолжить'],
 });
+
+/** Why single sign-on sent someone back. The code comes in the address, so only these are shown. */
+export const refusalWords = defineWords({
+  'sso.not_set_up': ['Single sign-on is not set up for this organization.', 'В этой организации SSO не настроен.'],
+  'sso.expired': ['The sign-in took too long. Start it again.', 'Вход занял слишком много времени. Начните заново.'],
+  'sso.provider_failed': [
+    "The identity provider did not answer as it should. An admin can find why in the gateway's log.",
+    'Провайдер ответил не так, как должен. Причину администратор найдёт в журнале шлюза.',
+  ],
+  'sso.denied': ['The identity provider refused the sign-in.', 'Провайдер отказал во входе.'],
+  'sso.email_unverified': ['The identity provider has not verified your email.', 'Провайдер не подтвердил вашу почту.'],
+  'sso.no_group': [
+    'None of your groups has access here. Ask an owner.',
+    'Ни у одной из ваших групп нет сюда доступа. Обратитесь к владельцу.',
+  ],
+  'sso.not_invited': [
+    'Your email needs an invitation to this organization first. Ask an admin.',
+    'Для вашей почты сначала нужно приглашение в эту организацию. Обратитесь к администратору.',
+  ],
+  'sso.other_person': [
+    'This email belongs to another account of the identity provider. Ask an owner.',
+    'Эта почта привязана к другому аккаунту провайдера. Обратитесь к владельцу.',
+  ],
+  'auth.deactivated': [
+    'Your account is deactivated. Ask an admin.',
+    'Ваш аккаунт деактивирован. Обратитесь к администратору.',
+  ],
+});

@@ -1,4 +1,4 @@
-import { Box, TextInput } from '@mantine/core';
+import { Box, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -7,23 +7,34 @@ import { listAll } from '../api/queries.ts';
 import { toastSaved } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { NewPasswordInput } from '../session/NewPasswordInput.tsx';
-import { ConfirmButton } from '../ui/buttons.tsx';
+import { useSelf } from '../session/self.ts';
+import { ConfirmButton, DialogButton } from '../ui/buttons.tsx';
 import { DataTable } from '../ui/DataTable.tsx';
-import { Form } from '../ui/Form.tsx';
+import type { DialogProps } from '../ui/dialogs.tsx';
+import { Form, FormDialog } from '../ui/Form.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Named } from '../ui/Named.tsx';
 import { Section } from '../ui/Page.tsx';
+import { ShownOnce } from '../ui/ShownOnce.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
 import { words } from './words.ts';
 
 export function AccountSettings(): ReactNode {
+  const { singleSignOn } = useSelf();
   return (
     <>
-      <Section title={common.password} hint={words.passwordHint}>
-        <Box maw={420}>
-          <PasswordForm />
-        </Box>
+      {!singleSignOn && (
+        <Section title={common.password} hint={words.passwordHint}>
+          <Box maw={420}>
+            <PasswordForm />
+          </Box>
+        </Section>
+      )}
+      <Section title={words.commandLine} hint={words.commandLineHint}>
+        <div>
+          <DialogButton label={words.signInCli} dialog={(props) => <LoginCodeDialog {...props} />} />
+        </div>
       </Section>
       <Section title={words.sessions}>
         <Sessions />
@@ -49,6 +60,20 @@ function PasswordForm(): ReactNode {
       />
       <NewPasswordInput label={words.newPassword} {...form.getInputProps('newPassword')} />
     </Form>
+  );
+}
+
+function LoginCodeDialog(dialog: DialogProps): ReactNode {
+  return (
+    <FormDialog
+      {...dialog}
+      title={words.signInCli}
+      submitLabel={words.getCommand}
+      submit={() => api.session.createLoginCode({})}
+      showResult={({ command }) => <ShownOnce advice={words.loginAdvice} secret={command} />}
+    >
+      <Text size="sm">{words.loginWarning}</Text>
+    </FormDialog>
   );
 }
 

@@ -15,12 +15,14 @@ import { OrganizationSettings } from './OrganizationSettings.tsx';
 import { PolicySettings } from './PolicySettings.tsx';
 import { PresetSettings } from './PresetSettings.tsx';
 import classes from './settings.module.css';
-import { words } from './words.ts';
+import { SingleSignOnSettings } from './SingleSignOnSettings.tsx';
+import { singleSignOnWords, words } from './words.ts';
 
 const TABS: { name: string; label: string; least: Role; Content: ComponentType }[] = [
   { name: 'policy', label: words.policy, least: 'ROLE_VIEWER', Content: PolicySettings },
   { name: 'presets', label: words.presets, least: 'ROLE_VIEWER', Content: PresetSettings },
   { name: 'keys', label: words.apiKeys, least: 'ROLE_OPERATOR', Content: ApiKeySettings },
+  { name: 'sso', label: singleSignOnWords.title, least: 'ROLE_ADMIN', Content: SingleSignOnSettings },
   { name: 'organization', label: words.organization, least: 'ROLE_ADMIN', Content: OrganizationSettings },
   { name: 'account', label: words.account, least: 'ROLE_VIEWER', Content: AccountSettings },
 ];

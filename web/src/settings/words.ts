@@ -76,6 +76,18 @@ export const words = defineWords({
   currentPassword: ['Present password', 'Текущий пароль'],
   newPassword: ['New password', 'Новый пароль'],
   changePassword: ['Change the password', 'Сменить пароль'],
+  commandLine: ['Command line', 'Командная строка'],
+  commandLineHint: [
+    'nyx does in a terminal all that the cabinet does.',
+    'nyx умеет в терминале всё то же, что и кабинет.',
+  ],
+  signInCli: ['Sign in the CLI', 'Войти в CLI'],
+  loginWarning: [
+    'Whoever runs the command is signed in as you. Never send it to anyone.',
+    'Кто выполнит эту команду, войдёт от вашего имени. Никому её не отправляйте.',
+  ],
+  getCommand: ['Get the command', 'Получить команду'],
+  loginAdvice: ['Run this in your terminal within 5 minutes.', 'Выполните это в своём терминале в течение 5 минут.'],
   sessions: ['Sessions', 'Сессии'],
   client: ['Client', 'Клиент'],
   thisSession: ['this one', 'текущая'],
@@ -95,4 +107,41 @@ export const scopeWords = defineWords({
   exec: ['Run reads, and ask for approval', 'Выполнять чтение и запрашивать подтверждение'],
   audit: ['Read the audit log', 'Читать аудит'],
   manage: ['Manage channels, workers and machines', 'Управлять каналами, воркерами и машинами'],
+});
+
+export const singleSignOnWords = defineWords({
+  title: ['Single sign-on', 'SSO'],
+  link: ['Sign-in link', 'Ссылка для входа'],
+  linkHint: [
+    "Give it to your team, or to the provider's list of apps.",
+    'Дайте её команде или добавьте в каталог приложений провайдера.',
+  ],
+  redirect: ['Redirect URI', 'Redirect URI'],
+  redirectHint: ['Register it at the provider.', 'Зарегистрируйте его у провайдера.'],
+  provider: ['OpenID Connect provider', 'Провайдер OpenID Connect'],
+  providerHint: [
+    'Groups give people their role and approval categories at each sign-in. A change ends the sessions that it allowed.',
+    'При каждом входе группы задают роль и категории апрува. Изменение настроек завершает выданные по ним сессии.',
+  ],
+  ownerOnly: ['Only an owner changes this.', 'Это меняет только владелец.'],
+  issuer: ['Issuer URL', 'URL издателя (issuer)'],
+  secretIsKept: ['Unchanged', 'Без изменений'],
+  scopes: ['More scopes', 'Дополнительные scopes'],
+  groupsClaim: ['Claim that lists groups', 'Claim со списком групп'],
+  group: ['Group', 'Группа'],
+  mapGroup: ['Map a group', 'Сопоставить группу'],
+  admitUnmapped: [
+    'Let in people with no mapped group, as viewers',
+    'Пускать людей без сопоставленной группы как наблюдателей',
+  ],
+  required: ['Only owners may sign in with a password', 'По паролю входят только владельцы'],
+  trustEmail: [
+    'Believe an email that is not marked as verified (Microsoft Entra)',
+    'Доверять почте без отметки о проверке (Microsoft Entra)',
+  ],
+  turnOff: ['Turn off', 'Отключить'],
+  turnOffConsequence: [
+    'Everyone who came by single sign-on is signed out, and needs a password to return.',
+    'Все, кто вошёл через SSO, выйдут из системы; чтобы вернуться, им понадобится пароль.',
+  ],
 });

@@ -20,8 +20,8 @@ async function switchTo(organizationId: string | undefined): Promise<void> {
 }
 
 export function OrganizationMenu(): ReactNode {
-  const { organization, organizations } = useSelf();
-  const mayCreate = useQuery(signInOptionsQuery).data?.signUp;
+  const { organization, organizations, singleSignOn } = useSelf();
+  const mayCreate = useQuery(signInOptionsQuery).data?.signUp && !singleSignOn;
   const switching = useAction(switchTo);
   const dialogs = useDialogs();
   return (

@@ -30,10 +30,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   if (mustSignIn) return null;
   return (
     <Loaded query={self}>
-      {({ operator, organization, organizations }) =>
+      {({ operator, organization, ...rest }) =>
         operator &&
         organization && (
-          <SelfContext value={{ operator, organization, organizations }}>
+          <SelfContext value={{ operator, organization, ...rest }}>
             <DialogHost>
               <Frame>{children}</Frame>
             </DialogHost>
