@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { type ClientHttp2Session, connect } from 'node:http2';
+import type { SecureContext } from 'node:tls';
+import { backoffMs } from '@nythronix/kit/retry';
+import { pause } from '@nythronix/kit/running';
+import { ConnectRequest } from '@nythronix/proto/exec';
+
+// The real agent's timing.
+const HEARTBEAT_MS = 10_000;
+const SILENCE_MS = 25_000;
+const STABLE_LINK_MS = 3000;
+
+const HEARTBEAT = frameOf({ heartbeat: {} });
+
+/** An idle agent's link, on a TLS connection of its own. Bare HTTP/2 lets one process hold thousands. */
+export class SimulatedAgent {
+  isWelcomed = false;
+  readonly #hello: Buffer;
+  #session?: ClientHttp2Session;
+  #isStopped = false;
+
+  constructor(
+    server: string,
+    secureContext: SecureContext,
+    { name, credential }: { name: string; credential: string },
+  ) {
+    const facts = { hostname: name, os: 'Debian GNU/Linux 12', architecture: 'x64', runAs: 'nyx-worker' };
+    this.#hello = frameOf({ hello: { facts, instanceId: randomUUID(), capabilities: ['guard'] } });
+    void this.#redial(() => this.#hold(connect(`https://${server}`, { secureContext }), credential));
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#session?.destroy();
+  }
+
+  async #redial(hold: () => Promise<void>): Promise<void> {
+    for (let attempt = 0; !this.#isStopped; attempt++) {
+      const dialledAtMs = performance.now();
+      await hold();
+      if (performance.now() - dialledAtMs > STABLE_LINK_MS) attempt = 0;
+      await pause(backoffMs(attempt, 250, 5000));
+    }
+  }
+
+  async #hold(session: ClientHttp2Session, credential: string): Promise<void> {
+    this.#session = session.on('error', () => undefined);
+    const stream = session.request({
+      ':method': 'POST',
+      ':path': '/nythronix.exec.v1.AgentService/Connect',
+      'content-type': 'application/grpc',
+      te: 'trailers',
+      authorization: `Bearer ${credential}`,
+    });
+    const heartbeats = setInterval(() => stream.write(HEARTBEAT), HEARTBEAT_MS);
+    const watchdog = setTimeout(() => session.destroy(), SILENCE_MS);
+    stream.write(this.#hello);
+    stream.on('data', () => {
+      this.isWelcomed = true;
+      watchdog.refresh();
+    });
+    await new Promise((resolve) => stream.on('error', resolve).once('end', resolve).once('close', resolve));
+    this.isWelcomed = false;
+    clearInterval(heartbeats);
+    clearTimeout(watchdog);
+    session.destroy();
+  }
+}
+
+function frameOf(message: Parameters<typeof ConnectRequest.create>[0]): Buffer {
+  const body = ConnectRequest.encode(ConnectRequest.create(message)).finish();
+  const header = Buffer.alloc(5);
+  header.writeUInt32BE(body.length, 1);
+  return Buffer.concat([header, body]);
+}
