@@ -8,6 +8,8 @@ export interface Classification {
   reason: string;
   /** The command runs code that the policy can't see, so it could do anything. */
   opaque: boolean;
+  /** Only its form keeps it from being a read, as with `2>/dev/null` or `sudo`, and the reason says what to drop. */
+  canStayRead: boolean;
   stages: StageVerdict[];
   /** Present exactly when the verdict is `auto`. */
   plan?: ReadPlan;

@@ -19,13 +19,14 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
 
   if (objections.length === 0) {
     const reason = 'Every stage is a known read.';
-    return { verdict: 'auto', categories: [], reason, opaque: false, stages, plan: toPlan(script) };
+    return { verdict: 'auto', categories: [], reason, opaque: false, canStayRead: false, stages, plan: toPlan(script) };
   }
   return {
     verdict: objections.some(({ denied }) => denied) ? 'denied' : 'approval',
     categories: categoriesOf([...objections, ...stages]),
     reason: reasonOf(objections),
     opaque: objections.some(({ opaque }) => opaque),
+    canStayRead: stages.length > 0 && objections.every(({ categories, denied }) => categories.length === 0 && !denied),
     stages,
   };
 }

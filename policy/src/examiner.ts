@@ -9,7 +9,7 @@ import type { FileRead } from './reads/rule.ts';
 import { mentionedPaths } from './secrets/mentionedPaths.ts';
 import { inputOf, type Input } from './shell/inputOf.ts';
 import { parseScript, type ParsedScript, type SimpleCommand } from './shell/parseScript.ts';
-import type { ShellWord } from './shell/shellWord.ts';
+import { literalWord, type ShellWord } from './shell/shellWord.ts';
 import { directoryEnteredBy, enter } from './shell/workingDirectory.ts';
 import type { CompiledTuning } from './tuning.ts';
 
@@ -56,17 +56,22 @@ export class Examiner {
     if (onlyReads) return found;
 
     const wrapped = unwrap(words, input);
-    if (wrapped) found.push(...this.wrappedObjections(wrapped, depth + 1, input));
-    if (!wrapped?.isTransparent) {
-      found.push(...changeObjections(words, found));
-      found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
+    if (wrapped) {
+      const inner = this.wrappedObjections(wrapped, depth + 1, input);
+      found.push(...wrapped.objections, ...inner);
+      const wrapsRead = inner.length === 0 && wrapped.commands.some((command) => command.length > 0);
+      if (argv[0] === 'sudo' && wrapsRead) found.push(objection('Without `sudo` it is a read: try that first.'));
     }
+    if (!wrapped?.isTransparent) found.push(...changeObjections(words, found, this.directory));
+    found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
     if (!this.tuning.isExactRead(argv) && !this.tuning.isExactRead(innerArgv)) return found;
     return found.filter(({ denied, categories }) => denied || categories.includes('secret'));
   }
 
   private examine(command: SimpleCommand): Objection[] {
     const { words, redirects, assignedNames, depth } = command;
+    const reader = command.pipedFrom && judgeRead(words, depth).reader;
+    if (reader?.rule.guessesInput?.(reader.call)) words.push(literalWord('-'));
     const inputs = redirects
       .filter(({ operator }) => operator === '<' || operator === '<>')
       .map(({ target }) => target);
@@ -74,7 +79,7 @@ export class Examiner {
       ...this.examineWords(words, depth, inputOf(command)),
       ...unknownWordObjections(words),
       ...assignmentObjections(assignedNames),
-      ...redirects.flatMap(redirectObjections),
+      ...redirects.flatMap((redirect) => redirectObjections(redirect, this.directory)),
       ...this.secretObjections(
         inputs.map(({ value }) => ({ path: value })),
         inputs,
@@ -85,13 +90,13 @@ export class Examiner {
     return objections;
   }
 
-  private wrappedObjections({ objections, commands, scripts }: Wrapped, depth: number, input?: Input): Objection[] {
+  private wrappedObjections({ commands, scripts }: Wrapped, depth: number, input?: Input): Objection[] {
     const ofCommands = commands.flatMap((words) => this.examineWords(words, depth, input));
     const ofScripts = scripts.flatMap((source) => {
       const { script, examined } = this.examineScript(source, depth);
       return [...script.objections, ...examined.flatMap((inner) => inner.objections)];
     });
-    return [...objections, ...ofCommands, ...ofScripts];
+    return [...ofCommands, ...ofScripts];
   }
 
   private readObjections(reads: readonly FileRead[], words: readonly ShellWord[]): Objection[] {

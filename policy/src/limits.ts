@@ -15,7 +15,9 @@ export function checkLength(command: string): void {
 }
 
 export function checkDepth(depth: number): void {
-  if (depth > MAX_NESTING_DEPTH) {
-    throw new CommandLimitError(`The command is nested more than ${MAX_NESTING_DEPTH} deep. Write it more plainly.`);
-  }
+  if (depth > MAX_NESTING_DEPTH) throw tooDeep();
+}
+
+export function tooDeep(): CommandLimitError {
+  return new CommandLimitError(`The command is nested more than ${MAX_NESTING_DEPTH} deep. Write it more plainly.`);
 }

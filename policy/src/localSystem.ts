@@ -91,6 +91,8 @@ async function filesBelow(root: string, followsLinks: boolean, list: Lister): Pr
     for (const entry of entries) {
       const path = join(directory, entry.name);
       if (entry.isSymbolicLink() && !followsLinks) continue;
+      // A name that is not UTF-8 can't be followed from here, though the read would follow it.
+      if (!entry.isFile() && entry.name.includes('\uFFFD')) return undefined;
       const realPath = entry.isSymbolicLink() ? await orNothing(realpath(path)) : path;
       if (realPath === undefined) continue;
       const target = entry.isSymbolicLink() ? await orNothing(stat(realPath)) : entry;

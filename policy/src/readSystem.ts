@@ -10,7 +10,7 @@ export interface ReadSystem {
   glob(pattern: string, cwd: string): Promise<string[] | undefined>;
   /** The absolute path with every symlink resolved, or undefined if nothing is there. */
   realpath(path: string): Promise<string | undefined>;
-  /** Every file below a real path. Undefined if there are too many. */
+  /** Every file below a real path. Undefined if there are too many, or some can't be followed. */
   filesBelow(path: string, options: { followsLinks: boolean }): Promise<FoundFile[] | undefined>;
   /** The names of the content filters that git would use in that folder. Undefined if git can't tell. */
   gitFilters(directory: string): Promise<string[] | undefined>;

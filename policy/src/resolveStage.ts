@@ -112,7 +112,10 @@ async function followRead(
 
   const files = await system.filesBelow(real, tree);
   if (!files)
-    return objection(`${quoted(path)} holds too many files to check for secrets. Name a narrower folder.`, 'secret');
+    return objection(
+      `${quoted(path)} is too large, or too oddly named, to check for secrets. Name a narrower folder.`,
+      'secret',
+    );
   const filters = tree.onlyNames?.map(wildcardMatcher);
   const secret = files.find(
     ({ name, realPath }) =>

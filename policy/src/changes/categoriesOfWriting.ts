@@ -18,7 +18,7 @@ const GOVERNED_PATHS: [RegExp, Category][] = [
 ];
 
 /** What writing to a path amounts to, beyond `filesystem`. */
-export function categoriesOfWriting(path: string): Category[] {
-  const absolute = `/${spellingsOf(path)[0]?.join('/')}`;
+export function categoriesOfWriting(path: string, directory?: string): Category[] {
+  const absolute = `/${spellingsOf(path, directory)[0]?.join('/')}`;
   return GOVERNED_PATHS.filter(([pattern]) => pattern.test(absolute)).map(([, category]) => category);
 }

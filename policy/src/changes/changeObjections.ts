@@ -24,24 +24,24 @@ for (const change of CHANGES) {
 }
 
 /** What a command that is not a read can do, going by its program and arguments, beyond what was `found` already. */
-export function changeObjections(words: readonly ShellWord[], found: readonly Objection[]): Objection[] {
+export function changeObjections(
+  words: readonly ShellWord[],
+  found: readonly Objection[],
+  directory?: string,
+): Objection[] {
   const [path = '', ...rest] = words.map(({ value }) => value);
   const program = path.split('/').at(-1) ?? '';
-  // `python3.12` and `mkfs.ext4` are kinds of `python` and `mkfs`.
-  const known =
-    changesByProgram.get(program) ?? changesByProgram.get(program.replace(/-?\d[\d.]{0,8}$|\.\w+$/, '')) ?? [];
   const argumentText = ` ${rest.join(' ')} `;
-  const objections = known
+  const objections = changesOf(program)
     .filter(({ when, unless }) => (when?.test(argumentText) ?? true) && !unless?.test(argumentText))
     .map(({ category }): Objection => {
       const reason = `${quoted(program)} ${EFFECTS[category]}.`;
-      if (category === 'shell') return unseenCode(reason);
-      const written = /^(cp|install|rsync|ln)$/.test(program) ? rest.slice(-1) : rest;
-      const governed =
-        category === 'filesystem' ? written.flatMap((word) => categoriesOfWriting(word.replace(/^of=/, ''))) : [];
-      return objection(reason, category, ...new Set(governed));
+      return category === 'shell' ? unseenCode(reason) : objection(reason, category);
     });
 
+  if ([...found, ...objections].some(({ categories }) => categories.includes('filesystem'))) {
+    objections.push(...governedObjections(/^(cp|install|rsync|ln)$/.test(program) ? rest.slice(-1) : rest, directory));
+  }
   if (path.startsWith('/etc/init.d/')) objections.push(objection(`${quoted(path)} ${EFFECTS.service}.`, 'service'));
   if (systemProgram(path) === undefined || /\.(sh|py|pl|rb)$/.test(program)) {
     objections.push(unseenCode(`${quoted(path)} is not a system program, so it could do anything.`));
@@ -53,4 +53,18 @@ export function changeObjections(words: readonly ShellWord[], found: readonly Ob
   }
   const instead = INSTEAD.get(program);
   return instead ? [...objections, objection(instead)] : objections;
+}
+
+/** `python3.12` and `mkfs.ext4` are kinds of `python` and `mkfs`, and `pg_rewind` is one of the family `pg_*`. */
+function changesOf(program: string): Change[] {
+  const names = [program, program.replace(/-?\d[\d.]{0,8}$|\.\w+$/, ''), program.replace(/([-_]).*/s, '$1*')];
+  return names.map((name) => changesByProgram.get(name)).find(Boolean) ?? [];
+}
+
+function governedObjections(written: readonly string[], directory?: string): Objection[] {
+  return written.flatMap((word) =>
+    categoriesOfWriting(word.replace(/^(of|--[\w-]+)=/, ''), directory).map((category) =>
+      objection(`Writing to ${quoted(word)} ${EFFECTS[category]}.`, category),
+    ),
+  );
 }

@@ -14,7 +14,10 @@ export function assignmentObjections(names: readonly string[]): Objection[] {
   );
 }
 
-export function redirectObjections({ text, operator, target: { value: path } }: Redirect): Objection[] {
+export function redirectObjections(
+  { text, operator, target: { value: path } }: Redirect,
+  directory?: string,
+): Objection[] {
   const written = quoted(text);
   if (operator.startsWith('<<')) return [objection('A here-document needs a shell. Pipe from `echo` or `printf`.')];
   if (/^\/dev\/(tcp|udp)\//.test(path)) return [objection(`${written} contacts a host.`, 'network', 'shell')];
@@ -30,5 +33,5 @@ export function redirectObjections({ text, operator, target: { value: path } }: 
     ];
   }
   const reason = `${written} writes to a file. Drop it to have the output returned.`;
-  return [objection(reason, 'filesystem', ...categoriesOfWriting(path))];
+  return [objection(reason, 'filesystem', ...categoriesOfWriting(path, directory))];
 }

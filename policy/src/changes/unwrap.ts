@@ -30,7 +30,8 @@ export function unwrap(words: readonly ShellWord[], input?: Input): Wrapped | un
   if (!wrapper || start < 0) return undefined;
 
   const { rest, calls } = skipOwnWords(words.slice(start), wrapper);
-  const assignedNames = leadingAssignments(rest);
+  // The text of a script may start like an assignment, and is parsed later with all that follows it.
+  const assignedNames = wrapper.isShell || wrapper.joins ? [] : leadingAssignments(rest);
   const { command, scripts } = splitCode(rest.slice(assignedNames.length), wrapper, calls);
   const runsNothing = command.length === 0 && scripts.length === 0;
   const objections = [

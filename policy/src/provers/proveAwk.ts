@@ -3,13 +3,17 @@ import type { Finding } from '../reads/rule.ts';
 
 const TOKEN =
   /[ \t]+|#[^\n]*|"(?:\\[^\n]|[^"\\\n])*"|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?![\w.])|[A-Za-z_]\w*|\|\||\+\+|--|[-+*/%^!<>=~?:,;$&|(){}[\]\n]/y;
-/** Awks disagree on a `/` inside brackets, so it must be escaped there too. */
-const REGEX = /\/(?!=)(?:\\[^\n]|\[\^?(?:\[:[a-z]+:\]|\\[^\n]|[^\][\\/\n])+\]|[^[\\/\n])*\//y;
+/**
+ * Some awks end the expression at a `/` inside brackets. It may stand only in plain ones such as `[^/]`, which those
+ * awks then refuse as unclosed.
+ */
+const REGEX =
+  /\/(?:\\[^\n]|\[(?=[^\]/]*\/)(?!:)[^\][\\\n(){}|<>;]+\]|\[(?!\^\])(?:\[:[a-z]+:\]|\\[^\n]|[^\][\\/\n])+\]|[^[\\/\n])*\//y;
 
 const ENDS_A_VALUE = /^[\w."\])]|^\/./;
 /** After these, awks disagree on whether `/` divides or starts a regular expression. */
 const AMBIGUOUS_BEFORE_SLASH =
-  /^(\/.+|\+\+|--|\$|BEGIN|END|BEGINFILE|ENDFILE|break|case|continue|default|delete|do|else|exit|for|func|function|if|in|length|next|nextfile|switch|while)$/;
+  /^(\/.+|\+\+|--|\$|BEGIN|END|BEGINFILE|ENDFILE|break|case|continue|default|delete|do|else|exit|for|func|function|getline|if|in|length|next|nextfile|switch|while)$/;
 const STARTS_AN_EXPRESSION = /^(print|printf|return)$/;
 const CONDITION_END = 'if';
 
@@ -22,18 +26,24 @@ const FORBIDDEN = new Map<string, Objection>([
   ['system', RUNS_COMMAND],
   ['|', RUNS_COMMAND],
   ['ENVIRON', objection('`ENVIRON` holds the environment, which may hold secrets.', 'secret')],
-  ...['getline', 'ARGV', 'SYMTAB', 'FUNCTAB', 'extension'].map((name) => [name, OPENS_FILES] as const),
+  ...['ARGV', 'SYMTAB', 'FUNCTAB', 'extension'].map((name) => [name, OPENS_FILES] as const),
 ]);
 
-/** Proves that an awk program only prints: it has no `system`, `getline` or pipe, and redirects no `print`. */
+/** Proves that an awk program only prints: it has no `system` or pipe, opens no file, and redirects no `print`. */
 export function proveAwk(program: string): Finding {
   const tokens = tokenize(program);
   if (!tokens) return { objections: [UNPROVED] };
   const objections = [...new Set(tokens.flatMap((token) => FORBIDDEN.get(token) ?? []))];
+  if (tokens.some((token, index) => token === 'getline' && !readsNextLine(tokens, index))) objections.push(OPENS_FILES);
   if (redirectsOutput(tokens)) {
     objections.push(objection("awk's `print >` writes to a file. To compare, use parentheses.", 'filesystem'));
   }
   return { objections };
+}
+
+/** `getline` and `getline name` only move on through the operands. */
+function readsNextLine(tokens: readonly string[], index: number): boolean {
+  return /^([A-Za-z_]\w*)?[;})\n]/.test(tokens.slice(index + 1, index + 3).join(''));
 }
 
 function tokenize(program: string): string[] | undefined {

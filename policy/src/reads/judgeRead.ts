@@ -61,8 +61,9 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   return { onlyReads, objections, reads, innerArgv: argv, reader: { rule, call } };
 }
 
-function asksAboutItself(call: ParsedCall): boolean {
-  return call.argv.length === 2 && (call.has('--version') || /^--(help|version)$/.test(call.argv[1] ?? ''));
+function asksAboutItself({ argv: [, word = '', ...rest], given: [first] }: ParsedCall): boolean {
+  const isShortVersion = first?.spelling === word && first.option.names.includes('--version');
+  return rest.length === 0 && (isShortVersion || /^--(help|version)$/.test(word));
 }
 
 function optionObjections(name: string, { option, spelling, value }: GivenOption, usages: Usage[]): Objection[] {

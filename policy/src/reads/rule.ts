@@ -62,6 +62,8 @@ export interface ReadRule extends Usage, Syntax {
   program: string;
   /** The program runs the command that follows this many operands of its own. */
   wrapsAfter?: number;
+  /** Whether the program would choose between its input and the working folder. After a pipe, it is given `-`. */
+  guessesInput?: (call: Call) => boolean;
   /** How to stay a read, added to each refusal. */
   hint?: string;
   /** Set when the read runs. */

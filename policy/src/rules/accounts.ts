@@ -81,4 +81,11 @@ export const accounts: ReadRule[] = [
     asks: { 'crontab -r': ['service'], 'crontab jobs.txt': ['service', 'shell'] },
   },
   { program: 'atq', options: '-q=', reads: ['atq'] },
+  {
+    program: 'visudo',
+    options: '-c,--check -q -s',
+    needsOneOf: '-c',
+    reads: ['visudo -c'],
+    asks: { visudo: ['user'] },
+  },
 ];

@@ -3,7 +3,7 @@ import { atMost, files, matching, text, type Call, type Finding, type ReadRule, 
 /** These print the certificate in a file, and never a key that shares it. A name that says "key" still asks. */
 function certificateFiles(call: Call): Finding {
   const paths = [...call.operands, ...['-in', '-CAfile', '-untrusted'].flatMap((option) => call.values(option))];
-  return { reads: paths.filter((path) => !/\.pem$/.test(path) || /key[^/]*$/.test(path)).map((path) => ({ path })) };
+  return { reads: paths.filter((path) => !path.endsWith('.pem') || /key[^/]*$/.test(path)).map((path) => ({ path })) };
 }
 
 /** OpenSSL fetches a certificate whose name is a URL. */
@@ -24,6 +24,7 @@ export const certificates: ReadRule[] = [
       },
       req: { ...printing, options: `${PRINT_OPTIONS} -verify`, needsOneOf: '-in' },
       crl: { ...printing, options: `${PRINT_OPTIONS} -lastupdate -nextupdate` },
+      pkcs7: { ...printing, options: '-in= -inform= -noout -text -print_certs' },
       verify: {
         options: '-CAfile= -CApath= -untrusted= -verbose -show_chain -partial_chain -purpose= -verify_hostname=',
         values: { '-untrusted': LOCAL_PATH },
@@ -50,7 +51,7 @@ export const certificates: ReadRule[] = [
     ],
     asks: {
       'openssl x509 -in a.crt -out b.crt': ['filesystem'],
-      'openssl x509 -in https://example.com/a.crt': ['other'],
+      'openssl x509 -in https://example.com/a.crt': ['network'],
       'openssl rsa -in a.der -text': ['secret'],
       'openssl s_client -connect example.com:443': ['network'],
     },

@@ -1,10 +1,12 @@
 import { proveInspectFormat } from '../provers/proveInspectFormat.ts';
-import { atMost, matching, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
+import { matching, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
 
 const LIST_OPTIONS = '-a,--all -q,--quiet -f,--filter= --format= --no-trunc --noheading';
 
 const listing: Usage = { options: LIST_OPTIONS, operands: text };
-const containerList: Usage = { options: `${LIST_OPTIONS} -s,--size -l,--latest -n,--last= -p,--pod --sort=` };
+const containerList: Usage = {
+  options: `${LIST_OPTIONS} -s,--size -l,--latest -n,--last= -p,--pod --sort= --external`,
+};
 const imageList: Usage = { options: `${LIST_OPTIONS} --digests`, operands: text };
 const history: Usage = { options: '-H,--human -q,--quiet --no-trunc --format=', operands: text };
 const logs: Usage = { options: '-f,--follow -n,--tail= --since= --until= -t,--timestamps --details', operands: text };
@@ -18,13 +20,17 @@ const inspect: Usage = {
 };
 
 /** The words after a container's name go to `ps`, where they could ask for the environment. */
-const top: Usage = { operands: atMost(1, text) };
+const top: Usage = {
+  operands: text,
+  inspect: ({ operands: [, ...words] }) =>
+    /^(aux[fw]*)?$/.test(words.join(' ')) ? {} : refuse('Those words may ask `ps` for the environment.', 'secret'),
+};
 const aboutContainers = { logs, stats, inspect, top, 'port diff': { operands: text } };
 
 const compose: Usage = {
   // `-f` is the file before the sub-command, and "follow" after `logs`.
   options: '-f,--file=FILE -p,--project-name= --project-directory= --profile= --ansi= --version',
-  values: { '-f': /^(?!\w+:|git@)/ },
+  values: { '-f': /^(?!\w+:|git@|github\.com\/)/ },
   subcommands: {
     'ps ls images': {
       options: '-a,--all -q,--quiet --services --status= --filter= --format= --no-trunc',
@@ -35,6 +41,8 @@ const compose: Usage = {
       operands: text,
     },
     'top port': { operands: text },
+    stats,
+    events: { options: '--json', operands: text },
     version: { options: '--short' },
     'config convert': {
       options: '--services --volumes --images --profiles -q,--quiet --format=',
@@ -66,6 +74,7 @@ export const containers: ReadRule[] = [
       'network volume context node': { subcommands: { 'ls list ps': listing, inspect: described } },
       system: { subcommands: { df: { options: '-v,--verbose --format=' }, info: { options: '-f,--format=' }, events } },
       service: { subcommands: { 'ls list ps': listing, logs, inspect } },
+      'buildx builder': { subcommands: { 'ls du version': {} } },
       'stack plugin secret config': { subcommands: { 'ls list ps services': listing } },
       pod: { subcommands: { 'ls list ps': listing, logs, stats, top } },
     },
@@ -101,7 +110,7 @@ export const containers: ReadRule[] = [
     program: 'crictl',
     syntax: 'words',
     subcommands: {
-      'ps pods images stats statsp imagefsinfo version': {
+      'ps pods images stats statsp imagefsinfo info version': {
         options: '-a,--all -q,--quiet --name= --state= -p,--pod= --namespace= --label= --no-trunc -o,--output=',
         operands: text,
       },

@@ -97,4 +97,18 @@ export const files: ReadRule[] = [
     reads: ['locate -i nginx.conf'],
   },
   { program: 'mountpoint', options: '-q,--quiet -d -x', operands: atMost(1, text), reads: ['mountpoint -q /data'] },
+  {
+    program: 'ldd',
+    options: '--version',
+    needsOneOf: '--version',
+    reads: ['ldd --version'],
+    asks: { 'ldd ./a': ['other'] },
+  },
+  {
+    program: 'readelf',
+    options: '-d,--dynamic -h -l -n -S -s -V -W',
+    // binutils reads more arguments from `@file`.
+    operands: { kind: 'file', pattern: /^[^@]/ },
+    reads: ['readelf -d /usr/sbin/nginx'],
+  },
 ];

@@ -21,7 +21,7 @@ export const firewalls: ReadRule[] = [
     writes: '-f,--file=',
     runs: '-M,--modprobe=',
     reads: ['iptables-save -t nat'],
-    asks: { 'iptables-save -f /etc/rules': ['filesystem'] },
+    asks: { 'iptables-save -f /etc/rules': ['network', 'filesystem'] },
   },
   {
     program: 'nft',
@@ -46,7 +46,8 @@ export const firewalls: ReadRule[] = [
     options: `--state --permanent --zone= --list-all --list-all-zones --list-services --list-ports --list-rich-rules --list-sources
       --list-interfaces --list-forward-ports --list-protocols --list-icmp-blocks --get-zones --get-active-zones
       --get-default-zone --get-services --get-ipsets --get-log-denied --get-zone-of-interface= --info-zone= --info-service=
-      --info-ipset= --query-port= --query-service= --query-masquerade --query-panic --direct --get-all-rules --version`,
+      --info-ipset= --query-port= --query-service= --query-masquerade --query-panic --direct --get-all-rules --version
+      --list-all-policies --get-policies --get-active-policies --info-policy= --list-source-ports --ipset= --get-entries`,
     reads: ['firewall-cmd --zone=public --list-all'],
     asks: { 'firewall-cmd --list-all --add-port=22/tcp': ['network'] },
   },
@@ -55,9 +56,12 @@ export const firewalls: ReadRule[] = [
     syntax: 'words',
     options: '-n,-name -t,-terse',
     writes: '-f,-file=',
-    subcommands: { 'list save test': { operands: atMost(2, text) } },
+    subcommands: {
+      'list save': { operands: atMost(1, text) },
+      test: { operands: atMost(2, matching(/^([\w-]+|[\d./]+)$/)) },
+    },
     reads: ['ipset list -n'],
-    asks: { 'ipset flush': ['network'] },
+    asks: { 'ipset flush': ['network'], 'ipset test bans example.com': ['network'] },
   },
   {
     program: 'conntrack',

@@ -25,6 +25,8 @@ const ADDED_OPTIONS: Record<string, string[]> = {
   diff: [...NO_DIFF_HELPERS, NO_SUBMODULE_SCAN],
   log: NO_DIFF_HELPERS,
   show: NO_DIFF_HELPERS,
+  whatchanged: NO_DIFF_HELPERS,
+  'diff-tree': NO_DIFF_HELPERS,
   'stash show': NO_DIFF_HELPERS,
   blame: ['--no-textconv'],
   grep: ['--no-textconv'],
@@ -44,11 +46,21 @@ async function withoutHelpers(call: Call, machine: HardeningContext): Promise<st
 /** An operand may be a path, or a path in a commit, as in `HEAD:.env`. Outside a repository, `diff` compares any files. */
 function shownFiles(call: Call): Finding {
   const under = call.values('-C');
-  const isDiff = call.subcommands[0] === 'diff' && call.operands.length === 2;
+  const isDiff = call.subcommands[0] === 'diff' && call.operands.length >= 2;
   const operands = call.subcommands[0] === 'grep' && !call.has('-e') ? call.operands.slice(1) : call.operands;
+  // A search opens every tracked file below its paths, or below the folder if it is given none.
+  if (call.subcommands[0] === 'grep')
+    return { reads: searchedPaths(call, operands).map((path) => ({ path, under, tree: { followsLinks: false } })) };
   const paths = [...operands, ...call.values('-L')].map((operand) => operand.replace(/^.*:(\([\w,]*\))?/, ''));
   const isTree = (path: string): boolean => isDiff && (path !== '.' || !call.argv.includes('--'));
   return { reads: paths.map((path) => ({ path, under, tree: isTree(path) ? { followsLinks: false } : undefined })) };
+}
+
+/** An operand that is not plainly a folder or file may be a commit or a pattern, and so stands for the whole folder. */
+function searchedPaths(call: Call, operands: readonly string[]): string[] {
+  const paths = call.argv.includes('--') ? call.argv.slice(call.argv.lastIndexOf('--') + 1) : [];
+  const isNarrowed = paths.length > 0 && paths.every((path) => /^[\w./-]+$/.test(path) && operands.includes(path));
+  return isNarrowed ? paths : ['.', ...operands.map((operand) => operand.replace(/^.*:/, ''))];
 }
 
 function shownSetting(call: Call): Finding {
@@ -97,7 +109,8 @@ export const git: ReadRule[] = [
         options: '-s,--short -b,--branch --porcelain[=] --long -u,--untracked-files[=] --ignored[=] --show-stash -z',
         operands: text,
       },
-      'log show': { ...diffing, options: `${DIFF_OPTIONS} ${HISTORY_OPTIONS} -L=` },
+      'log show whatchanged': { ...diffing, options: `${DIFF_OPTIONS} ${HISTORY_OPTIONS} -L= -m` },
+      'diff-tree': { ...diffing, options: `${DIFF_OPTIONS} -r --no-commit-id --root` },
       diff: { ...diffing, options: `${DIFF_OPTIONS} --cached,--staged --merge-base --no-index` },
       'rev-list': { options: `${HISTORY_OPTIONS} --count`, operands: text },
       shortlog: {
@@ -183,6 +196,7 @@ export const git: ReadRule[] = [
       'git branch -avv',
       "git tag -l 'v1.*'",
       'git remote -v',
+      'git -C /srv/shop grep -n TODO -- src',
       'git config --get user.name',
     ],
     asks: {
@@ -197,6 +211,7 @@ export const git: ReadRule[] = [
       'git show HEAD:.env': ['secret'],
       'git -C /etc diff shadow passwd': ['secret'],
       'git diff --no-index /tmp /etc': ['secret'],
+      'git -C /etc grep root': ['secret'],
       'git config --list': ['secret'],
     },
   },

@@ -110,7 +110,8 @@ export const host: ReadRule[] = [
   {
     program: 'ipmitool',
     subcommands: {
-      'sdr sensor sel': { operands: matching(/^(list|elist|info)$/), subcommands: {} },
+      'sensor sel': { operands: matching(/^(list|elist|info)$/) },
+      sdr: { operands: matching(/^(list|elist|info)$/), subcommands: { type: { operands: atMost(1, text) } } },
       chassis: { subcommands: { status: {}, power: { subcommands: { status: {} } } } },
     },
     reads: ['ipmitool sel elist', 'ipmitool chassis status'],
@@ -134,7 +135,7 @@ export const host: ReadRule[] = [
     options: '-p,--peers -n,--numeric -w',
     needsOneOf: '-p',
     reads: ['ntpq -pn'],
-    asks: { 'ntpq -p example.com': ['other'] },
+    asks: { 'ntpq -p example.com': ['network'] },
   },
   { program: 'ntpstat', reads: ['ntpstat'] },
   { program: 'sestatus', options: '-v -b', reads: ['sestatus'] },
@@ -170,4 +171,20 @@ export const host: ReadRule[] = [
     subcommands: { status: { options: '-l,--long --format=' } },
     reads: ['cloud-init status --long'],
   },
+  {
+    program: 'cpupower',
+    subcommands: { 'frequency-info idle-info': {} },
+    reads: ['cpupower frequency-info'],
+    asks: { 'cpupower frequency-set -g performance': ['other'] },
+  },
+  { program: 'mokutil', options: '--sb-state -l,--list-enrolled', reads: ['mokutil --sb-state'] },
+  { program: 'efibootmgr', options: '-v,--verbose', reads: ['efibootmgr -v'], asks: { 'efibootmgr -n 1': ['other'] } },
+  {
+    program: 'semanage',
+    subcommands: { 'port fcontext boolean login user permissive': { options: '-l,--list -C -n', needsOneOf: '-l' } },
+    reads: ['semanage port -l'],
+    asks: { 'semanage port -d -p tcp 1': ['other'] },
+  },
+  { program: 'semodule', options: '-l', needsOneOf: '-l', reads: ['semodule -l'] },
+  { program: 'ras-mc-ctl', options: '--summary --errors --error-count --status', reads: ['ras-mc-ctl --summary'] },
 ];

@@ -18,7 +18,9 @@ function shownResources(call: Call): Finding {
 
 const kubectl: Usage = {
   // `--kubeconfig` and `--server` are left out: one can name a program to run, and the other is a host.
-  options: '-n,--namespace= --context= --request-timeout=',
+  options: '-n,--namespace= --context= --request-timeout= --as= --as-group= -v,--v=',
+  // From level 8 on, the log holds whole requests and answers.
+  values: { '-v': /^[0-7]$/ },
   runs: '--kubeconfig=',
   subcommands: {
     get: {
@@ -49,7 +51,11 @@ const kubectl: Usage = {
     config: {
       subcommands: {
         'current-context get-contexts get-clusters get-users': { options: '--no-headers -o,--output=', operands: text },
-        view: { options: '--minify', reveals: '--raw --flatten' },
+        view: {
+          options: '--minify -o,--output=',
+          values: { '-o': /^(yaml|json|jsonpath=[^]*)$/ },
+          reveals: '--raw --flatten',
+        },
       },
     },
     explain: { options: '--recursive --api-version=', operands: text },
@@ -120,7 +126,10 @@ export const kubernetes: ReadRule[] = [
       },
       'repo plugin': { subcommands: { 'list ls': { options: '-o,--output=' } } },
       search: { subcommands: { repo: { options: '-l,--versions --version=', operands: matching(/^[\w./-]+$/) } } },
+      // A chart that is not named by a path is fetched from its repository.
+      show: { subcommands: { 'chart readme': { operands: matching(/^\.{0,2}\//) } } },
       version: { options: '--short' },
+      env: { operands: matching(/^HELM_(?!KUBETOKEN)/) },
     },
     reads: ['helm list -A', 'helm history shop -n shop'],
     asks: { 'helm get values shop': ['secret'], 'helm rollback shop 3': ['service'] },

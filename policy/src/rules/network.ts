@@ -1,3 +1,4 @@
+import { proveSocketFilter } from '../provers/proveSocketFilter.ts';
 import { atMost, matching, nothing, numbers, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
 
 const named: Usage = { operands: text };
@@ -21,6 +22,7 @@ export const network: ReadRule[] = [
       // For a link, `s` is short for `set`.
       'link li l maddress maddr mroute tunnel nexthop vrf ntable tcp_metrics': listedBy('show sh list ls lst'),
       netns: listedBy('list ls show identify pids list-id'),
+      xfrm: { subcommands: { policy: listedBy('list ls show count') } },
       monitor: { operands: matching(/^(all|link|address|route|neigh)$/) },
     },
     reads: ['ip a', 'ip -br -c addr show dev eth0', 'ip -s link', 'ip route get 10.0.0.1', 'ip r s table all'],
@@ -54,8 +56,9 @@ export const network: ReadRule[] = [
       -f,--family= -A,--query= -N,--net=`,
     writes: '-D,--diag=',
     operands: text,
+    inspect: ({ operands }) => proveSocketFilter(operands),
     reads: ['ss -tulpn', "ss -tn state established '( dport = :5432 )'"],
-    asks: { 'ss -tK dst 10.0.0.1': ['network'], 'ss -D out': ['filesystem'] },
+    asks: { 'ss -tK dst 10.0.0.1': ['network'], 'ss -D out': ['filesystem'], 'ss dst example.com': ['network'] },
   },
   {
     program: 'netstat',
@@ -155,5 +158,27 @@ export const network: ReadRule[] = [
     program: 'tailscale',
     subcommands: { 'status version': { options: '--json' }, ip: { options: '-4 -6' } },
     reads: ['tailscale status'],
+  },
+  {
+    program: 'iw',
+    operands: nothing,
+    subcommands: {
+      list: {},
+      dev: {
+        operands: atMost(2, text),
+        inspect: ({ operands: [name, verb = ''] }) =>
+          name === undefined || /^(info|link)$/.test(verb) ? {} : refuse('Only `info` and `link` read a device.'),
+      },
+    },
+    reads: ['iw dev', 'iw dev wlan0 link'],
+    asks: { 'iw dev wlan0 del': ['network'] },
+  },
+  {
+    program: 'ovs-vsctl',
+    subcommands: { 'show list-br': {}, 'list-ports list-ifaces': { operands: atMost(1, text) } },
+    // After `--` comes another command.
+    inspect: ({ argv }) => (argv.includes('--') ? refuse('Give `ovs-vsctl` one command.') : {}),
+    reads: ['ovs-vsctl show'],
+    asks: { 'ovs-vsctl list-ports -- emer-reset': ['network'] },
   },
 ];

@@ -7,10 +7,23 @@ const rpmNames = matching(/^(?!\w+:\/\/)[^%]*$/);
 /** apt takes a word such as `no` after a switch for its value, so `install -s no nginx` installs. */
 const simulatedPackages = matching(/^(?!(no|false|without|off|disable)$)[a-z][\w.+:=~-]*$/i);
 
+const simulated: Record<string, Usage> = {
+  'upgrade dist-upgrade full-upgrade install remove purge autoremove': {
+    needsOneOf: '-s',
+    operands: simulatedPackages,
+  },
+};
+
 function rpmFinding(call: Call): Finding {
   if (!/^(-[aflcdv]*[qV]|--)/.test(call.argv[1] ?? '')) return refuse('Put `-q` first.');
   // A file that is not a package is taken for a list of them, and its lines come back in errors.
   return { reads: call.has('-p') ? call.operands.map((path) => ({ path })) : [] };
+}
+
+/** After the archive, `-I` takes names of control files to print, and a path would lead out of the archive. */
+function controlFiles(call: Call): Finding {
+  const leavesArchive = call.has('-I') && call.operands.slice(1).some((name) => name.includes('/'));
+  return leavesArchive ? refuse('Name a control file, not a path.') : {};
 }
 
 function cacheOnly({ argv }: Call): string[] {
@@ -25,8 +38,9 @@ export const packages: ReadRule[] = [
       --get-selections --print-architecture --print-foreign-architectures --compare-versions --no-pager --version`,
     runs: '--pre-invoke= --post-invoke= --status-logger=',
     operands: text,
+    inspect: controlFiles,
     reads: ["dpkg -l 'linux-image*'", 'dpkg -S /usr/bin/ls'],
-    asks: { 'dpkg -i a.deb': ['package'], 'dpkg --configure -a': ['package'] },
+    asks: { 'dpkg -i a.deb': ['package'], 'dpkg --configure -a': ['package'], 'dpkg -I a.deb ../../x': ['package'] },
   },
   {
     program: 'dpkg-query',
@@ -37,8 +51,9 @@ export const packages: ReadRule[] = [
   { program: 'debsums', options: '-a -c -e -s -l', operands: text, reads: ['debsums -ce'] },
   {
     program: 'apt',
-    options: '-q,--quiet --version',
+    options: '-q,--quiet -s,--simulate,--dry-run --version',
     subcommands: {
+      ...simulated,
       list: { options: '--installed --upgradable,--upgradeable --manual-installed -a,--all-versions', operands: text },
       'show info policy search depends rdepends': { options: '-a -n,--names-only --installed', operands: text },
     },
@@ -54,12 +69,7 @@ export const packages: ReadRule[] = [
   {
     program: 'apt-get',
     options: '-s,--simulate,--dry-run,--just-print -q,--quiet -V -y',
-    subcommands: {
-      'upgrade dist-upgrade full-upgrade install remove autoremove': {
-        needsOneOf: '-s',
-        operands: simulatedPackages,
-      },
-    },
+    subcommands: simulated,
     reads: ['apt-get -s upgrade'],
     asks: {
       'apt-get -y upgrade': ['package'],
@@ -101,7 +111,7 @@ export const packages: ReadRule[] = [
   {
     program: 'dnf yum',
     options:
-      '-q,--quiet -C,--cacheonly -v --installed --available --upgrades --all --enabled --security --showduplicates --version',
+      '-q,--quiet -C,--cacheonly -v --installed --available --upgrades --all --enabled --security --showduplicates --version --whatrequires= --whatprovides= --requires',
     subcommands: {
       'list info search provides whatprovides repolist repoinfo repoquery check-update updateinfo deplist': {
         operands: rpmNames,
@@ -163,4 +173,13 @@ export const packages: ReadRule[] = [
     reads: ['pip3 list', 'pip show requests'],
     asks: { 'pip install x': ['package'], 'pip list --outdated': ['package'] },
   },
+  {
+    program: 'dpkg-deb',
+    options: '-I,--info -c,--contents -f,--field -W,--show',
+    operands: text,
+    inspect: controlFiles,
+    reads: ['dpkg-deb -I a.deb'],
+    asks: { 'dpkg-deb -x a.deb /': ['filesystem'] },
+  },
+  { program: 'apt-config', subcommands: { dump: { operands: text } }, reads: ['apt-config dump'] },
 ];

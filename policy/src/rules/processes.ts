@@ -67,7 +67,8 @@ export const processes: ReadRule[] = [
   {
     program: 'fuser',
     options: '-a,--all -c -m,--mount -M -n,--namespace= -u,--user -v,--verbose -s -4 -6',
-    operands: text,
+    // After a comma comes a host, which it would look up.
+    operands: matching(/^[^,]*$/),
     reads: ['fuser -vm /data', 'fuser -n tcp 80'],
     asks: { 'fuser -vk 80/tcp': ['service'] },
   },
@@ -94,7 +95,7 @@ export const processes: ReadRule[] = [
   },
   { program: 'ipcs', options: '-a -m -q -s -l -u -p -t -c -b -i= --human', reads: ['ipcs -m'] },
   {
-    program: 'lsipc lslocks lsns',
+    program: 'lslocks lsns lsfd',
     options: '-J,--json -n,--noheadings -r,--raw -u -o,--output= -p= -t=',
     reads: ['lslocks', 'lsns -t net'],
   },
@@ -138,4 +139,21 @@ export const processes: ReadRule[] = [
   { program: 'slabtop', options: '-o,--once -s,--sort=', needsOneOf: '-o', reads: ['slabtop -o -s c'] },
   { program: 'smem', options: '-k -t -r -u -m -w -p -a -s= -c= -P= -U=', reads: ['smem -rk -s swap'] },
   { program: 'jps', options: '-l -m -v -q', reads: ['jps -l'] },
+  { program: 'lsipc', options: '-J,--json -m -q -s -g -t,--time -b -o,--output=', reads: ['lsipc -m'] },
+  {
+    program: 'ionice',
+    options: '-p,--pid=',
+    needsOneOf: '-p',
+    reads: ['ionice -p 1'],
+    asks: { 'ionice -c 3 rm x': ['filesystem'] },
+  },
+  { program: 'getpcaps', operands: numbers, reads: ['getpcaps 1'] },
+  {
+    program: 'jstat',
+    syntax: 'words',
+    options: '-gc -gcutil -gccause -gccapacity -gcnew -gcold -class -compiler -t',
+    operands: atMost(3, matching(/^\d+(m?s)?$/)),
+    reads: ['jstat -gcutil 1234 1s 3'],
+    asks: { 'jstat -gc 1@example.com': ['other'] },
+  },
 ];

@@ -78,6 +78,7 @@ export const scripted: ReadRule[] = [
       "awk -F: '$3 >= 1000 {print $1}' /etc/passwd",
       "awk '$9 > 499 || /a|b/ {n[$7]++} END {for (k in n) print n[k], k}' access.log",
       'awk \'{s += $1} END {printf "%.1f > %s|\\n", (s + 1) / NR, (s > 1 ? "a" : "b")}\'',
+      "awk '/^[^/]+$/ {sub(/=.*/, x); getline; print}' a",
       "awk '/system/ {print; if ($1 > 2) exit}' a",
     ],
     asks: {

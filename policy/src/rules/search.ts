@@ -70,7 +70,8 @@ export const search: ReadRule[] = [
     runs: '--pre= --hostname-bin=',
     operands: { kind: 'text' },
     inspect: (call) => reading(searchedPaths(call), { followsLinks: call.has('-L') }),
-    reads: ['rg -n timeout /etc/nginx', 'dmesg | rg -i oom -'],
+    guessesInput: (call) => searchedPaths(call).length === 0,
+    reads: ['rg -n timeout /etc/nginx', 'dmesg | rg -i oom'],
     asks: { 'rg --pre ./x a /srv': ['shell'], 'rg key /root': ['secret'] },
   },
   {

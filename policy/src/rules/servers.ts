@@ -59,4 +59,20 @@ export const servers: ReadRule[] = [
   },
   { program: 'pg_lsclusters', options: '-h', reads: ['pg_lsclusters'] },
   { program: 'varnishstat', options: '-1 -j -f=', needsOneOf: '-1 -j', reads: ['varnishstat -1'] },
+  { program: 'exim exim4', syntax: 'words', options: '-bp -bpc -bV', needsOneOf: '-bp -bpc -bV', reads: ['exim -bpc'] },
+  {
+    program: 'rabbitmqctl',
+    options: '-p,--vhost= -q,--quiet',
+    subcommands: {
+      'status cluster_status list_vhosts': {},
+      'list_queues list_connections list_channels list_consumers list_exchanges': { operands: matching(/^\w+$/) },
+    },
+    reads: ['rabbitmqctl list_queues name messages'],
+    asks: { 'rabbitmqctl purge_queue mail': ['service'] },
+  },
+  {
+    program: 'pcs',
+    subcommands: { status: { options: '--full', operands: atMost(1, matching(/^(resources|nodes|cluster)$/)) } },
+    reads: ['pcs status --full'],
+  },
 ];

@@ -90,4 +90,5 @@ export const shell: ReadRule[] = [
     reads: ['nice -n 19 du -sh /var', 'nice -10 ls'],
     asks: { 'nice -n 19 apt-get upgrade': ['package'] },
   },
+  { program: 'bc', options: '-l -q', reads: ["echo '2^10' | bc -l"] },
 ];

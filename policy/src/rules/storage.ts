@@ -1,4 +1,4 @@
-import { atMost, matching, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
+import { atMost, matching, nothing, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
 
 const LVM_REPORT = `-a,--all -o,--options= -O,--sort=ANY -S,--select= -v,--verbose --units= --noheadings --nosuffix --separator=
   --segments --reportformat= --readonly`;
@@ -9,7 +9,8 @@ export const storage: ReadRule[] = [
   {
     program: 'lsblk',
     options: `-a,--all -b,--bytes -d,--nodeps -D,--discard -e,--exclude= -I,--include= -f,--fs -i -J,--json -l,--list -m,--perms
-      -n,--noheadings -o,--output= -O -p,--paths -P,--pairs -r,--raw -s,--inverse -S,--scsi -t,--topology -x,--sort=`,
+      -n,--noheadings -o,--output= -O -p,--paths -P,--pairs -r,--raw -s,--inverse -S,--scsi -t,--topology -x,--sort=
+      -T,--tree[=] -M,--merge -z,--zoned -w,--width=`,
     operands: text,
     reads: ['lsblk -o NAME,SIZE /dev/sda'],
   },
@@ -47,7 +48,7 @@ export const storage: ReadRule[] = [
     asks: { 'losetup -D': ['filesystem'] },
   },
   {
-    program: 'fdisk sfdisk',
+    program: 'fdisk',
     options: '-l,--list --bytes -o,--output=',
     needsOneOf: '-l',
     operands: text,
@@ -90,7 +91,7 @@ export const storage: ReadRule[] = [
   {
     program: 'smartctl',
     options: `-a,--all -x,--xall -H,--health -i,--info -A,--attributes -c,--capabilities -l,--log= -d,--device= -j,--json[=]
-      --scan`,
+      --scan --scan-open`,
     // Some logs take an argument that sets or resets something.
     values: { '-l': /^(x?error|x?selftest|selective|directory|devstat|scttemp|scterc|ssd|background)$/ },
     operands: atMost(1, text),
@@ -102,7 +103,7 @@ export const storage: ReadRule[] = [
     program: 'nvme',
     subcommands: {
       'list list-subsys smart-log error-log id-ctrl id-ns': {
-        options: '-o,--output-format= -H',
+        options: '-o,--output-format= -H -e,--log-entries=',
         operands: atMost(1, text),
       },
     },
@@ -190,7 +191,7 @@ export const storage: ReadRule[] = [
     program: 'zpool',
     subcommands: {
       'status list iostat get history events': {
-        options: '-v -x -H -p -P -L -l -t -s -D -y -o= -T=',
+        options: '-v -x -g -H -p -P -L -l -t -s -D -y -o= -T=',
         runs: '-c=',
         operands: text,
       },
@@ -223,5 +224,58 @@ export const storage: ReadRule[] = [
     program: 'udevadm',
     subcommands: { info: { options: '-q,--query= -n,--name= -p,--path= -a', operands: text } },
     reads: ['udevadm info -n sda'],
+  },
+  {
+    program: 'sfdisk',
+    options: '-l,--list -d,--dump -J,--json -F,--list-free --bytes',
+    needsOneOf: '-l -d -J -F',
+    operands: text,
+    reads: ['sfdisk -d /dev/sda'],
+    asks: { 'sfdisk /dev/sda': ['filesystem'] },
+  },
+  {
+    program: 'lvm',
+    subcommands: { 'lvs vgs pvs lvdisplay vgdisplay pvdisplay': { options: LVM_REPORT, operands: text }, version: {} },
+    reads: ['lvm lvs -a'],
+    asks: { lvm: ['filesystem'] },
+  },
+  { program: 'arc_summary', options: '-a -d -s=', reads: ['arc_summary -s arc'] },
+  {
+    program: 'ceph',
+    options: '-s,--status -f,--format=',
+    operands: nothing,
+    subcommands: {
+      'status versions quorum_status': {},
+      'health df': { operands: atMost(1, matching(/^detail$/)) },
+      osd: {
+        subcommands: {
+          'tree stat status perf dump': {},
+          df: { operands: atMost(1, matching(/^tree$/)) },
+          pool: { subcommands: { 'ls stats': { operands: atMost(1, matching(/^detail$/)) } } },
+        },
+      },
+      'mon pg mds fs crash': { subcommands: { 'stat status ls': {} } },
+    },
+    // With no command, it takes commands from its input.
+    inspect: (call) => (call.subcommands.length > 0 || call.has('-s') ? {} : refuse('`ceph` needs a command.')),
+    reads: ['ceph -s', 'ceph osd df tree', 'ceph health detail'],
+    asks: { 'ceph osd out 1': ['filesystem'], 'echo osd out 1 | ceph': ['filesystem'] },
+  },
+  {
+    program: 'gluster',
+    subcommands: { 'volume peer pool': { subcommands: { 'status info list': { operands: atMost(1, text) } } } },
+    reads: ['gluster volume status'],
+  },
+  {
+    program: 'drbdadm',
+    subcommands: { 'status role cstate dstate': { operands: atMost(1, text) } },
+    reads: ['drbdadm status'],
+  },
+  {
+    program: 'wipefs',
+    options: '-n,--no-act -J,--json -p,--parsable -O,--output=',
+    operands: text,
+    reads: ['wipefs /dev/sdb'],
+    asks: { 'wipefs -a /dev/sdb': ['filesystem'], 'wipefs -o 0x438 /dev/sdb': ['filesystem'] },
   },
 ];

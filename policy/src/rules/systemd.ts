@@ -73,6 +73,7 @@ export const systemd: ReadRule[] = [
     operands: nothing,
     subcommands: {
       'time blame critical-chain security calendar timespan timestamp exit-status unit-paths': { operands: text },
+      'cat-config': { operands: matching(/^(systemd\/)?\w+\.(conf|d)$/) },
     },
     reads: ['systemd-analyze', 'systemd-analyze critical-chain nginx.service'],
     asks: { 'systemd-analyze log-level debug': ['other'] },
@@ -127,9 +128,20 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'supervisorctl',
+    countOption: true,
     // Older versions split a word at `;` into several commands.
     subcommands: { 'status pid avail version tail': { options: '-f', operands: matching(/^[\w:.*-]+$/) } },
     reads: ['supervisorctl status'],
     asks: { 'supervisorctl restart all': ['service'] },
+  },
+  { program: 'systemd-inhibit', options: '--list --no-pager', needsOneOf: '--list', reads: ['systemd-inhibit --list'] },
+  { program: 'oomctl', options: '--no-pager', operands: nothing, subcommands: { dump: {} }, reads: ['oomctl'] },
+  {
+    program: 'bootctl busctl machinectl',
+    options: '--no-pager --no-legend',
+    operands: nothing,
+    subcommands: { 'list status': { operands: atMost(1, text) } },
+    reads: ['bootctl status', 'busctl list', 'machinectl list'],
+    asks: { 'machinectl poweroff a': ['service'] },
   },
 ];

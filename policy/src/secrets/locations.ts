@@ -2,7 +2,7 @@ import { list } from '../list.ts';
 
 /**
  * Where secrets live. A pattern that starts with `/` is a fixed place; any other matches at any depth.
- * `*` stands for any part of one name, and everything below a match is secret too.
+ * `*` stands for any part of one name, letter case does not count, and everything below a match is secret too.
  */
 
 /** No exception applies inside these. */
@@ -22,7 +22,8 @@ const KEYS = `
   /etc/letsencrypt/accounts /etc/letsencrypt/live/*/privkey.pem .acme.sh acme.json .gnupg .password-store
   /etc/wireguard /etc/ipsec.d/private /etc/ppp/chap-secrets /etc/ppp/pap-secrets
   /etc/NetworkManager/system-connections /etc/wpa_supplicant /etc/cryptsetup-keys.d /etc/credstore*
-  /var/lib/tailscale /etc/pve/priv /etc/salt/pki /etc/corosync/authkey *.keyring`;
+  /var/lib/tailscale /etc/pve/priv /etc/salt/pki /etc/corosync/authkey *.keyring *keyfile *.pkcs12 *.pk8 *.priv
+  *.private *.psk *.seed /etc/letsencrypt/*.ini /etc/sysconfig/network-scripts/keys-* /etc/openvpn/*/private /var/lib/caddy /etc/keys /etc/luks*`;
 
 const CREDENTIALS = `
   .env .env.* .env-* .env_* .env~ *.env *.env.* .envrc /etc/environment
@@ -34,8 +35,11 @@ const CREDENTIALS = `
   .aws .azure .oci .config/gcloud .config/gh .config/doctl .config/hcloud .config/rclone rclone.conf .docker/config.json
   containers/auth.json .composer/auth.json .m2/settings.xml .gradle/gradle.properties .local/share/keyrings
   service-account*.json service_account*.json key.json *-key.json *_key.json *.tfstate *.tfstate.* *.tfvars
-  wp-config.php* config/database.yml sasl_passwd* apt/auth.conf* grafana.ini
+  wp-config.php* app/etc/env.php sites/*/settings.php local_settings.py .ldaprc .authinfo* .muttrc ssmtp.conf config/database.yml sasl_passwd* apt/auth.conf* grafana.ini
   /etc/gitlab/gitlab.rb /etc/gitlab-runner/config.toml snmpd.conf
+  passphrase* *.passphrase *-password *-password.txt *_password.txt *.passwd *.pwd *.pw *.jwt *-token.txt *_token.txt
+  *secret*.json *secret*.yml *secret*.yaml *secret*.txt *openrc *openrc.sh clouds.yaml auth.json tokens.json msmtprc
+  /etc/exim4/passwd* /etc/dovecot/users /etc/iscsi/iscsid.conf /etc/redis/users.acl /etc/rancher/*/registries.yaml
   /var/lib/cloud/instance/user-data* /var/lib/cloud/instances /run/credentials /run/secrets /var/run/secrets`;
 
 const DATABASES = `
@@ -47,7 +51,11 @@ const CONTAINERS = `
   /etc/kubernetes/kubelet.conf /etc/kubernetes/scheduler.conf /etc/kubernetes/controller-manager.conf
   /etc/kubernetes/pki /etc/rancher/k3s/k3s.yaml /etc/rancher/rke2/rke2.yaml /etc/rancher/node
   /var/lib/rancher/*/server /var/lib/etcd /var/lib/kubelet/pki /var/lib/kubelet/pods/*/volumes /var/lib/docker/swarm
-  /var/lib/docker/containers/*/config.v2.json /run/containerd/*/*/*/config.json`;
+  /var/lib/docker/containers/*/config.v2.json /run/containerd/*/*/*/config.json
+  overlay-containers/*/userdata/config.json /var/lib/containers/storage/db.sql /var/lib/containers/storage/libpod`;
+
+/** Every tool keeps its login in a hidden file of its own, so these are secret unless known to be public. */
+const HIDDEN_IN_HOMES = '/root/.* /home/*/.*';
 
 const HISTORIES = `.*_history* .history .*hist .dbshell .viminfo .lesshst fish_history`;
 
@@ -64,16 +72,28 @@ export const SECRET_LOCATIONS = [
   CREDENTIALS,
   DATABASES,
   CONTAINERS,
+  HIDDEN_IN_HOMES,
   HISTORIES,
   MEMORY_AND_DISKS,
 ].flatMap((group) => list(group));
 
+/** A file whose name has one of these words is secret, unless it is code or lies in one of the system's folders. */
+export const SECRET_WORD =
+  /secret|credential|creds|password|passphrase|\wpasswd|passwd[-_]\w|(pg|db|root|admin|ssh|vault)pass|token(?!iz)|(api|priv|private|auth|access|master|license)key|unseal|adminsdk|serviceaccount|(?<![a-z])(cred|pass|pwd?|keys?|auth|psk)(?![a-z])/;
+export const CODE_FILE =
+  /\.(conf|load|sh|py|rb|pl|php|[cm]?js|[jt]sx|ts|vue|go|rs|java|class|jar|kt|cs|c|h|cpp|so|lua|tf|sql|proto|html|css|svg|png|md|j2|tpl|erb|asc|gpg)$/;
+export const SYSTEM_FOLDER = /^(proc|sys|usr|lib|s?bin|var\/log)\//;
+
 /** Files that a pattern above would catch, though they are meant to be seen. */
 export const PUBLIC_FILES = list(`
-  *.log *.pub *.crt *.cer *.csr .ssh/known_hosts* .ssh/authorized_keys* .ssh/config
-  .env.example .env.sample .env.dist .env.template
+  .bashrc .bash_profile .bash_aliases .bash_logout .profile .zshrc .zprofile .vimrc .tmux.conf .forward .xsession-errors
+  *.service *.timer *.socket *.pub *.crt *.cer *.csr .ssh/known_hosts* .ssh/authorized_keys* .ssh/config
+  /etc/pam.d/* /etc/letsencrypt/cli.ini authorized_keys .env.example .env.sample .env.dist .env.template
   cert.pem chain.pem fullchain.pem cert*.pem chain*.pem fullchain*.pem ca.pem ca-bundle.pem cacert.pem *-cert.pem dhparam*.pem
   /etc/ssl/certs/*.pem /etc/pki/ca-trust/extracted/pem/*.pem`);
+
+/** A log is public under any name, also once it is rotated. */
+export const LOG_FILE = /\.log([.-]\d{1,10}){0,4}(\.(gz|xz|zst|bz2))?$/;
 
 /** Folders that hold people's keys and histories, whatever those are called. */
 export const HOME_FOLDERS = list('/root /home/*');

@@ -4,7 +4,9 @@ import type { ShellWord } from '../shell/shellWord.ts';
 
 /** These act on a file without showing or copying what is in it. */
 const NEVER_READ = new Set(
-  list('chmod chown chgrp chattr setfacl rm rmdir unlink shred touch mkdir truncate tee ls stat du find echo printf'),
+  list(
+    'chmod chown chgrp chattr setfacl rm rmdir unlink shred touch mkdir truncate tee ls stat du find echo printf flock',
+  ),
 );
 const READ_WHOLE_FOLDERS = new Set(list('tar zip 7z rsync cp scp rclone restic borg rg ag ack'));
 const DISK = /^\/dev\/(?!k?mem$)/;

@@ -1,5 +1,14 @@
 import { globMatcher, hasWildcard, unescapeGlob, wildcardMatcher } from '../shell/glob.ts';
-import { HOME_FOLDERS, OWN_LOCATIONS, PUBLIC_FILES, SECRET_LOCATIONS } from './locations.ts';
+import {
+  CODE_FILE,
+  HOME_FOLDERS,
+  LOG_FILE,
+  OWN_LOCATIONS,
+  PUBLIC_FILES,
+  SECRET_LOCATIONS,
+  SECRET_WORD,
+  SYSTEM_FOLDER,
+} from './locations.ts';
 import { spellingsOf } from './spellingsOf.ts';
 
 export interface PathUse {
@@ -29,7 +38,7 @@ const homes = HOME_FOLDERS.map(toLocation);
 /** A glob such as `*`, `s*` or `*.json` could match a secret anywhere. Only the agent can tell whether it does. */
 const UNAIMED_GLOB = /^\w{0,2}[*?]*(\.\*|\.(json|ya?ml|txt|conf|cnf|ini|xml|php|properties)\*?)?$/;
 
-/** Knows secrets by their paths alone: the built-in ones, and those that an organization adds. */
+/** Knows secrets by their paths alone, in any letter case: the built-in ones, and those that an organization adds. */
 export class SecretPaths {
   private readonly absolute: Location[];
 
@@ -39,19 +48,20 @@ export class SecretPaths {
 
   /** Whether the use would read a secret. A relative path is taken from `directory` or, with none, from the root. */
   isReachedBy(use: PathUse, directory?: string): boolean {
-    return spellingsOf(use.path, directory).some((names) => {
+    return spellingsOf(use.path.toLowerCase(), directory?.toLowerCase()).some((names) => {
       const path = names.map((name) => toSegment(name, use.isGlob));
       if (this.absolute.some((location) => isWithin(path, location))) return true;
       if (use.isTree && [this.absolute, builtIn, homes].some((group) => group.some((one) => isAbove(path, one)))) {
         return true;
       }
-      return builtIn.some((location) => isWithin(path, location)) && !isPublic(path);
+      const isSecret = (!use.isTree && isNamedSecret(names)) || builtIn.some((location) => isWithin(path, location));
+      return isSecret && !isPublic(path);
     });
   }
 }
 
 function toLocation(pattern: string): Location {
-  const names = pattern.trim().replace(/^~\//, '').split('/');
+  const names = pattern.trim().toLowerCase().replace(/^~\//, '').split('/');
   return {
     isFixed: names[0] === '',
     segments: names
@@ -98,9 +108,19 @@ function isAbove(path: Segment[], location: Location): boolean {
   return isHiddenFolder && path.length > 0 && agrees(path, path.length - 1, location);
 }
 
+function isNamedSecret(names: readonly string[]): boolean {
+  const name = names.at(-1) ?? '';
+  return SECRET_WORD.test(name) && !CODE_FILE.test(name) && !SYSTEM_FOLDER.test(names.join('/'));
+}
+
 function isPublic(path: Segment[]): boolean {
   const literal = path.map(({ text }) => ({ text }));
-  if (path[0]?.text === 'proc' || /key.*\.pem$/.test(path.at(-1)?.text ?? '')) return false;
+  const name = path.at(-1)?.text ?? '';
+  const mayHoldKey =
+    name.endsWith('.pem') &&
+    (name.includes('key') || path.some(({ text }) => text === 'private' || text.startsWith('.')));
+  if (path[0]?.text === 'proc' || mayHoldKey) return false;
+  if (LOG_FILE.test(name)) return true;
   return publicFiles.some((location) => {
     const start = path.length - location.segments.length;
     return (location.isFixed ? start === 0 : start >= 0) && agrees(literal, start, location);

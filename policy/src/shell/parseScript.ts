@@ -1,5 +1,5 @@
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
-import { checkDepth } from '../limits.ts';
+import { checkDepth, tooDeep } from '../limits.ts';
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
 import { revealAsText } from '../reveal.ts';
 import { coversText, plainPipelines, type PlainPipeline } from './plainPipelines.ts';
@@ -56,7 +56,7 @@ const HIDDEN_CHARACTER = /(?![\t\n])[\p{Cc}\p{Cf}\p{Cs}]/u;
 /** Parses bash, and fails closed: whatever is not understood in full becomes an objection. */
 export function parseScript(source: string, depth: number): ParsedScript {
   checkDepth(depth);
-  const script = parse(source);
+  const script = parseWithinStack(source);
   const collector = new Collector();
   collector.visit(script, source, depth);
   const { commands, objections } = collector;
@@ -75,6 +75,15 @@ export function parseScript(source: string, depth: number): ParsedScript {
     commands: stages.flatMap(({ node }) => commands.get(node) ?? []),
   }));
   return { commands: [...commands.values()], objections, pipelines };
+}
+
+/** The parser recurses without a limit on some forms, such as a function whose body is a function. */
+function parseWithinStack(source: string): ReturnType<typeof parse> {
+  try {
+    return parse(source);
+  } catch (error) {
+    throw error instanceof RangeError ? tooDeep() : error;
+  }
 }
 
 class Collector {
