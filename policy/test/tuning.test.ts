@@ -1,0 +1,114 @@
+import { expect } from 'chai';
+import { classify, RULE_SETS, validateTuning } from '../src/index.ts';
+
+function expectVerdict(verdict, tuning, commands) {
+  expect(commands.filter((command) => classify(command, tuning).verdict !== verdict)).to.deep.equal([]);
+}
+
+describe("an organization's read rule", () => {
+  const tuning = { readCommands: ['/opt/shop/ctl status --all', ' shopctl "queue size"\r\n', 'cat /etc/shadow'] };
+
+  it('covers exactly its words, however they are quoted', () => {
+    expectVerdict('auto', tuning, [
+      '/opt/shop/ctl  status "--all" | head',
+      'timeout 5 /opt/shop/ctl status --all',
+      'shopctl queue\\ size',
+    ]);
+    expectVerdict('approval', tuning, [
+      '/opt/shop/ctl status',
+      '/opt/shop/ctl status --all --reset',
+      '/tmp/ctl status --all',
+      '/opt/shop/ctl status --all > out',
+      'sudo /opt/shop/ctl status --all',
+      'LD_PRELOAD=a.so /opt/shop/ctl status --all',
+      'shopctl queue size',
+    ]);
+  });
+
+  it('opens no secret, and lifts no denial', () => {
+    expect(classify('cat /etc/shadow', tuning).categories).to.deep.equal(['secret']);
+    expectVerdict('denied', { ...tuning, deniedCommands: ['shopctl'] }, ['shopctl "queue size"']);
+  });
+});
+
+describe("an organization's secret path", () => {
+  const tuning = { secretPaths: ['/srv/shop/private/', '*.license', '~/notes'] };
+
+  it('holds however it is reached, with no exception for logs', () => {
+    for (const command of [
+      'cat /srv/shop/private/a.log',
+      'cd /srv/shop && cat ./private/a',
+      'cat /srv/*/p?ivate/a',
+      'grep -r a /srv',
+      'head /opt/a/b.license',
+      'cat /home/ana/notes',
+    ]) {
+      expect(classify(command).verdict, command).to.equal('auto');
+      expect(classify(command, tuning).categories, command).to.deep.equal(['secret']);
+    }
+    expectVerdict('auto', tuning, ['cat /srv/shop/private-beta.txt', 'ls /srv/shop/private']);
+  });
+});
+
+describe('a denial', () => {
+  const tuning = { deniedCommands: ['rm -rf /', 'systemctl stop sshd', 'reboot', 'dmesg'] };
+
+  it('holds in any order of words, through wrappers, and for a read', () => {
+    expectVerdict('denied', tuning, [
+      '/bin/rm / -f -r',
+      'rm -vfr //',
+      'systemctl --now stop sshd.service',
+      'uptime; sudo bash -c "nohup reboot"',
+      'echo $(reboot)',
+      'timeout 5 dmesg -T',
+    ]);
+    expect(classify('reboot', tuning).reason).to.include('denies `reboot`');
+  });
+
+  it('leaves other commands alone', () => {
+    expectVerdict('approval', tuning, ['rm -rf /tmp/a', 'systemctl stop nginx']);
+    expectVerdict('auto', tuning, ['last reboot', 'systemctl status sshd']);
+  });
+});
+
+describe('the query sets', () => {
+  for (const { name, commands } of RULE_SETS) {
+    it(`${name} is off until chosen, and then covers only its own queries`, () => {
+      const altered = commands.map((command) => command.replace(/"$/, '; DROP TABLE a"'));
+
+      expectVerdict('approval', {}, commands);
+      expectVerdict('auto', { ruleSets: [name] }, commands);
+      expectVerdict('approval', { ruleSets: [name] }, [...altered, ...commands.map((command) => `${command} -h db-2`)]);
+    });
+  }
+});
+
+describe('validateTuning', () => {
+  it('accepts a sound tuning', () => {
+    const tuning = {
+      readCommands: ['a b'],
+      secretPaths: ['/a/*.b'],
+      deniedCommands: ['rm -rf /'],
+      ruleSets: ['mysql'],
+    };
+
+    expect(validateTuning(tuning)).to.deep.equal([]);
+  });
+
+  for (const [tuning, problem] of [
+    [{ readCommands: ['a | b'] }, 'plain words'],
+    [{ readCommands: ['./a'] }, 'absolute path'],
+    [{ readCommands: ['a /etc/shadow'] }, 'reads a secret'],
+    [{ readCommands: ['a'.repeat(2001)] }, 'longer than 2000'],
+    [{ deniedCommands: ['rm *'] }, 'plain words'],
+    [{ deniedCommands: Array.from({ length: 501 }, () => 'a') }, 'more than 500'],
+    [{ secretPaths: ['/*'] }, 'every file'],
+    [{ secretPaths: ['/a/../b'] }, '`..`'],
+    [{ secretPaths: [' '] }, 'empty'],
+    [{ ruleSets: ['postgres'] }, 'postgresql, mysql'],
+  ]) {
+    it(`says what is wrong with ${JSON.stringify(tuning).slice(0, 40)}`, () => {
+      expect(validateTuning(tuning).join()).to.include(problem);
+    });
+  }
+});
