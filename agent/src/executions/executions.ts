@@ -75,7 +75,10 @@ export class Executions {
   /** Hands reporting to a new link, which gets every unacknowledged result again. */
   reportTo(onReport: () => void): void {
     this.#onReport = onReport;
-    for (const execution of this.#open.values()) execution.isResultSent = false;
+    for (const execution of this.#open.values()) {
+      execution.isResultSent = false;
+      execution.liveOutput?.rewind();
+    }
   }
 
   nextReport(): ConnectRequest | undefined {

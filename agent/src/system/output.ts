@@ -29,8 +29,14 @@ export class Output {
   /** The next piece that no earlier call gave. */
   takeChunk(): Omit<OutputChunk, 'executionId'> | undefined {
     const error = this.stderr.takeNew();
-    const data = error ?? this.stdout.takeNew();
-    return data && { isStderr: error !== undefined, data };
+    const piece = error ?? this.stdout.takeNew();
+    return piece && { isStderr: error !== undefined, ...piece };
+  }
+
+  /** Pieces may have been lost with a link, so the next one gets them all. */
+  rewind(): void {
+    this.stdout.rewind();
+    this.stderr.rewind();
   }
 
   end(): Pick<Outcome, 'stdout' | 'stderr' | 'outputBytes' | 'truncated'> {
@@ -66,10 +72,14 @@ export class OutputStream {
     if (!this.#isFull) this.#keep(this.#redactor?.push(bytes) ?? bytes);
   }
 
-  takeNew(): Uint8Array | undefined {
+  takeNew(): Pick<OutputChunk, 'offset' | 'data'> | undefined {
     const from = this.#takenBytes;
     this.#takenBytes = Math.min(this.#keptBytes, from + LIVE_CHUNK_BYTES);
-    return this.#takenBytes > from ? this.#buffer.subarray(from, this.#takenBytes) : undefined;
+    return this.#takenBytes > from ? { offset: from, data: this.#buffer.subarray(from, this.#takenBytes) } : undefined;
+  }
+
+  rewind(): void {
+    this.#takenBytes = 0;
   }
 
   end(): Uint8Array {

@@ -1,0 +1,58 @@
+import { invalid } from '@nythronix/kit/errors';
+import { type Labels, parseSelector } from '@nythronix/kit/labels';
+import type { Mesh, MeshClient } from '@nythronix/kit/mesh';
+import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import type { Actor } from '@nythronix/proto/common';
+
+/** Who wants something run, from where, and which machines they may reach. */
+export interface Asker {
+  organizationId: string;
+  requester: Actor;
+  /** A worker's epoch. Zero for work that outlives its restart. */
+  epoch: number;
+  channelId: string;
+  taskId: string;
+  askedBy: Actor[];
+  reach: Labels;
+}
+
+export function askerFor(organizationId: string, requester: Actor, channelId = '', taskId = ''): Asker {
+  return { organizationId, requester, epoch: 0, channelId, taskId, askedBy: [requester], reach: {} };
+}
+
+/** A worker's channel and reach come from svc-chat, never from its own words. */
+export class Askers {
+  private readonly chat: MeshClient<typeof ChatInternalServiceDefinition>;
+
+  constructor(mesh: Mesh) {
+    this.chat = mesh.client(ChatInternalServiceDefinition);
+  }
+
+  async ofCall(caller: Principal, taskId: string, channel = ''): Promise<Asker> {
+    const { organizationId, epoch = 0 } = caller;
+    if (caller.kind === 'ACTOR_KIND_WORKER') {
+      if (!taskId) throw invalid('request.invalid', 'task_id is required: a worker acts within a task.');
+      return this.confirm({ ...askerFor(organizationId, actorOf(caller), '', taskId), epoch });
+    }
+    const channelId = channel && (await this.chat.confirmChannel({ channel }, { organizationId })).channelId;
+    return askerFor(organizationId, actorOf(caller), channelId);
+  }
+
+  async reachOf(caller: Principal): Promise<Labels> {
+    const asker = askerFor(caller.organizationId, actorOf(caller));
+    return (await this.confirm({ ...asker, epoch: caller.epoch ?? 0 })).reach;
+  }
+
+  /** Fails with task.not_live unless a worker may act at this moment. */
+  async confirm(asker: Asker): Promise<Asker> {
+    const { organizationId, requester, epoch, taskId } = asker;
+    if (requester.kind !== 'ACTOR_KIND_WORKER') return asker;
+    const { worker, task } = await this.chat.confirmWorker(
+      { workerId: requester.id, epoch, taskId },
+      { organizationId },
+    );
+    const reach = parseSelector(worker?.settings?.machineSelector ?? '');
+    return { ...asker, channelId: task?.channelId ?? '', askedBy: task?.askedBy ?? [], reach };
+  }
+}

@@ -1,0 +1,108 @@
+import { hasCode, invalid, notFound } from '@nythronix/kit/errors';
+import type { MeshClient } from '@nythronix/kit/mesh';
+import { validateRequest } from '@nythronix/kit/validateRequest';
+import type { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import { Actor } from '@nythronix/proto/common';
+import {
+  ExecFleetRequest,
+  ExecRequest,
+  RequestApprovalRequest,
+  type RunFromChannelRequest,
+} from '@nythronix/proto/exec';
+import type { EntityManager } from 'typeorm';
+import { listMachines } from '../store/machines.ts';
+import { type Asker, askerFor } from './askers.ts';
+import type { CardRequests } from './cardRequests.ts';
+import type { Commands } from './executions/commands.ts';
+import { isFinal } from './executions/gate.ts';
+import type { FleetReads } from './fleets/fleetReads.ts';
+
+const NAMES_OFFERED = 5;
+
+interface Dependencies {
+  manager: EntityManager;
+  chat: MeshClient<typeof ChatInternalServiceDefinition>;
+  commands: Commands;
+  fleetReads: FleetReads;
+  cardRequests: CardRequests;
+}
+
+/** `/run [@machine | @selector] command`. It never waits for the command, whose trace tells the rest. */
+export class ChannelRuns {
+  private readonly dependencies: Dependencies;
+
+  constructor(dependencies: Dependencies) {
+    this.dependencies = dependencies;
+  }
+
+  async run(organizationId: string, message: RunFromChannelRequest): Promise<void> {
+    const { messageId, channelId, requester = Actor.create() } = message;
+    try {
+      await this.readOrAsk(askerFor(organizationId, requester, channelId), message);
+    } catch (error) {
+      if (!isFinal(error)) throw error;
+      const notice = { code: 'run.refused', values: { code: error.code, message: error.message } };
+      const request = { requestId: `run ${messageId}`, channelId, text: `/run did not run. ${error.message}`, notice };
+      await this.dependencies.chat.postNotice(request, { organizationId });
+    }
+  }
+
+  private async readOrAsk(asker: Asker, message: RunFromChannelRequest): Promise<void> {
+    const { target, command } = splitRunText(message.text);
+    const aim = /[=*]/.test(target) ? { selector: target } : { machine: target || (await this.soleMachineId(asker)) };
+    const reason = `${asker.requester.name} typed /run.`;
+    const request = RequestApprovalRequest.create({ ...aim, requestId: message.messageId, command, reason });
+    validateRequest('.nythronix.exec.v1.RequestApprovalRequest', request);
+
+    const needsCard = await this.read(asker, request, message).catch((error: unknown) => {
+      if (hasCode(error, 'approval.required')) return true;
+      throw error;
+    });
+    if (needsCard) await this.dependencies.cardRequests.request(asker, request, { selfStarting: true });
+  }
+
+  /** True if the read was tried before, and the machine found it to be more. */
+  private async read(
+    asker: Asker,
+    request: RequestApprovalRequest,
+    runMessage: RunFromChannelRequest,
+  ): Promise<boolean> {
+    const { commands, fleetReads } = this.dependencies;
+    const read = { ...request, reason: '' };
+    if (request.selector) {
+      const run = await fleetReads.start(asker, ExecFleetRequest.create(read), runMessage);
+      return !run.isOpen && (await fleetReads.whyCardNeeded(run)) !== undefined;
+    }
+    const caller = { organizationId: asker.organizationId, id: asker.requester.id };
+    const { execution } = await commands.submit(
+      { caller, asking: asker, audience: 'channel', runMessage },
+      ExecRequest.create(read),
+    );
+    return execution.record.errorCode === 'approval.required';
+  }
+
+  private async soleMachineId({ organizationId }: Asker): Promise<string> {
+    const machines = await listMachines(this.dependencies.manager, {
+      organizationId,
+      selectors: [],
+      limit: NAMES_OFFERED + 1,
+    });
+    const [first, second] = machines;
+    if (!first) throw notFound('machine.not_found', 'No machine is enrolled yet. Add one under Machines.');
+    if (!second) return first.id;
+    const names = machines.map(({ name }, index) => (index < NAMES_OFFERED ? name : '…')).join(', ');
+    throw invalid(
+      'machine.ambiguous',
+      `Say where, as in /run @${first.name} df -h, or @* for all. The machines: ${names}`,
+    );
+  }
+}
+
+/** People paste commands in backticks. Ones that enclose the whole text can hardly be meant for the shell. */
+export function splitRunText(text: string): { target: string; command: string } {
+  const [, target = '', rest = ''] = /^(?:@(\S*(?:(?<==\S*,)\s+[^\s=]+=\S+)*)\s*)?(.*)$/s.exec(text.trim()) ?? [];
+  const command =
+    (/^```(?:(?:bash|sh|shell)?\n)?(.*)```$/s.exec(rest) ?? /^`([^`]*)`$/.exec(rest))?.[1]?.trim() ?? rest;
+  if (!command) throw invalid('request.invalid', '/run needs a command, as in: /run @web-1 df -h');
+  return { target: target.replace(/[:,]$/, ''), command };
+}

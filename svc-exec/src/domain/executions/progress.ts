@@ -1,0 +1,134 @@
+import type { MeshClient } from '@nythronix/kit/mesh';
+import type { Platform } from '@nythronix/kit/platform';
+import { pause } from '@nythronix/kit/running';
+import { ChatInternalServiceDefinition, type LiveUpdate } from '@nythronix/proto/chat';
+import { ExecStreamResponse, type Execution, type OutputChunk } from '@nythronix/proto/exec';
+import { findExecution, type StoredExecution } from '../../store/executions.ts';
+import { OutputQueue } from './outputQueue.ts';
+import { hasEnded, withStoredOutput } from './records.ts';
+
+const POLL_MS = 1000;
+/** The database can show a secret's end just before the one copy of its output arrives. */
+const SECRET_WAIT_MS = 500;
+const LIVE_TIMEOUT_MS = 2000;
+
+/** No update means: look in the database. */
+type Listener = (update: ExecStreamResponse | undefined) => void;
+
+/** Carries output and ends to those who wait: in memory on this replica, and through Redis to the others. */
+export class Progress {
+  private readonly platform: Platform;
+  private readonly chat: MeshClient<typeof ChatInternalServiceDefinition>;
+  private readonly listeners = new Map<string, Set<Listener>>();
+  private readonly endListeners: ((execution: StoredExecution) => void)[] = [];
+
+  constructor(platform: Platform) {
+    this.platform = platform;
+    this.chat = platform.mesh.client(ChatInternalServiceDefinition);
+  }
+
+  /** Hears of every end that this replica stores. */
+  onEnd(listener: (execution: StoredExecution) => void): void {
+    this.endListeners.push(listener);
+  }
+
+  output(output: OutputChunk): void {
+    if (!this.tellHere(output.executionId, { output })) this.tellOthers(output.executionId, { output });
+  }
+
+  ended(stored: StoredExecution, whole: Execution): void {
+    const { id, organizationId, audience } = stored;
+    const { channelId, requester, outputWithheld } = whole;
+    if (audience !== 'channel') {
+      const update = { execution: whole };
+      if (!this.tellHere(id, update)) this.tellOthers(id, outputWithheld ? update : undefined);
+    } else if (outputWithheld && whole.outcome && channelId && requester?.kind === 'ACTOR_KIND_OPERATOR') {
+      void this.showInChannel(organizationId, { channelId, privateExecution: whole, recipientId: requester.id });
+    }
+    for (const listener of this.endListeners) listener(stored);
+  }
+
+  /** False if svc-chat did not take it. Live updates may be lost. */
+  showInChannel(organizationId: string, update: Partial<LiveUpdate>): Promise<boolean> {
+    return this.chat.publishLive({ update }, { organizationId, timeoutMs: LIVE_TIMEOUT_MS }).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /**
+   * Yields the execution as it stands, its live output, and its end. Start to read it before any other wait:
+   * for an execution that has just been dispatched, nothing can then have been missed.
+   */
+  async *follow(stored: StoredExecution, isFresh: boolean, signal: AbortSignal): AsyncGenerator<ExecStreamResponse> {
+    if (hasEnded(stored.record))
+      return yield { execution: await withStoredOutput(this.platform.database.manager, stored) };
+    const queue = new OutputQueue();
+    let end: Execution | undefined;
+    let isStale = !isFresh;
+    let resume = (): void => undefined;
+    const hear: Listener = (update) => {
+      const chunk = update?.output && queue.unseenPartOf(update.output);
+      if (chunk) queue.add(chunk);
+      end ??= update?.execution;
+      isStale ||= !update;
+      resume();
+    };
+    const stop = this.listen(stored.id, hear, signal);
+    try {
+      yield { execution: stored.record };
+      while (!signal.aborted) {
+        const output = queue.take();
+        if (output) yield { output };
+        else if (end) return yield { execution: end };
+        else if (!isStale) await new Promise<void>((resolve) => (resume = resolve));
+        else {
+          isStale = false;
+          const storedEnd = await this.storedEnd(stored, signal);
+          end ??= storedEnd;
+        }
+      }
+      signal.throwIfAborted();
+    } finally {
+      stop();
+    }
+  }
+
+  private async storedEnd(key: StoredExecution, signal: AbortSignal): Promise<Execution | undefined> {
+    const { manager } = this.platform.database;
+    const stored = await findExecution(manager, key);
+    if (!stored || !hasEnded(stored.record)) return undefined;
+    if (stored.record.outputWithheld) await pause(SECRET_WAIT_MS, signal);
+    return withStoredOutput(manager, stored);
+  }
+
+  private listen(id: string, listener: Listener, signal: AbortSignal): () => void {
+    const listeners = this.listeners.get(id) ?? new Set();
+    this.listeners.set(id, listeners.add(listener));
+    const stopHints = this.platform.wakeups.listen(id, (payload) =>
+      listener(payload ? ExecStreamResponse.decode(Buffer.from(payload, 'base64')) : undefined),
+    );
+    const look = (): void => listener(undefined);
+    const timer = setInterval(look, POLL_MS);
+    signal.addEventListener('abort', look);
+    return () => {
+      if (listeners.delete(listener) && listeners.size === 0) this.listeners.delete(id);
+      stopHints();
+      clearInterval(timer);
+      signal.removeEventListener('abort', look);
+    };
+  }
+
+  private tellHere(id: string, update: ExecStreamResponse): boolean {
+    const listeners = this.listeners.get(id);
+    for (const listener of listeners ?? []) listener(update);
+    return listeners !== undefined;
+  }
+
+  private tellOthers(id: string, update: ExecStreamResponse | undefined): void {
+    this.platform.wakeups.publish(
+      id,
+      update && Buffer.from(ExecStreamResponse.encode(update).finish()).toString('base64'),
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import type { Execution, FleetRun, ResultGroup } from '@nythronix/proto/exec';
+import type { EntityManager } from 'typeorm';
+import { findExecutions } from '../../store/executions.ts';
+import { findParts, type Part, type StoredFleetRun } from '../../store/fleetRuns.ts';
+import { readOutputs } from '../../store/outputs.ts';
+import { hasEnded, shortened, TRACE_OUTPUT_BYTES, withOutput } from '../executions/records.ts';
+
+/** Shared among the groups, so that a run fits a message however its machines differ. */
+const OUTPUT_BUDGET_BYTES = 256 * 1024;
+
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+export async function describeRun(manager: EntityManager, run: StoredFleetRun, known?: Part[]): Promise<FleetRun> {
+  const parts = known ?? (await findParts(manager, run.id));
+  const ended = parts.filter(hasEnded);
+  const started = new Set(
+    parts.filter(({ state }) => state !== 'EXECUTION_STATE_PENDING').map(({ machineId }) => machineId),
+  );
+  const succeeded = ended.filter((part) => part.succeeded).length;
+  return {
+    ...run.record,
+    succeeded,
+    failed: ended.length - succeeded,
+    runningMachineNames: namesOf(parts.filter(({ state }) => state === 'EXECUTION_STATE_RUNNING')),
+    waitingMachineNames: (run.plan?.targets ?? [])
+      .filter(({ machineId }) => !started.has(machineId))
+      .map(({ machineName }) => machineName),
+    groups: await groupsOf(manager, ended),
+  };
+}
+
+function namesOf(parts: Part[]): string[] {
+  return parts.map(({ machineName }) => machineName).sort(byName);
+}
+
+async function groupsOf(manager: EntityManager, ended: Part[]): Promise<ResultGroup[]> {
+  if (ended.length === 0) return [];
+  const alike = new Map<string, { sample: Part; parts: Part[] }>();
+  for (const part of ended) {
+    const group = alike.get(part.resultKey) ?? { sample: part, parts: [] };
+    alike.set(part.resultKey, group);
+    group.parts.push(part);
+  }
+  const groups = [...alike.values()].sort(
+    (a, b) =>
+      a.parts.length - b.parts.length ||
+      a.sample.succeeded - b.sample.succeeded ||
+      byName(a.sample.machineName, b.sample.machineName),
+  );
+
+  const ids = groups.map(({ sample }) => sample.id);
+  const maxBytes = Math.min(TRACE_OUTPUT_BYTES, Math.floor(OUTPUT_BUDGET_BYTES / groups.length));
+  const outputs = await readOutputs(manager, ids, maxBytes + 1);
+  const records = new Map((await findExecutions(manager, ids)).map(({ id, record }) => [id, record]));
+  return groups.map(({ sample: { id }, parts }) => {
+    const record = records.get(id);
+    return { machineNames: namesOf(parts), sample: record && sampleOf(withOutput(record, outputs.get(id)), maxBytes) };
+  });
+}
+
+/** The run itself gives the command and the reason. */
+function sampleOf(execution: Execution, maxBytes: number): Execution {
+  const { outcome, errorMessage, ...rest } = shortened(execution, maxBytes);
+  return {
+    ...rest,
+    command: '',
+    reason: '',
+    errorMessage: errorMessage.slice(0, maxBytes),
+    outcome: outcome && {
+      ...outcome,
+      guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: step.output.slice(-maxBytes) })),
+    },
+  };
+}

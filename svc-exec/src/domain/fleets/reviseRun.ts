@@ -1,0 +1,65 @@
+import { digestOf, newId } from '@nythronix/kit/ids';
+import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import { Actor } from '@nythronix/proto/common';
+import { FleetRun } from '@nythronix/proto/exec';
+import { type Part, type StoredFleetRun, updateFleetRun } from '../../store/fleetRuns.ts';
+import { hasEnded, type RequestIdentity } from '../executions/records.ts';
+import { describeRun } from './describeRun.ts';
+
+export function newRun(
+  organizationId: string,
+  fields: Partial<FleetRun>,
+  storing: RequestIdentity & Pick<StoredFleetRun, 'plan' | 'runMessage'>,
+): StoredFleetRun {
+  const record = FleetRun.create({ ...fields, id: newId(), state: 'FLEET_RUN_STATE_RUNNING', createTime: new Date() });
+  return { ...storing, id: record.id, organizationId, taskId: record.taskId, record, progressKey: '', isOpen: true };
+}
+
+/** Makes a new revision of a locked run if it has moved on, and shows it to its channel and its watchers. */
+export async function reviseRun(
+  transaction: Transaction,
+  run: StoredFleetRun,
+  parts: Part[],
+  fields: Partial<FleetRun> = {},
+): Promise<StoredFleetRun> {
+  const record = { ...run.record, ...fields, revision: run.record.revision + 1 };
+  const started = parts.filter(({ state }) => state !== 'EXECUTION_STATE_PENDING');
+  const progressKey = digestOf(
+    record.state,
+    started.map(({ state }) => state),
+  );
+  if (progressKey === run.progressKey) return run;
+
+  const isOpen = record.state === 'FLEET_RUN_STATE_RUNNING' || !parts.every(hasEnded);
+  const change = { record, progressKey, isOpen, runMessage: isOpen ? run.runMessage : null };
+  await updateFleetRun(transaction.manager, run.id, change);
+  const revised = { ...run, ...change };
+  transaction.wake(run.requestKey);
+  if (record.channelId) {
+    const fleetRun = await describeRun(transaction.manager, revised, parts);
+    transaction.send(ChatInternalServiceDefinition, 'postRecord', run.organizationId, { fleetRun });
+  }
+  if (run.isOpen && !isOpen) {
+    const succeeded = parts.filter((part) => part.succeeded).length;
+    const details = { succeeded, failed: parts.length - succeeded, halt_reason: record.haltReason };
+    auditRun(transaction, revised, 'agent.fleet_finished', details);
+  }
+  return revised;
+}
+
+export function auditRun(
+  transaction: Transaction,
+  { id, organizationId, record }: StoredFleetRun,
+  action: string,
+  details?: AuditFact['details'],
+  actor: Omit<Actor, 'operatorId'> = record.requester ?? Actor.create(),
+): void {
+  const { command, selector, total, approvalId, taskId, channelId } = record;
+  transaction.audit(organizationId, actor, {
+    action,
+    subjectId: id,
+    channelId,
+    details: { fleet_run_id: id, command, selector, total, approval_id: approvalId, task_id: taskId, ...details },
+  });
+}

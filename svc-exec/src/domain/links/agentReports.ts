@@ -1,0 +1,71 @@
+// An agent speaks for its own machine and is trusted no further, so all that it says is cut to size here.
+import { invalid, refused } from '@nythronix/kit/errors';
+import { type Hello, MachineFacts, type Result } from '@nythronix/proto/exec';
+import { MAX_STREAM_BYTES } from '../../store/outputs.ts';
+import type { End } from '../executions/endings.ts';
+
+const MAX_FACT_LENGTH = 256;
+const MAX_TEXT_LENGTH = 4096;
+const MAX_ID_LENGTH = 64;
+const MAX_LIST_LENGTH = 64;
+const MAX_KNOWN_IDS = 4096;
+const MAX_GUARD_STEPS = 3;
+
+export function helloOf(given: Hello | undefined): Hello {
+  if (!given?.instanceId || given.instanceId.length > MAX_ID_LENGTH) {
+    throw invalid(
+      'request.invalid',
+      `A link opens with Hello, and an instance_id of at most ${MAX_ID_LENGTH} characters.`,
+    );
+  }
+  const { facts = MachineFacts.create(), knownExecutionIds: known } = given;
+  if (known.length > MAX_KNOWN_IDS || known.some((id) => id.length > MAX_ID_LENGTH)) {
+    throw invalid('request.too_large', `Hello lists at most ${MAX_KNOWN_IDS} executions, by their ids.`);
+  }
+  return {
+    ...given,
+    capabilities: shortList(given.capabilities),
+    facts: {
+      hostname: short(facts.hostname),
+      os: short(facts.os),
+      architecture: short(facts.architecture),
+      agentVersion: short(facts.agentVersion),
+      runAs: short(facts.runAs),
+      groups: shortList(facts.groups),
+      sudo: facts.sudo.slice(0, MAX_TEXT_LENGTH),
+      readsOnly: facts.readsOnly,
+    },
+  };
+}
+
+export function endOf({ outcome, refusal, lost = 'The agent lost the result.' }: Result): End {
+  if (refusal) {
+    // Another code could pass for the control plane's own, such as one that makes callers try again.
+    const code = /^(approval\.required|machine\.\w{1,40})$/.test(refusal.code) ? refusal.code : 'machine.cannot_run';
+    return {
+      refusal: refused(code, refusal.message.slice(0, MAX_TEXT_LENGTH)),
+      categories: shortList(refusal.categories),
+    };
+  }
+  if (!outcome) return { lost: lost.slice(0, MAX_TEXT_LENGTH) };
+  const { stdout, stderr, guardSteps } = outcome;
+  return {
+    outcome: {
+      ...outcome,
+      stdout: stdout.subarray(0, MAX_STREAM_BYTES),
+      stderr: stderr.subarray(0, MAX_STREAM_BYTES),
+      truncated: outcome.truncated || Math.max(stdout.length, stderr.length) > MAX_STREAM_BYTES,
+      guardSteps: guardSteps
+        .slice(0, MAX_GUARD_STEPS)
+        .map((step) => ({ ...step, output: step.output.slice(-MAX_TEXT_LENGTH) })),
+    },
+  };
+}
+
+function short(text: string): string {
+  return text.slice(0, MAX_FACT_LENGTH);
+}
+
+function shortList(texts: string[]): string[] {
+  return texts.slice(0, MAX_LIST_LENGTH).map(short);
+}

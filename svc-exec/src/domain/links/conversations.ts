@@ -1,0 +1,79 @@
+import { unavailable } from '@nythronix/kit/errors';
+import type { Principal } from '@nythronix/kit/principal';
+import type { ConnectRequest, ConnectResponse, Result } from '@nythronix/proto/exec';
+import type { Endings } from '../executions/endings.ts';
+import { endOf, helloOf } from './agentReports.ts';
+import type { Deliveries } from './deliveries.ts';
+import type { Link } from './link.ts';
+import type { Links } from './links.ts';
+
+const HELLO_TIMEOUT_MS = 25_000;
+
+/** What is said on an agent's stream, from Hello to its end. */
+export class Conversations {
+  private readonly links: Links;
+  private readonly deliveries: Deliveries;
+  private readonly endings: Endings;
+
+  constructor(links: Links, deliveries: Deliveries, endings: Endings) {
+    this.links = links;
+    this.deliveries = deliveries;
+    this.endings = endings;
+  }
+
+  async *hold(
+    agent: Principal,
+    requests: AsyncIterable<ConnectRequest>,
+    signal: AbortSignal,
+  ): AsyncGenerator<ConnectResponse> {
+    const incoming = requests[Symbol.asyncIterator]();
+    const link = await this.links.open(agent, helloOf((await firstOf(incoming))?.hello));
+    try {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => link.close(hungUp()));
+      this.listen(link, incoming).catch((error: Error) => link.close(error));
+      this.deliveries.catchUpSoon();
+      for (;;) yield await link.next();
+    } finally {
+      this.links.forget(link);
+    }
+  }
+
+  /** Nothing more is read while a result is being stored, which is what slows a flooding agent. */
+  private async listen(link: Link, incoming: AsyncIterator<ConnectRequest, unknown>): Promise<void> {
+    while (!link.isClosed) {
+      const { done, value } = await incoming.next();
+      if (done) throw hungUp();
+      link.heardAtMs = Date.now();
+      if (value.output) link.delivered.get(value.output.executionId)?.relay?.pass(value.output);
+      if (value.result) await this.store(link, value.result);
+    }
+  }
+
+  /** If this fails the link ends, and the agent brings the result to the next one. */
+  private async store(link: Link, result: Result): Promise<void> {
+    const id = result.executionId;
+    const end = endOf(result);
+    await this.endings.end({ organizationId: link.organizationId, id }, ({ record, instanceId }) => {
+      const isAwaited = record.state === 'EXECUTION_STATE_RUNNING' && instanceId !== '';
+      const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !('lost' in end);
+      return record.machineId === link.machineId && (isAwaited || isRecovered) ? end : undefined;
+    });
+    this.deliveries.release(link, id);
+    link.send({ acknowledgedExecutionId: id });
+  }
+}
+
+function firstOf(incoming: AsyncIterator<ConnectRequest, unknown>): Promise<ConnectRequest | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), HELLO_TIMEOUT_MS);
+    incoming
+      .next()
+      .finally(() => clearTimeout(timer))
+      .then(({ done, value }) => resolve(done ? undefined : value), reject);
+  });
+}
+
+function hungUp(): Error {
+  return unavailable('service.unavailable', 'The link has ended.');
+}

@@ -1,0 +1,111 @@
+import { unavailable } from '@nythronix/kit/errors';
+import { Gauge } from '@nythronix/kit/metrics';
+import type { Logger } from '@nythronix/kit/log';
+import type { Platform } from '@nythronix/kit/platform';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Hello } from '@nythronix/proto/exec';
+import { markOffline, type StoredMachine } from '../../store/machines.ts';
+import { machineRevoked } from '../machines/readiness.ts';
+import { singleFlight } from '../singleFlight.ts';
+import { admitAgent } from './admitAgent.ts';
+import { Link } from './link.ts';
+import type { Replica } from './replica.ts';
+
+const HEARTBEAT_MS = 10_000;
+const SILENCE_MS = 25_000;
+const DEPARTURES_AT_ONCE = 500;
+const REPLACED_TOPIC = 'link replaced';
+
+const linkCount = new Gauge({ name: 'nyx_exec_agents_connected', help: 'Agents whose link this replica holds.' });
+
+type LinkHolder = Pick<StoredMachine, 'id' | 'linkNumber' | 'name' | 'revoked'>;
+
+/** The links that this replica holds: at most one for each machine, the newest. */
+export class Links {
+  private readonly platform: Platform;
+  private readonly replica: Replica;
+  private readonly log: Logger;
+  private readonly byMachine = new Map<string, Link>();
+  /** Links that have ended, until the database knows. */
+  private readonly departed: Link[] = [];
+
+  constructor(platform: Platform, replica: Replica, log: Logger) {
+    this.platform = platform;
+    this.replica = replica;
+    this.log = log;
+    platform.wakeups.listen(REPLACED_TOPIC, (payload) => payload && this.closeOlder(JSON.parse(payload) as LinkHolder));
+  }
+
+  of(machineId: string): Link | undefined {
+    const link = this.byMachine.get(machineId);
+    return link?.isClosed ? undefined : link;
+  }
+
+  async open(agent: Principal, hello: Hello): Promise<Link> {
+    const replicaId = this.replica.id;
+    const { machine, wasOnline } = await admitAgent(this.platform.database, agent, hello, replicaId);
+    const link = new Link(machine, hello);
+    link.send({ welcome: { machineName: machine.name } });
+    if (wasOnline) this.dropOlder(machine);
+    else this.closeOlder(machine);
+    const isNewest = (this.byMachine.get(machine.id)?.number ?? 0) < link.number;
+    if (isNewest && replicaId === this.replica.id) this.byMachine.set(machine.id, link);
+    else link.close(replaced());
+    linkCount.set(this.byMachine.size);
+    return link;
+  }
+
+  /** Closes, on whichever replica, any link older than the machine's present one. */
+  dropOlder({ id, linkNumber, name, revoked }: LinkHolder): void {
+    this.platform.wakeups.publish(REPLACED_TOPIC, JSON.stringify({ id, linkNumber, name, revoked }));
+  }
+
+  /** For a link whose stream has ended. */
+  forget(link: Link): void {
+    link.close(replaced());
+    if (this.byMachine.get(link.machineId) === link) this.byMachine.delete(link.machineId);
+    linkCount.set(this.byMachine.size);
+    this.departed.push(link);
+    this.storeDepartures().catch((err: unknown) => this.log.debug({ err }, 'a departure will be stored later'));
+  }
+
+  closeAll(): void {
+    for (const link of this.byMachine.values()) link.close(replaced());
+  }
+
+  /** One pass serves every link, in place of two timers for each. */
+  keepAlive(): void {
+    const now = Date.now();
+    for (const link of this.byMachine.values()) {
+      if (now - link.heardAtMs > SILENCE_MS) {
+        link.close(unavailable('service.timeout', `The agent was silent for ${SILENCE_MS / 1000} s.`));
+        // A stream that is stalled in a write would not notice.
+        this.forget(link);
+      } else if (now - link.heartbeatAtMs >= HEARTBEAT_MS) {
+        link.heartbeatAtMs = now;
+        link.send({ heartbeat: {} });
+      }
+    }
+  }
+
+  /** When a gateway stops, thousands leave at once. */
+  readonly storeDepartures = singleFlight(async () => {
+    while (this.departed.length > 0) {
+      const links = this.departed.slice(0, DEPARTURES_AT_ONCE);
+      const lastHeardMs = Math.max(...links.map(({ heardAtMs }) => heardAtMs));
+      const wasSilent = Date.now() - lastHeardMs > SILENCE_MS;
+      const keys = links.map(({ machineId, number }) => ({ id: machineId, linkNumber: number }));
+      await markOffline(this.platform.database.manager, keys, wasSilent ? new Date(lastHeardMs) : new Date());
+      this.departed.splice(0, links.length);
+    }
+  });
+
+  private closeOlder({ id, linkNumber, name, revoked }: LinkHolder): void {
+    const link = this.byMachine.get(id);
+    if (link && link.number < linkNumber) link.close(revoked ? machineRevoked(name) : replaced());
+  }
+}
+
+function replaced(): Error {
+  return unavailable('service.link_replaced', 'This link is no longer the one that counts. Dial again.');
+}

@@ -1,0 +1,52 @@
+import type { Database } from '@nythronix/kit/database';
+import { newId } from '@nythronix/kit/ids';
+import { findSilentReplicas, insertReplica, removeReplica, renewReplica } from '../../store/replicas.ts';
+
+export const RENEWAL_MS = 2000;
+const LEASE_MS = 10_000;
+
+/** This process's lease. One row vouches for all its links, so an idle agent costs the database nothing. */
+export class Replica {
+  id = newId();
+  private readonly database: Database;
+  private renewedAtMs = performance.now();
+  private steadySinceMs = performance.now();
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** For how long it has run and reached the database. Before that, others' silence may be its own fault. */
+  get steadyForMs(): number {
+    const now = performance.now();
+    return now - this.renewedAtMs > LEASE_MS / 2 ? 0 : now - this.steadySinceMs;
+  }
+
+  join(): Promise<void> {
+    return insertReplica(this.database.manager, this.id);
+  }
+
+  /** Also removes replicas that have died. If this one was taken for dead, its links no longer count. */
+  async renew(onTakenForDead: () => void): Promise<void> {
+    const { manager } = this.database;
+    if (!(await renewReplica(manager, this.id))) {
+      const [formerId, id] = [this.id, newId()];
+      await insertReplica(manager, id);
+      this.id = id;
+      onTakenForDead();
+      await this.remove(formerId);
+    }
+    if (this.steadyForMs === 0) this.steadySinceMs = performance.now();
+    this.renewedAtMs = performance.now();
+    if (this.steadyForMs < LEASE_MS / 2) return;
+    for (const id of await findSilentReplicas(manager, LEASE_MS)) await this.remove(id);
+  }
+
+  leave(): Promise<void> {
+    return this.remove(this.id);
+  }
+
+  private remove(id: string): Promise<void> {
+    return this.database.transaction(({ manager }) => removeReplica(manager, id));
+  }
+}

@@ -1,0 +1,167 @@
+import type { Database } from '@nythronix/kit/database';
+import { alreadyExists, notFound } from '@nythronix/kit/errors';
+import { formatLabels, type Labels, normalizeLabels, parseSelector } from '@nythronix/kit/labels';
+import { type Page, readPage } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Actor } from '@nythronix/proto/common';
+import {
+  type ListMachinesRequest,
+  type Machine,
+  MachineFacts,
+  type RegisterMachineRequest,
+  type UpdateMachineRequest,
+} from '@nythronix/proto/exec';
+import {
+  findNameKeys,
+  insertMachine,
+  listMachines,
+  lockMachine,
+  type MachineKey,
+  nameKeyOf,
+  type StoredMachine,
+  updateMachine,
+} from '../../store/machines.ts';
+import { conflictOf, machineRevoked } from './readiness.ts';
+
+const MAX_NAME_LENGTH = 128;
+
+/** The register of an organization's machines. */
+export class Machines {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async list(organizationId: string, reach: Labels, request: ListMachinesRequest): Promise<Page<Machine>> {
+    const query = { organizationId, selectors: [parseSelector(request.selector), reach] };
+    const page = await readPage<StoredMachine>(request, {
+      read: (afterKey, limit) =>
+        listMachines(this.database.manager, { ...query, includeRevoked: request.includeRevoked, afterKey, limit }),
+      cursorOf: (machine) => machine.nameKey,
+      bytesOf: (machine) => Buffer.byteLength(JSON.stringify(machine)),
+    });
+    return { ...page, items: page.items.map(describeMachine) };
+  }
+
+  register(organizationId: string, request: RegisterMachineRequest): Promise<Machine> {
+    const { machineId: id } = request;
+    const wanted = plainName(request.name);
+    return this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      const known = await lockMachine(manager, { organizationId, id });
+      if (known) return describeMachine(known);
+
+      const taken = new Set(await findNameKeys(manager, organizationId, nameKeyOf(wanted)));
+      let machine = newMachine(organizationId, request, wanted);
+      // Machines made from one image enrol under one name at once, and each suffix has one winner.
+      for (let suffix = 2; taken.has(machine.nameKey) || !(await insertMachine(manager, machine)); suffix++) {
+        machine = newMachine(organizationId, request, `${wanted}-${suffix}`);
+      }
+      const { name } = machine;
+      transaction.audit(
+        organizationId,
+        { kind: 'ACTOR_KIND_AGENT', id, name },
+        {
+          action: 'agent.enrolled',
+          subjectId: id,
+          machineId: id,
+          details: { name, labels: formatLabels(machine.labels) },
+        },
+      );
+      return describeMachine(machine);
+    });
+  }
+
+  update(editor: Principal, request: UpdateMachineRequest): Promise<Machine> {
+    const { organizationId } = editor;
+    const name = request.name.trim();
+    const change = { name, nameKey: nameKeyOf(name), labels: normalizeLabels(request.labels) };
+    return this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      const before = await lockMachine(manager, { organizationId, id: request.machineId });
+      if (!before) throw notFound('machine.not_found', 'There is no such machine.');
+      if (before.revoked) throw machineRevoked(before.name);
+      const isRenamed = change.nameKey !== before.nameKey;
+      if (isRenamed && (await findNameKeys(manager, organizationId, change.nameKey)).includes(change.nameKey)) {
+        throw alreadyExists('machine.name_taken', `Another machine is named ${name}. Choose another name.`);
+      }
+      await updateMachine(manager, before.id, change);
+      transaction.audit(organizationId, editor, {
+        action: 'agent.updated',
+        subjectId: before.id,
+        machineId: before.id,
+        details: {
+          name,
+          labels: formatLabels(change.labels),
+          previous_name: before.name,
+          previous_labels: formatLabels(before.labels),
+        },
+      });
+      return describeMachine({ ...before, ...change });
+    });
+  }
+
+  /** Frees its name. Returns the machine as it now is, if there is one. */
+  retire(key: MachineKey, actor: Actor): Promise<StoredMachine | null> {
+    return this.database.transaction(async (transaction) => {
+      const machine = await lockMachine(transaction.manager, key);
+      if (!machine || machine.revoked) return machine;
+      const { id, name } = machine;
+      const change = {
+        revoked: true,
+        nameKey: `${machine.nameKey} ${id}`,
+        replicaId: '',
+        linkNumber: machine.linkNumber + 1,
+        lastSeenTime: machine.replicaId ? new Date() : machine.lastSeenTime,
+      };
+      await updateMachine(transaction.manager, id, change);
+      transaction.audit(key.organizationId, actor, {
+        action: 'agent.revoked',
+        subjectId: id,
+        machineId: id,
+        details: { name },
+      });
+      return { ...machine, ...change };
+    });
+  }
+}
+
+/** A host name can hold anything, and a machine's name must not look like a selector. */
+function plainName(given: string): string {
+  const plain = given
+    .normalize()
+    .replace(/[^\p{L}\p{N}._-]+/gu, '-')
+    .replace(/^[._-]+|-+$/g, '');
+  return Array.from(plain).slice(0, MAX_NAME_LENGTH).join('') || 'machine';
+}
+
+function newMachine(
+  organizationId: string,
+  { machineId, labels }: RegisterMachineRequest,
+  name: string,
+): StoredMachine {
+  return {
+    id: machineId,
+    organizationId,
+    name,
+    nameKey: nameKeyOf(name),
+    labels: normalizeLabels(labels),
+    facts: MachineFacts.create(),
+    canGuard: false,
+    revoked: false,
+    replicaId: '',
+    linkNumber: 0,
+    instanceIds: [],
+    lastSeenTime: null,
+    conflict: '',
+    conflictUntil: null,
+  };
+}
+
+function describeMachine(machine: StoredMachine): Machine {
+  const { id, name, labels, facts, revoked } = machine;
+  const online = machine.replicaId !== '';
+  const lastSeenTime = online ? new Date() : (machine.lastSeenTime ?? undefined);
+  return { id, name, online, labels, facts, lastSeenTime, revoked, conflict: conflictOf(machine) };
+}

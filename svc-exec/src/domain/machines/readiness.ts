@@ -1,0 +1,44 @@
+import { notFound, type NyxError, refused } from '@nythronix/kit/errors';
+import { type Labels, matchesSelector } from '@nythronix/kit/labels';
+import type { Guard } from '@nythronix/proto/approval';
+import type { StoredMachine } from '../../store/machines.ts';
+
+export function conflictOf({ conflict, conflictUntil }: StoredMachine): string {
+  return conflictUntil && conflictUntil > new Date() ? conflict : '';
+}
+
+/** A machine beyond a worker's reach looks like one that does not exist. */
+export function requireInReach(machine: StoredMachine | undefined, reference: string, reach: Labels): StoredMachine {
+  if (!machine || !matchesSelector(machine.labels, reach)) {
+    throw notFound(
+      'machine.not_found',
+      `There is no machine "${reference.trim()}". List the machines to see their names.`,
+    );
+  }
+  if (machine.revoked) throw machineRevoked(machine.name);
+  return machine;
+}
+
+export function machineRevoked(name: string): NyxError {
+  return refused('machine.revoked', `${name} was revoked. Enrol it again with a new token.`);
+}
+
+export function whyOffline({ name, replicaId, lastSeenTime }: StoredMachine): NyxError | undefined {
+  if (replicaId) return undefined;
+  const seen = lastSeenTime ? `last seen ${lastSeenTime.toISOString().slice(0, 19)}Z` : 'it has never connected';
+  return refused('machine.offline', `${name} is offline (${seen}), so nothing ran. Check its agent.`);
+}
+
+export function whyNoChanges(machine: StoredMachine, guard?: Guard): NyxError | undefined {
+  const { name, facts, canGuard, lastSeenTime } = machine;
+  if (facts.readsOnly) return refused('machine.reads_only', `The owner of ${name} allows only reads there.`);
+  if (conflictOf(machine)) return refused('machine.cloned', `${name} takes no changes for now. ${machine.conflict}`);
+  if (guard && lastSeenTime && !canGuard) {
+    return refused('machine.cannot_guard', `The agent on ${name} cannot run a check or a rollback. Upgrade it.`);
+  }
+  return undefined;
+}
+
+export function throwIf(refusal: NyxError | undefined): void {
+  if (refusal) throw refusal;
+}

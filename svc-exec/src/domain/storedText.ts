@@ -1,0 +1,60 @@
+// The two ways in which stored text is taken back: masking, and the end of its retention time.
+import type { Database } from '@nythronix/kit/database';
+import { type Masking, maskText } from '@nythronix/kit/maskText';
+import type { Execution } from '@nythronix/proto/exec';
+import { lockExecution, updateExecution } from '../store/executions.ts';
+import { deleteFindings } from '../store/findings.ts';
+import { lockFleetRun, updateFleetRun } from '../store/fleetRuns.ts';
+import { dropOutputs, findHolding, readOutputs, replaceOutput } from '../store/outputs.ts';
+
+type Mask = <Value>(value: Value) => Value;
+
+/** It can be cut short and done again. A Start on its way keeps its exact bytes, and is dropped when it ends. */
+export async function maskStored(database: Database, organizationId: string, masking: Masking): Promise<void> {
+  if (masking.text === '') return;
+  // A skill call's arguments hold the text as JSON spells it.
+  const spellings = [...new Set([JSON.stringify(masking.text).slice(1, -1), masking.text])];
+  const mask: Mask = (value) => spellings.reduce((masked, text) => maskText(masked, { ...masking, text }), value);
+
+  for (const id of await findHolding(database.manager, 'exec_executions', organizationId, spellings)) {
+    await database.transaction(async ({ manager }) => {
+      const stored = await lockExecution(manager, { organizationId, id });
+      if (!stored) return;
+      await updateExecution(manager, id, { record: maskExecution(stored.record, mask) });
+      const output = (await readOutputs(manager, [id])).get(id);
+      if (output) await replaceOutput(manager, id, mask(output));
+    });
+  }
+  for (const id of await findHolding(database.manager, 'exec_fleet_runs', organizationId, spellings)) {
+    await database.transaction(async ({ manager }) => {
+      const run = await lockFleetRun(manager, { organizationId, id });
+      if (!run) return;
+      const { record, plan } = run;
+      await updateFleetRun(manager, id, {
+        record: {
+          ...record,
+          ...mask({ command: record.command, reason: record.reason, haltReason: record.haltReason }),
+        },
+        plan: plan && { ...plan, ...mask({ command: plan.command, reason: plan.reason, guard: plan.guard }) },
+      });
+    });
+  }
+}
+
+function maskExecution(execution: Execution, mask: Mask): Execution {
+  const { command, reason, skillCall, errorMessage, outcome } = execution;
+  return {
+    ...execution,
+    ...mask({ command, reason, skillCall, errorMessage }),
+    outcome: outcome && {
+      ...outcome,
+      guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: mask(step.output) })),
+    },
+  };
+}
+
+export async function dropExpired({ manager }: Database, retentionMs: number, signal: AbortSignal): Promise<void> {
+  const before = new Date(Date.now() - retentionMs);
+  for (let hasMore = true; hasMore && !signal.aborted;) hasMore = await dropOutputs(manager, before);
+  await deleteFindings(manager, before);
+}

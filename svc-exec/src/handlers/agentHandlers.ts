@@ -1,0 +1,10 @@
+import type { Caller } from '@nythronix/kit/serve';
+import type { AgentServiceImplementation } from '@nythronix/proto/exec';
+import type { Domain } from '../domain/domain.ts';
+
+export function agentHandlers({ conversations }: Domain): AgentServiceImplementation<Caller> {
+  return {
+    connect: (requests, { principal, signal }) => conversations.hold(principal, requests, signal),
+    ping: () => Promise.resolve({}),
+  };
+}

@@ -1,0 +1,79 @@
+import { NyxError, Status } from '@nythronix/kit/errors';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Caller } from '@nythronix/kit/serve';
+import {
+  ExecRequest,
+  type ExecServiceImplementation,
+  type ExecStreamResponse,
+  type Execution,
+} from '@nythronix/proto/exec';
+import type { Domain } from '../domain/domain.ts';
+
+export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> {
+  const { askers, commands, progress, fleetReads, rolloutControls, skillCalls, history } = domain;
+
+  /** A command that never started is an error, whether the gate or the agent refused it. */
+  async function* run(
+    caller: Principal,
+    request: ExecRequest,
+    audience: 'call' | 'stream',
+    signal: AbortSignal,
+  ): AsyncGenerator<ExecStreamResponse> {
+    const { execution, isFresh } = await commands.submit(
+      { caller, asking: askers.ofCall(caller, request.taskId), audience },
+      request,
+    );
+    for await (const update of progress.follow(execution, isFresh, signal)) {
+      if (update.execution?.state === 'EXECUTION_STATE_REFUSED') {
+        const { errorCode, errorMessage } = update.execution;
+        throw new NyxError(execution.errorStatus || Status.FAILED_PRECONDITION, errorCode, errorMessage);
+      }
+      yield update;
+    }
+  }
+
+  return {
+    async exec(request, { principal, signal }) {
+      let execution: Execution | undefined;
+      for await (const update of run(principal, request, 'call', signal)) execution = update.execution ?? execution;
+      return { execution };
+    },
+    execStream({ exec = ExecRequest.create() }, { principal, signal }) {
+      return run(principal, exec, 'stream', signal);
+    },
+    async execFleet(request, { principal, signal }) {
+      const started = await fleetReads.start(await askers.ofCall(principal, request.taskId), request);
+      return { fleetRun: await fleetReads.awaitEnd(started, signal) };
+    },
+    async requestApproval(request, { principal }) {
+      const asker = await askers.ofCall(principal, request.taskId, request.channelId);
+      return { approval: await domain.cardRequests.request(asker, request) };
+    },
+    async cancelExecution({ executionId }, { principal }) {
+      await domain.cancellations.cancel(principal, executionId);
+      return {};
+    },
+    async getExecution(request, { principal }) {
+      return { execution: await history.get(principal, request) };
+    },
+    async listExecutions(request, { principal }) {
+      const { items, nextPageToken } = await history.list(principal.organizationId, request);
+      return { executions: items, nextPageToken };
+    },
+    async *watchRollout({ approvalId }, { principal, signal }) {
+      for await (const fleetRun of rolloutControls.watch(principal, approvalId, signal)) yield { fleetRun };
+    },
+    async haltRollout({ fleetRunId }, { principal }) {
+      return { fleetRun: await rolloutControls.halt(principal, fleetRunId) };
+    },
+    async retryRollout(request, { principal }) {
+      return { approval: await rolloutControls.retry(principal, request) };
+    },
+    beginSkillCall(request, { principal }) {
+      return skillCalls.begin(principal, request);
+    },
+    async finishSkillCall(request, { principal }) {
+      return { execution: await skillCalls.finish(principal, request) };
+    },
+  };
+}

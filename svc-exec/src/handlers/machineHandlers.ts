@@ -1,0 +1,40 @@
+import { actorOf } from '@nythronix/kit/principal';
+import type { Caller } from '@nythronix/kit/serve';
+import type { MachineInternalServiceImplementation, MachineServiceImplementation } from '@nythronix/proto/exec';
+import type { Domain } from '../domain/domain.ts';
+
+export function machineHandlers({ machines, askers }: Domain): MachineServiceImplementation<Caller> {
+  return {
+    async listMachines(request, { principal }) {
+      const { items, nextPageToken } = await machines.list(
+        principal.organizationId,
+        await askers.reachOf(principal),
+        request,
+      );
+      return { machines: items, nextPageToken };
+    },
+    async updateMachine(request, { principal }) {
+      return { machine: await machines.update(principal, request) };
+    },
+  };
+}
+
+export function machineInternalHandlers({
+  machines,
+  links,
+  cancellations,
+}: Domain): MachineInternalServiceImplementation<Caller> {
+  return {
+    async registerMachine(request, { principal }) {
+      return { machine: await machines.register(principal.organizationId, request) };
+    },
+    async retireMachine({ machineId, actor }, { principal }) {
+      const machine = await machines.retire({ ...principal, id: machineId }, actor ?? actorOf(principal));
+      if (machine) {
+        links.dropOlder(machine);
+        await cancellations.abandon(machine);
+      }
+      return {};
+    },
+  };
+}

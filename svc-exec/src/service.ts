@@ -1,0 +1,66 @@
+import type { Logger } from '@nythronix/kit/log';
+import { openPlatform } from '@nythronix/kit/platform';
+import { repeat, type Running } from '@nythronix/kit/running';
+import {
+  AgentServiceDefinition,
+  ExecInternalServiceDefinition,
+  ExecServiceDefinition,
+  MachineInternalServiceDefinition,
+  MachineServiceDefinition,
+} from '@nythronix/proto/exec';
+import { createDomain } from './domain/domain.ts';
+import { giveUpOverdue } from './domain/executions/giveUpOverdue.ts';
+import { RENEWAL_MS } from './domain/links/replica.ts';
+import { dropExpired } from './domain/storedText.ts';
+import { agentHandlers } from './handlers/agentHandlers.ts';
+import { execHandlers } from './handlers/execHandlers.ts';
+import { internalHandlers } from './handlers/internalHandlers.ts';
+import { machineHandlers, machineInternalHandlers } from './handlers/machineHandlers.ts';
+import type { Settings } from './settings.ts';
+import { schema } from './store/schema.ts';
+
+const DAY_MS = 86_400_000;
+
+export async function startExecService(settings: Settings, log: Logger): Promise<Running> {
+  const platform = await openPlatform(schema, settings, log);
+  const patience = {
+    resultMs: settings.NYX_RESULT_GRACE_SECS * 1000,
+    reconnectMs: settings.NYX_RECONNECT_GRACE_SECS * 1000,
+  };
+  const retentionMs = settings.NYX_OUTPUT_RETENTION_DAYS * DAY_MS;
+  const domain = createDomain(platform, patience, log);
+  const { database, replica, links, deliveries, endings, fleetDriver } = domain;
+  const every = (intervalMs: number, name: string, work: (signal: AbortSignal) => Promise<void>): Running =>
+    repeat({ name, intervalMs, log }, work);
+
+  await replica.join();
+  const lease = every(RENEWAL_MS, 'renewing the lease', () => replica.renew(() => links.closeAll()));
+  const leave = async (): Promise<void> => {
+    await lease.stop();
+    await replica.leave().catch((err: unknown) => log.warn({ err }, 'its machines will look online for some seconds'));
+  };
+
+  return platform.serve(
+    (routes) => {
+      routes.add(ExecServiceDefinition, execHandlers(domain));
+      routes.add(ExecInternalServiceDefinition, internalHandlers(domain));
+      routes.add(MachineServiceDefinition, machineHandlers(domain));
+      routes.add(MachineInternalServiceDefinition, machineInternalHandlers(domain));
+      routes.add(AgentServiceDefinition, agentHandlers(domain));
+    },
+    [
+      { stop: leave },
+      every(250, 'keeping links alive', async () => links.keepAlive()),
+      every(1000, 'storing departures', links.storeDepartures),
+      every(1000, 'delivering commands', deliveries.catchUp),
+      every(1000, 'driving fleet runs', () => fleetDriver.sweep()),
+      every(1000, 'giving up overdue commands', async () => {
+        // After an outage of its own, agents first get their time to come back.
+        if (replica.steadyForMs > patience.reconnectMs) await giveUpOverdue(database.manager, endings, patience);
+      }),
+      every(Math.min(60_000, retentionMs), 'dropping old output', (signal) =>
+        dropExpired(database, retentionMs, signal),
+      ),
+    ],
+  );
+}

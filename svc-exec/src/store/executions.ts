@@ -1,0 +1,163 @@
+import { columns, messageColumn } from '@nythronix/kit/columns';
+import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
+import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
+import { type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
+
+/** How output reaches the requester: at the end of a call, on a stream, or in the channel alone. */
+export type Audience = 'call' | 'stream' | 'channel';
+
+export interface StoredExecution {
+  id: string;
+  organizationId: string;
+  requestKey: string;
+  /** Tells a repeated request from a different one under the same request_id. */
+  requestHash: string;
+  /** Without stdout and stderr. */
+  record: Execution;
+  /** What the agent is told, kept only while it runs. */
+  start: Start | null;
+  /** The /run message that it came from. */
+  runMessage: RunFromChannelRequest | null;
+  audience: Audience;
+  /** The one start of the agent that may be told to run it. Empty: no agent has been told. */
+  instanceId: string;
+  cancelRequested: boolean;
+  /** When it is given up if it has not moved on. */
+  dueTime: Date;
+  /** The gRPC status of its refusal. */
+  errorStatus: number;
+  /** The same for executions that ended alike. */
+  resultKey: string;
+  succeeded: boolean;
+}
+export type ExecutionKey = Pick<StoredExecution, 'organizationId' | 'id'>;
+export type Output = Pick<Outcome, 'stdout' | 'stderr'>;
+
+/** Copies of the record's fields, to search by. */
+type Copied = Pick<Execution, 'state' | 'machineId' | 'machineName' | 'approvalId' | 'fleetRunId' | 'taskId'>;
+interface ExecutionRow extends StoredExecution, Copied {
+  stdout?: Buffer | null;
+  stderr?: Buffer | null;
+  outputTime?: Date | null;
+}
+
+const MAX_INSERT_BYTES = 2 ** 20;
+const { key, text, integer, boolean, time, bytes } = columns;
+const unread = { nullable: true, select: false };
+
+export const executionEntity = new EntitySchema<ExecutionRow>({
+  name: 'exec_executions',
+  columns: {
+    id: key,
+    organizationId: text,
+    requestKey: text,
+    requestHash: text,
+    state: text,
+    machineId: text,
+    machineName: text,
+    approvalId: text,
+    fleetRunId: text,
+    taskId: text,
+    record: messageColumn(Execution),
+    start: { ...messageColumn(Start), nullable: true },
+    runMessage: { ...messageColumn(RunFromChannelRequest), nullable: true },
+    audience: text,
+    instanceId: text,
+    cancelRequested: boolean,
+    dueTime: time,
+    errorStatus: integer,
+    resultKey: text,
+    succeeded: boolean,
+    stdout: { ...bytes, ...unread },
+    stderr: { ...bytes, ...unread },
+    outputTime: { ...time, ...unread },
+  },
+});
+
+function copiedFrom({ state, machineId, machineName, approvalId, fleetRunId, taskId }: Execution): Copied {
+  return { state, machineId, machineName, approvalId, fleetRunId, taskId };
+}
+
+export function findExecution(manager: EntityManager, key: ExecutionKey): Promise<StoredExecution | null> {
+  return manager.findOneBy(executionEntity, { organizationId: key.organizationId, id: key.id });
+}
+
+export function findExecutions(manager: EntityManager, ids: string[]): Promise<StoredExecution[]> {
+  return manager.findBy(executionEntity, { id: In(ids) });
+}
+
+/** Every change to an execution is made under this lock. */
+export function lockExecution(manager: EntityManager, key: ExecutionKey): Promise<StoredExecution | null> {
+  const where = { organizationId: key.organizationId, id: key.id };
+  return manager.findOne(executionEntity, { where, lock: { mode: 'pessimistic_write' } });
+}
+
+export function findByRequest(manager: EntityManager, requestKey: string): Promise<StoredExecution | null> {
+  return manager.findOneBy(executionEntity, { requestKey });
+}
+
+export function listExecutions(
+  manager: EntityManager,
+  query: Pick<ExecutionRow, 'organizationId' | 'machineId' | 'approvalId' | 'fleetRunId'>,
+  { beforeId, limit }: { beforeId?: string; limit: number },
+): Promise<StoredExecution[]> {
+  const { organizationId, machineId, approvalId, fleetRunId } = query;
+  const where = {
+    organizationId,
+    ...(machineId && { machineId }),
+    ...(approvalId && { approvalId }),
+    ...(fleetRunId && { fleetRunId }),
+    ...(beforeId && { id: LessThan(beforeId) }),
+  };
+  return manager.find(executionEntity, { where, order: { id: 'DESC' }, take: limit });
+}
+
+/** False if its request is stored already. */
+export async function insertExecution(manager: EntityManager, execution: StoredExecution): Promise<boolean> {
+  try {
+    await insertExecutions(manager, [execution]);
+    return true;
+  } catch (error) {
+    if (isDuplicateKey(error)) return false;
+    throw error;
+  }
+}
+
+/** They are taken to be of one size. */
+export async function insertExecutions(manager: EntityManager, executions: StoredExecution[]): Promise<void> {
+  const rows = executions.map((execution) => ({ ...execution, ...copiedFrom(execution.record) }));
+  const sample = rows.length > 1 ? (rows.find(({ start }) => start) ?? rows[0]) : undefined;
+  const rowsAtOnce = sample ? Math.ceil(MAX_INSERT_BYTES / JSON.stringify(sample).length) : 1;
+  while (rows.length > 0) await manager.insert(executionEntity, rows.splice(0, rowsAtOnce));
+}
+
+export async function updateExecution(
+  manager: EntityManager,
+  id: string,
+  change: Partial<StoredExecution>,
+  output?: Output,
+): Promise<void> {
+  await manager.update(
+    executionEntity,
+    { id },
+    {
+      ...change,
+      ...(change.record && copiedFrom(change.record)),
+      ...(output && { stdout: Buffer.from(output.stdout), stderr: Buffer.from(output.stderr), outputTime: new Date() }),
+    },
+  );
+}
+
+/** Binds a dispatched execution to one start of its agent, before that agent hears of it. */
+export async function claimExecution(
+  manager: EntityManager,
+  id: string,
+  claim: Pick<StoredExecution, 'instanceId' | 'dueTime'>,
+): Promise<boolean> {
+  const { affected } = await manager.update(
+    executionEntity,
+    { id, state: 'EXECUTION_STATE_RUNNING', instanceId: '' },
+    claim,
+  );
+  return affected === 1;
+}

@@ -1,0 +1,109 @@
+import { columns, messageColumn } from '@nythronix/kit/columns';
+import { Approval } from '@nythronix/proto/approval';
+import { type ExecutionState, FleetRun, RunFromChannelRequest } from '@nythronix/proto/exec';
+import { type EntityManager, EntitySchema } from 'typeorm';
+import { executionEntity } from './executions.ts';
+
+export interface StoredFleetRun {
+  id: string;
+  organizationId: string;
+  requestKey: string;
+  requestHash: string;
+  taskId: string;
+  /** Without what is worked out from its executions. */
+  record: FleetRun;
+  /** What a rollout carries out. Null for a read. */
+  plan: Approval | null;
+  /** The /run message that it came from. */
+  runMessage: RunFromChannelRequest | null;
+  /** Changes whenever a new revision is due. */
+  progressKey: string;
+  /** It has machines that are running, or yet to start. */
+  isOpen: boolean;
+}
+export type FleetRunKey = Pick<StoredFleetRun, 'organizationId' | 'id'>;
+
+/** One machine's part in a run. */
+export interface Part {
+  id: string;
+  machineId: string;
+  machineName: string;
+  state: ExecutionState;
+  resultKey: string;
+  succeeded: number;
+}
+
+const { key, text, boolean } = columns;
+
+export const fleetRunEntity = new EntitySchema<StoredFleetRun>({
+  name: 'exec_fleet_runs',
+  columns: {
+    id: key,
+    organizationId: text,
+    requestKey: text,
+    requestHash: text,
+    taskId: text,
+    record: messageColumn(FleetRun),
+    plan: { ...messageColumn(Approval), nullable: true },
+    runMessage: { ...messageColumn(RunFromChannelRequest), nullable: true },
+    progressKey: text,
+    isOpen: boolean,
+  },
+});
+
+export function findFleetRun(manager: EntityManager, key: FleetRunKey): Promise<StoredFleetRun | null> {
+  return manager.findOneBy(fleetRunEntity, { organizationId: key.organizationId, id: key.id });
+}
+
+/** Taken before the lock of any of its executions. */
+export function lockFleetRun(manager: EntityManager, key: FleetRunKey): Promise<StoredFleetRun | null> {
+  const where = { organizationId: key.organizationId, id: key.id };
+  return manager.findOne(fleetRunEntity, { where, lock: { mode: 'pessimistic_write' } });
+}
+
+export function findRunByRequest(manager: EntityManager, requestKey: string): Promise<StoredFleetRun | null> {
+  return manager.findOneBy(fleetRunEntity, { requestKey });
+}
+
+export function findOpenRuns(
+  manager: EntityManager,
+  filter: Partial<Pick<StoredFleetRun, 'organizationId' | 'taskId'>> = {},
+): Promise<FleetRunKey[]> {
+  return manager.find(fleetRunEntity, {
+    select: { id: true, organizationId: true },
+    where: { ...filter, isOpen: true },
+  });
+}
+
+export async function insertFleetRun(manager: EntityManager, run: StoredFleetRun): Promise<void> {
+  await manager.insert(fleetRunEntity, run);
+}
+
+export async function updateFleetRun(
+  manager: EntityManager,
+  id: string,
+  change: Partial<StoredFleetRun>,
+): Promise<void> {
+  await manager.update(fleetRunEntity, { id }, change);
+}
+
+export function findParts(manager: EntityManager, fleetRunId: string): Promise<Part[]> {
+  return manager.query(
+    `SELECT id, machine_id AS machineId, machine_name AS machineName, state, result_key AS resultKey, succeeded
+     FROM exec_executions WHERE fleet_run_id = ? ORDER BY id`,
+    [fleetRunId],
+  );
+}
+
+export async function hasRunningPart(manager: EntityManager, fleetRunId: string): Promise<boolean> {
+  const rows = await manager.query<unknown[]>(
+    `SELECT 1 FROM exec_executions FORCE INDEX (by_state) WHERE state = 'EXECUTION_STATE_RUNNING' AND fleet_run_id = ? LIMIT 1`,
+    [fleetRunId],
+  );
+  return rows.length > 0;
+}
+
+/** A part that has not passed the gate by now never will. */
+export async function deletePendingParts(manager: EntityManager, fleetRunId: string): Promise<void> {
+  await manager.delete(executionEntity, { fleetRunId, state: 'EXECUTION_STATE_PENDING' });
+}

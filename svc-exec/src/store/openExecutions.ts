@@ -1,0 +1,65 @@
+// Searches among the few executions that may still be running. None of them grows with the history or the fleet.
+import type { EntityManager } from 'typeorm';
+import type { ExecutionKey } from './executions.ts';
+
+const FROM_OPEN = 'exec_executions execution FORCE INDEX (by_state)';
+const KEY = 'execution.id, execution.organization_id AS organizationId';
+/** One that was given up may run on until its time limit. */
+const MAY_BE_RUNNING = `(state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_UNKNOWN' AND due_time > NOW(3)))`;
+
+export interface Undelivered {
+  id: string;
+  machineId: string;
+  linkNumber: number;
+  cancelRequested: number;
+}
+
+/** Those on the machines whose links a replica holds. */
+export function findOnReplica(manager: EntityManager, replicaId: string): Promise<Undelivered[]> {
+  return manager.query(
+    `SELECT execution.id, machine_id AS machineId, link_number AS linkNumber, cancel_requested AS cancelRequested
+     FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id
+     WHERE ${MAY_BE_RUNNING} AND replica_id = ? ORDER BY execution.id`,
+    [replicaId],
+  );
+}
+
+export function findOpenOfTask(
+  manager: EntityManager,
+  organizationId: string,
+  taskId: string,
+): Promise<ExecutionKey[]> {
+  return manager.query(
+    `SELECT ${KEY} FROM ${FROM_OPEN}
+     WHERE (state = 'EXECUTION_STATE_PENDING' OR ${MAY_BE_RUNNING}) AND organization_id = ? AND task_id = ?`,
+    [organizationId, taskId],
+  );
+}
+
+export function findRunningOnMachine(manager: EntityManager, machineId: string): Promise<ExecutionKey[]> {
+  return manager.query(`SELECT ${KEY} FROM ${FROM_OPEN} WHERE state = 'EXECUTION_STATE_RUNNING' AND machine_id = ?`, [
+    machineId,
+  ]);
+}
+
+/** A rollout sees to its own pending executions. */
+export function findOverdue(manager: EntityManager): Promise<ExecutionKey[]> {
+  return manager.query(
+    `SELECT ${KEY} FROM ${FROM_OPEN} WHERE due_time < ?
+     AND (state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_PENDING' AND fleet_run_id = ''))`,
+    [new Date()],
+  );
+}
+
+/** Those running on machines that have been offline since before a time. */
+export function findOutOfReach(
+  manager: EntityManager,
+  since: Date,
+): Promise<(ExecutionKey & { lastSeenTime: Date })[]> {
+  return manager.query(
+    `SELECT ${KEY}, last_seen_time AS lastSeenTime
+     FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id
+     WHERE state = 'EXECUTION_STATE_RUNNING' AND replica_id = '' AND last_seen_time < ?`,
+    [since],
+  );
+}

@@ -1,0 +1,12 @@
+import type { Schema } from '@nythronix/kit/dataSource';
+import { executionEntity } from './executions.ts';
+import { findingEntity } from './findings.ts';
+import { fleetRunEntity } from './fleetRuns.ts';
+import { machineEntity } from './machines.ts';
+import { migrations } from './migrations.ts';
+
+export const schema: Schema = {
+  area: 'exec',
+  entities: [machineEntity, executionEntity, fleetRunEntity, findingEntity],
+  migrations,
+};
