@@ -49,6 +49,13 @@ export const settingsSchema = serviceSettings.extend({
     .default(['loopback'])
     .describe('The addresses or subnets whose X-Forwarded-For is believed, separated by commas.'),
   NYX_SESSION_TTL_DAYS: numberSetting.max(365).default(30).describe('How long a sign-in by password lasts.'),
+  NYX_OIDC_SESSION_HOURS: numberSetting
+    .max(365 * 24)
+    .default(12)
+    .describe("How long a single sign-on lasts. A person's groups are read again at the next one."),
+  NYX_OIDC_ALLOWED_HOSTS: listSetting
+    .default([])
+    .describe('Identity providers that may be on a private network or on plain HTTP: host names, separated by commas.'),
   NYX_SIGN_IN_ATTEMPTS: numberSetting
     .int()
     .default(10)
@@ -60,7 +67,7 @@ export const settingsSchema = serviceSettings.extend({
     .describe('Calls a second for one credential at one gateway, averaged over 10 seconds.'),
   NYX_ORGANIZATION_CALLS_PER_SEC: numberSetting
     .default(1000)
-    .describe('Calls a second for one organization at one gateway, averaged over 10 seconds.'),
+    .describe('The same for one organization. Its operators, keys, workers and agents each get this much.'),
   NYX_CREDENTIAL_OPEN_CALLS: numberSetting
     .int()
     .default(1000)

@@ -40,6 +40,7 @@ export async function serve(
 
   function admit(path: string, request: object, context: CallContext): Principal {
     const principal = verifyPrincipal(context.metadata.get(PRINCIPAL_HEADER), settings.NYX_MESH_SECRET);
+    if (path.startsWith('/grpc.reflection.')) return principal;
     const contract = methodContracts.get(path);
     if (!contract) throw new Error(`${path} has no contract.`);
     authorize(contract.access, principal);

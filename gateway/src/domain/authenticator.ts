@@ -49,10 +49,11 @@ export class Authenticator implements Running {
     this.following = this.follow(log);
   }
 
-  async authenticate(token: string): Promise<Pass> {
+  /** `lookUp` runs the query for a token that is not in memory, or refuses to. */
+  async authenticate(token: string, lookUp: <Found>(query: () => Promise<Found>) => Promise<Found>): Promise<Pass> {
     const tokenHash = hashOfToken(token);
     if (tokenHash === this.supervisorHash) return { principal: SUPERVISOR, calls: new Set() };
-    const pass = (this.isCurrent() && this.passes.get(tokenHash)) || (await this.load(tokenHash));
+    const pass = (this.isCurrent() && this.passes.get(tokenHash)) || (await lookUp(() => this.load(tokenHash)));
     pass.usedAtMs = Date.now();
     if (pass.expiresAt.getTime() <= pass.usedAtMs) throw invalidCredential();
     return pass;

@@ -1,12 +1,23 @@
-import type { ApiKeys } from './apiKeys.ts';
-import type { Enrolments } from './enrolments.ts';
-import type { Invitations } from './invitations.ts';
-import type { LoginCodes } from './loginCodes.ts';
-import type { Operators } from './operators.ts';
-import type { Organizations } from './organizations.ts';
-import type { PasswordResets } from './passwordResets.ts';
-import type { Sessions } from './sessions.ts';
-import type { WorkerCredentials } from './workerCredentials.ts';
+import type { Platform } from '@nythronix/kit/platform';
+import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import { MachineInternalServiceDefinition } from '@nythronix/proto/exec';
+import type { Settings } from '../settings.ts';
+import { ApiKeys } from './apiKeys.ts';
+import type { Credentials } from './credentials.ts';
+import { DAY_MS, HOUR_MS } from './durations.ts';
+import { Enrolments } from './enrolments.ts';
+import { Invitations } from './invitations.ts';
+import { LoginCodes } from './loginCodes.ts';
+import { Operators } from './operators.ts';
+import { Organizations } from './organizations.ts';
+import { PasswordGuard } from './passwordGuard.ts';
+import { PasswordResets } from './passwordResets.ts';
+import { Sealer } from './sealer.ts';
+import { Sessions } from './sessions.ts';
+import { OpenIdClient } from './singleSignOn/openIdClient.ts';
+import { Providers } from './singleSignOn/providers.ts';
+import { SignOnFlow } from './singleSignOn/signOnFlow.ts';
+import { WorkerCredentials } from './workerCredentials.ts';
 
 /** The domain, as handlers see it. */
 export interface Identity {
@@ -16,7 +27,38 @@ export interface Identity {
   operators: Operators;
   invitations: Invitations;
   resets: PasswordResets;
+  providers: Providers;
+  signOn: SignOnFlow;
   apiKeys: ApiKeys;
   enrolments: Enrolments;
   workerCredentials: WorkerCredentials;
+}
+
+export function buildIdentity(
+  { database, redis, mesh }: Platform,
+  credentials: Credentials,
+  settings: Settings,
+  signOnRedirectUrl: string,
+): Identity {
+  const guard = new PasswordGuard(redis, settings);
+  const sessions = new Sessions({ database, credentials, guard }, settings.NYX_SESSION_TTL_DAYS * DAY_MS);
+  const resets = new PasswordResets(database, credentials);
+  const allowedHosts = { hosts: settings.NYX_OIDC_ALLOWED_HOSTS, settingName: 'NYX_OIDC_ALLOWED_HOSTS' };
+  const client = new OpenIdClient(signOnRedirectUrl, allowedHosts);
+  const providers = new Providers(database, new Sealer(settings.NYX_MESH_SECRET, 'client secret'), client);
+  const sealer = new Sealer(settings.NYX_MESH_SECRET, 'sign-on attempt');
+  const sessionTtlMs = settings.NYX_OIDC_SESSION_HOURS * HOUR_MS;
+  return {
+    sessions,
+    loginCodes: new LoginCodes(database, credentials, sessions),
+    organizations: new Organizations({ database, sessions, guard }, settings.NYX_MODE === 'saas'),
+    operators: new Operators(database),
+    invitations: new Invitations({ database, credentials, sessions, resets, guard }),
+    resets,
+    providers,
+    signOn: new SignOnFlow({ database, providers, client, sessions, sealer, sessionTtlMs }),
+    apiKeys: new ApiKeys(database, credentials),
+    enrolments: new Enrolments(database, credentials, mesh.client(MachineInternalServiceDefinition)),
+    workerCredentials: new WorkerCredentials(database, credentials, mesh.client(ChatInternalServiceDefinition)),
+  };
 }

@@ -20,7 +20,14 @@ import type { PasswordGuard } from './passwordGuard.ts';
 import type { PasswordResets } from './passwordResets.ts';
 import { hashNewPassword } from './passwords.ts';
 import { requireMayGrant } from './roleRules.ts';
-import { holdPassword, type Sessions, type Started, type Visitor } from './sessions.ts';
+import {
+  holdPassword,
+  mustUseProvider,
+  providerRequired,
+  type Sessions,
+  type Started,
+  type Visitor,
+} from './sessions.ts';
 import { categoriesOf, emailOf, personNameOf } from './typedValues.ts';
 
 const TTL_MS = 7 * DAY_MS;
@@ -98,14 +105,20 @@ export class Invitations {
       ? await guard.verify({ email, password, address: visitor.address }, known)
       : { passwordHash: await hashNewPassword(password) };
 
-    return database.transaction(async (tx) => {
+    const started = await database.transaction(async (tx) => {
       const code = await requireCode(tx.manager, request.code);
       const accountId =
         code.kind === 'passwordReset'
           ? await resets.redeem(tx, code, { passwordHash, name })
           : await join(tx, code, known ?? (await createAccount(tx, { email, name, passwordHash })));
-      return sessions.start(tx, { accountId, organizationId: code.organizationId, visitor, method: 'password' });
+      const { organizationId } = code;
+      // They have joined all the same, which is what lets an existing account use the provider.
+      if (await mustUseProvider(tx, organizationId, await requireOperator(tx.manager, organizationId, accountId)))
+        return;
+      return sessions.start(tx, { accountId, organizationId, visitor, method: 'password' });
     });
+    if (!started) throw providerRequired();
+    return started;
   }
 
   /** `known` is an invited account that exists already: the code does not set its password, but asks for it. */

@@ -72,7 +72,9 @@ export async function changeOperator(
   const { organizationId } = actor;
   const { id, email, role, categories, active } = after;
   if (role === before.role && active === before.active && haveSameCategories(before, after)) return;
-  await updateMembership(tx.manager, { organizationId, accountId: id }, { role, categories, active });
+  // Someone who returns may have a new identity at the provider.
+  const unlinked = active && !before.active ? { providerSubject: null } : {};
+  await updateMembership(tx.manager, { organizationId, accountId: id }, { role, categories, active, ...unlinked });
 
   if (!active || !hasRole(after, before.role)) {
     await revokeCredentials(tx, { kinds: ['invitation', 'passwordReset', 'enrolment'], organizationId, issuerId: id });

@@ -25,12 +25,14 @@ export interface ServerIdentity {
 /** The CA that clients pin. They trust it, not the server's certificate, which can thus be replaced at any time. */
 export class PrivateAuthority {
   readonly fingerprint: string;
+  readonly pem: string;
   private readonly certificate: x509.X509Certificate;
   private readonly signingKey: webcrypto.CryptoKey;
 
   private constructor(certificate: x509.X509Certificate, signingKey: webcrypto.CryptoKey) {
     this.certificate = certificate;
     this.signingKey = signingKey;
+    this.pem = certificate.toString('pem');
     this.fingerprint = fingerprintOf(Buffer.from(certificate.rawData));
   }
 
@@ -69,7 +71,7 @@ export class PrivateAuthority {
         await x509.AuthorityKeyIdentifierExtension.create(this.certificate.publicKey),
       ],
     });
-    return { cert: `${certificate.toString('pem')}\n${this.certificate.toString('pem')}\n`, key: pemOf(privateKey) };
+    return { cert: `${certificate.toString('pem')}\n${this.pem}\n`, key: pemOf(privateKey) };
   }
 }
 

@@ -6,6 +6,7 @@ import type { Transaction } from '@nythronix/kit/transaction';
 import type {
   ChangePasswordRequest,
   GetSelfResponse,
+  Operator,
   Organization,
   SignedIn,
   SignInRequest,
@@ -13,6 +14,7 @@ import type {
 import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
 import { type Credential, type CredentialFilter, liveCredentials, revokeCredentials } from '../store/credentials.ts';
 import { lockOrganization, organizationsOf, readOrganization } from '../store/organizations.ts';
+import { findProvider } from '../store/providers.ts';
 import type { Credentials } from './credentials.ts';
 import { fromNow } from './durations.ts';
 import { invalidCredential, principalOf, requireOperator } from './members.ts';
@@ -54,6 +56,7 @@ export class Sessions {
     const organization = await lockOrganization(tx.manager, organizationId);
     const operator = await requireOperator(tx.manager, organizationId, accountId);
     if (!operator.active) throw deactivated();
+    if (method === 'password' && (await mustUseProvider(tx, organizationId, operator))) throw providerRequired();
     const { credential, token } = await this.credentials.issue(tx, {
       kind: 'session',
       organizationId,
@@ -155,6 +158,15 @@ export class Sessions {
 /** Checking a password is slow, so it is done before the transaction. This confirms that it still stands. */
 export async function holdPassword(tx: Transaction, verified: Account): Promise<void> {
   if ((await lockAccount(tx.manager, verified.id)).passwordHash !== verified.passwordHash) throw wrongPassword();
+}
+
+/** Owners are exempt, so that they can mend the settings when the provider fails. */
+export async function mustUseProvider(tx: Transaction, organizationId: string, { role }: Operator): Promise<boolean> {
+  return role !== 'ROLE_OWNER' && (await findProvider(tx.manager, organizationId))?.settings.required === true;
+}
+
+export function providerRequired(): Error {
+  return forbidden('sso.required', 'This organization takes no passwords. Continue with single sign-on.');
 }
 
 async function end(tx: Transaction, principal: Principal, filter: CredentialFilter<'session'>): Promise<boolean> {

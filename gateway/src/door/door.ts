@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { OutgoingHttpHeaders } from 'node:http2';
 import { authorize } from '@nythronix/kit/authorize';
 import { NyxError, Status, unauthenticated, unavailable } from '@nythronix/kit/errors';
@@ -7,10 +6,11 @@ import { Counter, Gauge } from '@nythronix/kit/metrics';
 import { type Principal, PRINCIPAL_HEADER, signPrincipal } from '@nythronix/kit/principal';
 import { pause, type Running } from '@nythronix/kit/running';
 import type { Authenticator } from '../domain/authenticator.ts';
-import type { CallLimits } from './callLimits.ts';
+import { type CallLimits, groupOf, strangerAt } from './callLimits.ts';
 import type { IncomingCall } from './incomingCall.ts';
 import { pick, Relay, serviceAway } from './relay.ts';
 import type { Route } from './routingTable.ts';
+import { Turns } from './turns.ts';
 import { VISITOR_HEADERS, type VisitorReader } from './visitorHeaders.ts';
 
 const MAX_MESSAGE_BYTES = 4 * 2 ** 20;
@@ -39,6 +39,7 @@ interface Parts {
 export class Door implements Running {
   private readonly parts: Parts;
   private readonly open = new Map<Relay, Route>();
+  private readonly turns = new Turns();
   private isClosing = false;
 
   constructor(parts: Parts) {
@@ -51,7 +52,11 @@ export class Door implements Running {
       await this.forward(call, relay);
     } catch (err) {
       const error = err instanceof NyxError ? err : serviceAway();
-      if (error !== err) this.parts.log.debug({ err, method: call.path }, 'cannot forward a call');
+      const cause = error === err ? undefined : err;
+      this.parts.log.debug(
+        { method: call.path, code: error.code, requestId: relay.requestId, err: cause },
+        'call refused',
+      );
       refusals.inc({ code: error.code });
       relay.fail(error);
     }
@@ -77,20 +82,44 @@ export class Door implements Running {
     relay.atEnd(() => this.open.delete(relay) && openCalls.set(this.open.size));
 
     // A credential is ignored where none is needed, so a stale cookie does not stand in the way of signing in.
-    const principal = route.access.anyone ? this.stranger(call) : await this.authenticate(call, route, relay);
+    const principal = route.access.anyone
+      ? strangerAt(this.parts.visitorOf(call).address)
+      : await this.authenticate(call, route, relay);
     relay.atEnd(await this.parts.limits.enter(principal));
     authorize(route.access, principal);
+    const endTurn = await this.waitForTurn(principal, relay);
     if (relay.isOver) return;
 
-    relay.connect(await route.upstream.request(this.headersFor(call, route, principal)), {
+    const { path: method } = call;
+    const { requestId } = relay;
+    this.parts.log.debug(
+      { method, requestId, caller: principal.id, organizationId: principal.organizationId },
+      'call admitted',
+    );
+    const upstream = await route.upstream.request(this.headersFor(call, route, principal, requestId));
+    relay.connect(upstream.once('response', endTurn), {
       maxMessageBytes: route.access.anyone ? MAX_ANONYMOUS_MESSAGE_BYTES : MAX_MESSAGE_BYTES,
       requestStream: route.requestStream,
     });
   }
 
+  /** Returns the way to end the turn. A call that is cancelled stops waiting. */
+  private async waitForTurn(principal: Principal, relay: Relay): Promise<() => void> {
+    let proceed = (): void => undefined;
+    const waiting = new Promise<void>((resolve) => (proceed = resolve));
+    const endTurn = this.turns.take(groupOf(principal), proceed);
+    relay.atEnd(endTurn);
+    relay.atEnd(proceed);
+    await waiting;
+    return endTurn;
+  }
+
   private async authenticate(call: IncomingCall, route: Route, relay: Relay): Promise<Principal> {
     if (!call.token) throw unauthenticated('auth.required', 'Sign in first, or send "authorization: Bearer <token>".');
-    const { principal, calls } = await this.parts.authenticator.authenticate(call.token);
+    const { authenticator, limits, visitorOf } = this.parts;
+    const { principal, calls } = await authenticator.authenticate(call.token, (query) =>
+      limits.lookUp(visitorOf(call).address, query),
+    );
     // An identity call is brief, and may itself be what ends the credential.
     if (route.area !== 'identity') {
       calls.add(relay);
@@ -99,19 +128,14 @@ export class Door implements Running {
     return principal;
   }
 
-  private stranger(call: IncomingCall): Principal {
-    return { kind: 'ACTOR_KIND_UNSPECIFIED', id: this.parts.visitorOf(call).address, name: '', organizationId: '' };
-  }
-
-  private headersFor(call: IncomingCall, route: Route, principal: Principal): OutgoingHttpHeaders {
-    const givenId = String(call.headers[REQUEST_ID_HEADER] ?? '');
+  private headersFor(call: IncomingCall, route: Route, principal: Principal, requestId: string): OutgoingHttpHeaders {
     const headers: OutgoingHttpHeaders = {
       ':method': 'POST',
-      ':path': call.path,
+      ':path': route.upstreamPath ?? call.path,
       'content-type': 'application/grpc',
       te: 'trailers',
       [PRINCIPAL_HEADER]: signPrincipal(principal, this.parts.meshSecret),
-      [REQUEST_ID_HEADER]: /^[\w-]{1,64}$/.test(givenId) ? givenId : randomUUID(),
+      [REQUEST_ID_HEADER]: requestId,
       ...pick(call.headers, FORWARDED_HEADERS),
     };
     if (route.area === 'identity') {

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { type ClientHttp2Stream, constants, type IncomingHttpHeaders, type OutgoingHttpHeaders } from 'node:http2';
 import { ERROR_CODE_TRAILER, exhausted, invalid, type NyxError, unavailable } from '@nythronix/kit/errors';
+import { REQUEST_ID_HEADER } from '@nythronix/kit/log';
 import { FrameCounter } from './frameCounter.ts';
 import { type IncomingCall, trailersOf } from './incomingCall.ts';
 
@@ -23,6 +25,8 @@ export function serviceAway(): NyxError {
 
 /** Passes one call's bytes both ways. Each side waits for the other, and either one's end ends both. */
 export class Relay {
+  /** The caller's own, if it gave a fit one. It comes back in the trailers. */
+  readonly requestId: string;
   /** The call's gRPC status, once it is over. */
   status: string | undefined;
   private readonly call: IncomingCall;
@@ -30,6 +34,8 @@ export class Relay {
   private upstream: ClientHttp2Stream | undefined;
 
   constructor(call: IncomingCall) {
+    const givenId = String(call.headers[REQUEST_ID_HEADER] ?? '');
+    this.requestId = /^[\w-]{1,64}$/.test(givenId) ? givenId : randomUUID();
     this.call = call;
     call.response.once('close', () => this.end({ 'grpc-status': '1' }));
   }
@@ -100,7 +106,7 @@ export class Relay {
   private end(trailers: OutgoingHttpHeaders): void {
     if (this.isOver) return;
     this.status = String(trailers['grpc-status']);
-    this.call.finish(trailers);
+    this.call.finish({ ...trailers, [REQUEST_ID_HEADER]: this.requestId });
     // What is still on its way from either side is dropped.
     this.call.request.resume();
     const { upstream } = this;

@@ -8,13 +8,15 @@ import { certificateSettings, type Settings } from '../settings.ts';
 
 export interface ServerCertificate {
   /** The fingerprint that codes carry. Undefined when clients meet a public certificate. */
-  pin: string | undefined;
+  pin?: string;
+  /** The CA with that fingerprint, in PEM. */
+  authority?: string;
   /** Each call renews it. */
   current(): Promise<ServerIdentity>;
 }
 
 export async function serverCertificate(settings: Settings, database: Database): Promise<ServerCertificate> {
-  if (settings.NYX_TLS_CERT ?? settings.NYX_TLS_KEY) return { pin: undefined, current: async () => readPublic() };
+  if (settings.NYX_TLS_CERT ?? settings.NYX_TLS_KEY) return { current: async () => readPublic() };
 
   const { PrivateAuthority } = await import('../domain/privateAuthority.ts');
   const authority = await PrivateAuthority.open(database, settings.NYX_MESH_SECRET);
@@ -23,7 +25,7 @@ export async function serverCertificate(settings: Settings, database: Database):
   );
   const names = new Set([...publicHosts, ...settings.NYX_TLS_NAMES, hostname(), 'localhost', '127.0.0.1', '::1']);
   return {
-    pin: settings.NYX_TLS_AT_PROXY ? undefined : authority.fingerprint,
+    ...(!settings.NYX_TLS_AT_PROXY && { pin: authority.fingerprint, authority: authority.pem }),
     current: () => authority.issue([...names]),
   };
 }

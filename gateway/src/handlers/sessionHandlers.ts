@@ -4,12 +4,14 @@ import type { CallContext } from 'nice-grpc';
 import type { Identity } from '../domain/identity.ts';
 import type { Started } from '../domain/sessions.ts';
 import type { BrowserCookie } from '../door/browserCookie.ts';
+import { signOnUrl } from '../door/signOnRoute.ts';
+import type { Settings } from '../settings.ts';
 import { isBrowser, visitorOf } from './visitorOf.ts';
 
 export function sessionHandlers(
-  { sessions, loginCodes, organizations, invitations }: Identity,
+  { sessions, loginCodes, organizations, invitations, providers }: Identity,
   cookie: BrowserCookie,
-  grpcAddress: string,
+  { NYX_PUBLIC_URL: publicUrl, NYX_PUBLIC_GRPC_ADDRESS: grpcAddress }: Settings,
 ): SessionServiceImplementation<Caller> {
   /** A page's scripts never see the token. */
   function handOver(started: Started, context: CallContext): { signedIn: SignedIn } {
@@ -20,7 +22,10 @@ export function sessionHandlers(
 
   return {
     async getSignInOptions() {
-      return { signUp: organizations.allowsSignUp };
+      const signUp = organizations.allowsSignUp;
+      // Where anyone can make an organization, none of them gets a button on everyone's page.
+      const organizationId = signUp ? undefined : await providers.onlyOrganizationId();
+      return { signUp, singleSignOnUrl: organizationId && signOnUrl(publicUrl, organizationId) };
     },
     async signIn(request, context) {
       return handOver(await sessions.signIn(request, visitorOf(context)), context);

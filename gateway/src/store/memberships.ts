@@ -1,7 +1,7 @@
 import { columns } from '@nythronix/kit/columns';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
-import { type EntityManager, EntitySchema, Not } from 'typeorm';
+import { type EntityManager, EntitySchema, IsNull, Not } from 'typeorm';
 
 export type Rights = Pick<Operator, 'role' | 'categories'>;
 
@@ -70,6 +70,14 @@ export async function findOperatorBySubject(
   providerSubject: string,
 ): Promise<Operator | undefined> {
   return (await selectOperators(manager, organizationId, 'm.provider_subject = ?', [providerSubject])).at(0);
+}
+
+export function hasProviderSubject(
+  manager: EntityManager,
+  organizationId: string,
+  accountId: string,
+): Promise<boolean> {
+  return manager.existsBy(membershipEntity, { organizationId, accountId, providerSubject: Not(IsNull()) });
 }
 
 export function operatorsAfter(

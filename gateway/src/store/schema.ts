@@ -5,9 +5,10 @@ import { credentialEntity } from './credentials.ts';
 import { membershipEntity } from './memberships.ts';
 import { migrations } from './migrations.ts';
 import { organizationEntity } from './organizations.ts';
+import { providerEntity } from './providers.ts';
 
 export const schema: Schema = {
   area: 'identity',
-  entities: [accountEntity, organizationEntity, membershipEntity, credentialEntity, authorityEntity],
+  entities: [accountEntity, organizationEntity, membershipEntity, credentialEntity, authorityEntity, providerEntity],
   migrations,
 };

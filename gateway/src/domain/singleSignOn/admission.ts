@@ -1,0 +1,106 @@
+import { forbidden } from '@nythronix/kit/errors';
+import { digestOf } from '@nythronix/kit/ids';
+import { servicePrincipal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import type { IdentityProvider, Operator } from '@nythronix/proto/identity';
+import { findAccount, insertAccount, lockAccount } from '../../store/accounts.ts';
+import { revokeCredentials } from '../../store/credentials.ts';
+import {
+  findOperator,
+  findOperatorBySubject,
+  hasProviderSubject,
+  insertMembership,
+  type Rights,
+  updateMembership,
+} from '../../store/memberships.ts';
+import { describeRights, principalOf, requireOperator } from '../members.ts';
+import { changeOperator } from '../operators.ts';
+import { emailOf } from '../typedValues.ts';
+import type { Person } from './claims.ts';
+import { rightsOf } from './groupMappings.ts';
+
+const VIEWER: Rights = { role: 'ROLE_VIEWER', categories: [] };
+const MAX_NAME_CHARACTERS = 100;
+
+/**
+ * Gives the person the rights of their groups, and returns their account's id, or undefined if they may not come in.
+ * That refusal is not thrown, because the loss of their rights must still be committed.
+ */
+export async function admit(
+  tx: Transaction,
+  organizationId: string,
+  provider: IdentityProvider,
+  person: Person,
+): Promise<string | undefined> {
+  const mapped = rightsOf(provider.mappings, person.groups);
+  const isWelcome = mapped !== undefined || provider.admitUnmapped;
+  const rights = mapped ?? VIEWER;
+  // An email can change or pass to someone else. After the first time, only the subject counts.
+  const providerSubject = digestOf(provider.issuer, person.subject);
+  const member =
+    (await findOperatorBySubject(tx.manager, organizationId, providerSubject)) ??
+    (await link(tx, organizationId, person, providerSubject));
+  if (!member) return isWelcome ? join(tx, { organizationId, providerSubject, ...rights }, person) : undefined;
+
+  // Groups never demote an owner, so that no mistake at the provider leaves the organization without one.
+  if (member.role === 'ROLE_OWNER') return mapped && member.id;
+  if (member.active) {
+    await changeOperator(tx, servicePrincipal('single sign-on', organizationId), member, { ...member, ...rights });
+  }
+  if (isWelcome) return member.id;
+  await revokeCredentials(tx, { kinds: ['session', 'apiKey'], organizationId, subjectId: member.id });
+  return undefined;
+}
+
+/** The operator who has the person's email, if there is one. */
+async function link(
+  tx: Transaction,
+  organizationId: string,
+  person: Person,
+  providerSubject: string,
+): Promise<Operator | undefined> {
+  const member = await findOperator(tx.manager, organizationId, trustedEmailOf(person));
+  if (!member) return undefined;
+  if (await hasProviderSubject(tx.manager, organizationId, member.id)) {
+    throw forbidden('sso.other_person', `${member.email} is someone else at the provider. Ask an admin.`);
+  }
+  await updateMembership(tx.manager, { organizationId, accountId: member.id }, { providerSubject });
+  return member;
+}
+
+async function join(
+  tx: Transaction,
+  membership: Rights & { organizationId: string; providerSubject: string },
+  person: Person,
+): Promise<string> {
+  const { organizationId } = membership;
+  const email = trustedEmailOf(person);
+  const known = await findAccount(tx.manager, { email });
+  // Anyone can sign up under any email, so whoever holds that password may not be this person.
+  if (known && (await lockAccount(tx.manager, known.id)).passwordHash) {
+    throw forbidden(
+      'sso.not_invited',
+      `${email} has an account elsewhere on this server. Ask an admin for an invitation.`,
+    );
+  }
+  const { id: accountId } =
+    known ?? (await insertAccount(tx.manager, { email, name: shownName(person), passwordHash: '' }));
+  await insertMembership(tx.manager, { ...membership, accountId });
+  await revokeCredentials(tx, { kinds: ['invitation'], organizationId, subjectId: email });
+  tx.audit(organizationId, principalOf(await requireOperator(tx.manager, organizationId, accountId), organizationId), {
+    action: 'identity.operator.joined',
+    subjectId: accountId,
+    details: { email, ...describeRights(membership), method: 'single_sign_on' },
+  });
+  return accountId;
+}
+
+function trustedEmailOf({ email }: Person): string {
+  if (email) return emailOf(email);
+  throw forbidden('sso.email_unverified', 'The identity provider gave no verified email address.');
+}
+
+/** The person can't mend a name here, so an unfit one gives way to their email. */
+function shownName({ name }: Person): string {
+  return /[@\p{Cc}\p{Bidi_Control}]/u.test(name) || name.length > MAX_NAME_CHARACTERS ? '' : name.trim();
+}

@@ -1,0 +1,123 @@
+import type { Database } from '@nythronix/kit/database';
+import { invalid, notFound } from '@nythronix/kit/errors';
+import { digestOf } from '@nythronix/kit/ids';
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import { IdentityProvider, type SetSingleSignOnRequest } from '@nythronix/proto/identity';
+import type { EntityManager } from 'typeorm';
+import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
+import { activeOwners, updateMembership } from '../../store/memberships.ts';
+import { deleteProvider, findProvider, insertProvider, onlyProvider } from '../../store/providers.ts';
+import { describeRights, lockCaller } from '../members.ts';
+import type { Sealer } from '../sealer.ts';
+import { mappingsOf } from './groupMappings.ts';
+import type { OpenIdClient, Provider } from './openIdClient.ts';
+
+/** Each organization's identity provider. Whoever sets it decides who gets in, so only an owner does. */
+export class Providers {
+  private readonly database: Database;
+  private readonly sealer: Sealer;
+  private readonly client: OpenIdClient;
+
+  constructor(database: Database, sealer: Sealer, client: OpenIdClient) {
+    this.database = database;
+    this.sealer = sealer;
+    this.client = client;
+  }
+
+  async settingsOf(organizationId: string): Promise<IdentityProvider | undefined> {
+    return (await findProvider(this.database.manager, organizationId))?.settings;
+  }
+
+  async onlyOrganizationId(): Promise<string | undefined> {
+    return (await onlyProvider(this.database.manager))?.organizationId;
+  }
+
+  async require(organizationId: string, manager: EntityManager = this.database.manager): Promise<Provider> {
+    const provider = await this.find(organizationId, manager);
+    if (!provider) throw notFound('sso.not_set_up', 'Single sign-on is not set up for this organization.');
+    return provider;
+  }
+
+  async set(principal: Principal, request: SetSingleSignOnRequest): Promise<IdentityProvider> {
+    const { organizationId } = principal;
+    const typed = tidied(IdentityProvider.fromPartial(request.provider ?? {}));
+    const settings = { ...typed, issuer: await this.client.check({ ...typed, clientSecret: '' }) };
+
+    await this.database.transaction(async (tx) => {
+      await lockCaller(tx, principal, 'ROLE_OWNER');
+      const before = await this.find(organizationId, tx.manager);
+      // A stored secret is never sent to another provider.
+      const isSameClient = before?.issuer === settings.issuer && before.clientId === settings.clientId;
+      const clientSecret = request.clientSecret.trim() || (isSameClient ? before.clientSecret : '');
+      if (!clientSecret) throw invalid('sso.invalid', 'Give the client secret that the provider made for this client.');
+
+      await deleteProvider(tx.manager, organizationId);
+      await insertProvider(tx.manager, {
+        organizationId,
+        settings,
+        sealedClientSecret: this.sealer.seal(clientSecret),
+      });
+      if (!isSameClient) await updateMembership(tx.manager, { organizationId }, { providerSubject: null });
+      const isChanged =
+        !before || digestOf(IdentityProvider.toJSON(before)) !== digestOf(IdentityProvider.toJSON(settings));
+      if (isChanged) await endSessions(tx, principal, settings.required);
+      tx.audit(organizationId, principal, { action: 'identity.single_sign_on.set', details: describe(settings) });
+    });
+    return settings;
+  }
+
+  remove(principal: Principal): Promise<void> {
+    const { organizationId } = principal;
+    return this.database.transaction(async (tx) => {
+      await lockCaller(tx, principal, 'ROLE_OWNER');
+      if (!(await findProvider(tx.manager, organizationId))) return;
+      await deleteProvider(tx.manager, organizationId);
+      await endSessions(tx, principal, false);
+      tx.audit(organizationId, principal, { action: 'identity.single_sign_on.removed' });
+    });
+  }
+
+  private async find(organizationId: string, manager: EntityManager): Promise<Provider | undefined> {
+    const stored = await findProvider(manager, organizationId);
+    return stored ? { ...stored.settings, clientSecret: this.sealer.open(stored.sealedClientSecret) ?? '' } : undefined;
+  }
+}
+
+function tidied(typed: IdentityProvider): IdentityProvider {
+  return {
+    ...typed,
+    issuer: typed.issuer.trim(),
+    clientId: typed.clientId.trim(),
+    scopes: typed.scopes.flatMap((entry) => entry.split(/[\s,]+/)).filter(Boolean),
+    groupsClaim: typed.groupsClaim.trim() || 'groups',
+    mappings: mappingsOf(typed.mappings),
+  };
+}
+
+/** Groups are read at sign-in, so new settings take a new sign-in. */
+async function endSessions(
+  tx: Transaction,
+  { organizationId, credentialId }: Principal,
+  isRequired: boolean,
+): Promise<void> {
+  const ownerIds = new Set((await activeOwners(tx.manager, organizationId)).map(({ id }) => id));
+  const sessions = await liveCredentials(tx.manager, { kinds: ['session'], organizationId, exceptId: credentialId });
+  for (const { id, subjectId, details } of sessions) {
+    if (details.singleSignOn || (isRequired && !ownerIds.has(subjectId)))
+      await revokeCredentials(tx, { kinds: ['session'], id });
+  }
+}
+
+function describe(settings: IdentityProvider): Record<string, string | boolean> {
+  const mappings = settings.mappings.map((mapping) => ({ group: mapping.group, ...describeRights(mapping) }));
+  return {
+    issuer: settings.issuer,
+    client_id: settings.clientId,
+    groups_claim: settings.groupsClaim,
+    mappings: JSON.stringify(mappings),
+    admit_unmapped: settings.admitUnmapped,
+    required: settings.required,
+    trust_email: settings.trustEmail,
+  };
+}

@@ -1,0 +1,78 @@
+import type { Database } from '@nythronix/kit/database';
+import { forbidden, type NyxError, refused } from '@nythronix/kit/errors';
+import { lockOrganization } from '../../store/organizations.ts';
+import { fromNow } from '../durations.ts';
+import type { Sealer } from '../sealer.ts';
+import type { Sessions, Started, Visitor } from '../sessions.ts';
+import { admit } from './admission.ts';
+import type { Challenge, OpenIdClient } from './openIdClient.ts';
+import type { Providers } from './providers.ts';
+
+const ATTEMPT_TTL_MS = 15 * 60_000;
+
+/** A sign-in under way. The browser keeps it, sealed, so that any replica can finish it. */
+interface Attempt extends Challenge {
+  organizationId: string;
+  issuer: string;
+  next: string;
+  expiresAtMs: number;
+}
+
+interface Parts {
+  database: Database;
+  providers: Providers;
+  client: OpenIdClient;
+  sessions: Sessions;
+  sealer: Sealer;
+  sessionTtlMs: number;
+}
+
+/** The way to the provider and back. */
+export class SignOnFlow {
+  private readonly parts: Parts;
+
+  constructor(parts: Parts) {
+    this.parts = parts;
+  }
+
+  async begin(organizationId: string, next: string): Promise<{ url: URL; sealedAttempt: string; expiresAt: Date }> {
+    const { providers, client, sealer } = this.parts;
+    const provider = await providers.require(organizationId);
+    const { url, challenge } = await client.begin(provider);
+    const expiresAt = fromNow(ATTEMPT_TTL_MS);
+    const attempt: Attempt = {
+      ...challenge,
+      organizationId,
+      issuer: provider.issuer,
+      next,
+      expiresAtMs: expiresAt.getTime(),
+    };
+    return { url, sealedAttempt: sealer.seal(JSON.stringify(attempt)), expiresAt };
+  }
+
+  async finish(sealedAttempt: string, answer: URL, visitor: Visitor): Promise<Started & { next: string }> {
+    const { database, providers, client, sessions, sealer, sessionTtlMs: ttlMs } = this.parts;
+    const attempt = JSON.parse(sealer.open(sealedAttempt) ?? 'null') as Attempt | null;
+    if (attempt?.state !== answer.searchParams.get('state') || attempt.expiresAtMs < Date.now()) throw expired();
+    const { organizationId, issuer, next } = attempt;
+    const asked = await providers.require(organizationId);
+    if (asked.issuer !== issuer) throw expired();
+    const person = await client.finish(asked, answer.search, attempt);
+
+    const started = await database.transaction(async (tx) => {
+      await lockOrganization(tx.manager, organizationId);
+      // An owner may have changed the settings while the provider answered.
+      const provider = await providers.require(organizationId, tx.manager);
+      if (provider.issuer !== issuer) throw expired();
+      const accountId = await admit(tx, organizationId, provider, person);
+      return accountId && sessions.start(tx, { accountId, organizationId, visitor, method: 'single_sign_on', ttlMs });
+    });
+    if (started) return { ...started, next };
+    const seen = `${person.email ?? person.subject} has the groups [${person.groups.join(', ')}]`;
+    throw forbidden('sso.no_group', `${seen}, and none of them is mapped.`);
+  }
+}
+
+function expired(): NyxError {
+  return refused('sso.expired', 'This sign-in took too long, or began in another browser. Start again.');
+}

@@ -1,0 +1,55 @@
+import { lookup } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { Agent, fetch, type RequestInit, type Response } from 'undici';
+import { forbidden, NyxError } from './errors.ts';
+
+const MAX_RESPONSE_BYTES = 2 ** 20;
+
+export type OutsideFetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+
+/** Hosts that the server's settings let through, whatever their addresses, and the name of that setting. */
+export interface AllowedHosts {
+  hosts: string[];
+  settingName: string;
+}
+
+export function isAllowedHost({ hosts }: AllowedHosts, { hostname, host }: URL): boolean {
+  return hosts.some((allowed) => [hostname, host].includes(allowed.toLowerCase()));
+}
+
+export function isPublicAddress(address: string): boolean {
+  return ipaddr.process(address).range() === 'unicast';
+}
+
+/**
+ * A fetch for addresses that an organization supplies, which must not reach the control plane's own network.
+ * The address is checked as the connection is made, so a name can't change its answer in between.
+ */
+export function outsideFetch(allowed: AllowedHosts): OutsideFetch {
+  const notPublic = (host: string): NyxError =>
+    forbidden(
+      'network.private_address',
+      `${host} is not a public address. The host can allow it in ${allowed.settingName}.`,
+    );
+  const publicLookup: LookupFunction = (hostname, options, answer) =>
+    lookup(hostname, options, (error, found, family) => {
+      const addresses = error ? [] : typeof found === 'string' ? [found] : found.map(({ address }) => address);
+      answer(addresses.every(isPublicAddress) ? error : notPublic(hostname), found, family);
+    });
+  const open = new Agent({ maxResponseSize: MAX_RESPONSE_BYTES });
+  const guarded = new Agent({ maxResponseSize: MAX_RESPONSE_BYTES, connect: { lookup: publicLookup } });
+
+  return async (given, init) => {
+    const url = new URL(given);
+    const dispatcher = isAllowedHost(allowed, url) ? open : guarded;
+    // An address in the URL is never looked up.
+    const literal = url.hostname.replace(/^\[|\]$/g, '');
+    if (dispatcher === guarded && isIP(literal) && !isPublicAddress(literal)) throw notPublic(url.hostname);
+    try {
+      return await fetch(url, { ...init, dispatcher, redirect: 'manual' });
+    } catch (error) {
+      throw error instanceof Error && error.cause instanceof NyxError ? error.cause : error;
+    }
+  };
+}
