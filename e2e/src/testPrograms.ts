@@ -10,6 +10,9 @@ const SOURCES = {
   ip: { debian: { packages: ['iproute2'], path: 'bin/ip' } },
   nft: { debian: { packages: ['nftables'], path: 'usr/sbin/nft' } },
   debootstrap: { debian: { packages: ['debootstrap'], path: 'usr/sbin/debootstrap' } },
+  grpcurl: { condaForge: ['grpcurl'] },
+  // A Python that has grpcio-tools lies beside this program.
+  'python-grpc-tools-protoc': { condaForge: ['grpcio-tools'] },
   etcd: { condaForge: ['etcd'] },
   'kube-apiserver': { condaForge: ['kubernetes-server'] },
   kubectl: { condaForge: ['kubernetes-client'] },

@@ -3,6 +3,7 @@ import { alreadyExists, exhausted, forbidden, requestIdReused } from '@nythronix
 import { digestOf, newId } from '@nythronix/kit/ids';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
+import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type {
   CreateOrganizationRequest,
   Organization,
@@ -116,6 +117,10 @@ export class Organizations {
     const organization = { id, name: nameOf(request.name), timeZone: timeZoneOf(request.timeZone) };
     return this.database.transaction(async (tx) => {
       await updateOrganization(tx.manager, organization);
+      tx.send(ChatInternalServiceDefinition, 'setTimeZone', id, {
+        timeZone: organization.timeZone,
+        changeTime: new Date(),
+      });
       tx.audit(id, principal, {
         action: 'identity.organization.updated',
         subjectId: id,
