@@ -139,6 +139,7 @@ describe('the supervisor', () => {
     organization.model.script('From a container.');
     await ask();
     await answered('From a container.');
+    expect(engine.containers.size).to.equal(1);
     await setDesired('STOPPED');
     await eventually(() => engine.containers.size === 0);
   });
