@@ -65,6 +65,7 @@ describe("the cabinet's connection and session", () => {
     await goTo(page, 'Audit');
     await button(page, 'Try again').waitFor();
     await mesh.restart('svc-audit');
+    await button(page, 'Try again').click();
     await sees(page, 'chat.channel.created');
   });
 

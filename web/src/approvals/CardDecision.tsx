@@ -1,5 +1,5 @@
 import { Anchor, Button, Textarea } from '@mantine/core';
-import { useInputState } from '@mantine/hooks';
+import { useInputState, useTimeout } from '@mantine/hooks';
 import type { Approval } from '@nythronix/proto/approval';
 import { Check } from 'lucide-react';
 import { usePathname, useRouter } from 'next/navigation';
@@ -17,9 +17,14 @@ import classes from './card.module.css';
 import { obstacleFor } from './obstacleFor.ts';
 import { words } from './words.ts';
 
+/** A new card can slide under a pointer that was about to approve the one before it. */
+const ARMING_MS = 600;
+
 export function CardDecision({ approval }: { approval: Approval }): ReactNode {
   const obstacle = obstacleFor(useSelf().operator, approval);
   const [comment, setComment] = useState<string>();
+  const [isArmed, setIsArmed] = useState(false);
+  useTimeout(() => setIsArmed(true), ARMING_MS, { autoInvoke: true });
   const dialogs = useDialogs();
   const decision = useAction(async (approve: boolean) => {
     const answer = await api.approvals.decideApproval({ approvalId: approval.id, approve, comment });
@@ -30,7 +35,7 @@ export function CardDecision({ approval }: { approval: Approval }): ReactNode {
     return {
       className: classes.decide,
       loading: decision.isPending && decision.variables === approve,
-      disabled: decision.isPending || (approve && obstacle !== undefined),
+      disabled: decision.isPending || (approve && (!isArmed || obstacle !== undefined)),
       onClick: () => decision.mutate(approve),
     };
   }
