@@ -1,9 +1,9 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { button, card, goTo, openPage, row, say, sees, signIn, timeline } from '@nythronix/e2e/browser';
 import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
-import { runCommand } from '@nythronix/e2e/scriptedModel';
+import { callTool, runCommand } from '@nythronix/e2e/scriptedModel';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { expect } from 'chai';
 
@@ -80,6 +80,22 @@ describe('the main job, in the cabinet', () => {
     await sees(timeline(page), /I have made the file\..*no changes were made/s);
     expect(organization.model.requests.at(-1).last).to.include('Not during the freeze');
     expect(existsSync(file)).to.equal(false);
+  });
+
+  it("shows an edit's diff above its command", async () => {
+    const path = join(folder, 'app.conf');
+    writeFileSync(path, 'port 80\nworkers 2\n');
+    const edit = { machine: 'local', path, old_text: 'workers 2', new_text: 'workers 8', reason: 'More load.' };
+    organization.model.script(callTool('edit_file', edit), 'There are eight now.');
+    await say(page, 'Raise the workers.');
+
+    const marked = card(page, path).locator('pre [data-tone=bad], pre [data-tone=good]');
+    await marked.first().waitFor();
+    expect(await marked.allTextContents()).to.deep.equal(['-workers 2', '+workers 8']);
+    await button(card(page, path), 'Approve').click();
+
+    await sees(timeline(page), 'There are eight now.');
+    expect(readFileSync(path, 'utf8')).to.equal('port 80\nworkers 8\n');
   });
 
   it('shows an answer while it is being written, and then once', async () => {
