@@ -8,7 +8,13 @@ import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
 import { words } from './words.ts';
 
-const USUAL_ACTIONS = ['agent.cmd_exec', 'chat.approval.decided', 'chat.approval.requested', 'chat.approval.refused'];
+const USUAL_ACTIONS = [
+  'agent.cmd_exec',
+  'agent.cmd_refused',
+  'chat.approval.decided',
+  'chat.approval.requested',
+  'chat.approval.refused',
+];
 
 function choicesOf(named: { id: string; name: string }[]): { value: string; label: string }[] {
   return [{ value: '', label: common.all }, ...named.map(({ id, name }) => ({ value: id, label: name }))];

@@ -16,6 +16,7 @@ const RUSSIAN: Record<string, string> = {
   'task.waiting_paused': '{worker} здесь на паузе. Он ответит по порядку, когда нажмут «Продолжить».',
   'task.waiting_stopped': '{worker} остановлен. Он ответит по порядку, когда его запустят в разделе «Воркеры».',
   'task.waiting_offline': '{worker} офлайн. Он ответит по порядку, когда вернётся.',
+  'run.refused': '/run не выполнена. {message}',
   'task.hop_limit': 'Воркеры исчерпали лимит передач ({limit}), и {worker} вопроса не получил. Напишите ему сами.',
 };
 

@@ -98,7 +98,7 @@ function StoredOutput({ execution, excerpt }: { execution: Execution; excerpt: O
         stderr={decoder.decode(shown.stderr)}
         onDownload={() => void save().catch(toastError)}
       />
-      {!wantsAll && keptBytes(shown) < shown.outputBytes && (
+      {!wantsAll && shown.truncated && (
         <Anchor component="button" size="xs" mr="auto" onClick={() => setWantsAll(true)}>
           {words.showAll(size)}
         </Anchor>
