@@ -1,5 +1,6 @@
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { atEndOfFile, atEndOfRun } from './cleanups.ts';
+import { eventually } from './eventually.ts';
 import type { TestMesh } from './TestMesh.ts';
 import { testProgram } from './testPrograms.ts';
 
@@ -111,7 +112,6 @@ export async function pick(menu: Locator, item: string): Promise<void> {
 /** Waits until the page has drawn all that it was fetching. */
 export async function settled(page: Page): Promise<void> {
   await page.getByRole('heading', { level: 1 }).waitFor();
-  await page.waitForFunction(
-    "!document.querySelector('[role=status][aria-busy]') && document.fonts.status === 'loaded'",
-  );
+  await eventually(async () => (await page.locator('[role=status][aria-busy]').count()) === 0);
+  await page.evaluate('document.fonts.ready.then(() => {})');
 }
