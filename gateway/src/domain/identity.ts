@@ -1,4 +1,5 @@
 import type { Platform } from '@nythronix/kit/platform';
+import { Sealer } from '@nythronix/kit/sealer';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { MachineInternalServiceDefinition } from '@nythronix/proto/exec';
 import type { Settings } from '../settings.ts';
@@ -12,7 +13,6 @@ import { Operators } from './operators.ts';
 import { Organizations } from './organizations.ts';
 import { PasswordGuard } from './passwordGuard.ts';
 import { PasswordResets } from './passwordResets.ts';
-import { Sealer } from './sealer.ts';
 import { Sessions } from './sessions.ts';
 import { OpenIdClient } from './singleSignOn/openIdClient.ts';
 import { Providers } from './singleSignOn/providers.ts';

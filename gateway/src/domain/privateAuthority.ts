@@ -5,10 +5,10 @@ import { isIP } from 'node:net';
 import type { Database } from '@nythronix/kit/database';
 import { fingerprintOf } from '@nythronix/kit/pinnedAuthority';
 import { SettingsError } from '@nythronix/kit/settings';
+import { Sealer } from '@nythronix/kit/sealer';
 import * as x509 from '@peculiar/x509';
 import { findAuthority, insertAuthority, type StoredAuthority } from '../store/authorities.ts';
 import { DAY_MS, fromNow } from './durations.ts';
-import { Sealer } from './sealer.ts';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const AUTHORITY_LIFE_MS = 30 * 365 * DAY_MS;

@@ -3,13 +3,13 @@ import { invalid, notFound } from '@nythronix/kit/errors';
 import { digestOf } from '@nythronix/kit/ids';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
+import type { Sealer } from '@nythronix/kit/sealer';
 import { IdentityProvider, type SetSingleSignOnRequest } from '@nythronix/proto/identity';
 import type { EntityManager } from 'typeorm';
 import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
 import { activeOwners, updateMembership } from '../../store/memberships.ts';
 import { deleteProvider, findProvider, insertProvider, onlyProvider } from '../../store/providers.ts';
 import { describeRights, lockCaller } from '../members.ts';
-import type { Sealer } from '../sealer.ts';
 import { mappingsOf } from './groupMappings.ts';
 import type { OpenIdClient, Provider } from './openIdClient.ts';
 

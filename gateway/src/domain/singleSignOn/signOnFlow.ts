@@ -1,8 +1,8 @@
 import type { Database } from '@nythronix/kit/database';
 import { forbidden, type NyxError, refused } from '@nythronix/kit/errors';
+import type { Sealer } from '@nythronix/kit/sealer';
 import { lockOrganization } from '../../store/organizations.ts';
 import { fromNow } from '../durations.ts';
-import type { Sealer } from '../sealer.ts';
 import type { Sessions, Started, Visitor } from '../sessions.ts';
 import { admit } from './admission.ts';
 import type { Challenge, OpenIdClient } from './openIdClient.ts';
