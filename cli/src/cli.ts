@@ -3,13 +3,10 @@ import { connectGateway, type GatewayClient, type GatewayConnection } from '@nyt
 import { CommanderError } from 'commander';
 import type { CompatServiceDefinition } from 'nice-grpc';
 import { inert } from './display/text.ts';
+import { type JsonCodec, jsonOf } from './jsonOf.ts';
 import { loadProfile, type Profile } from './profiles.ts';
 
 const USAGE_EXIT_CODE = 2;
-
-interface JsonCodec<Message> {
-  toJSON(message: Message): unknown;
-}
 
 /** What every command shares: the profile, the connection, and the two ways to print. */
 export class Cli {
@@ -51,7 +48,7 @@ export class Cli {
     forPeople: (message: Message) => string,
   ): void {
     if (message === undefined) throw new Error("The server's answer is incomplete.");
-    this.printValue(codec.toJSON(message), () => forPeople(message));
+    this.printValue(jsonOf(codec, message), () => forPeople(message));
   }
 
   printValue(json: unknown, forPeople: () => string): void {

@@ -15,6 +15,7 @@ import type { Cli } from '../cli.ts';
 import { actionText } from '../display/card.ts';
 import { endText, outcomeNotes, resultText, startText } from '../display/execution.ts';
 import { decoded, table, timeText, withNextPage } from '../display/text.ts';
+import { jsonOf } from '../jsonOf.ts';
 import { channelNamed, machineIdOf, present } from '../lookUp.ts';
 
 interface ExecOptions {
@@ -100,7 +101,7 @@ export function outcomeOf({ state, outcome, errorCode, errorMessage }: Execution
 
 /** The outcome's fields at the top, with output as text. */
 function executionJson(execution: Execution): object {
-  const { outcome, ...rest } = Execution.toJSON(execution) as { outcome?: object };
+  const { outcome, ...rest } = jsonOf(Execution, execution) as { outcome?: object };
   return {
     ...rest,
     ...outcome,
