@@ -12,10 +12,10 @@ export async function policyBench(): Promise<Record<string, number>> {
   );
   const times = passes.flat().toSorted((a, b) => a - b);
   return {
-    classifyMedianMs: times[Math.floor(times.length / 2)] ?? NaN,
-    wrongAutos: wrongAutos.length,
-    readsAutoPercent,
-    categoriesPercent,
+    classify_median_ms: times[Math.floor(times.length / 2)] ?? NaN,
+    wrong_autos: wrongAutos.length,
+    reads_auto_percent: readsAutoPercent,
+    categories_percent: categoriesPercent,
   };
 }
 
