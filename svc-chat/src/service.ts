@@ -13,6 +13,7 @@ import type { Domain } from './domain/domain.ts';
 import { Messages } from './domain/log/messages.ts';
 import { Records } from './domain/log/records.ts';
 import { Subscriptions } from './domain/log/subscriptions.ts';
+import { waitingTasks } from './domain/metrics.ts';
 import { Leases } from './domain/tasks/leases.ts';
 import { TaskWork } from './domain/tasks/taskWork.ts';
 import { markSilentWorkersOffline } from './domain/workers/presence.ts';
@@ -27,6 +28,7 @@ import { taskHandlers } from './handlers/taskHandlers.ts';
 import { workerHandlers } from './handlers/workerHandlers.ts';
 import type { Settings } from './settings.ts';
 import { schema } from './store/schema.ts';
+import { countQueued } from './store/tasks.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -50,6 +52,9 @@ export async function startChatService(settings: Settings, log: Logger): Promise
   const background = [
     repeat({ name: 'looking for silent workers', intervalMs: 1000, log }, () =>
       markSilentWorkersOffline(database, settings.NYX_OFFLINE_AFTER_SECS * 1000),
+    ),
+    repeat({ name: 'counting tasks', intervalMs: 15_000, log }, async () =>
+      waitingTasks.set(await countQueued(database.manager)),
     ),
     repeat({ name: 'pruning', intervalMs: HOUR_MS, log }, () => domain.tokenLedger.forgetOldReceipts()),
   ];

@@ -8,7 +8,7 @@ import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
 import { createLog } from '@nythronix/kit/log';
 import { connectRedis } from '@nythronix/kit/redis';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import { ChannelServiceDefinition, type MemoryScope } from '@nythronix/proto/chat';
+import { ChannelServiceDefinition, type MemoryScope, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { expect } from 'chai';
 import { commit, nextOffer, post, remember, textsOf } from './support.ts';
@@ -234,9 +234,9 @@ describe('svc-memory', () => {
   });
 
   describe('masking', () => {
-    it('takes a secret out of messages, steps, notes and summaries, and voids a rollup under way', async () => {
+    it('takes a secret out of messages, steps, instructions, notes and summaries, and voids a rollup under way', async () => {
       const secret = 'Zx9"пароль\\42';
-      const { worker, task, here, there, recall, prompt } = await newWorker();
+      const { worker, task, there, recall, prompt } = await newWorker();
       const pasted = await post(team, there, `It is ${secret}, I think`);
       const contentJson = JSON.stringify({ arguments: JSON.stringify({ note: secret }) });
       await worker.tasks.appendStep({ taskId: task.id, step: { index: 0, contentJson } });
@@ -244,11 +244,16 @@ describe('svc-memory', () => {
       await commit(worker, await nextOffer(worker, NOTEBOOK), `Use ${secret}.`);
       await remember(worker, task, ...FIVE.map((word) => `${word} again: ${secret}`));
       const underWay = await nextOffer(worker, NOTEBOOK);
+      const workers = team.owner.client(WorkerServiceDefinition);
+      await workers.updateWorker({ worker: worker.id, settings: { zone: `Sign in with ${secret}` } });
+      await workers.savePreset({ requestId: randomUUID(), preset: { name: 'billing', instructions: secret } });
       const other = await mesh.newOrganization();
       await post(other, other.general, secret);
 
       await asOwner().maskSecret({ text: ` ${secret}\r\n` });
 
+      expect((await rejectionOf(worker.tasks.heartbeat({}))).code).to.equal('worker.stale_epoch');
+      await worker.start();
       expect((await rejectionOf(commit(worker, underWay, secret))).code).to.equal('memory.stale_rollup');
       const history = await team.owner.client(ChannelServiceDefinition).listMessages({ channel: there.id });
       expect(history.messages.at(-1)).to.eql({ ...pasted, text: 'It is [masked], I think' });
@@ -258,12 +263,12 @@ describe('svc-memory', () => {
         await asOwner().listNotes({ workerId: worker.id }),
         await asOwner().listSummaries({ workerId: worker.id }),
         await worker.tasks.listSteps({ taskId: task.id }),
+        await workers.getWorker({ worker: worker.id }),
+        await workers.listPresets({}),
       ];
       for (const part of kept) expect(JSON.stringify(part)).to.include('[masked]').and.not.to.include('Zx9');
       expect(await recall('Zx9 пароль')).to.eql([]);
-      expect((await recall('think'))[0]?.channelId)
-        .to.equal(there.id)
-        .and.not.to.equal(here.id);
+      expect((await recall('think'))[0]?.channelId).to.equal(there.id);
       const untouched = await other.owner.client(ChannelServiceDefinition).listMessages({ channel: 'general' });
       expect(textsOf(untouched.messages)).to.eql([secret]);
       await eventually(async () => (await auditedActions()).includes('memory.secret.masked'));

@@ -10,6 +10,7 @@ export interface StepRow {
   sizeBytes: number;
   contentJson: string;
 }
+export type StepKey = Pick<StepRow, 'taskId' | 'position'>;
 
 const { key, text, integer } = columns;
 
@@ -43,9 +44,6 @@ export async function readSteps(
   return steps.sort((a, b) => a.index - b.index);
 }
 
-export function findStepKeys(
-  manager: EntityManager,
-  organizationId: string,
-): Promise<Pick<StepRow, 'taskId' | 'position'>[]> {
+export function findStepKeys(manager: EntityManager, organizationId: string): Promise<StepKey[]> {
   return manager.find(stepEntity, { select: { taskId: true, position: true }, where: { organizationId } });
 }

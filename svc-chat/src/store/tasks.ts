@@ -75,6 +75,15 @@ export async function findStartableChannelIds(manager: EntityManager, workerId: 
   return rows.map((row) => row.channel_id);
 }
 
+/** By way of the members, which keeps it off the tasks that have ended. */
+export async function countQueued(manager: EntityManager): Promise<number> {
+  const [row] = await manager.query<{ queued: string }[]>(
+    `SELECT COUNT(*) AS queued FROM chat_members seat STRAIGHT_JOIN chat_tasks task FORCE INDEX (by_queue)
+     ON task.worker_id = seat.worker_id AND task.state = 'TASK_STATE_QUEUED' AND task.channel_id = seat.channel_id`,
+  );
+  return Number(row?.queued);
+}
+
 export function readInputs(
   manager: EntityManager,
   task: TaskRow,

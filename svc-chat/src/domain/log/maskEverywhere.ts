@@ -1,18 +1,25 @@
 import type { Database } from '@nythronix/kit/database';
 import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type EntityManager, In } from 'typeorm';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { findHolding, replaceMessage } from '../../store/messages.ts';
-import { contentOf, findStepKeys, stepEntity } from '../../store/steps.ts';
+import { presetEntity } from '../../store/presets.ts';
+import { contentOf, findStepKeys, stepEntity, type StepKey } from '../../store/steps.ts';
+import { taskEntity } from '../../store/tasks.ts';
+import { workerEntity } from '../../store/workers.ts';
+import { raiseEpoch } from '../workers/presence.ts';
+import { workerCatalog } from '../workers/workerCatalog.ts';
 
 const ENTRIES_AT_ONCE = 10_000;
 
-/** Replaces a text in an organization's messages and task steps. It can be cut short and done again. */
+/** Replaces a text in an organization's messages, instructions and task steps. It can be cut short and done again. */
 export async function maskEverywhere(database: Database, organizationId: string, masking: Masking): Promise<void> {
   if (masking.text === '') return;
-  await maskSteps(database, organizationId, masking);
   for (const head of await readHeads(database.manager, organizationId)) {
     await maskChannel(database, organizationId, head, masking);
   }
+  await maskInstructions(database, organizationId, masking);
+  await maskSteps(database, organizationId, masking);
 }
 
 /** The text as it is, and as it reads inside a JSON string, such as a skill call's arguments. */
@@ -48,12 +55,50 @@ async function maskChannel(
   }
 }
 
-async function maskSteps({ manager }: Database, organizationId: string, masking: Masking): Promise<void> {
-  for (const key of await findStepKeys(manager, organizationId)) {
-    const step = await manager.findOneBy(stepEntity, key);
-    const masked = step && maskInJson(step.contentJson, masking);
-    if (masked && masked !== step.contentJson) await manager.update(stepEntity, key, contentOf(masked));
+async function maskInstructions({ manager }: Database, organizationId: string, masking: Masking): Promise<void> {
+  for (const [entity, column] of [
+    [workerEntity, 'zone'],
+    [presetEntity, 'instructions'],
+  ] as const) {
+    await manager.query(
+      `UPDATE ${entity.options.name} SET ${column} = REPLACE(${column}, ?, ?)
+       WHERE organization_id = ? AND LOCATE(?, ${column}) > 0`,
+      [masking.text, masking.mask, organizationId, masking.text],
+    );
   }
+}
+
+/**
+ * A worker's process has its own copy of a task's steps, and would go on showing the text to the model.
+ * So it is restarted, and its successor carries on from the masked ones.
+ */
+async function maskSteps(database: Database, organizationId: string, masking: Masking): Promise<void> {
+  const holding: StepKey[] = [];
+  for (const key of await findStepKeys(database.manager, organizationId)) {
+    if (await maskedStep(database.manager, key, masking)) holding.push(key);
+  }
+  if (holding.length === 0) return;
+  const taskIds = [...new Set(holding.map(({ taskId }) => taskId))];
+  const tasks = await database.manager.findBy(taskEntity, { id: In(taskIds) });
+  await database.transaction(async (transaction) => {
+    const { manager } = transaction;
+    for (const workerId of new Set(tasks.map((task) => task.workerId))) {
+      const worker = await workerCatalog.lock(manager, organizationId, workerId);
+      await raiseEpoch(transaction, worker, { epochClaimed: false });
+    }
+    // The old copy may have added steps since the first look.
+    for (const key of await findStepKeys(manager, organizationId)) {
+      const masked = taskIds.includes(key.taskId) && (await maskedStep(manager, key, masking));
+      if (masked) await manager.update(stepEntity, key, contentOf(masked));
+    }
+  });
+}
+
+/** Undefined if the step does not hold the text, or is gone. */
+async function maskedStep(manager: EntityManager, key: StepKey, masking: Masking): Promise<string | undefined> {
+  const step = await manager.findOneBy(stepEntity, key);
+  const masked = step ? maskInJson(step.contentJson, masking) : undefined;
+  return masked === step?.contentJson ? undefined : masked;
 }
 
 /**

@@ -23,6 +23,7 @@ import { readInputs, taskEntity, taskInputEntity, type TaskRow } from '../../sto
 import { inChannel } from '../channels/inChannel.ts';
 import type { LockedChannel } from '../channels/lockedChannel.ts';
 import { publishLive } from '../log/liveUpdates.ts';
+import { finishedTasks } from '../metrics.ts';
 import { endTask } from './endTask.ts';
 import { handOff } from './handOff.ts';
 import { activeWorker, liveTask, notLive, ownTask, requireRunning } from './liveTask.ts';
@@ -90,8 +91,9 @@ export class TaskWork {
   }
 
   async finish(caller: Principal, { taskId, text, failed, lastInputSequence }: FinishTaskRequest): Promise<void> {
+    let isRepeat = false;
     await this.underLock(caller, taskId, async (channel, task) => {
-      const isRepeat = task.state === 'TASK_STATE_DONE' || task.state === 'TASK_STATE_FAILED';
+      isRepeat = task.state === 'TASK_STATE_DONE' || task.state === 'TASK_STATE_FAILED';
       if (isRepeat) return;
       requireRunning(task);
       const seat = await channel.seatOf(caller.id);
@@ -103,6 +105,7 @@ export class TaskWork {
       await startNextTask(channel, seat);
       if (!failed) await handOff(channel, task, answer);
     });
+    if (!isRepeat) finishedTasks.inc({ outcome: failed ? 'failed' : 'done' });
   }
 
   /** The task is read again under its channel's lock, since a Stop may come between. */

@@ -10,6 +10,7 @@ import {
 } from '@nythronix/proto/chat';
 import { LessThan, MoreThanOrEqual } from 'typeorm';
 import { addTokens, tokenDayEntity, tokenReceiptEntity } from '../../store/tokenUse.ts';
+import { usedTokens } from '../metrics.ts';
 import { currentCopy, workerCatalog } from './workerCatalog.ts';
 
 const DAY_MS = 86_400_000;
@@ -29,11 +30,16 @@ export class TokenLedger {
   async record(caller: Principal, { requestId, taskId, tokenUse }: RecordTokenUseRequest): Promise<void> {
     const requestKey = requestKeyOf(caller, requestId);
     const day = { workerId: caller.id, organizationId: caller.organizationId, day: daysAgo(0) };
-    await this.database.transaction(async ({ manager }) => {
-      if (await manager.existsBy(tokenReceiptEntity, { requestKey })) return;
+    const use = TokenUse.create(tokenUse);
+    const isNew = await this.database.transaction(async ({ manager }) => {
+      if (await manager.existsBy(tokenReceiptEntity, { requestKey })) return false;
       await manager.insert(tokenReceiptEntity, { requestKey, time: new Date() });
-      await addTokens(manager, day, taskId, TokenUse.create(tokenUse));
+      await addTokens(manager, day, taskId, use);
+      return true;
     });
+    if (!isNew) return;
+    usedTokens.inc({ kind: 'prompt' }, use.promptTokens);
+    usedTokens.inc({ kind: 'completion' }, use.completionTokens);
   }
 
   async checkBudget(caller: Principal): Promise<void> {
