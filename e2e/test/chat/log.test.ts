@@ -188,7 +188,7 @@ describe("a channel's log", () => {
     expect(await search('nginx restart')).to.eql(['restarting', 'Restarted ']);
     expect(await search('nginx restart', [here.id, other.general.id])).to.eql(['Restarted ']);
     expect(await search('сервер еще')).to.eql(['restarting']);
-    expect(await search('@web-1 +("')).to.eql(['Restarted ']);
+    expect(await search('@web-1 +("nginx')).to.eql(['Restarted ']);
     expect(await search('*')).to.eql([]);
     const first = await channels().searchMessages({ query: 'nginx', pageSize: 2 });
     const rest = await channels().searchMessages({ query: 'nginx', pageToken: first.nextPageToken });
