@@ -62,14 +62,18 @@ function actorFor({ id, name }: Past['worker']): Actor {
 /** Adds a talk between the owner and the worker to a quiet channel, and returns the log's new length. */
 export async function seedMessages(mesh: TestMesh, team: TestOrganization, past: Past): Promise<number> {
   const { channel, worker, count } = past;
-  const [head] = await mesh.sql<{ last: string }>('SELECT last_sequence AS last FROM chat_channels WHERE id = ?', [channel.id]);
+  const [head] = await mesh.sql<{ last: string }>('SELECT last_sequence AS last FROM chat_channels WHERE id = ?', [
+    channel.id,
+  ]);
   const start = Number(head?.last);
   const sentenceOf = sentencesFor(team.id);
   await insertRows(mesh, 'chat_messages', count, (number) => {
     const { text, terms } = sentenceOf(number);
     const [id, sequence, time] = [newId(), start + number, seededTime(number, count)];
     const author = number % 2 === 1 ? actorOf(team.owner.principal) : actorFor(worker);
-    const message = Message.encode(Message.create({ id, channelId: channel.id, sequence, time, author, text })).finish();
+    const message = Message.encode(
+      Message.create({ id, channelId: channel.id, sequence, time, author, text }),
+    ).finish();
     return {
       channel_id: channel.id,
       sequence,

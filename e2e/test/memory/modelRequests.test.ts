@@ -61,7 +61,10 @@ describe('what a real worker shows the model of its memory', () => {
   function expectMarkerByEveryRoad({ messages, toolResults }: RecordedRequest) {
     expect(messages[0]?.content, 'the notebook').to.match(/notebook.*\n"Folded: .*firstNoted/);
     expect(messages[0]?.content, 'the notes').to.include('"The vault is firstNoted"');
-    expect(toolResults[0], 'recall').to.include('firstNoted').and.to.include('firstSaid').and.to.include('source: message');
+    expect(toolResults[0], 'recall')
+      .to.include('firstNoted')
+      .and.to.include('firstSaid')
+      .and.to.include('source: message');
   }
 
   it('under the scope `channel`, never shows one channel in a request for another', async () => {
@@ -86,7 +89,9 @@ describe('what a real worker shows the model of its memory', () => {
     const contextTokens = 8192;
     const team = await mesh.newOrganization();
     const { sequence } = await post(team, team.general, 'Резервные копии лежат на хранилище nas-7');
-    const worker = await team.addWorker({ env: { NYX_LLM_OPTIONS: JSON.stringify({ context_tokens: contextTokens }) } });
+    const worker = await team.addWorker({
+      env: { NYX_LLM_OPTIONS: JSON.stringify({ context_tokens: contextTokens }) },
+    });
     const past = { channel: team.general, worker };
     const lastSequence = await seedMessages(mesh, team, { ...past, count: 10_000 });
     await seedMemory(mesh, team, { ...past, count: 1000, lastSequence, summary: 'A long summary. '.repeat(2000) });
@@ -99,7 +104,8 @@ describe('what a real worker shows the model of its memory', () => {
     expect(last?.messages[0]?.content).to.include('A long summary.').and.to.include('A pasted log');
     expect(last?.messages[0]?.content).not.to.include('nas-7');
     expect(last?.toolResults[0]).to.include('nas-7').and.to.include(`at=${sequence}`);
-    for (const { raw } of team.model.summaryRequests) expect(Buffer.byteLength(raw)).to.be.below(contextTokens * 3 * 0.75);
+    for (const { raw } of team.model.summaryRequests)
+      expect(Buffer.byteLength(raw)).to.be.below(contextTokens * 3 * 0.75);
   });
 
   it('writes a summary on a later try after the model refused, and loses no note', async () => {

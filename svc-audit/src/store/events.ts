@@ -55,6 +55,8 @@ const FILTER_INDEXES = [
   ['action', 'by_action'],
 ] as const;
 
+const MAX_STRETCH_EVENTS = 50_000;
+
 export async function findEvents(manager: EntityManager, query: EventQuery): Promise<Event[]> {
   const { organizationId, filter, order, cursor, limit, holding } = query;
   const conditions = FILTER_INDEXES.filter(([field]) => filter?.[field]);
@@ -63,9 +65,32 @@ export async function findEvents(manager: EntityManager, query: EventQuery): Pro
   if (conditions[0]) select.useIndex(conditions[0][1]);
   if (filter?.since) select.andWhere('event.time >= :since', { since: filter.since });
   if (filter?.until) select.andWhere('event.time < :until', { until: filter.until });
+  const stretch = await stretchOf(manager, query);
+  if (stretch) select.andWhere('event.sequence BETWEEN :first AND :last', stretch);
+  if (stretch && !conditions[0]) select.useIndex('PRIMARY');
   if (cursor !== undefined) select.andWhere(`event.sequence ${order === 'ASC' ? '>' : '<'} :cursor`, { cursor });
   if (holding) select.andWhere('LOCATE(:json, event.details) > 0', { json: JSON.stringify(holding).slice(1, -1) });
   return (await select.orderBy('event.sequence', order).limit(limit).getMany()).map(eventOf);
+}
+
+/**
+ * The sequence numbers between which a period's events lie, so that a day long ago is not reached by way of all that
+ * followed. Events can arrive late, so the ends of the period do not tell: all of it is read, unless it is too long.
+ */
+async function stretchOf(
+  manager: EntityManager,
+  { organizationId, filter }: EventQuery,
+): Promise<{ first: number; last: number } | undefined> {
+  if (!filter?.since && !filter?.until) return undefined;
+  const [row] = await manager.query<Record<'first' | 'last' | 'events', string | null>[]>(
+    `SELECT MIN(sequence) AS \`first\`, MAX(sequence) AS \`last\`, COUNT(*) AS events FROM (
+      SELECT sequence FROM audit_events FORCE INDEX (by_time)
+      WHERE organization_id = ? ${filter.since ? 'AND time >= ?' : ''} ${filter.until ? 'AND time < ?' : ''}
+      LIMIT ${MAX_STRETCH_EVENTS}
+    ) in_period`,
+    [organizationId, filter.since, filter.until].filter(Boolean),
+  );
+  return Number(row?.events) < MAX_STRETCH_EVENTS ? { first: Number(row?.first), last: Number(row?.last) } : undefined;
 }
 
 export function hasEvent(manager: EntityManager, id: string): Promise<boolean> {

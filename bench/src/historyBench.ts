@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import { eventually } from '@nythronix/e2e/eventually';
+import { startMesh } from '@nythronix/e2e/mesh';
+import { seededTime, seedMemory, seedMessages } from '@nythronix/e2e/seedHistory';
+import type { TestMesh } from '@nythronix/e2e/TestMesh';
+import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import type { MeshClient } from '@nythronix/kit/mesh';
+import { AuditServiceDefinition, type EventFilter } from '@nythronix/proto/audit';
+import { ChannelServiceDefinition, type Worker } from '@nythronix/proto/chat';
+import { MemoryServiceDefinition } from '@nythronix/proto/memory';
+import { seedAudit, SEEDED } from './seedAudit.ts';
+import { median, timeMs } from './timing.ts';
+
+const WARM_UP_ROUNDS = 10;
+const DAY_MS = 86_400_000;
+/** As long as a worker lets a summary be. */
+const SUMMARY = 'The replica on db-3 lags whenever the backup runs. '.repeat(160);
+
+type Figures = Record<string, number>;
+
+interface Installation {
+  mesh: TestMesh;
+  team: TestOrganization;
+  worker: Worker;
+  rows: number;
+  rounds: Figures[];
+}
+
+/**
+ * Three installations, each with its own database, differ only in the length of their past: that many messages in one
+ * channel, as many audit events, and a tenth as many notes. They take turns, so that noise falls on all alike.
+ * `history_10x` is the worst ratio of the largest to the middle one, among all the measures but recall.
+ */
+export async function historyBench({ sizes = [1000, 100_000, 1_000_000], rounds = 50 } = {}): Promise<Figures> {
+  const installations: Installation[] = [];
+  for (const rows of sizes) installations.push(await install(rows));
+  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+    for (const installation of installations) {
+      const figures = {
+        open_channel_ms: await openChannelMs(installation),
+        ...(await promptFigures(installation)),
+        ...(await auditFigures(installation)),
+      };
+      if (round >= 0) installation.rounds.push(figures);
+    }
+  }
+
+  const medians = installations.map((installation) => mediansOf(installation.rounds));
+  const [middle = {}, largest = {}] = medians.slice(-2);
+  const ratios = Object.keys(largest)
+    .filter((name) => name.endsWith('_ms'))
+    .map((name) => largest[name]! / middle[name]!);
+  const figures: Figures = { history_10x: Math.max(...ratios) };
+  for (const [index, installation] of installations.entries()) {
+    const { rows, team } = installation;
+    const prompt_bytes = Math.max(...team.model.requests.map(({ raw }) => Buffer.byteLength(raw)));
+    const own = { ...medians[index], prompt_bytes, ...(await recallFigures(installation)) };
+    for (const [name, value] of Object.entries(own)) figures[`${name}_at_${rows}`] = value;
+  }
+  return figures;
+}
+
+async function install(rows: number): Promise<Installation> {
+  const mesh = await startMesh({ without: ['supervisor'] });
+  const team = await mesh.newOrganization();
+  team.model.summarize = SUMMARY;
+  const worker = await team.addWorker();
+  const audit = team.owner.client(AuditServiceDefinition);
+  await eventually(
+    async () => (await audit.listEvents({ filter: { action: 'chat.worker.started' } })).events.length > 0,
+  );
+  await eventually(
+    async () => (await mesh.sql('SELECT 1 FROM identity_outbox UNION SELECT 1 FROM chat_outbox')).length === 0,
+  );
+
+  const past = { channel: team.general, worker };
+  const lastSequence = await seedMessages(mesh, team, { ...past, count: rows });
+  await seedMemory(mesh, team, { ...past, count: Math.ceil(rows / 10), lastSequence, summary: SUMMARY });
+  await seedAudit(mesh, team.id, rows);
+  return { mesh, team, worker, rows, rounds: [] };
+}
+
+/** What the cabinet does: the channels with their unread counts, the latest page, and a subscription from its end. */
+function openChannelMs({ team }: Installation): Promise<number> {
+  const channels = team.owner.client(ChannelServiceDefinition);
+  const { id } = team.general;
+  return timeMs(async () => {
+    await channels.listChannels({});
+    const { messages } = await channels.listMessages({ channel: id });
+    for await (const _ of channels.subscribe({ cursors: { [id]: messages.at(-1)!.sequence } })) break;
+  });
+}
+
+/** `prompt_ms` runs from posting a message until the model has the request. `memory_ms` is svc-memory's part. */
+async function promptFigures(installation: Installation): Promise<Figures> {
+  const { promptMs, result } = await duringTask(installation, (memory, taskId) =>
+    timeMs(() => memory.getPromptMemory({ taskId, budgetBytes: 32_768 })),
+  );
+  return { prompt_ms: promptMs, memory_ms: result };
+}
+
+/** A search costs what its words' matches cost, so it is timed with a rare word and with one in a fifth of the rows. */
+async function recallFigures(installation: Installation): Promise<Figures> {
+  const { result } = await duringTask(installation, async (memory, taskId) => {
+    const recallMs = async (query: string): Promise<number> => {
+      const times: number[] = [];
+      while (times.length < 3) times.push(await timeMs(() => memory.recall({ taskId, query })));
+      return median(times);
+    };
+    return { recall_rare_ms: await recallMs('198'), recall_common_ms: await recallMs('certificate') };
+  });
+  return result;
+}
+
+/** Has the real worker take a task, and does the work as that worker while the model holds its answer back. */
+async function duringTask<Result>(
+  { mesh, team, worker }: Installation,
+  work: (memory: MeshClient<MemoryServiceDefinition>, taskId: string) => Promise<Result>,
+): Promise<{ promptMs: number; result: Result }> {
+  const channels = team.owner.client(ChannelServiceDefinition);
+  const channel = team.general.id;
+  const asked = new Promise<(answer: string) => void>((resolve) =>
+    team.model.script(() => new Promise<string>(resolve)),
+  );
+  const startedAt = performance.now();
+  const sent = channels.sendMessage({ requestId: randomUUID(), channel, text: 'Why is the disk full?' });
+  const [{ message }, answer] = await Promise.all([sent, asked]);
+  const promptMs = performance.now() - startedAt;
+
+  const { id, name, epoch } = worker;
+  const principal = { kind: 'ACTOR_KIND_WORKER', id, name, epoch, organizationId: team.id } as const;
+  const result = await work(mesh.internal(MemoryServiceDefinition, principal), message!.taskId);
+  answer('An old log fills it.');
+  for await (const response of channels.subscribe({ cursors: { [channel]: message!.sequence } })) {
+    if (response.message?.task) break;
+  }
+  return { promptMs, result };
+}
+
+async function auditFigures({ team, rows }: Installation): Promise<Figures> {
+  const { commonAction, rareAction, actorId, machineId, channelId } = SEEDED;
+  const since = seededTime(rows / 4, rows);
+  const oldDay = { since, until: new Date(since.getTime() + DAY_MS) };
+  const filters: Record<string, Partial<EventFilter>> = {
+    action: { action: commonAction },
+    rare_action: { action: rareAction },
+    actor: { actorId, channelId },
+    machine: { machineId },
+    old_day: oldDay,
+    action_on_old_day: { action: commonAction, ...oldDay },
+  };
+  const figures: Figures = {};
+  for (const [name, filter] of Object.entries(filters)) {
+    figures[`audit_${name}_ms`] = await timeMs(async () => {
+      const { events } = await team.owner.client(AuditServiceDefinition).listEvents({ filter });
+      if (events.length === 0) throw new Error(`The filter ${name} found nothing, so its time means nothing.`);
+    });
+  }
+  return figures;
+}
+
+function mediansOf(rounds: Figures[]): Figures {
+  const names = Object.keys(rounds[0] ?? {});
+  return Object.fromEntries(names.map((name) => [name, median(rounds.map((round) => round[name]!))]));
+}
