@@ -119,7 +119,8 @@ describe('svc-memory', () => {
         const authorName = team.owner.principal.name;
         expect((await recall(query))[0], query).to.include({ text, sequence, channelId: there.id, authorName });
       }
-      for (const query of ['kubernetes', '@*"(', 'look']) expect(await recall(query), query).to.eql([]);
+      for (const query of ['Where is the cluster?', 'Что после кластера?', '@*"(', 'look'])
+        expect(await recall(query), query).to.eql([]);
     });
 
     it('cuts a long message to the part that matches', async () => {

@@ -5,6 +5,7 @@ import { searchNotes } from '../store/notes.ts';
 import { summaryEntity } from '../store/summaries.ts';
 import type { Chat, Reach } from './chat.ts';
 import { excerptOf } from './excerptOf.ts';
+import { keyWordsOf } from './keyWordsOf.ts';
 import { isMemorable, ofMessage, ofNote, type Sources } from './records.ts';
 
 const MAX_NOTES = 5;
@@ -16,9 +17,10 @@ const ENTRIES_TO_READ = 50;
 export async function recall(
   { database: { manager }, chat }: Sources,
   caller: Principal,
-  { taskId, query }: RecallRequest,
+  request: RecallRequest,
 ): Promise<Recollection[]> {
-  const reach = await chat.reachOf(caller, taskId);
+  const query = keyWordsOf(request.query);
+  const reach = await chat.reachOf(caller, request.taskId);
   const notebook = await manager.findOneBy(summaryEntity, reach.notebook);
   const [notes, messages] = await Promise.all([
     notebook ? searchNotes(manager, notebook.id, { query, limit: MAX_NOTES }) : [],
