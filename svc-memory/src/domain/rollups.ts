@@ -13,7 +13,7 @@ import {
 import { LessThanOrEqual, MoreThan, Not } from 'typeorm';
 import { FOR_UPDATE, lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
 import { backlogOf } from './backlog.ts';
-import { type Sources, withinBudget } from './records.ts';
+import { fitted, type Sources, withinBudget } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';
 
 const DEFAULT_BUDGET_BYTES = 16_384;
@@ -157,7 +157,9 @@ export class Rollups {
         offerTime: new Date(Date.now() + this.parts.retryMs * 2 ** Math.min(offerCount, MAX_RETRY_DOUBLINGS)),
       },
     );
-    return affected ? { summary: describeSummary(summary), records, throughPosition } : undefined;
+    // A summary that a larger model wrote must not overflow a smaller one on every try.
+    const text = fitted(summary.text, Math.floor(budgetBytes / 2));
+    return affected ? { summary: describeSummary({ ...summary, text }), records, throughPosition } : undefined;
   }
 }
 
