@@ -29,6 +29,8 @@ export interface RecordedRequest {
   abandoned: boolean;
 }
 
+const OUT_OF_SCRIPT = 'The script has run out.';
+
 type Answer = string | ScriptedReply;
 /** A string is a plain answer. A function may wait, which holds the reply back. */
 export type Turn = Answer | ((request: RecordedRequest) => Answer | Promise<Answer>);
@@ -41,7 +43,7 @@ export class ScriptedModel {
   /** Requests that offer no tools, which is how a worker asks for a summary. */
   readonly summaryRequests: RecordedRequest[] = [];
   /** Answers once the script has run out. */
-  otherwise: Turn = 'The script has run out.';
+  otherwise: Turn = OUT_OF_SCRIPT;
   summarize: Turn = 'A scripted summary.';
 
   readonly #turns: Turn[] = [];
@@ -71,6 +73,13 @@ export class ScriptedModel {
   /** Queues one turn for each of the next requests. */
   script(...turns: Turn[]): void {
     this.#turns.push(...turns);
+  }
+
+  /** Forgets the script and the tasks' requests, so that tests can share one worker. */
+  reset(): void {
+    this.#turns.length = 0;
+    this.requests.length = 0;
+    this.otherwise = OUT_OF_SCRIPT;
   }
 
   async stop(): Promise<void> {

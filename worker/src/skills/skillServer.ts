@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '@nythronix/kit/errors';
+import { pause } from '@nythronix/kit/running';
 import type { Secrets } from '../secrets.ts';
 import { skillServerSchema, type SkillServerSettings } from '../settings.ts';
 
@@ -19,7 +19,7 @@ export class SkillServer {
   private readonly closing = new AbortController();
   private client?: Client;
   private connecting?: Promise<void>;
-  private patience?: Promise<unknown>;
+  private patientUntil = 0;
   private retryAt = 0;
 
   constructor(name: string, entry: unknown, secrets: Secrets) {
@@ -43,17 +43,18 @@ export class SkillServer {
     // One that has failed before does not hold up a task again.
     if (this.retryAt === 0) {
       this.problem = 'it has not answered yet.';
-      this.patience = Promise.race([this.connecting, once(AbortSignal.timeout(PATIENCE_MS), 'abort')]);
+      this.patientUntil = Date.now() + Math.min(PATIENCE_MS, this.settings.timeout_secs * 1000);
     }
   }
 
   async whenTried(signal: AbortSignal): Promise<void> {
+    const leftMs = this.patientUntil - Date.now();
+    if (this.connecting && leftMs > 0) await Promise.race([this.connecting, pause(leftMs, signal)]);
     signal.throwIfAborted();
-    await Promise.race([this.patience, once(signal, 'abort')]);
   }
 
-  /** A call is never repeated: one that got no answer may still have had its effect. */
-  async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+  /** A call that got no answer is never repeated, since it may still have had its effect. */
+  async call(name: string, input: Record<string, unknown>, signal: AbortSignal, isRetry = false): Promise<CallToolResult> {
     this.keepConnected();
     await this.whenTried(signal);
     const { client, settings } = this;
@@ -62,10 +63,12 @@ export class SkillServer {
       const options = { signal, timeout: settings.timeout_secs * 1000 };
       return this.secrets.scrub(await client.callTool({ name, arguments: input }, options));
     } catch (error) {
-      const { ProtocolError } = await import('@modelcontextprotocol/client');
+      const { ProtocolError, SdkHttpError } = await import('@modelcontextprotocol/client');
       if (error instanceof ProtocolError) return failure(this.explain(error));
       // A hung process or a forgotten session is mended by connecting anew.
       if (!signal.aborted) void this.drop(client);
+      const isSessionUnknown = error instanceof SdkHttpError && error.status === 404;
+      if (isSessionUnknown && !isRetry) return this.call(name, input, signal, true);
       return failure(
         `The server gave no result, and the call may or may not have had its effect: ${this.explain(error)}`,
       );
@@ -81,7 +84,9 @@ export class SkillServer {
   private async connect(settings: SkillServerSettings): Promise<void> {
     // Most workers have no MCP server, and start sooner without the SDK.
     const { Client } = await import('@modelcontextprotocol/client');
-    const client = new Client({ name: 'nythronix-worker', version: '1' });
+    // Over stdio, asking which revision a server speaks would start it twice.
+    const versionNegotiation = { mode: 'url' in settings ? 'auto' : 'legacy' } as const;
+    const client = new Client({ name: 'nythronix-worker', version: '1' }, { versionNegotiation });
     const options = { signal: this.closing.signal, timeout: CONNECT_TIMEOUT_MS };
     try {
       await client.connect(await transportFor(settings), options);
