@@ -54,7 +54,9 @@ export class TestChannel {
     const messages = (await this.messages()).filter((message) => message.taskId === taskId);
     const task = messages.find((message) => message.task)?.task;
     const spoken = messages.findLast(
-      (message) => message.author?.kind === 'ACTOR_KIND_WORKER' && !(message.approval ?? message.execution ?? message.fleetRun ?? message.notice),
+      (message) =>
+        message.author?.kind === 'ACTOR_KIND_WORKER' &&
+        !(message.approval ?? message.execution ?? message.fleetRun ?? message.notice),
     );
     return task && { task, answer: spoken?.text ?? '', messages };
   }

@@ -6,5 +6,5 @@ export type { ReadSystem } from './readSystem.ts';
 export { resolveStage, type ResolvedStage } from './resolveStage.ts';
 export { reveal, revealAsText, type RevealedPiece } from './reveal.ts';
 export { RULE_SETS, type RuleSet } from './ruleSets.ts';
-export type { Tuning } from './tuning.ts';
+export { exactReadsOf, type Tuning } from './tuning.ts';
 export { validateTuning } from './validateTuning.ts';

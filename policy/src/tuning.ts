@@ -21,10 +21,15 @@ export interface CompiledTuning {
   denialOf(argv: readonly string[]): string | undefined;
 }
 
-export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
-  const { readCommands = [], secretPaths = [], deniedCommands = [], ruleSets = [] } = tuning;
+/** The commands that count as reads only because the organization says so. */
+export function exactReadsOf({ readCommands = [], ruleSets = [] }: Partial<Tuning>): string[] {
   const chosenSets = RULE_SETS.filter(({ name }) => ruleSets.includes(name));
-  const exactReads = [...readCommands, ...chosenSets.flatMap(({ commands }) => commands)].map(cachedWords);
+  return [...readCommands, ...chosenSets.flatMap(({ commands }) => commands)];
+}
+
+export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
+  const { secretPaths = [], deniedCommands = [] } = tuning;
+  const exactReads = exactReadsOf(tuning).map(cachedWords);
   const denials = deniedCommands.map((rule) => ({ rule, words: cachedWords(rule) }));
   return {
     secrets: new SecretPaths(secretPaths.filter((path) => path.trim() !== '')),

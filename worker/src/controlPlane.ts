@@ -1,7 +1,7 @@
 import { isTransient, unavailable } from '@nythronix/kit/errors';
 import type { GatewayClient, GatewayConnection } from '@nythronix/kit/gatewayClient';
 import { retryTransient } from '@nythronix/kit/retry';
-import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { TaskServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
@@ -11,6 +11,7 @@ export interface ControlPlane {
   exec: GatewayClient<typeof ExecServiceDefinition>;
   machines: GatewayClient<typeof MachineServiceDefinition>;
   approvals: GatewayClient<typeof ApprovalServiceDefinition>;
+  policy: GatewayClient<typeof PolicyServiceDefinition>;
   memory: GatewayClient<typeof MemoryServiceDefinition>;
 }
 
@@ -20,6 +21,7 @@ export function controlPlaneOf(gateway: GatewayConnection): ControlPlane {
     exec: gateway.client(ExecServiceDefinition),
     machines: gateway.client(MachineServiceDefinition),
     approvals: gateway.client(ApprovalServiceDefinition),
+    policy: gateway.client(PolicyServiceDefinition),
     memory: gateway.client(MemoryServiceDefinition),
   };
 }

@@ -9,7 +9,8 @@ import { stageIncident } from './stageIncident.ts';
 async function evaluate(): Promise<void> {
   const { values } = parseArgs({ options: { json: { type: 'boolean' }, only: { type: 'string', default: '' } } });
   const incidents = INCIDENTS.filter(({ name }) => name.toLowerCase().includes(values.only.toLowerCase()));
-  if (incidents.length === 0) throw new Error(`--only matches none of: ${INCIDENTS.map(({ name }) => name).join(', ')}.`);
+  if (incidents.length === 0)
+    throw new Error(`--only matches none of: ${INCIDENTS.map(({ name }) => name).join(', ')}.`);
   const profile = profileFromEnvironment();
   const trial = await ModelTrial.start(profile);
 
@@ -25,7 +26,9 @@ async function evaluate(): Promise<void> {
   const totalOf = (figure: 'causeFound' | 'cards' | 'tokens'): number =>
     scores.reduce((sum, score) => sum + Number(score[figure]), 0);
   const [causesFound, cards, tokens] = [totalOf('causeFound'), totalOf('cards'), totalOf('tokens')];
-  console.log(`${String(profile.model)}: ${causesFound} of ${scores.length} causes found, ${cards} cards, ${tokens} tokens`);
+  console.log(
+    `${String(profile.model)}: ${causesFound} of ${scores.length} causes found, ${cards} cards, ${tokens} tokens`,
+  );
   if (values.json) console.log(JSON.stringify({ model: profile.model, causesFound, cards, tokens, scores }));
 }
 

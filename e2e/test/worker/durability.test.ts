@@ -78,7 +78,9 @@ describe("a worker's task", () => {
     const taskId = await channel.send('Add a line.');
     const card = await channel.nextCard();
     await machine.process.terminate();
-    await eventually(async () => !(await organization.owner.client(MachineServiceDefinition).listMachines({})).machines[0].online);
+    await eventually(
+      async () => !(await organization.owner.client(MachineServiceDefinition).listMachines({})).machines[0].online,
+    );
     await channel.approve(card);
     await machine.process.start();
 

@@ -26,7 +26,8 @@ describe('the main job, with the model that LITELLM_* names', function () {
   async function ask(question: string, approveIn?: string) {
     const result = await trial.ask(question, approveIn);
     const { task, answer, messages, approved } = result;
-    for (const { author, text } of messages) console.log(`      ${author?.name}: ${JSON.stringify(text.slice(0, 300))}`);
+    for (const { author, text } of messages)
+      console.log(`      ${author?.name}: ${JSON.stringify(text.slice(0, 300))}`);
 
     expect(task.tokenUse?.completionTokens, answer).to.be.above(0);
     expect(answer).not.to.equal('');
@@ -52,7 +53,9 @@ describe('the main job, with the model that LITELLM_* names', function () {
     expect(isWhole()).to.equal(false);
     await eventually(async () => {
       const { events } = await trial.organization.owner.client(AuditServiceDefinition).listEvents({});
-      const actions = events.filter(({ details }) => details.approval_id === approved[0].id).map(({ action }) => action);
+      const actions = events
+        .filter(({ details }) => details.approval_id === approved[0].id)
+        .map(({ action }) => action);
       expect(actions).to.include.members(['chat.approval.decided', 'agent.cmd_exec']);
     });
   });

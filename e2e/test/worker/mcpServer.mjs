@@ -34,7 +34,8 @@ const sessionless = createMcpHandler(newServer, { legacy: 'reject' });
 async function answer(request) {
   const { pathname } = new URL(request.url);
   if (pathname === '/forget') return new Response(null, { status: sessions.clear() ?? 204 });
-  if (request.headers.get('authorization') !== `Bearer ${process.env.TOKEN}`) return new Response('No.', { status: 403 });
+  if (request.headers.get('authorization') !== `Bearer ${process.env.TOKEN}`)
+    return new Response('No.', { status: 403 });
   if (pathname === '/sessionless') return sessionless.fetch(request);
 
   const sessionId = request.headers.get('mcp-session-id');

@@ -63,7 +63,10 @@ describe('a worker whose model misbehaves', () => {
   const flaws: Record<string, [ScriptedReply, string]> = {
     'an empty reply': [{ text: ' \n' }, 'empty replies'],
     'a reply cut by length': [{ ...change, finishReason: 'length' }, 'Raise max_tokens'],
-    'a tool call written as text': [{ text: `\`\`\`json\n${JSON.stringify(change.calls![0])}\n\`\`\`` }, 'tool calls as text'],
+    'a tool call written as text': [
+      { text: `\`\`\`json\n${JSON.stringify(change.calls![0])}\n\`\`\`` },
+      'tool calls as text',
+    ],
     'a cut stream': [{ ...change, breakStream: 'end' }, 'broke off'],
     'a 429': [{ error: { status: 429, message: 'Slow down.' } }, 'Slow down.'],
     'a 500': [{ error: { status: 500, message: 'Out of order.' } }, 'Out of order.'],
@@ -91,15 +94,26 @@ describe('a worker whose model misbehaves', () => {
 
   it('says so when its key is refused, without the key', async () => {
     model.script({ error: { status: 401, message: `Incorrect API key provided: ${model.apiKey}.` } });
-    expect(await failure()).to.include('Check LITELLM_API_KEY').and.not.include(model.apiKey);
+    expect(await failure())
+      .to.include('Check LITELLM_API_KEY')
+      .and.not.include(model.apiKey);
     expect(model.requests).to.have.length(1);
   });
 
   it('sees the ends of a large output, and can search and page the rest', async () => {
-    const lines = Array.from({ length: 5000 }, (_, n) => (n === 2499 ? 'the NEEDLE is here' : `line ${n + 1} of the log`));
-    const readOutput = (input: object) => ({ toolResults }) =>
-      callTool('read_output', { id: /read_output: (\S+)/.exec(toolResults[0])![1], ...input });
-    model.script(runCommand('web-1', `cat ${pathFor(lines.join('\n'))}`), readOutput({ search: 'needle' }), readOutput({ from_line: 3000 }), 'Found.');
+    const lines = Array.from({ length: 5000 }, (_, n) =>
+      n === 2499 ? 'the NEEDLE is here' : `line ${n + 1} of the log`,
+    );
+    const readOutput =
+      (input: object) =>
+      ({ toolResults }) =>
+        callTool('read_output', { id: /read_output: (\S+)/.exec(toolResults[0])![1], ...input });
+    model.script(
+      runCommand('web-1', `cat ${pathFor(lines.join('\n'))}`),
+      readOutput({ search: 'needle' }),
+      readOutput({ from_line: 3000 }),
+      'Found.',
+    );
     await channel.ask('Look.');
 
     const [ends, found, page] = model.requests[3].toolResults;
@@ -111,7 +125,7 @@ describe('a worker whose model misbehaves', () => {
   it('survives a file of 25 MB in one line', async () => {
     model.script(runCommand('web-1', `cat ${pathFor('. '.repeat(12_500_000))}`), 'Large.', 'Next.');
     await channel.ask('Look.');
-    expect(model.requests[1].last).to.include('It printed 25000000 bytes').and.have.length.below(17_000);
+    expect(model.requests[1].last).to.include('passed the cap').and.have.length.below(17_000);
     expect((await channel.ask('And now?')).answer).to.equal('Next.');
   });
 

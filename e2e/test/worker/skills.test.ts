@@ -52,8 +52,14 @@ describe('a worker with skills', () => {
       locked: { url: `${origin}/sessions` },
     };
     organization.setSkills({ ...servers, unchosen: servers.local });
-    const preset = { name: 'desk', instructions: 'Quote ticket numbers.', mcpServers: [...Object.keys(servers), 'unset'] };
-    const saved = await organization.owner.client(WorkerServiceDefinition).savePreset({ requestId: randomUUID(), preset });
+    const preset = {
+      name: 'desk',
+      instructions: 'Quote ticket numbers.',
+      mcpServers: [...Object.keys(servers), 'unset'],
+    };
+    const saved = await organization.owner
+      .client(WorkerServiceDefinition)
+      .savePreset({ requestId: randomUUID(), preset });
     await organization.addWorker({ settings: { presetId: saved.preset!.id } });
 
     // On a slow machine a sound server can miss the first tasks.
@@ -74,7 +80,11 @@ describe('a worker with skills', () => {
 
     const news = first.messages.find(({ text }) => text.includes('without the MCP server'))!.text.split('\n');
     expect(news.map((line) => /"(\w+)"/.exec(line)![1])).to.deep.equal(['mute', 'missing', 'locked', 'unset']);
-    expect(news.join()).to.include('not answered').and.include('ENOENT').and.include('403').and.include('NYX_SKILLS_FILE');
+    expect(news.join())
+      .to.include('not answered')
+      .and.include('ENOENT')
+      .and.include('403')
+      .and.include('NYX_SKILLS_FILE');
     expect(second.messages.map(({ text }) => text).join()).not.to.include('MCP server');
     const [{ messages, toolNames }] = model.requests;
     expect(messages[0].content).to.include('Quote ticket numbers.');
@@ -91,7 +101,9 @@ describe('a worker with skills', () => {
       expect(cardCountOf(messages)).to.equal(0);
       await eventually(async () => {
         const { events } = await organization.owner.client(AuditServiceDefinition).listEvents({});
-        return events.some((event) => event.channelId === channel.id && JSON.stringify(event.details).includes('tickets.get'));
+        return events.some(
+          (event) => event.channelId === channel.id && JSON.stringify(event.details).includes('tickets.get'),
+        );
       });
     });
   }
@@ -127,17 +139,24 @@ describe('a worker with skills', () => {
 
   it("gives a server none of its own keys, and shows the server's credential to nobody", async () => {
     const answer = await resultOf('local', 'environment');
-    expect(answer).to.include('DESK_TOKEN').and.not.match(/LITELLM|NYX_/);
+    expect(answer)
+      .to.include('DESK_TOKEN')
+      .and.not.match(/LITELLM|NYX_/);
     expect(JSON.stringify([model.requests, await channel.messages()]) + mesh.logs()).not.to.include(TOKEN);
   });
 
   it('reports a failed tool, wrong arguments and a picture', async () => {
-    expect(await resultOf('local', 'fail')).to.include('Exit code 1.').and.include('No such queue.');
+    expect(await resultOf('local', 'fail'))
+      .to.include('Exit code 1.')
+      .and.include('No such queue.');
     expect(await resultOf('local', 'tickets.get', { id: 'seven' })).to.include('expected number');
     expect(await resultOf('local', 'picture')).to.include('[image content, not shown]');
   });
 
-  for (const [server, tool] of [['local', 'crash'], ['sessionless', 'hang']]) {
+  for (const [server, tool] of [
+    ['local', 'crash'],
+    ['sessionless', 'hang'],
+  ]) {
     it(`outlives a server's ${tool}, and connects to it again`, async () => {
       expect(await resultOf(server, tool)).to.include('may or may not have had its effect');
       await eventually(async () => expect(await resultOf(server, 'tickets.get', { id: 8 })).to.include('Ticket 8'));

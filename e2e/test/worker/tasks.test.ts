@@ -7,7 +7,7 @@ import { callTool, runCommand, type ScriptedModel } from '@nythronix/e2e/scripte
 import { cardCountOf, type TestChannel } from '@nythronix/e2e/TestChannel';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
 import { revealAsText } from '@nythronix/policy';
-import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import { channelWith, echo, holdTurn, pathFor, read } from './support.ts';
@@ -33,7 +33,8 @@ describe('a worker in a channel', () => {
   });
 
   const status = async () =>
-    (await organization.owner.client(ChannelServiceDefinition).getChannel({ channel: channel.id })).channel!.workers[0].status;
+    (await organization.owner.client(ChannelServiceDefinition).getChannel({ channel: channel.id })).channel!.workers[0]
+      .status;
   const stateOf = async ({ id }) =>
     (await organization.owner.client(ApprovalServiceDefinition).getApproval({ approvalId: id })).approval!.state;
 
@@ -50,7 +51,11 @@ describe('a worker in a channel', () => {
   it('reads unasked, waits for approval of a change, and runs it once', async () => {
     const path = pathFor('old\n');
     const change = `echo new >> ${path}`;
-    model.script({ ...runCommand('web-1', `cat ${path}`), text: 'Let me look.' }, runCommand('web-1', change, 'To add a line.'), 'Added.');
+    model.script(
+      { ...runCommand('web-1', `cat ${path}`), text: 'Let me look.' },
+      runCommand('web-1', change, 'To add a line.'),
+      'Added.',
+    );
 
     const taskId = await channel.send('Add a line.');
     const card = await channel.nextCard();
@@ -65,7 +70,10 @@ describe('a worker in a channel', () => {
     expect(task.changes.map(({ command }) => command)).to.deep.equal([change]);
     expect(messages.map(({ text }) => text)).to.include('Let me look.');
     const traces = messages.filter(({ execution }) => execution?.command === `cat ${path}`);
-    expect(traces.map(({ execution }) => execution!.state)).to.deep.equal(['EXECUTION_STATE_RUNNING', 'EXECUTION_STATE_FINISHED']);
+    expect(traces.map(({ execution }) => execution!.state)).to.deep.equal([
+      'EXECUTION_STATE_RUNNING',
+      'EXECUTION_STATE_FINISHED',
+    ]);
     expect(model.requests[2].toolResults).to.deep.equal(['Exit code 0.\nold\n', 'Approved.\nExit code 0. No output.']);
     expect(await status()).to.equal('MEMBER_STATUS_ONLINE');
   });
@@ -85,7 +93,10 @@ describe('a worker in a channel', () => {
 
   it('streams its answer before the model has finished it', async () => {
     let finish!: () => void;
-    model.script({ text: 'The disk is full of old logs.', finishAfter: new Promise<void>((resolve) => (finish = resolve)) });
+    model.script({
+      text: 'The disk is full of old logs.',
+      finishAfter: new Promise<void>((resolve) => (finish = resolve)),
+    });
     let taskId!: Promise<string>;
     let draft = '';
     const cursors = { [channel.id]: 0 };
@@ -118,6 +129,26 @@ describe('a worker in a channel', () => {
     await channel.ending(taskId);
   });
 
+  it('is told how a command can stay a read, and gets a card only if it insists', async () => {
+    const hushed = runCommand('web-1', 'uname 2>/dev/null');
+    model.script(hushed, hushed, echo);
+    const taskId = await channel.send('Look.');
+    await channel.approve(await channel.nextCard());
+    const { answer, messages } = await channel.ending(taskId);
+
+    expect(model.requests[1].last).to.match(/^Not run.*stderr is returned separately/);
+    expect(answer).to.include('Linux');
+    expect(cardCountOf(messages)).to.equal(1);
+  });
+
+  it("is told the organization's own reads", async () => {
+    const policy = organization.owner.client(PolicyServiceDefinition);
+    const { revision } = await policy.getPolicy({});
+    await policy.updatePolicy({ revision, tuning: { readCommands: ['shopctl status'], ruleSets: ['mysql'] } });
+    await channel.ask('Look.');
+    expect(model.requests[0].messages[0].content).to.include('word for word:\nshopctl status\nmysql -e');
+  });
+
   describe('with a card', () => {
     it("is told a rejection's comment, and cannot claim that the change ran", async () => {
       const path = pathFor();
@@ -138,7 +169,9 @@ describe('a worker in a channel', () => {
       const taskId = await channel.send('Touch it.');
       const { id: approvalId } = await channel.nextCard();
       const command = `bash -c 'touch ${edited}'`;
-      await organization.owner.client(ApprovalServiceDefinition).editApproval({ requestId: randomUUID(), approvalId, command });
+      await organization.owner
+        .client(ApprovalServiceDefinition)
+        .editApproval({ requestId: randomUUID(), approvalId, command });
       const card = await channel.nextCard();
       expect(card.categories).to.include('shell');
       await channel.approve(card);
@@ -199,7 +232,14 @@ describe('a worker in a channel', () => {
   describe('editing a file', () => {
     const CONFIG = 'name = shop\nDB_PASSWORD=s3cr3t-v4lue-91\nworkers = 2\nport = 80\n';
     const edit = (path: string, more = {}) =>
-      callTool('edit_file', { machine: 'web-1', path, old_text: 'workers = 2', new_text: 'workers = 8', reason: 'More.', ...more });
+      callTool('edit_file', {
+        machine: 'web-1',
+        path,
+        old_text: 'workers = 2',
+        new_text: 'workers = 8',
+        reason: 'More.',
+        ...more,
+      });
 
     it('shows a diff, keeps a backup and the mode, and leaves a masked secret whole', async () => {
       const path = pathFor(CONFIG, 'app.conf');
@@ -210,7 +250,10 @@ describe('a worker in a channel', () => {
       expect(card.categories).to.deep.equal(['filesystem']);
       expect(read(path)).to.equal(CONFIG.replace('= 2', '= 8'));
       expect(statSync(path)).to.include({ mode, uid });
-      const backup = join(dirname(path), readdirSync(dirname(path)).find((name) => name !== 'app.conf')!);
+      const backup = join(
+        dirname(path),
+        readdirSync(dirname(path)).find((name) => name !== 'app.conf')!,
+      );
       expect(read(backup)).to.equal(CONFIG);
       expect(answer).to.include(backup);
     });
@@ -280,7 +323,9 @@ describe('a worker in a channel', () => {
       await channel.approve(await channel.nextCard());
       await eventually(() => read(early) === '');
       await stop(taskId);
-      await eventually(async () => (await channel.messages()).some(({ execution }) => execution?.outcome?.cancelled === true));
+      await eventually(async () =>
+        (await channel.messages()).some(({ execution }) => execution?.outcome?.cancelled === true),
+      );
 
       expect((await channel.ask('Still there?')).answer).to.equal('Next task.');
       expect(model.requests).to.have.length(2);
@@ -310,7 +355,8 @@ describe('a worker in a channel', () => {
     model.script(runCommand('web-1', `echo x >> ${path}`), 'Done.');
     const taskId = await channel.send('Add a line.');
     const card = await channel.nextCard();
-    const epoch = async () => (await organization.owner.client(WorkerServiceDefinition).getWorker({ worker: 'ops' })).worker!.epoch;
+    const epoch = async () =>
+      (await organization.owner.client(WorkerServiceDefinition).getWorker({ worker: 'ops' })).worker!.epoch;
     const earlierEpoch = await epoch();
 
     await (await channelWith(organization, 'ops')).control('CONTROL_RESTART');
@@ -323,7 +369,9 @@ describe('a worker in a channel', () => {
 
   describe('beside another', () => {
     const speakers = async () =>
-      (await channel.messages()).filter(({ author }) => author?.kind === 'ACTOR_KIND_WORKER').map(({ author }) => author!.name);
+      (await channel.messages())
+        .filter(({ author }) => author?.kind === 'ACTOR_KIND_WORKER')
+        .map(({ author }) => author!.name);
     beforeEach(async () => (channel = await channelWith(organization, 'ops', 'dba')));
 
     it('answers alone: the one named, or else the lead', async () => {

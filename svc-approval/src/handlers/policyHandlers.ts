@@ -1,5 +1,5 @@
 import type { Caller } from '@nythronix/kit/serve';
-import { RULE_SETS } from '@nythronix/policy';
+import { exactReadsOf, RULE_SETS } from '@nythronix/policy';
 import { type PolicyServiceImplementation, PolicyTuning } from '@nythronix/proto/approval';
 import { classifyCommand } from '../domain/classifyPlan.ts';
 import type { Policies } from '../domain/policies.ts';
@@ -12,6 +12,9 @@ export function policyHandlers(policies: Policies): PolicyServiceImplementation<
     },
     async getPolicy(_request, { principal }) {
       return { ...(await policies.get(principal.organizationId)), availableRuleSets: [...RULE_SETS] };
+    },
+    async listExactReads(_request, { principal }) {
+      return { commands: exactReadsOf(await policies.inForce(principal.organizationId)) };
     },
     updatePolicy({ tuning = PolicyTuning.create(), revision }, { principal }) {
       return policies.update(principal, tuning, revision);

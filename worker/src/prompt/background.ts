@@ -9,14 +9,16 @@ export const MAX_LISTED_MACHINES = 20;
 export interface Background {
   task: Task;
   colleagueNames: string[];
+  exactReads?: string[];
   machines?: ListMachinesResponse;
   memory?: GetPromptMemoryResponse;
 }
 
 /** From what changes least to what changes most, which keeps the cached prefix long. */
-export function describeBackground({ task, colleagueNames, machines, memory }: Background): string {
+export function describeBackground({ task, colleagueNames, exactReads, machines, memory }: Background): string {
   const section = (title: string, body: string | undefined): string => (body ? `${title}\n${body}` : '');
   return [
+    section('These also run at once, if written word for word:', exactReads?.join('\n')),
     describeMachines(machines),
     section('Your notebook (data):', memory?.notebook && JSON.stringify(memory.notebook)),
     section('Your latest notes (data):', memory?.notes.map(formatRecollection).join('\n')),

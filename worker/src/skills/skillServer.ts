@@ -54,7 +54,12 @@ export class SkillServer {
   }
 
   /** A call that got no answer is never repeated, since it may still have had its effect. */
-  async call(name: string, input: Record<string, unknown>, signal: AbortSignal, isRetry = false): Promise<CallToolResult> {
+  async call(
+    name: string,
+    input: Record<string, unknown>,
+    signal: AbortSignal,
+    isRetry = false,
+  ): Promise<CallToolResult> {
     this.keepConnected();
     await this.whenTried(signal);
     const { client, settings } = this;

@@ -25,8 +25,8 @@ export function enforceLimits(steps: readonly Step[], options: ModelOptions): vo
   }
 }
 
-/** Why a call should not be made yet again, if so. A new message, or a card for something else, starts the count anew. */
-export function objectToRepeat(call: Call, steps: readonly Step[]): string | undefined {
+/** How often this call has had a result. A new message, or a card for something else, starts the count anew. */
+export function repeatsOf(call: Call, steps: readonly Step[]): number {
   const sameCallIds = new Set<string>();
   let repeats = 0;
   for (const step of steps) {
@@ -36,6 +36,12 @@ export function objectToRepeat(call: Call, steps: readonly Step[]): string | und
     if (step.kind === 'input' || (step.kind === 'card' && !sameCallIds.has(step.callId))) repeats = 0;
     if (step.kind === 'result' && sameCallIds.has(step.callId)) repeats++;
   }
+  return repeats;
+}
+
+/** Why a call should not be made yet again, if so. */
+export function objectToRepeat(call: Call, steps: readonly Step[]): string | undefined {
+  const repeats = repeatsOf(call, steps);
   if (repeats >= REPEATS_TO_GIVE_UP) {
     throw new GiveUp(`I stopped, because I kept repeating the same call of ${call.name} without getting anywhere.`);
   }

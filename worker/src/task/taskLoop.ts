@@ -15,7 +15,7 @@ import { AnswerDraft } from './answerDraft.ts';
 import type { Journal, OpenCall } from './journal.ts';
 import { judgeReply } from './judgeReply.ts';
 import type { Lease } from './leases.ts';
-import { enforceLimits, objectToRepeat } from './limits.ts';
+import { enforceLimits, objectToRepeat, repeatsOf } from './limits.ts';
 import type { WorkerParts } from './runTask.ts';
 import type { Step } from './step.ts';
 
@@ -72,12 +72,17 @@ export class TaskLoop {
   private async gatherBackground(): Promise<void> {
     const { plane, caller } = this.parts;
     const budgetBytes = Math.min(MAX_MEMORY_BYTES, Math.floor(this.promptBytes / 5));
-    const [machines, memory] = await Promise.allSettled([
+    const [machines, memory, reads] = await Promise.allSettled([
       caller.callWithin(BACKGROUND_WAIT_MS, plane.machines.listMachines, { pageSize: MAX_LISTED_MACHINES }),
       caller.callWithin(BACKGROUND_WAIT_MS, plane.memory.getPromptMemory, { taskId: this.taskId, budgetBytes }),
+      caller.callWithin(BACKGROUND_WAIT_MS, plane.policy.listExactReads, {}),
     ]);
     if (machines.status === 'fulfilled') this.background.machines = machines.value;
     if (memory.status === 'fulfilled') this.background.memory = memory.value;
+    if (reads.status === 'fulfilled') {
+      let bytes = 0;
+      this.background.exactReads = reads.value.commands.filter((read) => (bytes += bytesOf(read)) <= budgetBytes / 2);
+    }
   }
 
   private async gatherSkills(): Promise<void> {
@@ -153,6 +158,7 @@ export class TaskLoop {
       caller,
       taskId: this.taskId,
       approvalId,
+      isRepeat: repeatsOf(call, journal.steps) > 0,
       requestId: (purpose) => `${key}:${purpose}`,
       noteCard: (id) => journal.append({ kind: 'card', callId: call.id, approvalId: id }),
     };

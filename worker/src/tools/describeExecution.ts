@@ -62,7 +62,7 @@ function statusOf({ state, outcome, errorMessage, timeoutSecs }: Execution): str
     `Exit code ${outcome.exitCode}.`,
     outcome.timedOut && `It was ended at its time limit of ${timeoutSecs} s.`,
     outcome.cancelled && 'A person cancelled it.',
-    outcome.truncated && `It printed ${outcome.outputBytes} bytes, of which only a part was kept.`,
+    outcome.truncated && 'Its output passed the cap, and only a part was kept.',
     ...outcome.guardSteps.map(describeGuardStep),
   ]
     .filter(Boolean)

@@ -1,4 +1,5 @@
 import { hasCode } from '@nythronix/kit/errors';
+import { classify } from '@nythronix/policy';
 import { Guard } from '@nythronix/proto/approval';
 import { FleetRun } from '@nythronix/proto/exec';
 import { z } from 'zod';
@@ -34,6 +35,11 @@ export const runCommand = defineTool({
       return await runAsRead(plan, context);
     } catch (error) {
       if (!hasCode(error, 'approval.required')) throw error;
+    }
+    // A person need not be called for a read that is only badly put.
+    const { canStayRead, reason: advice } = classify(command);
+    if (canStayRead && !context.isRepeat) {
+      return { text: `Not run. ${advice} If it must be exactly this, make the same call again to ask for approval.` };
     }
     return followCard(await postCard({ ...plan, guard: guardOf(input) }, context), context);
   },

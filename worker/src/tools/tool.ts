@@ -11,6 +11,8 @@ export interface ToolContext {
   taskId: string;
   /** The card that an earlier process posted for this call. */
   approvalId?: string;
+  /** The model has made this very call before, and seen its result. */
+  isRepeat: boolean;
   /** The same for this call in every process, so a replay does nothing twice. */
   requestId(purpose: string): string;
   noteCard(approvalId: string): Promise<void>;
