@@ -20,7 +20,7 @@ const { outputFiles } = await build({
   plugins: [
     {
       name: "leave out zod's translations",
-      setup: ({ onLoad }) => onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {}' })),
+      setup: (plugin) => plugin.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {}' })),
     },
   ],
 });
