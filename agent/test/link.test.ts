@@ -102,10 +102,10 @@ describe("an agent's link", () => {
 
   it('sends heartbeats, and dials again when the far end goes silent', async () => {
     const quiet = await startStandIn();
-    const relay = await Relay.to(quiet.port);
+    const relay = await Relay.start([quiet.port]);
     const reasons = [];
     const link = holdLink({
-      connect: () => connectGateway({ server: `127.0.0.1:${relay.port}` }, CREDENTIAL),
+      connect: () => connectGateway({ server: relay.address }, CREDENTIAL),
       executions: new Executions({ journal: await Journal.open(T, log), log }),
       status: { connected: () => undefined, notConnected: (reason) => reasons.push(reason) },
       timing: { heartbeatMs: 50, silenceMs: 500 },
@@ -113,9 +113,8 @@ describe("an agent's link", () => {
     });
     try {
       await eventually(() => quiet.heartbeats > 1);
-      relay.isSilent = true;
-      await eventually(() => expect(reasons).to.include('The server was silent for 0.5 s.'));
-      await quiet.nextHello(() => (relay.isSilent = false));
+      await quiet.nextHello(() => relay.stall());
+      expect(reasons).to.include('The server was silent for 0.5 s.');
     } finally {
       await link.stop();
     }

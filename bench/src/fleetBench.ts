@@ -55,7 +55,9 @@ export async function fleetBench({ machines = 50, rounds = 5 } = {}): Promise<Re
 async function readAll({ owner }: TestOrganization, machines: number): Promise<void> {
   const request = { requestId: randomUUID(), selector: 'role=web', command: READ };
   const { fleetRun } = await owner.client(ExecServiceDefinition).execFleet(request);
-  const answers = fleetRun?.groups.flatMap(({ machineNames, sample }) => (sample?.outcome?.stdout.length ? machineNames : []));
+  const answers = fleetRun?.groups.flatMap(({ machineNames, sample }) =>
+    sample?.outcome?.stdout.length ? machineNames : [],
+  );
   if (answers?.length !== machines) throw new Error(`${answers?.length} of ${machines} machines answered the read.`);
 }
 

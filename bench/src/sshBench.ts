@@ -62,7 +62,9 @@ async function read({ owner }: TestOrganization): Promise<void> {
 async function approveToStartMs({ owner, model, general }: TestOrganization): Promise<number> {
   model.script(runCommand(MACHINE, 'echo "started $EPOCHREALTIME"'));
   const toolResult = new Promise<string>((resolve) => model.script(({ last }) => (resolve(last), 'Done.')));
-  await owner.client(ChannelServiceDefinition).sendMessage({ requestId: randomUUID(), channel: general.id, text: 'Go' });
+  await owner
+    .client(ChannelServiceDefinition)
+    .sendMessage({ requestId: randomUUID(), channel: general.id, text: 'Go' });
   const cards = owner.client(ApprovalServiceDefinition);
   const pending = { state: 'APPROVAL_STATE_PENDING' } as const;
   const card = await eventually(async () => (await cards.listApprovals(pending)).approvals[0] ?? false);

@@ -2,43 +2,65 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
 import { atEndOfFile } from './cleanups.ts';
 
-/** Passes connections on to a port on loopback, and can fail as a network does. */
+/** A TCP load balancer on loopback, whose connections can be cut or stalled. */
 export class Relay {
-  readonly port: number;
-  /** While set, bytes are lost and nothing is closed. */
-  isSilent = false;
-  /** All that clients sent, as Latin-1. */
-  heard = '';
-  #sockets = new Set<Socket>();
+  readonly #ports: number[];
+  readonly #sockets = new Set<Socket>();
+  readonly #server: Server;
+  #turn = 0;
 
-  static async to(targetPort: number): Promise<Relay> {
-    const server = createServer().listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    return new Relay(server, targetPort);
-  }
-
-  constructor(server: Server, targetPort: number) {
-    this.port = (server.address() as AddressInfo).port;
-    server.on('connection', (near) => {
-      const far = connect(targetPort, '127.0.0.1');
-      near.on('data', (data: Buffer) => (this.heard += data.toString('latin1')));
-      this.#pass(near, far);
-      this.#pass(far, near);
-    });
+  /** The server is already listening, perhaps in another network namespace. */
+  constructor(ports: number[], server: Server) {
+    this.#ports = ports;
+    this.#server = server.on('connection', (client) => this.#relay(client.setNoDelay()));
     atEndOfFile(() => {
       server.close();
       this.cut();
     });
   }
 
-  cut(): void {
-    for (const socket of this.#sockets) socket.destroy();
-    this.#sockets.clear();
+  static async start(ports: number[]): Promise<Relay> {
+    const server = createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    return new Relay(ports, server);
   }
 
-  #pass(from: Socket, to: Socket): void {
-    this.#sockets.add(from.setNoDelay());
-    from.on('data', (data: Buffer) => this.isSilent || to.write(data));
-    from.on('error', () => undefined).on('close', () => this.isSilent || to.end());
+  get address(): string {
+    return `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
+  /** Collects what clients send on later connections. Returns the way to read it, as Latin-1. */
+  overhear(): () => string {
+    let heard = '';
+    this.#server.on('connection', (client) => client.on('data', (data: Buffer) => (heard += data.toString('latin1'))));
+    return () => heard;
+  }
+
+  cut(): void {
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  /** Stops the open connections from carrying anything, with no word to either end. Returns the way to undo it. */
+  stall(): () => void {
+    const stalled = [...this.#sockets];
+    for (const socket of stalled) socket.cork();
+    return () => stalled.forEach((socket) => socket.uncork());
+  }
+
+  #relay(client: Socket): void {
+    const port = this.#ports[this.#turn++ % this.#ports.length] ?? 0;
+    const upstream = connect({ host: '127.0.0.1', port, noDelay: true });
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client],
+    ] as const) {
+      this.#sockets.add(from);
+      from.pipe(to, { end: false });
+      from.on('error', () => from.destroy());
+      from.once('close', () => {
+        this.#sockets.delete(from);
+        if (to.writableCorked === 0) to.end(() => to.destroy());
+      });
+    }
   }
 }

@@ -112,6 +112,7 @@ export class StandIn {
       if (hello) this.hellos.push(hello);
       if (hello) this.send({ welcome: { machineName: 'test' } });
       if (heartbeat) this.heartbeats++;
+      if (heartbeat) this.send({ heartbeat });
       if (output) this.chunks.push(output);
       if (!result) continue;
       this.results.push(result);

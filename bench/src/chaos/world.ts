@@ -5,7 +5,7 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestMachine, TestOrganization } from '@nythronix/e2e/TestOrganization';
 import type { Channel, Worker } from '@nythronix/proto/chat';
-import { Relay } from './Relay.ts';
+import { Relay } from '@nythronix/e2e/Relay';
 
 const MACHINE_COUNT = 3;
 const WORKER_COUNT = 3;

@@ -9,7 +9,11 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { testFleet } from '@nythronix/e2e/testStores';
 
 function openSsh(name: string, debianPackage: string, folder: string): Promise<Program> {
-  return findProgram({ name, debian: { packages: [debianPackage], path: `${folder}/${name}` }, condaForge: ['openssh'] });
+  return findProgram({
+    name,
+    debian: { packages: [debianPackage], path: `${folder}/${name}` },
+    condaForge: ['openssh'],
+  });
 }
 
 /** An sshd of the benchmark's own on loopback, at its quickest: no PAM, no DNS, and an empty home folder. */
@@ -68,7 +72,7 @@ export class SshServer {
     const passwd = write('passwd', `root:*:0:0::${home}:/bin/bash\nsshd:*:65534:65534::/run/sshd:/bin/false\n`);
     const prepare = 'mount --bind "$0" /etc/passwd && mount -t tmpfs none /run && mkdir /run/sshd && exec "$@"';
     const asRoot = userInfo().uid === 0 ? ['unshare', '--mount', 'sh', '-c', prepare, passwd] : [];
-    const [command = '', ...args] = [...asRoot, sshd.path, '-D', '-e', '-f', serverConfig];
+    const [command, ...args] = [...asRoot, sshd.path, '-D', '-e', '-f', serverConfig];
     const fleet = testFleet(folder);
     const env = { PATH: process.env.PATH, ...sshd.env };
     await fleet.start([{ name: 'sshd', command, args, env, readyLine: /Server listening/ }]);

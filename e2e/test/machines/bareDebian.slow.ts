@@ -26,7 +26,8 @@ function newControlGroup() {
   const own = /^0::(.*)/m.exec(readFileSync('/proc/self/cgroup', 'utf8'))[1];
   const group = mkdtempSync(join(mount, own, 'nyx-test-'));
   const remove = (folder: string) => {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) if (entry.isDirectory()) remove(join(folder, entry.name));
+    for (const entry of readdirSync(folder, { withFileTypes: true }))
+      if (entry.isDirectory()) remove(join(folder, entry.name));
     rmdirSync(folder);
   };
   atEndOfFile(() => eventually(() => remove(group)));
@@ -100,7 +101,9 @@ describe('the install line on a bare Debian with systemd', () => {
 
   it('uninstalls', async () => {
     expect(await asOps('--uninstall')).to.contain('The agent is removed');
-    expect(await host.output('find /etc /opt /usr/local /var/lib -name "*nythronix*"; getent passwd nyx-worker; true')).to.equal('');
+    expect(
+      await host.output('find /etc /opt /usr/local /var/lib -name "*nythronix*"; getent passwd nyx-worker; true'),
+    ).to.equal('');
     expect(existsSync(`${root}/var/lib/nyx-worker`)).to.equal(false);
   });
 });

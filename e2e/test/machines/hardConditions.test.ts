@@ -31,8 +31,8 @@ describe('an agent on a machine of its own', () => {
   }
 
   describe('with the private CA', () => {
-    let host, link;
-    before(async () => ({ host, link } = await newHost()));
+    let host, heard;
+    before(async () => ({ host, heard } = await newHost()));
 
     it('gives its token to no server but the one that it pins', async () => {
       const settings = await settingsFor('pinned');
@@ -45,7 +45,7 @@ describe('an agent on a machine of its own', () => {
     it('keeps the CA, and speaks only TLS', async () => {
       await startAgent(host, 'pinned', { NYX_ENROL_TOKEN: '' });
       expect((await admin.read('pinned', 'echo in-the-clear')).stdout).to.equal('in-the-clear\n');
-      expect(link.heard)
+      expect(heard())
         .to.have.length.above(0)
         .and.not.to.match(/in-the-clear|PRI \* HTTP/);
     });
@@ -56,7 +56,7 @@ describe('an agent on a machine of its own', () => {
         NYX_AGENT_DIR: '/tmp/a',
         NYX_PLAINTEXT: 'true',
       });
-      expect(link.heard).to.contain('PRI * HTTP/2.0');
+      expect(heard()).to.contain('PRI * HTTP/2.0');
     });
   });
 
@@ -72,13 +72,13 @@ describe('an agent on a machine of its own', () => {
     });
     await once(proxy, 'listening');
     atEndOfFile(() => proxy.close());
-    const { host, link } = await newHost();
+    const { host, heard } = await newHost();
     await host.forward(3128, proxy.address().port);
 
     await startAgent(host, 'proxied', { HTTPS_PROXY: 'ops:p%40ss@127.0.0.1:3128' });
     expect((await admin.read('proxied', 'echo hi')).stdout).to.equal('hi\n');
     expect([...new Set(asked)]).to.deep.equal(['gateway.test:8443 ops:p@ss']);
-    expect(link.heard).to.equal('');
+    expect(heard()).to.equal('');
   });
 
   it('serves reads on a full disk, even after a crash, and runs an approved clean-up', async () => {

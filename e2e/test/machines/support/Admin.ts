@@ -28,7 +28,7 @@ export class Admin {
     const host = await TestHost.start(options);
     const { port, grpcPort } = this.mesh.layout;
     const [, link] = await Promise.all([host.forward(8080, port), host.forward(8443, grpcPort)]);
-    return { host, link };
+    return { host, heard: link.overhear() };
   }
 
   newToken(request = {}) {

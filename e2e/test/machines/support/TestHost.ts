@@ -75,7 +75,7 @@ export class TestHost {
     const [, server] = await once(opener, 'message');
     opener.kill();
     await once(opener, 'exit');
-    return new Relay(server, targetPort);
+    return new Relay([targetPort], server);
   }
 
   #entering(options: string[], argv: string[]) {
