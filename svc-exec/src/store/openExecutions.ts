@@ -42,11 +42,11 @@ export function findRunningOnMachine(manager: EntityManager, machineId: string):
   ]);
 }
 
-/** A rollout sees to its own pending executions. */
+/** A self-starting approval sees to its own pending executions. */
 export function findOverdue(manager: EntityManager): Promise<ExecutionKey[]> {
   return manager.query(
     `SELECT ${KEY} FROM ${FROM_OPEN} WHERE due_time < ?
-     AND (state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_PENDING' AND fleet_run_id = ''))`,
+     AND (state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_PENDING' AND approval_id = ''))`,
     [new Date()],
   );
 }

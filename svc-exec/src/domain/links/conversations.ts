@@ -27,7 +27,7 @@ export class Conversations {
     signal: AbortSignal,
   ): AsyncGenerator<ConnectResponse> {
     const incoming = requests[Symbol.asyncIterator]();
-    const link = await this.links.open(agent, helloOf((await firstOf(incoming))?.hello));
+    const link = await this.links.open(agent, helloOf((await firstOf(incoming))?.hello), signal);
     try {
       signal.throwIfAborted();
       signal.addEventListener('abort', () => link.close(hungUp()));

@@ -4,6 +4,7 @@ import type { Logger } from '@nythronix/kit/log';
 import type { Platform } from '@nythronix/kit/platform';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Hello } from '@nythronix/proto/exec';
+import pLimit from 'p-limit';
 import { markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';
 import { singleFlight } from '../singleFlight.ts';
@@ -13,6 +14,8 @@ import type { Replica } from './replica.ts';
 
 const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 25_000;
+/** Thousands may dial at once, and must leave database connections for commands and for the lease. */
+const ARRIVALS_AT_ONCE = 5;
 const DEPARTURES_AT_ONCE = 500;
 const REPLACED_TOPIC = 'link replaced';
 
@@ -26,6 +29,7 @@ export class Links {
   private readonly replica: Replica;
   private readonly log: Logger;
   private readonly byMachine = new Map<string, Link>();
+  private readonly inTurn = pLimit(ARRIVALS_AT_ONCE);
   /** Links that have ended, until the database knows. */
   private readonly departed: Link[] = [];
 
@@ -41,15 +45,17 @@ export class Links {
     return link?.isClosed ? undefined : link;
   }
 
-  async open(agent: Principal, hello: Hello): Promise<Link> {
-    const replicaId = this.replica.id;
-    const { machine, wasOnline } = await admitAgent(this.platform.database, agent, hello, replicaId);
+  async open(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Link> {
+    const { machine, wasOnline } = await this.inTurn(() => {
+      signal.throwIfAborted();
+      return admitAgent(this.platform.database, agent, hello, this.replica.id);
+    });
     const link = new Link(machine, hello);
     link.send({ welcome: { machineName: machine.name } });
     if (wasOnline) this.dropOlder(machine);
     else this.closeOlder(machine);
     const isNewest = (this.byMachine.get(machine.id)?.number ?? 0) < link.number;
-    if (isNewest && replicaId === this.replica.id) this.byMachine.set(machine.id, link);
+    if (isNewest && machine.replicaId === this.replica.id) this.byMachine.set(machine.id, link);
     else link.close(replaced());
     linkCount.set(this.byMachine.size);
     return link;

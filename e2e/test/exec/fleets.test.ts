@@ -1,0 +1,198 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { eventually } from '@nythronix/e2e/eventually';
+import { sharedMesh } from '@nythronix/e2e/mesh';
+import { rejectionOf } from '@nythronix/e2e/rejectionOf';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import type { TestMesh } from '@nythronix/e2e/TestMesh';
+import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { type FleetRun, MachineFacts } from '@nythronix/proto/exec';
+import { expect } from 'chai';
+import { Desk, linesIn, stdoutOf } from './support/Desk.ts';
+import { enrol, ManualLink } from './support/ManualLink.ts';
+
+const CHANGE = 'touch never-run';
+const namesIn = ({ groups }: FleetRun) => groups.map(({ machineNames }) => machineNames.join(' '));
+
+describe('a fleet', () => {
+  let mesh: TestMesh, organization: TestOrganization, desk: Desk;
+
+  /** Machines named <role>-1 and on, whose results the test gives. */
+  async function fleetOf(role: string, size: number) {
+    const links = await Promise.all(
+      Array.from({ length: size }, async (_, index) =>
+        ManualLink.open(mesh, await enrol(mesh, organization, `${role}-${index + 1}`, { role })),
+      ),
+    );
+    return {
+      links,
+      startCounts: () => links.map(({ starts }) => starts.length).join(''),
+      finish: async (number: number, exitCode = 0) => {
+        const link = links[number - 1]!;
+        await link.finish((await link.start()).executionId, { exitCode });
+      },
+    };
+  }
+  const cardFor = (role: string, batchSize = 2) =>
+    desk.card({ selector: `role=${role}`, command: CHANGE, rollout: { batchSize, deadlineSecs: 0 } });
+
+  before(async () => {
+    mesh = await sharedMesh();
+    organization = await mesh.newOrganization();
+    desk = new Desk(organization);
+  });
+
+  describe('of real agents', () => {
+    before(() =>
+      Promise.all(['a', 'b', 'c'].map((name) => organization.addMachine({ name, labels: { role: 'real' } }))),
+    );
+
+    it('answers a read in groups, outliers first, once for each request', async () => {
+      await enrol(mesh, organization, 'dark', { role: 'real' });
+      const requestId = randomUUID();
+      const run = await desk.read(' Role=REAL ', 'echo same', requestId);
+
+      expect(run).to.include({ state: 'FLEET_RUN_STATE_FINISHED', total: 4, succeeded: 3, failed: 1 });
+      expect(namesIn(run)).to.eql(['dark', 'a b c']);
+      expect(run.groups.map(({ sample }) => sample?.errorCode || stdoutOf(sample))).to.eql([
+        'machine.offline',
+        'same\n',
+      ]);
+      expect(await desk.read(' Role=REAL ', 'echo same', requestId)).to.eql(run);
+      await desk.audited({ subjectId: run.id, action: 'agent.fleet_finished' });
+      expect(await desk.audited({ action: 'agent.cmd_exec' }, 3)).to.have.length(3);
+    });
+
+    it('refuses a change as a read, and a selector that is empty or matches nothing', async () => {
+      expect(await rejectionOf(desk.read('*', CHANGE))).to.include({ code: 'approval.required' });
+      expect(await rejectionOf(desk.read(',', 'uptime'))).to.include({ code: 'label.invalid' });
+      expect(await rejectionOf(desk.read('role=none', 'uptime'))).to.include({ code: 'machine.not_found' });
+    });
+
+    it('halts at a canary that its guard rolled back', async () => {
+      const folder = temporaryFolder();
+      writeFileSync(`${folder}/log`, '');
+      const guard = { check: 'false', rollback: `echo back >> ${folder}/log`, checkSecs: 1, requireConnection: false };
+      const run = await desk.rollOut(
+        await desk.card({ selector: 'role=real', command: `echo on >> ${folder}/log`, guard }),
+      );
+
+      expect(linesIn(`${folder}/log`)).to.eql(['on', 'back']);
+      expect(run).to.include({
+        state: 'FLEET_RUN_STATE_HALTED',
+        haltReason: 'Its guard failed on a, which was rolled back.',
+      });
+      expect(run.waitingMachineNames).to.eql(['b', 'c', 'dark']);
+    });
+  });
+
+  it('keeps a read of machines that all differ within one message', async () => {
+    const { links } = await fleetOf('loud', 20);
+    const reading = desk.read('role=loud', 'dmesg');
+    await Promise.all(
+      links.map(async (link, index) =>
+        link.finish((await link.start()).executionId, { stdout: Buffer.alloc(300_000, index) }),
+      ),
+    );
+    const { groups } = await reading;
+
+    expect(groups).to.have.length(20);
+    expect(groups.map(({ sample }) => stdoutOf(sample)).join('').length).to.be.within(200_000, 256 * 1024);
+    expect(stdoutOf(await desk.get(groups[0]!.sample!))).to.have.length(300_000);
+  });
+
+  it('freezes the machines on one card, with the offline last and the reads-only left out', async () => {
+    await enrol(mesh, organization, 'frozen-0', { role: 'frozen' });
+    await fleetOf('frozen', 1);
+    await ManualLink.open(mesh, await enrol(mesh, organization, 'frozen-2', { role: 'frozen' }), {
+      facts: MachineFacts.create({ readsOnly: true }),
+    });
+    expect((await cardFor('frozen')).targets.map(({ machineName }) => machineName)).to.eql(['frozen-1', 'frozen-0']);
+  });
+
+  it('rolls out to a canary and then in batches, each machine with its own token when its turn comes', async () => {
+    const { finish, startCounts } = await fleetOf('steady', 5);
+    const card = await cardFor('steady');
+    const latecomer = await ManualLink.open(mesh, await enrol(mesh, organization, 'steady-6', { role: 'steady' }));
+    const tokensSpent = async () =>
+      (await mesh.sql('SELECT DISTINCT execution_id FROM approval_grants WHERE approval_id = ?', [card.id])).length;
+    await desk.approve(card);
+
+    await eventually(() => startCounts() === '10000');
+    expect(await tokensSpent()).to.equal(1);
+    await finish(1);
+    await finish(2);
+    const midway = await desk.rolloutOf(card, ({ succeeded }) => succeeded === 2);
+    expect([midway.runningMachineNames, midway.waitingMachineNames]).to.eql([['steady-3'], ['steady-4', 'steady-5']]);
+    expect(await tokensSpent()).to.equal(3);
+    for (const number of [3, 4, 5]) await finish(number);
+
+    const run = await desk.rolloutOf(card);
+    expect(run).to.include({ state: 'FLEET_RUN_STATE_FINISHED', total: 5, succeeded: 5 });
+    expect([startCounts(), await tokensSpent(), latecomer.starts]).to.eql(['11111', 5, []]);
+    await desk.entry(({ fleetRun }) => fleetRun?.id === run.id && fleetRun.succeeded === 5);
+    expect(await rejectionOf(desk.tokenOf(card))).to.include({ code: 'approval.invalid' });
+  });
+
+  it('halts at the first failure, and a new card retries only what was left', async () => {
+    const { links, finish, startCounts } = await fleetOf('flaky', 5);
+    const card = await cardFor('flaky');
+    await desk.approve(card);
+    await finish(1);
+    await links[2]!.start();
+    await finish(2, 7);
+    await finish(3);
+
+    const run = await desk.rolloutOf(card);
+    expect(run).to.include({
+      state: 'FLEET_RUN_STATE_HALTED',
+      succeeded: 2,
+      haltReason: 'It failed on flaky-2, with exit code 7.',
+    });
+    expect([namesIn(run), startCounts()]).to.eql([['flaky-2', 'flaky-1 flaky-3'], '11100']);
+    const { approval } = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId: run.id });
+    expect(approval).to.include({ state: 'APPROVAL_STATE_PENDING', command: CHANGE });
+    expect(approval?.targets.map(({ machineName }) => machineName)).to.eql(['flaky-2', 'flaky-4', 'flaky-5']);
+  });
+
+  it('starts no more when an operator says so, and lets the running finish', async () => {
+    const { finish, startCounts } = await fleetOf('held', 3);
+    const card = await cardFor('held');
+    await desk.approve(card);
+    const { id: fleetRunId } = await desk.rolloutOf(card, ({ runningMachineNames }) => runningMachineNames.length > 0);
+
+    const stranger = new Desk(await mesh.newOrganization());
+    expect(await rejectionOf(stranger.service.haltRollout({ fleetRunId }))).to.include({ code: 'rollout.not_found' });
+    expect(await rejectionOf(stranger.rolloutOf(card))).to.include({ code: 'approval.not_found' });
+    await desk.service.haltRollout({ fleetRunId });
+    const retry = desk.service.retryRollout({ requestId: randomUUID(), fleetRunId });
+    expect(await rejectionOf(retry)).to.include({ code: 'rollout.running' });
+    await finish(1);
+
+    expect(await desk.rolloutOf(card)).to.deep.include({
+      state: 'FLEET_RUN_STATE_HALTED',
+      succeeded: 1,
+      waitingMachineNames: ['held-2', 'held-3'],
+    });
+    expect(startCounts()).to.equal('100');
+    await desk.audited({ subjectId: fleetRunId, action: 'agent.rollout_halted' });
+  });
+
+  it("starts no machine after the card's deadline", async () => {
+    const { links, finish, startCounts } = await fleetOf('slow', 2);
+    const card = await cardFor('slow');
+    await desk.approve(card);
+    await links[0]!.start();
+    await mesh.sql('UPDATE approval_approvals SET live_until = live_until - INTERVAL 1 HOUR WHERE id = ?', [card.id]);
+    await finish(1);
+
+    expect((await desk.rolloutOf(card)).haltReason).to.contain('expired');
+    expect(startCounts()).to.equal('10');
+  });
+
+  it('ends the wait for a rollout whose card is rejected', async () => {
+    const card = await cardFor('slow');
+    await desk.approvals.decideApproval({ approvalId: card.id, approve: false });
+    expect(await rejectionOf(desk.rolloutOf(card))).to.include({ code: 'rollout.not_found' });
+  });
+});
