@@ -60,7 +60,8 @@ describe('a fleet', () => {
       ]);
       expect(await desk.read(' Role=REAL ', 'echo same', requestId)).to.eql(run);
       await desk.audited({ subjectId: run.id, action: 'agent.fleet_finished' });
-      expect(await desk.audited({ action: 'agent.cmd_exec' }, 3)).to.have.length(3);
+      const dispatches = await desk.audited({ action: 'agent.cmd_exec' });
+      expect(dispatches.filter(({ details }) => details['fleet_run_id'] === run.id)).to.have.length(3);
     });
 
     it('refuses a change as a read, and a selector that is empty or matches nothing', async () => {
