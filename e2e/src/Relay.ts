@@ -47,9 +47,22 @@ export class Relay {
     return () => stalled.forEach((socket) => socket.uncork());
   }
 
+  /** A port that refuses is passed over. */
   #relay(client: Socket): void {
-    const port = this.#ports[this.#turn++ % this.#ports.length] ?? 0;
-    const upstream = connect({ host: '127.0.0.1', port, noDelay: true });
+    const first = this.#turn++;
+    const attempt = (tried: number): void => {
+      if (tried === this.#ports.length) return void client.destroy();
+      const port = this.#ports[(first + tried) % this.#ports.length] ?? 0;
+      const upstream = connect({ host: '127.0.0.1', port, noDelay: true });
+      once(upstream, 'connect').then(
+        () => this.#join(client, upstream),
+        () => attempt(tried + 1),
+      );
+    };
+    attempt(0);
+  }
+
+  #join(client: Socket, upstream: Socket): void {
     for (const [from, to] of [
       [client, upstream],
       [upstream, client],

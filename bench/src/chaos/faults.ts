@@ -40,7 +40,8 @@ function processFaults(target: string, managed: ManagedProcess): Fault[] {
   const downFor = (end: () => Promise<void>) => async (durationMs: number) => {
     await end();
     await pause(durationMs);
-    await managed.start();
+    // A service exits if it starts while MySQL is away.
+    await eventually(() => managed.start());
   };
   return [
     { kind: 'kill', target, inflict: downFor(() => managed.kill()) },
