@@ -101,9 +101,6 @@ services:
   svc-exec:
     <<: *service
     command: [node, dist/svc-exec.mjs]
-    environment:
-      <<: *service-settings
-      NYX_ADVERTISE_ADDRESS: svc-exec:7000
 
   svc-memory:
     <<: *service

@@ -36,6 +36,8 @@ function run(command, args) {
 }
 
 requireSupportedNode();
+// Under `npm install --global <git URL>` these would send our own npm commands to the global folder.
+for (const name of ['global', 'location', 'prefix']) delete process.env[`npm_config_${name}`];
 await withLock(join(root, 'dist/.lock'), async () => {
   if (packagesAreInstalled()) return;
   console.error('Installing packages, which takes about a minute…');

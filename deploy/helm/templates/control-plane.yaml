@@ -68,12 +68,6 @@ spec:
             {{- include "nythronix.secretEnv" (list "NYX_REDIS_URL" $stores "redis-url") | nindent 12 }}
             {{- if $isGateway }}
             {{- include "nythronix.secretEnv" (list "NYX_SUPERVISOR_TOKEN" $keys "supervisor-token") | nindent 12 }}
-            {{- else if eq $component "svc-exec" }}
-            - name: POD_IP
-              valueFrom:
-                fieldRef: { fieldPath: status.podIP }
-            - name: NYX_ADVERTISE_ADDRESS
-              value: $(POD_IP):7000
             {{- end }}
             {{- include "nythronix.env" $settings | indent 12 }}
           # A start may wait ten minutes for another replica's migrations.

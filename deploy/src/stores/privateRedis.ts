@@ -4,7 +4,7 @@ import { baseEnvironment } from '../processes/baseEnvironment.ts';
 import { findProgram, type ProgramSource } from '../programs/findProgram.ts';
 import type { PrivateServer, ServerPlace } from './startStores.ts';
 
-const REDIS: ProgramSource = {
+export const REDIS: ProgramSource = {
   name: 'redis-server',
   debian: { packages: ['redis-server', 'redis-tools'], path: 'usr/bin/redis-server' },
   condaForge: ['redis-server'],

@@ -2,7 +2,7 @@ import { CONTROL_PLANE } from '@nythronix/deploy/mesh/processSpecs';
 import { CHART, REQUIRED_VALUES, testCluster } from '@nythronix/e2e/testCluster';
 import { readSettings } from '@nythronix/kit/settings';
 import { expect } from 'chai';
-import { documentedSettings } from './documentedSettings.ts';
+import { unknownSettings } from './unknownSettings.ts';
 
 const COMPONENT = 'app.kubernetes.io/component';
 const STORES = { 'mysql-url': 'mysql://app:secret@mysql:3306/nythronix', 'redis-url': 'redis://redis:6379' };
@@ -36,7 +36,7 @@ describe('the Helm chart, on a real API server', () => {
     for (const { name, value = '', valueFrom } of pods[component].spec.containers[0].env) {
       const { secretKeyRef } = valueFrom ?? {};
       if (secretKeyRef) env[name] = secrets[secretKeyRef.name][secretKeyRef.key];
-      else env[name] = valueFrom ? '10.0.0.7' : value.replaceAll(/\$\$|\$\((\w+)\)/g, (_, other) => env[other] ?? '$');
+      else env[name] = value.replaceAll(/\$\$|\$\((\w+)\)/g, (_, other) => env[other] ?? '$');
     }
     return env;
   }
@@ -79,15 +79,14 @@ describe('the Helm chart, on a real API server', () => {
       spec.ports.map(({ port }) => `${metadata.name}.${metadata.namespace}.svc:${port}`),
     );
     for (const component of Object.keys(pods)) {
-      const { POD_IP, ...env } = environmentOf(component);
+      const env = environmentOf(component);
       const { settingsSchema } = await import(`../../../${component}/src/settings.ts`);
 
       readSettings(settingsSchema, { ...env, NYX_CA_FILE: undefined });
-      expect(await documentedSettings(), component).to.include.members(Object.keys(env));
-      expect(services).to.include.members(Object.values(env).filter((value) => value.includes('.svc:')));
+      expect(await unknownSettings(Object.keys(env))).to.eql([]);
+      expect(Object.values(env).filter((value) => value.includes('.svc:') && !services.includes(value))).to.eql([]);
     }
     expect(environmentOf('supervisor').NYX_SERVER).to.equal(`${environmentOf('gateway').NYX_TLS_NAMES}:443`);
-    expect(environmentOf('svc-exec')).to.include({ NYX_ADVERTISE_ADDRESS: '10.0.0.7:7000' });
     expect(environmentOf('gateway')).to.include({
       NYX_ORGANIZATION_NAME: EVERY_OPTION.firstOrganization.name,
       NYX_CREDENTIAL_CALLS_PER_SEC: '1000000',

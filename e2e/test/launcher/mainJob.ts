@@ -19,13 +19,13 @@ export function pendingCard(owner, command) {
     const { approvals } = await owner
       .client(ApprovalServiceDefinition)
       .listApprovals({ state: 'APPROVAL_STATE_PENDING' });
-    return approvals.find((approval) => JSON.stringify(approval).includes(command)) ?? false;
+    return approvals.find((approval) => approval.command === command) ?? false;
   });
 }
 
 /** Asks in `general`, lets the worker read, approves its change, and checks the result. Returns the worker's answer. */
-export async function doMainJob(owner, model, machine = 'local') {
-  const file = join(temporaryFolder(), 'old.log');
+export async function doMainJob(owner, model, machine = 'local', folder = temporaryFolder()) {
+  const file = join(folder, 'old.log');
   writeFileSync(file, 'old');
   const answer = `I removed ${file}.`;
   model.script(runCommand(machine, 'df -h'), runCommand(machine, `rm ${file}`, 'It fills the disk.'), answer);

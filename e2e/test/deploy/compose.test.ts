@@ -1,0 +1,145 @@
+import { randomUUID, X509Certificate } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
+import { atEndOfFile } from '@nythronix/e2e/cleanups';
+import { freePort } from '@nythronix/e2e/freePort';
+import { MockDockerEngine } from '@nythronix/e2e/MockDockerEngine';
+import { runCommand } from '@nythronix/e2e/runCommand';
+import { ScriptedModel } from '@nythronix/e2e/scriptedModel';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { connectGateway } from '@nythronix/kit/gatewayClient';
+import { fetchChain } from '@nythronix/kit/pinnedAuthority';
+import { expect } from 'chai';
+import { joinAgent } from '../launcher/joinAgent.ts';
+import { doMainJob } from '../launcher/mainJob.ts';
+import { ComposeAsProcesses, resolveCompose, unpackLikeDockerfile } from './ComposeAsProcesses.ts';
+import { unknownSettings } from './unknownSettings.ts';
+import { packedProduct } from './packedProduct.ts';
+
+describe('docker-compose.yml, as Compose reads it', () => {
+  let config;
+  const servicesWith = (has) => Object.keys(config.services).filter((name) => has(config.services[name]));
+
+  before(async () => (config = await resolveCompose({ '.env': 'LITELLM_API_KEY=sk-marked\r\n' })));
+
+  it("publishes the gateway's two ports and nothing else", () => {
+    expect(servicesWith(({ ports }) => ports)).to.eql(['gateway']);
+    expect(config.services.gateway.ports.map(({ host_ip, published }) => `${host_ip}:${published}`)).to.eql([
+      '127.0.0.1:8080',
+      '127.0.0.1:50051',
+    ]);
+  });
+
+  it('checks the health of everything that keeps running, and starts LiteLLM only on request', () => {
+    expect(servicesWith(({ restart, healthcheck, profiles }) => restart && !healthcheck && !profiles)).to.eql([]);
+    expect(config.services.litellm.profiles).to.eql(['litellm']);
+  });
+
+  it("puts only the gateway and LiteLLM on the workers' network", () => {
+    expect(config.services.supervisor.environment.NYX_WORKER_NETWORK).to.equal(config.networks.workers.name);
+    expect(servicesWith(({ networks = {} }) => 'workers' in networks)).to.have.members(['gateway', 'litellm']);
+  });
+
+  it('keeps the LLM key and the profiles file from the control plane', () => {
+    const seesProfiles = ({ volumes = [] }) => volumes.some(({ source }) => source === config.folder);
+
+    expect(servicesWith((service) => JSON.stringify(service).includes('sk-marked'))).to.eql(['litellm', 'supervisor']);
+    expect(servicesWith(seesProfiles)).to.eql(['supervisor']);
+  });
+
+  it('sets only settings that exist', async () => {
+    const ours = Object.values(config.services).filter(({ image }) => image === 'nythronix');
+
+    expect(await unknownSettings(ours.flatMap(({ environment }) => Object.keys(environment ?? {})))).to.eql([]);
+  });
+});
+
+describe('docker-compose.yml, run as plain processes on what the image holds', () => {
+  const backup = join(temporaryFolder(), 'backup.tar.gz');
+  let model, config, install, engine, stack, server, owner;
+
+  before(async function () {
+    this.timeout(600_000);
+    model = await ScriptedModel.start();
+    atEndOfFile(() => model.stop());
+    const grpcPort = await freePort();
+    server = `localhost:${grpcPort}`;
+    const settings = { ...model.env, NYX_GRPC_PORT: grpcPort, NYX_PUBLIC_URL: 'https://nythronix.example.com' };
+    const lines = Object.entries(settings).map((pair) => pair.join('='));
+    config = await resolveCompose({ '.env': lines.join('\n') });
+    install = await unpackLikeDockerfile(await packedProduct());
+    engine = Object.assign(await MockDockerEngine.start(), { workFolder: install });
+    engine.networks = Object.values(config.networks).map(({ name }) => name);
+    stack = await ComposeAsProcesses.create(config, install, engine);
+    await stack.up();
+  });
+
+  it('serves the cabinet, with no node_modules', async () => {
+    const response = await fetch(`http://127.0.0.1:${stack.port('gateway', 8080)}/`);
+
+    expect(await response.text()).to.contain('/_next/static/');
+    expect(existsSync(join(install, 'node_modules'))).to.equal(false);
+  });
+
+  it('names the public host and its own in its certificate', async () => {
+    const [own] = await fetchChain(new URL(`https://${server}`));
+
+    expect(new X509Certificate(own).subjectAltName.split(', ')).to.include.members([
+      'DNS:nythronix.example.com',
+      'DNS:gateway',
+    ]);
+  });
+
+  it('prints a one-time link at the public address, with which the owner signs in over TLS', async () => {
+    const [link] = /https:\/\/nythronix\.example\.com\/\S+/.exec(stack.outputs.provision);
+    const env = { NYX_CONFIG: join(temporaryFolder(), 'cli.json') };
+    const login = [join(install, 'bin/nyx.mjs'), 'login', '--server', server, '--invite', link, '--password-stdin'];
+
+    expect(await runCommand(process.execPath, login, { env, input: randomUUID() })).to.include({ exitCode: 0 });
+
+    const { ca, token } = JSON.parse(readFileSync(env.NYX_CONFIG, 'utf8'));
+    expect(ca).to.equal(readFileSync(join(stack.volume('supervisor-secrets'), 'ca.pem'), 'utf8'));
+    owner = connectGateway({ server, ca }, token);
+    atEndOfFile(() => owner.close());
+  });
+
+  it('does the main job, with the worker started through the engine', async () => {
+    await joinAgent(owner, { name: 'web-1', server, install });
+
+    await doMainJob(owner, model, 'web-1');
+
+    expect(engine.containers.size).to.equal(1);
+  });
+
+  it('keeps its secrets and prints no link on the next `up`', async () => {
+    const read = () => ['mesh-secret', 'mysql-url'].map((name) => readFileSync(join(stack.volume('mesh-secrets'), name)));
+    const before = read();
+
+    await stack.runToCompletion('secrets');
+    await stack.runToCompletion('provision');
+
+    expect(read()).to.eql(before);
+    expect(stack.outputs.provision).to.contain('Sign in at https://nythronix.example.com');
+  });
+
+  it('resets a password from inside the gateway', async () => {
+    const { stdout } = await stack.exec('gateway', ['nythronix', 'reset-password', 'owner@example.com']);
+
+    expect(stdout).to.contain('one-time link: https://nythronix.example.com/');
+  });
+
+  it('is backed up, and restored into new volumes with its keys', async () => {
+    const fresh = await ComposeAsProcesses.create(config, install, engine);
+    const meshSecretOf = (each) => readFileSync(join(each.volume('mesh-secrets'), 'mesh-secret'), 'utf8');
+    const checksumOf = (each) =>
+      withMysql(each.mysqlUrl, async (mysql) => (await mysql.query('CHECKSUM TABLE identity_accounts'))[0][0].Checksum);
+
+    expect(await stack.run('host', `backup - > ${backup}`)).to.include({ exitCode: 0 });
+    expect(await fresh.run('host', `restore - < ${backup}`)).to.include({ exitCode: 0 });
+    await fresh.runToCompletion('secrets');
+
+    expect(meshSecretOf(fresh)).to.equal(meshSecretOf(stack));
+    expect(await checksumOf(fresh)).to.be.ok.and.equal(await checksumOf(stack));
+  });
+});

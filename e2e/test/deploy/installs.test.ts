@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { runToEnd } from '@nythronix/deploy/processes/runToEnd';
+import { copySettings, LaunchedCopy } from '@nythronix/e2e/LaunchedCopy';
+import { runCommand } from '@nythronix/e2e/runCommand';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { expect } from 'chai';
+import { sourceRepository } from '../launcher/sourceRepository.ts';
+import { packedProduct } from './packedProduct.ts';
+
+const SOURCES = {
+  'the archive of npm pack': packedProduct,
+  'a git URL': async () => `git+file://${await sourceRepository()}`,
+};
+
+// The first copy runs on while the second starts.
+for (const [title, source] of Object.entries(SOURCES)) {
+  describe(`installed outside the checkout, from ${title}`, () => {
+    const prefix = temporaryFolder();
+    let settings, copy;
+
+    before(async function () {
+      this.timeout(900_000);
+      const install = ['install', '--global', '--prefix', prefix, '--prefer-offline', await source()];
+      await runToEnd('npm', install, { cwd: prefix });
+      settings = await copySettings();
+      copy = await new LaunchedCopy(settings, [join(prefix, 'bin/nythronix')], prefix).ready();
+    });
+
+    it('serves the cabinet', async () => {
+      expect(await (await fetch(`http://127.0.0.1:${settings.NYX_PORT}/`)).text()).to.contain('/_next/static/');
+    });
+
+    it('runs a read with nyx', async () => {
+      const env = { NYX_CONFIG: copy.profilePath };
+
+      const { json } = await runCommand(join(prefix, 'bin/nyx'), ['--json', 'exec', 'local', '--', 'echo', 'ok'], { env });
+
+      expect(json).to.include({ exitCode: 0, stdout: 'ok\n' });
+    });
+  });
+}
