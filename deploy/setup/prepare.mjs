@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 
 const { npm_command: command, INIT_CWD: userFolder = '.', npm_config_cache: cache = '' } = process.env;
-const isInside = (parent, path) => existsSync(parent) && !relative(realpathSync(parent), realpathSync(path)).startsWith('..');
+const isInside = (parent, path) =>
+  existsSync(parent) && !relative(realpathSync(parent), realpathSync(path)).startsWith('..');
 
 /**
  * For `npm install --global <git URL>`, npm first links its temporary clone into the global folder, then unpacks the

@@ -53,7 +53,10 @@ export class ComposeAsProcesses {
       symlinkSync(target.replace(IMAGE_FOLDER, install), join(stack.#folder, name));
     }
     stack.imageEnvironment = Object.fromEntries(
-      /^ENV (.*)/m.exec(dockerfile)[1].split(' ').map((pair) => pair.split(/=(.*)/, 2)),
+      /^ENV (.*)/m
+        .exec(dockerfile)[1]
+        .split(' ')
+        .map((pair) => pair.split(/=(.*)/, 2)),
     );
     atEndOfFile(() => stack.#fleet.stop());
     return stack;
@@ -77,7 +80,11 @@ export class ComposeAsProcesses {
   /** `docker compose exec`. */
   exec(name, [command, ...args]) {
     const env = this.#environmentOf(name);
-    return runCommand(command, args.map((arg) => this.#translate(name, arg)), { env, cwd: this.install });
+    return runCommand(
+      command,
+      args.map((arg) => this.#translate(name, arg)),
+      { env, cwd: this.install },
+    );
   }
 
   /** `docker compose run --rm -T`. The rest is a shell's text, so that it can redirect. */
@@ -95,7 +102,11 @@ export class ComposeAsProcesses {
   }
 
   #start(name) {
-    if (!this.#started.has(name)) this.#started.set(name, this.#startDependencies(name).then(() => this.#launch(name)));
+    if (!this.#started.has(name))
+      this.#started.set(
+        name,
+        this.#startDependencies(name).then(() => this.#launch(name)),
+      );
     return this.#started.get(name);
   }
 
@@ -104,7 +115,11 @@ export class ComposeAsProcesses {
   }
 
   async #launch(name) {
-    const { command: [command, ...given], restart, healthcheck } = this.config.services[name];
+    const {
+      command: [command, ...given],
+      restart,
+      healthcheck,
+    } = this.config.services[name];
     if (name === 'mysql') return this.#makeDatabase();
     if (!restart) return this.runToCompletion(name);
 

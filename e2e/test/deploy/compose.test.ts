@@ -113,7 +113,8 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
   });
 
   it('keeps its secrets and prints no link on the next `up`', async () => {
-    const read = () => ['mesh-secret', 'mysql-url'].map((name) => readFileSync(join(stack.volume('mesh-secrets'), name)));
+    const read = () =>
+      ['mesh-secret', 'mysql-url'].map((name) => readFileSync(join(stack.volume('mesh-secrets'), name)));
     const before = read();
 
     await stack.runToCompletion('secrets');

@@ -33,7 +33,9 @@ for (const [title, source] of Object.entries(SOURCES)) {
     it('runs a read with nyx', async () => {
       const env = { NYX_CONFIG: copy.profilePath };
 
-      const { json } = await runCommand(join(prefix, 'bin/nyx'), ['--json', 'exec', 'local', '--', 'echo', 'ok'], { env });
+      const { json } = await runCommand(join(prefix, 'bin/nyx'), ['--json', 'exec', 'local', '--', 'echo', 'ok'], {
+        env,
+      });
 
       expect(json).to.include({ exitCode: 0, stdout: 'ok\n' });
     });

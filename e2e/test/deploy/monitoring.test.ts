@@ -56,7 +56,8 @@ describe('a mesh that has done the main job', () => {
     const config = read('prometheus.yml');
     config.rule_files = [];
     config.scrape_configs[0].scrape_interval = '1s';
-    for (const each of config.scrape_configs[0].static_configs) each.targets = [envFor[each.labels.instance].NYX_METRICS_LISTEN];
+    for (const each of config.scrape_configs[0].static_configs)
+      each.targets = [envFor[each.labels.instance].NYX_METRICS_LISTEN];
     writeFileSync(join(mesh.folder, 'prometheus.yml'), JSON.stringify(config));
     prometheus = `127.0.0.1:${await freePort()}`;
     const { path, env } = await testProgram('promtool');

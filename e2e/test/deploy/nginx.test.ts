@@ -30,7 +30,9 @@ async function startNginx(mesh, folder, { httpPort, httpsPort }) {
     .replace('127.0.0.1:50051', mesh.server)
     .replace('listen 80', `listen 127.0.0.1:${httpPort}`)
     .replace('listen 443', `listen 127.0.0.1:${httpsPort}`);
-  const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
+  const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (kind) => `${kind}_temp_path ${kind};`,
+  );
   writeFileSync(
     join(folder, 'nginx.conf'),
     `daemon off; user ${userInfo().username}; pid nginx.pid; error_log stderr notice; events {}
@@ -81,7 +83,10 @@ describe('deploy/nginx.conf, in a real nginx', () => {
       body: Buffer.concat([Buffer.from([0, 0, 0, 0, message.length]), message]),
     });
     let received = '';
-    await once(response.on('data', (chunk) => (received += chunk)), 'data');
+    await once(
+      response.on('data', (chunk) => (received += chunk)),
+      'data',
+    );
 
     const post = { requestId: randomUUID(), channel: 'general', text: 'Seen through nginx' };
     await owner.client(ChannelServiceDefinition).sendMessage(post);
@@ -100,7 +105,7 @@ describe('deploy/nginx.conf, in a real nginx', () => {
     writeFileSync(file, 'a line of a log\n'.repeat(16_000));
     await joinAgent(owner, { name: 'web-1', server, env: { NYX_CA: ca } });
 
-    for (let sentBytes = 0; sentBytes < 2 * 2 ** 20; ) {
+    for (let sentBytes = 0; sentBytes < 2 * 2 ** 20;) {
       const read = { requestId: randomUUID(), machine: 'web-1', command: `cat ${file}` };
       const { execution } = await owner.client(ExecServiceDefinition).exec(read);
       expect(execution.outcome.stdout.length).to.be.above(10_000);

@@ -121,7 +121,9 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
 
     const read = () => ({ requestId: randomUUID(), machine: 'local', command: 'uname' });
     const exec = copy.owner().client(ExecServiceDefinition);
-    await eventually(async () => expect((await exec.exec(read())).execution.state).to.equal('EXECUTION_STATE_FINISHED'));
+    await eventually(async () =>
+      expect((await exec.exec(read())).execution.state).to.equal('EXECUTION_STATE_FINISHED'),
+    );
     await eventually(() => running('supervisor.mjs').length === 1);
     expect(copy.output).to.contain('svc-exec was ended by SIGKILL; starting it again');
     expect(worker.isAlive()).to.equal(true);

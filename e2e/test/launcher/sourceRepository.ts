@@ -9,7 +9,9 @@ export async function sourceFiles() {
   const gitDir = join(temporaryFolder(), '.git'); // A download of the sources has none of its own.
   await runToEnd('git', ['init', '--quiet', '--bare', gitDir]);
   const list = ['--git-dir', gitDir, '--work-tree', '.', 'ls-files', '-z', '--others', '--exclude-standard'];
-  return (await runToEnd('git', list, { cwd: CHECKOUT })).split('\0').filter((path) => path && existsSync(join(CHECKOUT, path)));
+  return (await runToEnd('git', list, { cwd: CHECKOUT }))
+    .split('\0')
+    .filter((path) => path && existsSync(join(CHECKOUT, path)));
 }
 
 /** A new git repository with the sources as they are now: what a fresh clone would hold. */
