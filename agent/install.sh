@@ -171,7 +171,8 @@ set_membership() {
 
 set_up_worker() {
   if ! getent passwd $WORKER >/dev/null; then
-    useradd --system --user-group --home-dir $WORKER_HOME --shell /usr/sbin/nologin --comment "$WORKER_COMMENT" $WORKER
+    groupadd --system --force $WORKER
+    useradd --system --gid $WORKER --home-dir $WORKER_HOME --shell /usr/sbin/nologin --comment "$WORKER_COMMENT" $WORKER
     install -d -m 750 -o $WORKER -g $WORKER $WORKER_HOME
   fi
   set_membership "$logs" adm systemd-journal
@@ -281,6 +282,7 @@ uninstall_agent() {
   # A user that somebody else made stays, and so do files that commands left.
   if [[ $(getent passwd $WORKER) == *":$WORKER_COMMENT:"* ]]; then
     userdel $WORKER || echo "The user $WORKER is still there. Once its processes have ended, run: userdel $WORKER"
+    groupdel $WORKER 2>/dev/null || true # On most systems userdel has done it.
   fi
   rmdir "${SETTINGS%/*}" $WORKER_HOME 2>/dev/null || true
   if [[ -d $WORKER_HOME ]]; then echo "$WORKER_HOME holds files, and was kept."; fi

@@ -104,9 +104,10 @@ describe("an agent's link", () => {
     const quiet = await startStandIn();
     const relay = await Relay.start([quiet.port]);
     const reasons = [];
+    const journal = await Journal.open(T, log);
     const link = holdLink({
       connect: () => connectGateway({ server: relay.address }, CREDENTIAL),
-      executions: new Executions({ journal: await Journal.open(T, log), log }),
+      executions: new Executions({ journal, log }),
       status: { connected: () => undefined, notConnected: (reason) => reasons.push(reason) },
       timing: { heartbeatMs: 50, silenceMs: 500 },
       log,
@@ -117,6 +118,7 @@ describe("an agent's link", () => {
       expect(reasons).to.include('The server was silent for 0.5 s.');
     } finally {
       await link.stop();
+      await journal.close();
     }
   });
 });

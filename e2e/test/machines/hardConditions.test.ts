@@ -124,9 +124,8 @@ describe('an agent on a machine of its own', () => {
       expect(await host.output(`${nft} list ruleset`)).to.equal('');
       await eventually(async () => {
         const { events } = await admin.client(AuditServiceDefinition).listEvents({});
-        expect(JSON.stringify(events))
-          .to.match(/connection/i)
-          .and.to.match(/rollback/i);
+        const steps = events.filter(({ action }) => action === 'agent.guard_step').map(({ details }) => details.step);
+        expect(steps).to.have.members(['check', 'connection', 'rollback']);
       });
     });
 

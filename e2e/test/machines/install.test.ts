@@ -132,6 +132,11 @@ describe('the install line', () => {
       expect((await admin.online('web-2')).facts).to.deep.include({ readsOnly: false, groups: ['nyx-worker'] });
     });
 
+    it('becomes a new machine when told to, as a clone must', async () => {
+      await host.output(`${(await admin.newToken()).installLine} --node /srv/node --name web-3 --re-enrol`);
+      await admin.online('web-3');
+    });
+
     it('uninstalls without the gateway, and leaves nothing', async () => {
       expect(await host.output('nythronix-agent uninstall')).to.contain('The agent is removed');
       expect(await host.output(FOOTPRINT)).to.equal('');

@@ -55,7 +55,7 @@ export class TestHost {
 
   /** Runs a script there as root. `output` holds both of its streams. */
   async run(script: string, env: Record<string, string> = {}) {
-    const shell = ['env', `PATH=${PATH}`, 'HOME=/root', 'sh', '-c', script];
+    const shell = ['env', '-u', 'NODE_EXTRA_CA_CERTS', `PATH=${PATH}`, 'HOME=/root', 'sh', '-c', script];
     const result = await runCommand('nsenter', this.#entering([...NAMESPACES, '--root', '--wd'], shell), { env });
     return { ...result, output: result.stdout + result.stderr };
   }
