@@ -23,6 +23,7 @@ export interface BusyOrganization {
 export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization> {
   const organization = await mesh.newOrganization({ name: 'Acme' });
   const { owner, model } = organization;
+  await mesh.sql("UPDATE identity_accounts SET name = 'Noor' WHERE id = ?", [owner.id]);
   const workers = owner.client(WorkerServiceDefinition);
   const [maya, channel, machine] = await Promise.all([
     join(mesh, organization, 'Maya', 'ROLE_ADMIN', []),
@@ -61,7 +62,7 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
     async () => (await owner.client(ApprovalServiceDefinition).listApprovals({})).approvals[0] ?? false,
   );
 
-  const tabs = ['policy', 'presets', 'keys', 'sso', 'organization', 'account'];
+  const tabs = ['policy', 'presets', 'alerts', 'schedules', 'notifications', 'keys', 'sso', 'organization', 'account'];
   const paths = {
     chat: `/?channel=${channel.id}`,
     inbox: '/approvals/',

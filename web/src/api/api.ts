@@ -1,7 +1,7 @@
 import { ERROR_CODE_TRAILER, errorFromWire, messageOf } from '@nythronix/kit/errors';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import { ChannelServiceDefinition, IntegrationServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import {
   ApiKeyServiceDefinition,
@@ -43,6 +43,7 @@ export const api = {
   channels: clients.create(ChannelServiceDefinition, gateway),
   enrolment: clients.create(EnrolmentServiceDefinition, gateway),
   exec: clients.create(ExecServiceDefinition, gateway),
+  integrations: clients.create(IntegrationServiceDefinition, gateway),
   machines: clients.create(MachineServiceDefinition, gateway),
   memory: clients.create(MemoryServiceDefinition, gateway),
   operators: clients.create(OperatorServiceDefinition, gateway),

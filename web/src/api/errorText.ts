@@ -13,6 +13,7 @@ const errorWords = defineWords({
   'auth.deactivated': [undefined, 'Ваш аккаунт деактивирован. Обратитесь к администратору.'],
   'auth.forbidden': [undefined, 'Вашей роли для этого недостаточно. Обратитесь к администратору.'],
   'auth.sign_up_closed': [undefined, 'На этот сервер попадают по приглашению. Обратитесь к администратору.'],
+  'sso.required': [undefined, 'В эту организацию входят через SSO.'],
   'account.exists': [undefined, 'С этой почтой уже есть аккаунт. Войдите в него.'],
   'invitation.invalid': [undefined, 'Ссылка неверна, использована или истекла. Попросите новую у администратора.'],
   'operator.exists': [undefined, 'Оператор с этой почтой уже есть.'],

@@ -33,5 +33,9 @@ export function toastError(error: unknown): void {
 }
 
 export function toastSaved(): void {
-  notifications.show({ color: 'teal', message: common.saved, withCloseButton: false, autoClose: 2500 });
+  toastDone(common.saved);
+}
+
+export function toastDone(message: string): void {
+  notifications.show({ color: 'teal', message, withCloseButton: false, autoClose: 2500 });
 }

@@ -10,6 +10,7 @@ import { api } from '../api/api.ts';
 import { waitingCardsQuery } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
+import { FailingNotifiers } from '../integrations/FailingNotifiers.tsx';
 import { LinkButton } from '../ui/buttons.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
@@ -45,6 +46,7 @@ function Inbox(): ReactNode {
   ];
   return (
     <Page title={common.approvals} maxWidth={WIDTH} actions={<NotifyButton />}>
+      <FailingNotifiers />
       <SegmentedControl data={views} value={view} onChange={setView} size="xs" mr="auto" />
       {view === 'waiting' ? <WaitingCards /> : <History />}
     </Page>

@@ -44,9 +44,8 @@ export function Card({ approval: seen, results, showsChannel = false }: CardProp
         {isWaiting(approval) && approval.expireTime && <TimeLeft until={approval.expireTime} />}
         <CopyButton icon={Link2} label={words.copyLink} text={location.origin + routes.approval(approval.id)} />
       </div>
-      <div className={classes.body}>
-        <CardPlan approval={approval} />
-        <CardFacts approval={approval} showsChannel={showsChannel} />
+      <div className={classes.body} data-edit={approval.fileEdit && true}>
+        <CardPlan approval={approval} facts={<CardFacts approval={approval} showsChannel={showsChannel} />} />
       </div>
       <div className={classes.footer}>
         <CardOutcome approval={approval} results={results} />

@@ -13,8 +13,8 @@ import { words } from './words.ts';
 
 const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent' };
 
-/** Every text that an approval lets run, whole. */
-export function CardPlan({ approval }: { approval: Approval }): ReactNode {
+/** Every text that an approval lets run, whole. An edit's command is long and tells less than its diff, so it comes last. */
+export function CardPlan({ approval, facts }: { approval: Approval; facts: ReactNode }): ReactNode {
   const { skillCall, fileEdit, guard } = approval;
   const action = skillCall ? `${skillCall.tool} ${skillCall.argumentsJson}` : approval.command;
   const pieces = [action, guard?.check, guard?.rollback, fileEdit?.diff].flatMap((text) => reveal(text ?? ''));
@@ -26,6 +26,7 @@ export function CardPlan({ approval }: { approval: Approval }): ReactNode {
           <Diff text={fileEdit.diff} />
         </Part>
       )}
+      {fileEdit && facts}
       <Part label={isWaiting(approval) ? waitingLabel : undefined}>
         <CodeBlock text={action} />
       </Part>
@@ -46,6 +47,7 @@ export function CardPlan({ approval }: { approval: Approval }): ReactNode {
       )}
       {pieces.some((piece) => piece.suspicious) && <Callout tone="bad">{words.suspicious}</Callout>}
       {isWaiting(approval) && approval.classification?.opaque && <Callout tone="warn">{words.opaque}</Callout>}
+      {!fileEdit && facts}
     </>
   );
 }

@@ -8,7 +8,7 @@ import { Download, ScrollText } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api, NO_TIME_LIMIT } from '../api/api.ts';
-import { POLL_MS } from '../api/queries.ts';
+import { everyMachineQuery, POLL_MS } from '../api/queries.ts';
 import { toastError } from '../api/useAction.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
@@ -39,6 +39,7 @@ export function AuditPage(): ReactNode {
     (pageToken) => api.audit.listEvents({ filter, pageToken }),
     POLL_MS,
   );
+  const machines = useQuery(everyMachineQuery).data;
   const dialogs = useDialogs();
 
   const opener = (event: Event): ReactNode => (
@@ -64,6 +65,7 @@ export function AuditPage(): ReactNode {
             columns={[
               [words.action, opener],
               [words.actor, ({ actor }) => actor?.name],
+              [common.machine, ({ machineId }) => machines?.find(({ id }) => id === machineId)?.name],
               [words.what, (event) => <Gist of={event} />],
               [words.time, ({ time }) => <Time value={time} format={formatMoment} />],
             ]}
@@ -81,7 +83,13 @@ function Gist({ of: { details } }: { of: Event }): ReactNode {
     ? [details.decision, details.command].filter(Boolean).join(': ')
     : readable.map(([name, value]) => `${name}=${value}`).join(' ');
   return (
-    <Text component="code" fz={12} c={details.command ? undefined : 'dimmed'} lineClamp={2} className="typed">
+    <Text
+      component="code"
+      fz={12}
+      c={details.command ? undefined : 'dimmed'}
+      lineClamp={2}
+      style={{ overflowWrap: 'anywhere' }}
+    >
       <Revealed text={gist.length > GIST_CHARACTERS ? `${gist.slice(0, GIST_CHARACTERS).toWellFormed()}…` : gist} />
     </Text>
   );

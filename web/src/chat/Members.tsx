@@ -36,7 +36,7 @@ export function MemberMenu({ channel, member, mayManage }: MemberMenuProps): Rea
     <Menu position="bottom-start">
       <Menu.Target>
         <UnstyledButton className={classes.member}>
-          <Avatar name={member.name} isWorker size={20} />
+          <Avatar name={member.name} kind="ACTOR_KIND_WORKER" size={20} />
           {member.name}{' '}
           <StatusDot tone={TONES[member.status] ?? 'neutral'}>{wordFor(memberStatusWords, member.status)}</StatusDot>
         </UnstyledButton>
@@ -81,7 +81,7 @@ export function AddWorkerMenu({ channel }: { channel: Channel }): ReactNode {
         {outsiders?.map(({ id, name }) => (
           <Menu.Item
             key={id}
-            leftSection={<Avatar name={name} isWorker size={18} />}
+            leftSection={<Avatar name={name} kind="ACTOR_KIND_WORKER" size={18} />}
             onClick={() => addition.mutate(id)}
           >
             {name}

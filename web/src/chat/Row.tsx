@@ -10,6 +10,7 @@ import { Steps } from '../executions/Step.tsx';
 import { verdictOf } from '../executions/verdictOf.ts';
 import { formatClock, formatCount, formatDay } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { AlertView } from '../integrations/AlertView.tsx';
 import { routes } from '../routes.ts';
 import { Avatar } from '../ui/Avatar.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
@@ -19,7 +20,7 @@ import classes from './chat.module.css';
 import type { Entry } from './foldMessages.ts';
 import { noticeText } from './noticeText.ts';
 import type { Draft } from './Timeline.ts';
-import { taskStateWords, words } from './words.ts';
+import { authorKindWords, taskStateWords, words } from './words.ts';
 
 interface RowProps {
   entry: Entry;
@@ -40,7 +41,7 @@ export const Row = memo(function Row({ entry, isMarked, isLive }: RowProps): Rea
       <Layout
         author={hasByline ? author : undefined}
         isMarked={isMarked}
-        isWide={['card', 'steps', 'fleet'].includes(content.kind)}
+        isWide={['card', 'steps', 'fleet', 'alert'].includes(content.kind)}
         time={
           <Link href={routes.channel(message.channelId, message.sequence)} prefetch={false} tabIndex={-1}>
             <Time value={message.time} format={formatClock} />
@@ -71,7 +72,6 @@ interface LayoutProps {
 }
 
 function Layout({ author, time, isMarked, isWide, children }: LayoutProps): ReactNode {
-  const isWorker = author?.kind === 'ACTOR_KIND_WORKER';
   return (
     <div
       className={classes.row}
@@ -81,10 +81,10 @@ function Layout({ author, time, isMarked, isWide, children }: LayoutProps): Reac
     >
       {author && (
         <>
-          <Avatar name={author.name} isWorker={isWorker} />
+          <Avatar name={author.name} kind={author.kind} />
           <div className={classes.byline}>
             <b>{author.name}</b>
-            {isWorker && <span>{words.worker}</span>}
+            <span>{wordFor(authorKindWords, author.kind)}</span>
             {time}
           </div>
         </>
@@ -98,6 +98,8 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
   switch (content.kind) {
     case 'card':
       return <Card approval={content.approval} results={isLive ? content : undefined} />;
+    case 'alert':
+      return <AlertView alert={content.alert} />;
     case 'steps':
       return <Steps executions={content.executions} />;
     case 'fleet':

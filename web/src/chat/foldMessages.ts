@@ -1,5 +1,5 @@
 import type { Approval } from '@nythronix/proto/approval';
-import type { Message, Task } from '@nythronix/proto/chat';
+import type { Alert, Message, Task } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { Execution, FleetRun } from '@nythronix/proto/exec';
 
@@ -8,6 +8,7 @@ const SAME_BREATH_MS = 5 * 60_000;
 export type Content =
   | { kind: 'speech' }
   | { kind: 'notice' }
+  | { kind: 'alert'; alert: Alert }
   | { kind: 'taskEnd'; task: Task }
   | { kind: 'steps'; executions: Execution[] }
   | { kind: 'fleet'; fleetRun: FleetRun }
@@ -38,7 +39,8 @@ export function foldMessages(messages: Message[]): Entry[] {
     const subject = message.approval ?? message.execution ?? message.fleetRun;
     const approvalId = (message.execution ?? message.fleetRun)?.approvalId;
     const above = entries.at(-1);
-    let entry = entryById.get(subject?.id ?? '') ?? entryById.get(approvalId ?? '');
+    const subjectId = (subject ?? message.alert)?.id;
+    let entry = entryById.get(subjectId ?? '') ?? entryById.get(approvalId ?? '');
     if (!entry && message.execution && above && isNextStep(above, message)) entry = above;
 
     if (entry) {
@@ -48,7 +50,7 @@ export function foldMessages(messages: Message[]): Entry[] {
       entry = newEntry(message, subject?.requester ?? message.author, above);
       entries.push(entry);
     }
-    if (subject) entryById.set(subject.id, entry);
+    if (subjectId) entryById.set(subjectId, entry);
   }
   return entries;
 }
@@ -71,7 +73,8 @@ function newEntry(message: Message, author: Actor | undefined, above: Entry | un
   return { message, sequences: [message.sequence], author, content, startsDay, continuesAbove };
 }
 
-function contentOf({ approval, execution, fleetRun, task, notice }: Message): Content {
+function contentOf({ approval, execution, fleetRun, task, notice, alert }: Message): Content {
+  if (alert) return { kind: 'alert', alert };
   if (approval) return { kind: 'card', approval, executions: [] };
   if (execution) return { kind: 'steps', executions: [execution] };
   if (fleetRun) return { kind: 'fleet', fleetRun };
@@ -79,7 +82,8 @@ function contentOf({ approval, execution, fleetRun, task, notice }: Message): Co
   return { kind: notice ? 'notice' : 'speech' };
 }
 
-function absorb(content: Content, { approval, execution, fleetRun }: Message): void {
+function absorb(content: Content, { approval, execution, fleetRun, alert }: Message): void {
+  if (alert && content.kind === 'alert') content.alert = alert;
   if (approval && content.kind === 'card') content.approval = later(content.approval, approval);
   if (fleetRun && (content.kind === 'card' || content.kind === 'fleet')) {
     content.fleetRun = later(content.fleetRun, fleetRun);

@@ -36,7 +36,6 @@ export const words = defineWords({
     'Остановка прервёт команду, и изменение может остаться незаконченным.',
   ],
   timeline: ['Messages', 'Сообщения'],
-  worker: ['worker', 'воркер'],
   emptyChannel: [(name: string) => `This is the start of #${name}`, (name: string) => `Это начало канала #${name}`],
   emptyChannelHint: [
     'Ask a worker a question, or type /run and a command. Reads run at once; a change waits for approval.',
@@ -70,4 +69,12 @@ export const taskStateWords = defineWords({
   TASK_STATE_DONE: ['Task done', 'Задача выполнена'],
   TASK_STATE_FAILED: ['Task failed', 'Задача не удалась'],
   TASK_STATE_STOPPED: ['Task stopped', 'Задача остановлена'],
+});
+
+/** So that a key or a webhook can't pass for a person by its name. */
+export const authorKindWords = defineWords({
+  ACTOR_KIND_WORKER: ['worker', 'воркер'],
+  ACTOR_KIND_API_KEY: ['API key', 'API-ключ'],
+  ACTOR_KIND_ALERT_HOOK: ['alert', 'алерт'],
+  ACTOR_KIND_SCHEDULE: ['schedule', 'расписание'],
 });

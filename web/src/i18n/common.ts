@@ -13,6 +13,7 @@ export const common = defineWords({
   saved: ['Saved', 'Сохранено'],
   cancel: ['Cancel', 'Отмена'],
   close: ['Close', 'Закрыть'],
+  open: ['Open', 'Открыть'],
   edit: ['Edit', 'Изменить'],
   delete: ['Delete', 'Удалить'],
   revoke: ['Revoke', 'Отозвать'],

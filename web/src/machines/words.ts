@@ -8,7 +8,7 @@ export const words = defineWords({
     'Администратор вставляет одну строку на Linux-машине. Агент подключается сам, открывать порты не нужно.',
   ],
   noSuchMachine: ['There is no such machine', 'Такой машины нет'],
-  filter: ['Filter by name, label or system', 'Фильтр по имени, метке или системе'],
+  filter: ['Name, label or system', 'Имя, метка или система'],
   noMatch: ['No machine matches.', 'Подходящих машин нет.'],
   onlineOf: [
     (online: number, total: number) => `${online} of ${total} online`,

@@ -7,7 +7,7 @@ import { api } from '../api/api.ts';
 import { presetsQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { useHasRole } from '../session/self.ts';
-import { ActionsMenu } from '../ui/ActionsMenu.tsx';
+import { ActionsMenu, DeleteItem } from '../ui/ActionsMenu.tsx';
 import { DialogButton } from '../ui/buttons.tsx';
 import { DataTable } from '../ui/DataTable.tsx';
 import { type DialogProps, useDialogs } from '../ui/dialogs.tsx';
@@ -58,22 +58,12 @@ export function PresetSettings(): ReactNode {
 function PresetActions({ preset }: { preset: Preset }): ReactNode {
   const dialogs = useDialogs();
   const edit = (edited: Preset): void => dialogs.open((props) => <PresetDialog {...props} preset={edited} />);
-  const remove = (): void =>
-    dialogs.confirm({
-      title: `${common.delete} ${preset.name}`,
-      consequence: words.deletePreset,
-      label: common.delete,
-      action: () => api.workers.deletePreset({ presetId: preset.id }),
-    });
+  const remove = (): Promise<unknown> => api.workers.deletePreset({ presetId: preset.id });
   return (
     <ActionsMenu of={preset.name}>
       {!preset.builtIn && <Menu.Item onClick={() => edit(preset)}>{common.edit}</Menu.Item>}
       <Menu.Item onClick={() => edit({ ...preset, id: '', name: '' })}>{words.duplicate}</Menu.Item>
-      {!preset.builtIn && (
-        <Menu.Item c="var(--bad)" onClick={remove}>
-          {common.delete}
-        </Menu.Item>
-      )}
+      {!preset.builtIn && <DeleteItem name={preset.name} consequence={words.deletePreset} action={remove} />}
     </ActionsMenu>
   );
 }

@@ -6,6 +6,10 @@ import type { Role } from '@nythronix/proto/common';
 import { useSearchParams } from 'next/navigation';
 import type { ComponentType, ReactNode } from 'react';
 import { common } from '../i18n/common.ts';
+import { AlertHookSettings } from '../integrations/AlertHookSettings.tsx';
+import { NotifierSettings } from '../integrations/NotifierSettings.tsx';
+import { ScheduleSettings } from '../integrations/ScheduleSettings.tsx';
+import { words as integrationWords } from '../integrations/words.ts';
 import { routes } from '../routes.ts';
 import { useSelf } from '../session/self.ts';
 import { Page } from '../ui/Page.tsx';
@@ -21,6 +25,9 @@ import { singleSignOnWords, words } from './words.ts';
 const TABS: { name: string; label: string; least: Role; Content: ComponentType }[] = [
   { name: 'policy', label: words.policy, least: 'ROLE_VIEWER', Content: PolicySettings },
   { name: 'presets', label: words.presets, least: 'ROLE_VIEWER', Content: PresetSettings },
+  { name: 'alerts', label: integrationWords.alerts, least: 'ROLE_VIEWER', Content: AlertHookSettings },
+  { name: 'schedules', label: integrationWords.schedules, least: 'ROLE_VIEWER', Content: ScheduleSettings },
+  { name: 'notifications', label: integrationWords.notifications, least: 'ROLE_VIEWER', Content: NotifierSettings },
   { name: 'keys', label: words.apiKeys, least: 'ROLE_OPERATOR', Content: ApiKeySettings },
   { name: 'sso', label: singleSignOnWords.title, least: 'ROLE_ADMIN', Content: SingleSignOnSettings },
   { name: 'organization', label: words.organization, least: 'ROLE_ADMIN', Content: OrganizationSettings },

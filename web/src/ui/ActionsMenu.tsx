@@ -2,6 +2,7 @@ import { ActionIcon, Menu } from '@mantine/core';
 import { Ellipsis } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { common } from '../i18n/common.ts';
+import { useDialogs } from './dialogs.tsx';
 
 export function ActionsMenu({ of: name, children }: { of: string; children: ReactNode }): ReactNode {
   return (
@@ -13,5 +14,21 @@ export function ActionsMenu({ of: name, children }: { of: string; children: Reac
       </Menu.Target>
       <Menu.Dropdown>{children}</Menu.Dropdown>
     </Menu>
+  );
+}
+
+interface DeleteItemProps {
+  name: string;
+  consequence: string;
+  action: () => Promise<unknown>;
+}
+
+export function DeleteItem({ name, ...deletion }: DeleteItemProps): ReactNode {
+  const dialogs = useDialogs();
+  const ask = (): void => dialogs.confirm({ title: `${common.delete} ${name}`, label: common.delete, ...deletion });
+  return (
+    <Menu.Item c="var(--bad)" onClick={ask}>
+      {common.delete}
+    </Menu.Item>
   );
 }

@@ -65,7 +65,8 @@ export function FormDialog<Result>({ title, size, onClose, showResult, ...form }
   const [shown, setShown] = useState<ReactNode>();
   function finish(result: Result): void {
     form.onSuccess?.(result);
-    if (showResult) setShown(showResult(result));
+    const secret = showResult?.(result);
+    if (secret) setShown(secret);
     else onClose();
   }
   return (

@@ -49,7 +49,7 @@ function WorkerList(): ReactNode {
                   <Named
                     name={name}
                     href={routes.worker(id)}
-                    icon={<Avatar name={name} isWorker size={28} />}
+                    icon={<Avatar name={name} kind="ACTOR_KIND_WORKER" size={28} />}
                     detail={settings?.zone.split('\n')[0]?.slice(0, 100)}
                   />
                 ),

@@ -11,7 +11,7 @@ export const words = defineWords({
   name: ['name', 'имя'],
   nameHint: ['People call it by @name.', 'К нему обращаются через @имя.'],
   skills: ['skills', 'скилы'],
-  noSkills: ['General', 'Без пресета'],
+  noSkills: ['No preset', 'Без пресета'],
   zone: ['zone of responsibility', 'зона ответственности'],
   zonePlaceholder: ['The PostgreSQL cluster and its backups', 'Кластер PostgreSQL и его бэкапы'],
   memoryScope: ['memory', 'память'],

@@ -1,0 +1,22 @@
+import { Anchor } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { common } from '../i18n/common.ts';
+import { routes } from '../routes.ts';
+import { Callout } from '../ui/Callout.tsx';
+import { notifiersQuery } from './notifiersQuery.ts';
+import { words } from './words.ts';
+
+export function FailingNotifiers(): ReactNode {
+  const failing = useQuery(notifiersQuery).data?.filter(({ problem }) => problem) ?? [];
+  if (failing.length === 0) return null;
+  return (
+    <Callout tone="bad">
+      {words.failing(failing.map(({ name }) => name).join(', '))}{' '}
+      <Anchor component={Link} href={routes.settings('notifications')} inherit c="inherit" underline="always">
+        {common.settings}
+      </Anchor>
+    </Callout>
+  );
+}

@@ -1,0 +1,137 @@
+import { Menu, Textarea, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import type { Schedule } from '@nythronix/proto/chat';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api } from '../api/api.ts';
+import { listAll, POLL_MS } from '../api/queries.ts';
+import { useAction } from '../api/useAction.ts';
+import { ChannelLink } from '../chat/ChannelLink.tsx';
+import { ChannelSelect } from '../chat/ChannelSelect.tsx';
+import { words as chatWords } from '../chat/words.ts';
+import { common } from '../i18n/common.ts';
+import { useHasRole, useSelf } from '../session/self.ts';
+import { ActionsMenu, DeleteItem } from '../ui/ActionsMenu.tsx';
+import { DialogButton } from '../ui/buttons.tsx';
+import { DataTable } from '../ui/DataTable.tsx';
+import { type DialogProps, useDialogs } from '../ui/dialogs.tsx';
+import { FormDialog } from '../ui/Form.tsx';
+import { Loaded } from '../ui/Loaded.tsx';
+import { Named } from '../ui/Named.tsx';
+import { Nothing } from '../ui/Nothing.tsx';
+import { Section } from '../ui/Page.tsx';
+import { Tag } from '../ui/Tag.tsx';
+import { RelativeTime } from '../ui/Time.tsx';
+import { Problem } from './Problem.tsx';
+import { words } from './words.ts';
+
+export function ScheduleSettings(): ReactNode {
+  const schedules = useQuery({
+    queryKey: ['schedules'],
+    queryFn: () => listAll('schedules', (page) => api.integrations.listSchedules(page)),
+    refetchInterval: POLL_MS,
+  });
+  const { timeZone } = useSelf().organization;
+  const mayChange = useHasRole('ROLE_OPERATOR');
+  const creation = <DialogButton label={common.create} isPrimary dialog={(props) => <ScheduleDialog {...props} />} />;
+  return (
+    <Section title={words.schedules} hint={words.schedulesHint(timeZone)} action={mayChange && creation}>
+      <Loaded query={schedules} empty={<Nothing>{words.noSchedules}</Nothing>}>
+        {(items) => (
+          <DataTable
+            label={words.schedules}
+            items={items}
+            columns={[
+              [
+                common.name,
+                ({ name, text, problem }) => (
+                  <Named
+                    name={name}
+                    detail={
+                      <>
+                        {text.slice(0, 120)}
+                        <Problem>{problem}</Problem>
+                      </>
+                    }
+                  />
+                ),
+              ],
+              [common.channel, ({ channelId }) => <ChannelLink channelId={channelId} />],
+              [words.when, ({ cron }) => <code>{cron}</code>],
+              [
+                words.next,
+                ({ paused, nextTime }) =>
+                  paused ? <Tag tone="warn">{words.paused}</Tag> : <RelativeTime value={nextTime} />,
+              ],
+            ]}
+            actions={mayChange ? (schedule) => <ScheduleActions schedule={schedule} /> : undefined}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
+  const { id, name, paused } = schedule;
+  const dialogs = useDialogs();
+  const toggle = useAction(() => api.integrations.updateSchedule({ schedule: id, paused: !paused }));
+  return (
+    <ActionsMenu of={name}>
+      <Menu.Item onClick={() => dialogs.open((props) => <ScheduleDialog {...props} schedule={schedule} />)}>
+        {common.edit}
+      </Menu.Item>
+      <Menu.Item onClick={() => toggle.mutate()}>{paused ? chatWords.resume : chatWords.pause}</Menu.Item>
+      <DeleteItem
+        name={name}
+        consequence={words.deleteSchedule}
+        action={() => api.integrations.deleteSchedule({ schedule: id })}
+      />
+    </ActionsMenu>
+  );
+}
+
+function ScheduleDialog({ schedule, ...dialog }: DialogProps & { schedule?: Schedule }): ReactNode {
+  const form = useForm({
+    initialValues: { name: '', channel: '', cron: schedule?.cron ?? '', text: schedule?.text ?? '' },
+  });
+
+  function save(requestId: string): Promise<unknown> {
+    if (!schedule) return api.integrations.createSchedule({ requestId, ...form.values });
+    const { cron, text } = form.values;
+    // Whoever sends the text becomes its author.
+    return api.integrations.updateSchedule({
+      schedule: schedule.id,
+      cron,
+      text: text === schedule.text ? undefined : text,
+    });
+  }
+
+  return (
+    <FormDialog
+      {...dialog}
+      title={schedule?.name ?? words.newSchedule}
+      submitLabel={schedule ? common.save : common.create}
+      submit={save}
+    >
+      {!schedule && <TextInput label={common.name} required data-autofocus {...form.getInputProps('name')} />}
+      {!schedule && <ChannelSelect required {...form.getInputProps('channel')} />}
+      <TextInput
+        label={words.when}
+        description={words.whenHint}
+        placeholder="08:00"
+        required
+        {...form.getInputProps('cron')}
+      />
+      <Textarea
+        label={words.ask}
+        placeholder={words.askExample}
+        autosize
+        minRows={2}
+        maxRows={12}
+        required
+        {...form.getInputProps('text')}
+      />
+    </FormDialog>
+  );
+}
