@@ -53,6 +53,18 @@ describe('the audit chain', () => {
       expect(second.nextPageToken).to.equal('');
     });
 
+    it("finds all of a period's events, one that arrived late included", async () => {
+      const day = (number) => new Date(Date.UTC(2020, 0, number));
+      for (const number of [1, 2, 3, 4, 2]) {
+        await internal.appendEvent({ event: { id: randomUUID(), time: day(number), action: 'test.dated' } });
+      }
+      const daysIn = async (filter) => (await audit.listEvents({ filter })).events.map(({ time }) => time.getUTCDate());
+      expect(await daysIn({ since: day(2), until: day(4) })).to.deep.equal([2, 3, 2]);
+      expect(await daysIn({ action: 'test.dated', since: day(3) })).to.deep.equal([4, 3]);
+      expect(await daysIn({ until: day(2) })).to.deep.equal([1]);
+      expect(await daysIn({ until: day(1) })).to.deep.equal([]);
+    });
+
     it('is followed from a cursor with no gap or repeat', async () => {
       const last = (await exported()).length;
       const seen = [];

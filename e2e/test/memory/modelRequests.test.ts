@@ -1,9 +1,12 @@
 import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
-import { callTool, type RecordedRequest, type Turn } from '@nythronix/e2e/scriptedModel';
+import { callTool, runCommand, type RecordedRequest, type Turn } from '@nythronix/e2e/scriptedModel';
 import { seedMemory, seedMessages } from '@nythronix/e2e/seedHistory';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { expect } from 'chai';
@@ -14,7 +17,6 @@ describe('what a real worker shows the model of its memory', () => {
 
   before(async () => {
     mesh = await startMesh({
-      only: ['gateway', 'svc-chat', 'svc-memory', 'svc-exec'],
       env: { NYX_ROLLUP_AFTER_RECORDS: '1', NYX_ROLLUP_RETRY_SECS: '1' },
     });
   });
@@ -89,9 +91,8 @@ describe('what a real worker shows the model of its memory', () => {
     const contextTokens = 8192;
     const team = await mesh.newOrganization();
     const { sequence } = await post(team, team.general, 'Резервные копии лежат на хранилище nas-7');
-    const worker = await team.addWorker({
-      env: { NYX_LLM_OPTIONS: JSON.stringify({ context_tokens: contextTokens }) },
-    });
+    team.setProfile({ context_tokens: contextTokens });
+    const worker = await team.addWorker();
     const past = { channel: team.general, worker };
     const lastSequence = await seedMessages(mesh, team, { ...past, count: 10_000 });
     await seedMemory(mesh, team, { ...past, count: 1000, lastSequence, summary: 'A long summary. '.repeat(2000) });
@@ -120,5 +121,43 @@ describe('what a real worker shows the model of its memory', () => {
       const { summaries } = await team.owner.client(MemoryServiceDefinition).listSummaries({ workerId: worker.id });
       expect(summaries.map(({ text }) => text)).to.have.members(['Oslo.', 'Talk.']);
     });
+  });
+
+  it('no longer shows a masked secret, which is gone from every table, to the task that was using it', async () => {
+    const secret = 'tulip-Nine-harbour';
+    const team = await mesh.newOrganization();
+    const [machine] = await Promise.all([team.addMachine(), team.addWorker()]);
+    team.model.summarize = ({ last }) => last;
+    team.model.script(
+      callTool('remember', { note: `The word is ${secret}` }),
+      runCommand(machine.name, `echo ${secret}`),
+      runCommand(machine.name, `touch ${temporaryFolder()}/${secret}`),
+      'Done.',
+    );
+    await post(team, team.general, `Try ${secret}`);
+    const approvals = team.owner.client(ApprovalServiceDefinition);
+    await eventually(async () => (await approvals.listApprovals({})).approvals.length > 0);
+    const tablesHoldingIt = async () => {
+      const columns = await mesh.sql<{ owner: string; name: string }>(
+        `SELECT table_name AS owner, column_name AS name FROM information_schema.columns
+         WHERE table_schema = DATABASE() AND data_type REGEXP 'char|text|blob'`,
+      );
+      const found = await mesh.sql<{ owner: string }>(
+        columns.map(() => 'SELECT ? AS owner FROM ?? WHERE LOCATE(?, CAST(?? AS BINARY)) > 0').join(' UNION '),
+        columns.flatMap(({ owner, name }) => [owner, owner, Buffer.from(secret), name]),
+      );
+      return found.map(({ owner }) => owner);
+    };
+    await eventually(async () => {
+      const areas = (await tablesHoldingIt()).map((table) => table.split('_')[0]);
+      expect(areas).to.include.members(['chat', 'memory', 'approval', 'exec', 'audit']);
+    });
+
+    await team.owner.client(MemoryServiceDefinition).maskSecret({ text: secret });
+
+    const { raw } = await eventually(() => team.model.requests[3] ?? false);
+    expect(raw).to.include('[masked]').and.not.to.include(secret);
+    await eventually(async () => expect(await tablesHoldingIt()).to.eql([]));
+    expect((await team.owner.client(AuditServiceDefinition).verifyChain({})).whole).to.equal(true);
   });
 });
