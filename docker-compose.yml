@@ -121,6 +121,8 @@ services:
       NYX_PORT: '8080'
       NYX_GRPC_PORT: ${NYX_GRPC_PORT:-50051}
       NYX_PUBLIC_GRPC_ADDRESS: ${NYX_PUBLIC_GRPC_ADDRESS:-}
+      NYX_TLS_AT_PROXY: ${NYX_TLS_AT_PROXY:-}
+      NYX_TRUSTED_PROXIES: ${NYX_TRUSTED_PROXIES:-}
       NYX_TLS_NAMES: gateway,${NYX_TLS_NAMES:-}
       NYX_MODE: ${NYX_MODE:-self-hosted}
       NYX_SUPERVISOR_TOKEN_FILE: /secrets/supervisor/token

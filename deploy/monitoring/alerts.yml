@@ -53,6 +53,14 @@ groups:
         annotations:
           summary: A worker keeps crashing. The Workers section shows why.
 
+      - alert: NythronixTasksFailing
+        expr: |
+          sum(increase(nyx_tasks_finished_total{outcome="failed"}[30m])) > 2
+            and sum(increase(nyx_tasks_finished_total{outcome="failed"}[30m])) / sum(increase(nyx_tasks_finished_total[30m])) > 0.5
+        labels: { severity: warning }
+        annotations:
+          summary: Most tasks fail. Run nyx doctor, which checks each worker's model.
+
       - alert: NythronixRollupsWaiting
         expr: min_over_time(nyx_rollups_waiting[1h]) > 0
         for: 1h

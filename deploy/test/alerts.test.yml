@@ -12,6 +12,8 @@ tests:
       - { series: 'nyx_exec_agents_connected{instance="svc-exec"}', values: 10x10 0 9x140 }
       - { series: 'nyx_exec_executions_total{kind="change", state="finished"}', values: 0+1x150 }
       - { series: nyx_supervisor_failing_workers, values: 0x10 1 0x140 }
+      - { series: 'nyx_tasks_finished_total{outcome="done"}', values: 0+5x150 }
+      - { series: 'nyx_tasks_finished_total{outcome="failed"}', values: 0+1x150 }
       - { series: nyx_rollups_waiting, values: 0x10 1 0x140 }
     promql_expr_test:
       - { expr: 'max_over_time(ALERTS{alertstate="firing"}[150m])', eval_time: 150m, exp_samples: [] }
@@ -27,6 +29,7 @@ tests:
       - { series: 'nyx_exec_agents_connected{instance="svc-exec"}', values: 10x130 2x20 }
       - { series: 'nyx_exec_executions_total{kind="change", state="unknown"}', values: _x145 1x5 }
       - { series: nyx_supervisor_failing_workers, values: 1x150 }
+      - { series: 'nyx_tasks_finished_total{outcome="failed"}', values: 0+1x150 }
       - { series: nyx_rollups_waiting, values: 1x150 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -40,3 +43,4 @@ tests:
           - { labels: '{alertname="NythronixAgentsLost"}', value: 1 }
           - { labels: '{alertname="NythronixWorkersFailing"}', value: 1 }
           - { labels: '{alertname="NythronixRollupsWaiting"}', value: 1 }
+          - { labels: '{alertname="NythronixTasksFailing"}', value: 1 }

@@ -26,7 +26,7 @@ export async function backUp(settings: Settings, file: string | undefined, signa
     writeJsonFile(join(scratch, MANIFEST_FILE), { format: BACKUP_FORMAT, createTime });
     writeJsonFile(join(scratch, SECRETS_FILE), secrets);
     const present = OPTIONAL_FILES.filter((name) => existsSync(folder.file(name)));
-    for (const name of present) await cp(folder.file(name), join(scratch, name), { recursive: true });
+    for (const name of present) await cp(folder.file(name), join(scratch, name));
 
     const dump = (mysqlUrl: string): Promise<void> => dumpDatabase(mysqlUrl, join(scratch, DATABASE_FILE), signal);
     const mysqlUrl = folder.runningCopy()?.mysqlUrl ?? settings.NYX_MYSQL_URL;

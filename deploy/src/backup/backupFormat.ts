@@ -8,6 +8,6 @@ export const MANIFEST_FILE = 'manifest.json';
 export const DATABASE_FILE = 'database.jsonl';
 
 /** What a backup takes from the data folder beside the secrets, where they exist. */
-export const OPTIONAL_FILES = [INSTALLATION_FILE, 'agent'];
+export const OPTIONAL_FILES = [INSTALLATION_FILE, 'agent/credential'];
 
 export const manifestSchema = z.object({ format: z.number(), createTime: z.string() });

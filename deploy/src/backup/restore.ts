@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '@nythronix/kit/errors';
@@ -34,6 +34,7 @@ export async function restore(settings: Settings, archive: string, signal: Abort
       try {
         await loadDatabase(mysqlUrl, join(scratch, DATABASE_FILE), signal);
         for (const name of [SECRETS_FILE, ...OPTIONAL_FILES].filter((file) => existsSync(join(scratch, file)))) {
+          await mkdir(dirname(folder.file(name)), { recursive: true, mode: 0o700 });
           await rename(join(scratch, name), folder.file(name));
         }
       } finally {

@@ -1,8 +1,10 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { runToEnd } from '@nythronix/deploy/processes/runToEnd';
 import { copySettings, LaunchedCopy } from '@nythronix/e2e/LaunchedCopy';
 import { runCommand } from '@nythronix/e2e/runCommand';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { newStores } from '@nythronix/e2e/testStores';
 import { expect } from 'chai';
 import { sourceRepository } from '../launcher/sourceRepository.ts';
 import { packedProduct } from './packedProduct.ts';
@@ -12,7 +14,7 @@ const SOURCES = {
   'a git URL': async () => `git+file://${await sourceRepository()}`,
 };
 
-// The first copy runs on while the second starts.
+// The first copy runs on while the second starts, so this also shows two side by side.
 for (const [title, source] of Object.entries(SOURCES)) {
   describe(`installed outside the checkout, from ${title}`, () => {
     const prefix = temporaryFolder();
@@ -22,8 +24,17 @@ for (const [title, source] of Object.entries(SOURCES)) {
       this.timeout(900_000);
       const install = ['install', '--global', '--prefix', prefix, '--prefer-offline', await source()];
       await runToEnd('npm', install, { cwd: prefix });
-      settings = await copySettings();
+      const { mysqlUrl, redisUrl, redisPrefix } = await newStores();
+      settings = await copySettings({
+        NYX_MYSQL_URL: mysqlUrl,
+        NYX_REDIS_URL: redisUrl,
+        NYX_REDIS_PREFIX: redisPrefix,
+      });
       copy = await new LaunchedCopy(settings, [join(prefix, 'bin/nythronix')], prefix).ready();
+    });
+
+    it('uses the MySQL and Redis that it is given', () => {
+      expect(readdirSync(settings.NYX_DATA_DIR)).to.not.include.any.members(['mariadb', 'mysql', 'redis']);
     });
 
     it('serves the cabinet', async () => {

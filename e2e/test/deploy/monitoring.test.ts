@@ -103,7 +103,7 @@ describe('a mesh that has done the main job', () => {
 
     await eventually(() => {
       const reached = CONTROL_PLANE.filter((name) => mesh.logs(name).includes(`"requestId":"${requestId}"`));
-      expect(reached).to.include.members(['svc-exec', 'svc-approval', 'svc-audit']);
+      expect(reached).to.include.members(['gateway', 'svc-exec', 'svc-approval', 'svc-audit']);
     });
   });
 

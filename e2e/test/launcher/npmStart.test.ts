@@ -15,6 +15,7 @@ import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/pr
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { SessionServiceDefinition } from '@nythronix/proto/identity';
 import { expect } from 'chai';
+import { joinAgent } from './joinAgent.ts';
 import { doMainJob, historyOf } from './mainJob.ts';
 
 // The run has set itself up already, so the `prestart` step is left out.
@@ -26,8 +27,16 @@ const survivors = (processes) => processes.filter((seen) => seen.isAlive()).map(
 
 // One installation lives through all of these, in order.
 describe('npm start, in a folder with a long path that holds spaces', () => {
-  let settings, model, copy, answer, backup;
-  const running = (bundle) => processTree(copy.process.pid).filter((seen) => seen.commandLine.endsWith(bundle));
+  let settings, model, copy, answer, backup, worker;
+  const running = (bundle) =>
+    processTree(copy.process.pid).filter(
+      ({ commandLine }) => /^\S*node /.test(commandLine) && commandLine.endsWith(bundle),
+    );
+  const readOn = async (machine) => {
+    const read = { requestId: randomUUID(), machine, command: 'uname' };
+    const { execution } = await copy.owner().client(ExecServiceDefinition).exec(read);
+    expect(execution.state).to.equal('EXECUTION_STATE_FINISHED');
+  };
 
   before(async () => {
     await buildOnce();
@@ -114,23 +123,20 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
   });
 
   it('starts a service and the supervisor again when they die, and the worker lives on', async () => {
-    const [worker] = running('worker.mjs');
+    [worker] = running('worker.mjs');
     const killed = [...running('svc-exec.mjs'), ...running('supervisor.mjs')];
 
     for (const { pid } of killed) process.kill(pid, 'SIGKILL');
 
-    const read = () => ({ requestId: randomUUID(), machine: 'local', command: 'uname' });
-    const exec = copy.owner().client(ExecServiceDefinition);
-    await eventually(async () =>
-      expect((await exec.exec(read())).execution.state).to.equal('EXECUTION_STATE_FINISHED'),
-    );
+    await eventually(() => readOn('local'));
     await eventually(() => running('supervisor.mjs').length === 1);
     expect(copy.output).to.contain('svc-exec was ended by SIGKILL; starting it again');
     expect(worker.isAlive()).to.equal(true);
-    copy.adoptedWorker = worker;
   });
 
   it('is backed up while it runs', async () => {
+    await joinAgent(copy.owner(), { name: 'web-1', server: `localhost:${settings.NYX_GRPC_PORT}` });
+
     const result = await nythronix(['backup', backup], settings);
 
     expect(result).to.include({ exitCode: 0 });
@@ -138,7 +144,7 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
   });
 
   it('leaves no process behind on Ctrl-C', async () => {
-    const processes = [...processTree(copy.process.pid), copy.adoptedWorker];
+    const processes = [...processTree(copy.process.pid), worker];
 
     process.kill(-copy.process.pid, 'SIGINT');
     await copy.process.exited;
@@ -151,6 +157,7 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
 
     expect(await historyOf(copy.owner())).to.include(answer);
     expect(copy.output).to.contain('Sign in at').and.not.contain('one-time link');
+    await eventually(() => readOn('web-1'));
   });
 
   it('starts at once after its launcher was killed, and keeps a stopped worker stopped', async () => {
@@ -184,7 +191,7 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
     expect(result.stderr).to.contain('already holds an installation');
   });
 
-  it('is restored into an empty folder, with its history, its machine and a whole audit chain', async () => {
+  it('is restored into an empty folder, where its agents reconnect and the audit chain is whole', async () => {
     await copy.stop();
     const restored = { ...settings, NYX_DATA_DIR: join(temporaryFolder(), 'restored') };
 
@@ -192,7 +199,9 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
     copy = await new LaunchedCopy(restored).ready();
 
     expect(await historyOf(copy.owner())).to.include(answer);
-    await doMainJob(copy.owner(), model);
+    await eventually(() => readOn('local'));
+    await eventually(() => readOn('web-1'));
+    await doMainJob(copy.owner(), model, 'web-1');
     const chain = await copy.owner().client(AuditServiceDefinition).verifyChain({});
     expect(chain.whole).to.equal(true);
     expect(chain.eventCount).to.be.above(8);
