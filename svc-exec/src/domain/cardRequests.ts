@@ -6,7 +6,7 @@ import type { EntityManager } from 'typeorm';
 import { findCategories } from '../store/findings.ts';
 import { findMachine, type StoredMachine } from '../store/machines.ts';
 import type { Asker } from './askers.ts';
-import { requireInReach, throwIf, whyNoChanges } from './machines/readiness.ts';
+import { whyNoChanges, whyOutOfReach } from './machines/readiness.ts';
 import { selectMachines } from './machines/selectMachines.ts';
 
 /** Turns a wish into a plan with frozen targets, and has svc-approval post its card. */
@@ -37,12 +37,9 @@ export class CardRequests {
       const machines = await selectMachines(this.manager, asker, selector);
       return this.postForFleet(asker, requestId, { ...plan, selector, rollout }, machines);
     }
-    const machine = requireInReach(
-      await findMachine(this.manager, asker.organizationId, reference),
-      reference,
-      asker.reach,
-    );
-    throwIf(whyNoChanges(machine, guard));
+    const machine = await findMachine(this.manager, asker.organizationId, reference);
+    const obstacle = whyOutOfReach(machine, reference, asker.reach) ?? (machine && whyNoChanges(machine, guard));
+    if (obstacle || !machine) throw obstacle;
     return this.post(asker, requestId, { ...plan, selfStarting }, [machine]);
   }
 

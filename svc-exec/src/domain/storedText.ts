@@ -20,7 +20,7 @@ export async function maskStored(database: Database, organizationId: string, mas
     await database.transaction(async ({ manager }) => {
       const stored = await lockExecution(manager, { organizationId, id });
       if (!stored) return;
-      await updateExecution(manager, id, { record: maskExecution(stored.record, mask) });
+      await updateExecution(manager, stored, { record: maskExecution(stored.record, mask) });
       const output = (await readOutputs(manager, [id])).get(id);
       if (output) await replaceOutput(manager, id, mask(output));
     });
@@ -45,6 +45,7 @@ function maskExecution(execution: Execution, mask: Mask): Execution {
   const { command, reason, skillCall, errorMessage, outcome } = execution;
   return {
     ...execution,
+    revision: execution.revision + 1,
     ...mask({ command, reason, skillCall, errorMessage }),
     outcome: outcome && {
       ...outcome,

@@ -1,7 +1,8 @@
 import { columns, messageColumn } from '@nythronix/kit/columns';
 import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
 import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
-import { type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
+import { type EntityManager, EntitySchema, LessThan } from 'typeorm';
+import { Table } from './table.ts';
 
 /** How output reaches the requester: at the end of a call, on a stream, or in the channel alone. */
 export type Audience = 'call' | 'stream' | 'channel';
@@ -34,7 +35,10 @@ export type ExecutionKey = Pick<StoredExecution, 'organizationId' | 'id'>;
 export type Output = Pick<Outcome, 'stdout' | 'stderr'>;
 
 /** Copies of the record's fields, to search by. */
-type Copied = Pick<Execution, 'state' | 'machineId' | 'machineName' | 'approvalId' | 'fleetRunId' | 'taskId'>;
+type Copied = Pick<
+  Execution,
+  'state' | 'revision' | 'machineId' | 'machineName' | 'approvalId' | 'fleetRunId' | 'taskId'
+>;
 interface ExecutionRow extends StoredExecution, Copied {
   stdout?: Buffer | null;
   stderr?: Buffer | null;
@@ -53,6 +57,7 @@ export const executionEntity = new EntitySchema<ExecutionRow>({
     requestKey: text,
     requestHash: text,
     state: text,
+    revision: integer,
     machineId: text,
     machineName: text,
     approvalId: text,
@@ -74,26 +79,30 @@ export const executionEntity = new EntitySchema<ExecutionRow>({
   },
 });
 
-function copiedFrom({ state, machineId, machineName, approvalId, fleetRunId, taskId }: Execution): Copied {
-  return { state, machineId, machineName, approvalId, fleetRunId, taskId };
+const table = new Table(executionEntity);
+
+function copiedFrom({ state, revision, machineId, machineName, approvalId, fleetRunId, taskId }: Execution): Copied {
+  return { state, revision, machineId, machineName, approvalId, fleetRunId, taskId };
+}
+
+async function findOne(manager: EntityManager, where: string, values: unknown[]): Promise<StoredExecution | null> {
+  return (await table.select(manager, where, values))[0] ?? null;
 }
 
 export function findExecution(manager: EntityManager, key: ExecutionKey): Promise<StoredExecution | null> {
-  return manager.findOneBy(executionEntity, { organizationId: key.organizationId, id: key.id });
+  return findOne(manager, 'id = ? AND organization_id = ?', [key.id, key.organizationId]);
 }
 
-export function findExecutions(manager: EntityManager, ids: string[]): Promise<StoredExecution[]> {
-  return manager.findBy(executionEntity, { id: In(ids) });
+export async function findExecutions(manager: EntityManager, ids: string[]): Promise<StoredExecution[]> {
+  return ids.length > 0 ? table.select(manager, 'id IN (?) ORDER BY id', [ids]) : [];
 }
 
-/** Every change to an execution is made under this lock. */
 export function lockExecution(manager: EntityManager, key: ExecutionKey): Promise<StoredExecution | null> {
-  const where = { organizationId: key.organizationId, id: key.id };
-  return manager.findOne(executionEntity, { where, lock: { mode: 'pessimistic_write' } });
+  return findOne(manager, 'id = ? AND organization_id = ? FOR UPDATE', [key.id, key.organizationId]);
 }
 
 export function findByRequest(manager: EntityManager, requestKey: string): Promise<StoredExecution | null> {
-  return manager.findOneBy(executionEntity, { requestKey });
+  return findOne(manager, 'request_key = ?', [requestKey]);
 }
 
 export function listExecutions(
@@ -128,36 +137,29 @@ export async function insertExecutions(manager: EntityManager, executions: Store
   const rows = executions.map((execution) => ({ ...execution, ...copiedFrom(execution.record) }));
   const sample = rows.length > 1 ? (rows.find(({ start }) => start) ?? rows[0]) : undefined;
   const rowsAtOnce = sample ? Math.ceil(MAX_INSERT_BYTES / JSON.stringify(sample).length) : 1;
-  while (rows.length > 0) await manager.insert(executionEntity, rows.splice(0, rowsAtOnce));
+  while (rows.length > 0) await table.insert(manager, rows.splice(0, rowsAtOnce));
 }
 
-export async function updateExecution(
+/** Changes it only if it is still at the revision given, and says whether it was. Under its lock, it always is. */
+export function updateExecution(
   manager: EntityManager,
-  id: string,
+  { id, record }: StoredExecution,
   change: Partial<StoredExecution>,
   output?: Output,
-): Promise<void> {
-  await manager.update(
-    executionEntity,
-    { id },
-    {
-      ...change,
-      ...(change.record && copiedFrom(change.record)),
-      ...(output && { stdout: Buffer.from(output.stdout), stderr: Buffer.from(output.stderr), outputTime: new Date() }),
-    },
-  );
+): Promise<boolean> {
+  const fields = {
+    ...change,
+    ...(change.record && copiedFrom(change.record)),
+    ...(output && { stdout: Buffer.from(output.stdout), stderr: Buffer.from(output.stderr), outputTime: new Date() }),
+  };
+  return table.update(manager, fields, 'id = ? AND revision = ?', [id, record.revision]);
 }
 
 /** Binds a dispatched execution to one start of its agent, before that agent hears of it. */
-export async function claimExecution(
+export function claimExecution(
   manager: EntityManager,
   id: string,
   claim: Pick<StoredExecution, 'instanceId' | 'dueTime'>,
 ): Promise<boolean> {
-  const { affected } = await manager.update(
-    executionEntity,
-    { id, state: 'EXECUTION_STATE_RUNNING', instanceId: '' },
-    claim,
-  );
-  return affected === 1;
+  return table.update(manager, claim, `id = ? AND state = 'EXECUTION_STATE_RUNNING' AND instance_id = ''`, [id]);
 }

@@ -3,6 +3,7 @@ import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
 import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/labels';
 import { MachineFacts } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
+import { Table } from './table.ts';
 
 export interface StoredMachine {
   id: string;
@@ -48,6 +49,8 @@ export const machineEntity = new EntitySchema<StoredMachine>({
   },
 });
 
+const table = new Table(machineEntity);
+
 /** Names ignore letter case. */
 export function nameKeyOf(name: string): string {
   return name.trim().normalize().toLowerCase();
@@ -60,10 +63,8 @@ export async function findMachine(
   reference: string,
 ): Promise<StoredMachine | undefined> {
   const nameKey = nameKeyOf(reference);
-  const found = await manager.findBy(machineEntity, [
-    { organizationId, id: nameKey },
-    { organizationId, nameKey },
-  ]);
+  const where = 'organization_id = ? AND (id = ? OR name_key = ?)';
+  const found = await table.select(manager, where, [organizationId, nameKey, nameKey]);
   return found.find(({ id }) => id === nameKey) ?? found[0];
 }
 
@@ -71,8 +72,9 @@ export function findMachines(manager: EntityManager, organizationId: string, ids
   return manager.findBy(machineEntity, { organizationId, id: In(ids) });
 }
 
-export function lockMachine(manager: EntityManager, { organizationId, id }: MachineKey): Promise<StoredMachine | null> {
-  return manager.findOne(machineEntity, { where: { organizationId, id }, lock: { mode: 'pessimistic_write' } });
+export async function lockMachine(manager: EntityManager, key: MachineKey): Promise<StoredMachine | null> {
+  const where = 'id = ? AND organization_id = ? FOR UPDATE';
+  return (await table.select(manager, where, [key.id, key.organizationId]))[0] ?? null;
 }
 
 interface MachineQuery {
@@ -86,14 +88,18 @@ interface MachineQuery {
 
 export function listMachines(manager: EntityManager, query: MachineQuery): Promise<StoredMachine[]> {
   const { organizationId, selectors, includeRevoked, afterKey = '', limit } = query;
-  const select = manager
-    .createQueryBuilder(machineEntity, 'machine')
-    .where('organization_id = :organizationId AND name_key > :afterKey', { organizationId, afterKey });
-  if (!includeRevoked) select.andWhere('NOT revoked');
-  for (const [index, [key, value]] of selectors.flatMap((labels) => Object.entries(labels)).entries()) {
-    select.andWhere(`FIND_IN_SET(:label${index}, labels)`, { [`label${index}`]: `${key}=${value}` });
-  }
-  return select.orderBy('name_key').limit(limit).getMany();
+  const labels = selectors.flatMap((wanted) => Object.entries(wanted)).map(([key, value]) => `${key}=${value}`);
+  const conditions = [
+    'organization_id = ? AND name_key > ?',
+    ...labels.map(() => 'FIND_IN_SET(?, labels)'),
+    ...(includeRevoked ? [] : ['NOT revoked']),
+  ];
+  return table.select(manager, `${conditions.join(' AND ')} ORDER BY name_key LIMIT ?`, [
+    organizationId,
+    afterKey,
+    ...labels,
+    limit,
+  ]);
 }
 
 /** The name keys in use that start with this one. */
@@ -108,7 +114,7 @@ export async function findNameKeys(manager: EntityManager, organizationId: strin
 /** False if its name is taken. */
 export async function insertMachine(manager: EntityManager, machine: StoredMachine): Promise<boolean> {
   try {
-    await manager.insert(machineEntity, machine);
+    await table.insert(manager, [machine]);
     return true;
   } catch (error) {
     if (isDuplicateKey(error) && !(await manager.existsBy(machineEntity, { id: machine.id }))) return false;
@@ -117,7 +123,7 @@ export async function insertMachine(manager: EntityManager, machine: StoredMachi
 }
 
 export async function updateMachine(manager: EntityManager, id: string, change: Partial<StoredMachine>): Promise<void> {
-  await manager.update(machineEntity, { id }, change);
+  await table.update(manager, change, 'id = ?', [id]);
 }
 
 /** Leaves alone a machine that has opened a newer link. */

@@ -76,7 +76,7 @@ export class Cancellations {
     const stored = await this.dependencies.endings.end(key, async (execution, transaction) => {
       before?.(execution, transaction);
       if (!isCancellable(execution)) return undefined;
-      await updateExecution(transaction.manager, execution.id, { cancelRequested: true });
+      await updateExecution(transaction.manager, execution, { cancelRequested: true });
       return endWithoutAgent(execution);
     });
     if (stored?.instanceId) this.dependencies.deliveries.hint([stored.record.machineId]);

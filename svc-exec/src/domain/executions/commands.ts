@@ -1,11 +1,12 @@
 import type { Database } from '@nythronix/kit/database';
+import type { NyxError } from '@nythronix/kit/errors';
 import { digestOf, requestKeyOf } from '@nythronix/kit/ids';
 import type { ExecRequest, RunFromChannelRequest } from '@nythronix/proto/exec';
 import { type Audience, findByRequest, insertExecution, type StoredExecution } from '../../store/executions.ts';
 import { findMachine, nameKeyOf, type StoredMachine } from '../../store/machines.ts';
 import type { Asker } from '../askers.ts';
 import type { Deliveries } from '../links/deliveries.ts';
-import { requireInReach, throwIf, whyNoChanges, whyOffline } from '../machines/readiness.ts';
+import { whyNoChanges, whyOffline, whyOutOfReach } from '../machines/readiness.ts';
 import { type Patience, startDueTime } from '../patience.ts';
 import type { Cancellations } from './cancellations.ts';
 import type { Gate, Passage } from './gate.ts';
@@ -43,25 +44,25 @@ export class Commands {
       requestKey: requestKeyOf(caller, request.requestId),
       requestHash: digestOf(nameKeyOf(request.machine), command, timeoutSecs, taskId),
     };
-    const [asker, verdict, found, earlier] = await Promise.all([
+    const [asker, verdict, machine] = await Promise.all([
       asking,
       gate.classify(caller.organizationId, command),
       findMachine(database.manager, caller.organizationId, request.machine),
-      findByRequest(database.manager, identity.requestKey),
     ]);
+    // A repeat gets its first answer even if it would be refused now. Others are caught as they are stored.
+    const isDenied = verdict.classification?.verdict === 'VERDICT_DENIED';
+    const mayPass = token ? !isDenied : verdict.classification?.verdict === 'VERDICT_AUTO';
+    const obstacle = whyNotNow(machine, request.machine, asker, Boolean(token));
+    const earlier = obstacle || !mayPass ? await findByRequest(database.manager, identity.requestKey) : null;
     if (earlier) requireSameRequest(earlier, identity);
     if (earlier && !(token && awaitsDispatch(earlier))) return { execution: earlier, isFresh: false };
+    if (obstacle || !machine) throw obstacle;
 
-    const machine = requireInReach(found, request.machine, asker.reach);
-    throwIf(whyOffline(machine));
     const subject = { machineId: machine.id, machineName: machine.name, command };
     const storing = { ...identity, audience, runMessage, dueTime: startDueTime(patience) };
     const pending = newExecution(asker, { ...subject, reason, timeoutSecs }, storing);
 
-    if (token && verdict.classification?.verdict !== 'VERDICT_DENIED') {
-      throwIf(whyNoChanges(machine));
-      return this.redeem(earlier ?? (await this.storeOnce(pending)).execution, asker, machine, token);
-    }
+    if (token && mayPass) return this.redeem((await this.storeOnce(pending)).execution, asker, machine, token);
     const passage = await this.storeOnce(
       gate.openRead(pending, machine, await gate.permitRead(asker, subject, verdict)),
       machine,
@@ -101,4 +102,15 @@ export class Commands {
     const passage = isResumable && (await this.dependencies.gate.redeem(execution, asker, machine, () => token));
     return passage || { execution, isFresh: false };
   }
+}
+
+function whyNotNow(
+  machine: StoredMachine | undefined,
+  reference: string,
+  asker: Asker,
+  isChange: boolean,
+): NyxError | undefined {
+  const outOfReach = whyOutOfReach(machine, reference, asker.reach);
+  if (outOfReach || !machine) return outOfReach;
+  return whyOffline(machine) ?? (isChange ? whyNoChanges(machine) : undefined);
 }

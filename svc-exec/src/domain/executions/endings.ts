@@ -6,6 +6,7 @@ import type { Transaction } from '@nythronix/kit/transaction';
 import { ExecInternalServiceDefinition, type Execution, type Outcome } from '@nythronix/proto/exec';
 import { type ExecutionKey, lockExecution, type StoredExecution, updateExecution } from '../../store/executions.ts';
 import { saveFinding } from '../../store/findings.ts';
+import { singleFlight } from '../singleFlight.ts';
 import { auditEnd } from './auditExecution.ts';
 import type { Progress } from './progress.ts';
 import { trace } from './records.ts';
@@ -14,6 +15,7 @@ import { trace } from './records.ts';
 export type End = { outcome: Outcome } | { refusal: NyxError; categories?: string[] } | { lost: string };
 type Decide = (execution: StoredExecution, transaction: Transaction) => End | undefined | Promise<End | undefined>;
 
+const REPORTS_AT_ONCE = 25;
 const NO_OUTPUT = { stdout: new Uint8Array(), stderr: new Uint8Array() };
 
 const endCount = new Counter({
@@ -22,10 +24,21 @@ const endCount = new Counter({
   labelNames: ['kind', 'state'],
 });
 
+interface Stored {
+  stored: StoredExecution;
+  whole: Execution;
+}
+interface Report {
+  running: StoredExecution;
+  end: End;
+  resolve(isStored: boolean): void;
+}
+
 /** The one way in which an execution ends: stored, audited and traced together. */
 export class Endings {
   private readonly database: Database;
   private readonly progress: Progress;
+  private readonly reports: Report[] = [];
 
   constructor(database: Database, progress: Progress) {
     this.database = database;
@@ -34,17 +47,45 @@ export class Endings {
 
   /** `decide` sees the execution under its lock, and returns nothing to leave it. Returns it as it then is. */
   async end(key: ExecutionKey, decide: Decide): Promise<StoredExecution | null> {
-    const { stored, whole } = await this.database.transaction(async (transaction) => {
-      const stored = await lockExecution(transaction.manager, key);
-      const end = stored && (await decide(stored, transaction));
-      return stored && end ? store(transaction, stored, end) : { stored, whole: undefined };
+    const { before, after } = await this.database.transaction(async (transaction) => {
+      const before = await lockExecution(transaction.manager, key);
+      const end = before && (await decide(before, transaction));
+      return { before, after: before && end && (await store(transaction, before, end)) };
     });
-    if (stored && whole) {
-      const kind = whole.skillCall ? 'skill' : whole.approvalId ? 'change' : 'read';
-      endCount.inc({ kind, state: whole.state.replace('EXECUTION_STATE_', '').toLowerCase() });
-      this.progress.ended(stored, whole);
+    if (after) this.announce(after);
+    return after?.stored ?? before;
+  }
+
+  /**
+   * The quick way, for a running execution that the caller remembers: it is not read again, and ends that come
+   * together share a commit. False if it has changed since, or the commit failed; `end` then has the last word.
+   */
+  endAsRemembered(running: StoredExecution, end: End): Promise<boolean> {
+    return new Promise((resolve) => {
+      this.reports.push({ running, end, resolve });
+      void this.storeReports();
+    });
+  }
+
+  private readonly storeReports = singleFlight(async () => {
+    while (this.reports.length > 0) {
+      const reports = this.reports.splice(0, REPORTS_AT_ONCE);
+      const ends = await this.database
+        .transaction(async (transaction) => {
+          const ends: (Stored | undefined)[] = [];
+          for (const { running, end } of reports) ends.push(await store(transaction, running, end));
+          return ends;
+        })
+        .catch(() => []);
+      for (const after of ends) if (after) this.announce(after);
+      reports.forEach((report, index) => report.resolve(ends[index] !== undefined));
     }
-    return stored;
+  });
+
+  private announce({ stored, whole }: Stored): void {
+    const kind = whole.skillCall ? 'skill' : whole.approvalId ? 'change' : 'read';
+    endCount.inc({ kind, state: whole.state.replace('EXECUTION_STATE_', '').toLowerCase() });
+    this.progress.ended(stored, whole);
   }
 }
 
@@ -76,14 +117,11 @@ export function ended(
   return { whole, kept, change };
 }
 
-async function store(
-  transaction: Transaction,
-  before: StoredExecution,
-  end: End,
-): Promise<{ stored: StoredExecution; whole: Execution }> {
-  const { id, organizationId, runMessage } = before;
+async function store(transaction: Transaction, before: StoredExecution, end: End): Promise<Stored | undefined> {
+  const { organizationId, runMessage } = before;
   const { whole, kept, change } = ended(before, end);
-  await updateExecution(transaction.manager, id, { ...change, ...(runMessage && { runMessage: null }) }, kept.outcome);
+  if (!(await updateExecution(transaction.manager, before, { ...change, runMessage: null }, kept.outcome)))
+    return undefined;
   auditEnd(transaction, organizationId, kept);
   trace(transaction, organizationId, kept);
   if ('refusal' in end && end.refusal.code === 'approval.required') {

@@ -9,7 +9,7 @@ import { lockExecution, type StoredExecution, updateExecution } from '../../stor
 import type { StoredMachine } from '../../store/machines.ts';
 import type { Asker, Askers } from '../askers.ts';
 import type { Deliveries } from '../links/deliveries.ts';
-import { requireInReach, throwIf, whyNoChanges } from '../machines/readiness.ts';
+import { throwIf, whyNoChanges, whyOutOfReach } from '../machines/readiness.ts';
 import { type Patience, resultDueTime, startDueTime } from '../patience.ts';
 import { auditDispatch, auditRefusal } from './auditExecution.ts';
 import type { Endings } from './endings.ts';
@@ -123,7 +123,7 @@ export class Gate {
       if (!current || !awaitsDispatch(current)) return current ? { execution: current, isFresh: false } : undefined;
       const execution = this.openChange(current, approval, machine);
       const { record, start, instanceId, dueTime } = execution;
-      await updateExecution(transaction.manager, execution.id, { record, start, instanceId, dueTime });
+      await updateExecution(transaction.manager, current, { record, start, instanceId, dueTime });
       this.announce(transaction, execution, machine, approval);
       return { execution, isFresh: true };
     });
@@ -152,7 +152,7 @@ export class Gate {
     const { approval = Approval.create() } = await approvals.redeemToken(request, { organizationId });
     // Last, so that a Stop either is seen here or finds the stored execution.
     const { reach } = await askers.confirm(asker);
-    if (machine) throwIf(whyNoChanges(requireInReach(machine, machine.name, reach), approval.guard));
+    if (machine) throwIf(whyOutOfReach(machine, machine.name, reach) ?? whyNoChanges(machine, approval.guard));
     return approval;
   }
 

@@ -77,7 +77,7 @@ export class Rollouts {
 
   /** Whether any of them moved on. It breaks off when `isDisturbed`, so that a failure is seen before more start. */
   async launch(ids: string[], plan: Approval, isDisturbed: () => boolean): Promise<boolean> {
-    const waiting = ids.length > 0 ? await findExecutions(this.database.manager, ids) : [];
+    const waiting = await findExecutions(this.database.manager, ids);
     let hasMoved = false;
     const launchInTurn = async (): Promise<void> => {
       for (let next = waiting.shift(); next; next = isDisturbed() ? undefined : waiting.shift()) {

@@ -54,13 +54,17 @@ export class Conversations {
   private async store(link: Link, result: Result): Promise<void> {
     const id = result.executionId;
     const end = endOf(result);
-    await this.endings.end({ organizationId: link.organizationId, id }, ({ record, instanceId }) => {
-      const isAwaited = record.state === 'EXECUTION_STATE_RUNNING' && instanceId !== '';
-      const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !('lost' in end);
-      return record.machineId === link.machineId && (isAwaited || isRecovered) ? end : undefined;
-    });
+    const started = link.delivered.get(id)?.started;
+    if (!started || !(await this.endings.endAsRemembered(started, end))) {
+      await this.endings.end({ organizationId: link.organizationId, id }, ({ record, instanceId }) => {
+        const isAwaited = record.state === 'EXECUTION_STATE_RUNNING' && instanceId !== '';
+        const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !('lost' in end);
+        return record.machineId === link.machineId && (isAwaited || isRecovered) ? end : undefined;
+      });
+    }
     this.deliveries.release(link, id);
-    link.send({ acknowledgedExecutionId: id });
+    // The caller's answer goes out first.
+    setImmediate(() => link.send({ acknowledgedExecutionId: id }));
   }
 }
 

@@ -91,7 +91,7 @@ export class Deliveries {
     for (const { link, id } of remembered) if (dueLinks.get(id) !== link) this.release(link, id);
 
     const newIds = due.filter(({ id, link }) => !link.delivered.has(id)).map(({ id }) => id);
-    const unsent = newIds.length > 0 ? await findExecutions(manager, newIds) : [];
+    const unsent = await findExecutions(manager, newIds);
     await Promise.all(unsent.map((execution) => this.offer(dueLinks.get(execution.id)!, execution)));
 
     for (const { id, link, cancelRequested } of due) {
@@ -133,14 +133,14 @@ export class Deliveries {
 
   private start(link: Link, execution: StoredExecution): void {
     if (!execution.start || link.delivered.has(execution.id)) return;
-    this.remember(link, execution);
+    this.remember(link, execution, true);
     link.send({ start: execution.start });
   }
 
-  private remember(link: Link, execution: StoredExecution): void {
+  private remember(link: Link, execution: StoredExecution, isStartedHere = false): void {
     if (link.delivered.has(execution.id)) return;
     const relay = execution.start?.liveOutput ? new LiveRelay(execution, this.dependencies.progress) : undefined;
-    link.delivered.set(execution.id, { isCancelSent: false, relay });
+    link.delivered.set(execution.id, { started: isStartedHere ? execution : undefined, isCancelSent: false, relay });
     this.linksWithWork.add(link);
   }
 }

@@ -1,5 +1,6 @@
 import { exhausted, type NyxError } from '@nythronix/kit/errors';
 import type { ConnectResponse, Hello } from '@nythronix/proto/exec';
+import type { StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
 import type { LiveRelay } from './liveRelay.ts';
 
@@ -7,6 +8,8 @@ const MAX_UNSENT_MESSAGES = 2048;
 
 /** What a link remembers of an execution that its agent has been told of. */
 export interface Delivered {
+  /** Set if this very link carried its Start. */
+  started?: StoredExecution;
   isCancelSent: boolean;
   relay?: LiveRelay;
 }

@@ -8,15 +8,18 @@ export function conflictOf({ conflict, conflictUntil }: StoredMachine): string {
 }
 
 /** A machine beyond a worker's reach looks like one that does not exist. */
-export function requireInReach(machine: StoredMachine | undefined, reference: string, reach: Labels): StoredMachine {
+export function whyOutOfReach(
+  machine: StoredMachine | undefined,
+  reference: string,
+  reach: Labels,
+): NyxError | undefined {
   if (!machine || !matchesSelector(machine.labels, reach)) {
-    throw notFound(
+    return notFound(
       'machine.not_found',
       `There is no machine "${reference.trim()}". List the machines to see their names.`,
     );
   }
-  if (machine.revoked) throw machineRevoked(machine.name);
-  return machine;
+  return machine.revoked ? machineRevoked(machine.name) : undefined;
 }
 
 export function machineRevoked(name: string): NyxError {
