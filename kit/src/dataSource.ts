@@ -30,6 +30,8 @@ export async function openDataSource(mysqlUrl: string, schema: Schema): Promise<
     database: options.database,
     extra: options,
     poolSize: 10,
+    // A stack captured for every statement is a good part of its cost.
+    trace: false,
     entities: schema.entities,
     migrations: schema.migrations,
     migrationsTableName,

@@ -1,3 +1,4 @@
+import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import { type DataSource, type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
 import { columns } from './columns.ts';
 import { isTransient } from './errors.ts';
@@ -5,7 +6,8 @@ import { currentRequestId, type Logger } from './log.ts';
 import type { Mesh, MeshCallOptions } from './mesh.ts';
 import { Gauge } from './metrics.ts';
 import { type Migration, migration, TABLE_OPTIONS } from './migrations.ts';
-import { repeat, type Running } from './running.ts';
+import { pause, repeat, type Running } from './running.ts';
+import { Table } from './table.ts';
 
 /** A call to another service, stored with the change that caused it. */
 export interface OutboxEvent {
@@ -26,6 +28,16 @@ const REFUSED_RETRY_MS = 60_000;
 const SWEEP_INTERVAL_MS = 500;
 const SWEEP_BATCH = 500;
 const MAX_IN_MEMORY = 5000;
+/** Audit events are many and nobody waits for one, so those of a moment share a call and a commit. */
+const GATHERED_METHOD = `/${AuditInternalServiceDefinition.fullName}/${AuditInternalServiceDefinition.methods.appendEvents.name}`;
+const GATHER_MS = 50;
+const MAX_GATHERED_BYTES = 256 * 1024;
+
+/** Events for one method and organization. Encoded requests that are joined decode as one, with their lists joined. */
+interface Call {
+  events: [OutboxEvent, ...OutboxEvent[]];
+  bytes: number;
+}
 
 const waitingEvents = new Gauge({
   name: 'nyx_outbox_overdue_events',
@@ -65,10 +77,12 @@ type RawSender = (payload: Buffer, options: MeshCallOptions) => Promise<unknown>
 export class Outbox implements Running {
   private readonly source: DataSource;
   private readonly entity: EntitySchema<OutboxEvent>;
+  private readonly table: Table<OutboxEvent>;
   private readonly mesh: Mesh;
   private readonly log: Logger;
   private readonly senders = new Map<string, RawSender>();
   private readonly lanes = new Map<string, Promise<void>>();
+  private readonly gathering = new Map<string, Call>();
   private readonly inMemory = new Set<string>();
   private readonly delivered = new Set<string>();
   private readonly sweeper: Running;
@@ -76,13 +90,14 @@ export class Outbox implements Running {
   constructor(source: DataSource, entity: EntitySchema<OutboxEvent>, mesh: Mesh, log: Logger) {
     this.source = source;
     this.entity = entity;
+    this.table = new Table(entity);
     this.mesh = mesh;
     this.log = log;
     this.sweeper = repeat({ name: 'sweeping the outbox', intervalMs: SWEEP_INTERVAL_MS, log }, () => this.sweep());
   }
 
   async store(manager: EntityManager, events: OutboxEvent[]): Promise<void> {
-    if (events.length > 0) await manager.insert(this.entity, events);
+    if (events.length > 0) await this.table.insert(manager, events);
   }
 
   /** Starts on events whose transaction has committed. */
@@ -91,10 +106,13 @@ export class Outbox implements Running {
       if (this.inMemory.has(event.id) || this.inMemory.size >= MAX_IN_MEMORY) continue;
       this.inMemory.add(event.id);
       const lane = laneOf(event.method, event.organizationId);
-      const tail = (this.lanes.get(lane) ?? Promise.resolve())
-        .then(() => currentRequestId.run(event.requestId, () => this.attempt(event)))
-        .finally(() => this.lanes.get(lane) === tail && this.lanes.delete(lane));
-      this.lanes.set(lane, tail);
+      const open = event.method === GATHERED_METHOD ? this.gathering.get(lane) : undefined;
+      if (open && open.bytes < MAX_GATHERED_BYTES) {
+        open.events.push(event);
+        open.bytes += event.payload.length;
+      } else {
+        this.enqueue(lane, { events: [event], bytes: event.payload.length });
+      }
     }
   }
 
@@ -108,12 +126,30 @@ export class Outbox implements Running {
     await this.forgetDelivered().catch((err: unknown) => this.log.warn({ err }, 'some events will be sent again'));
   }
 
-  private async attempt({ id, method, payload, organizationId }: OutboxEvent): Promise<void> {
+  private enqueue(lane: string, call: Call): void {
+    const [{ method, requestId }] = call.events;
+    if (method === GATHERED_METHOD) this.gathering.set(lane, call);
+    const tail = Promise.all([this.lanes.get(lane), method === GATHERED_METHOD && pause(GATHER_MS)])
+      .then(() => {
+        if (this.gathering.get(lane) === call) this.gathering.delete(lane);
+        return currentRequestId.run(requestId, () => this.attempt(call.events));
+      })
+      .finally(() => this.lanes.get(lane) === tail && this.lanes.delete(lane));
+    this.lanes.set(lane, tail);
+  }
+
+  private async attempt(events: Call['events']): Promise<void> {
+    const [{ id, method, organizationId }] = events;
     try {
-      await this.senderFor(method)(payload, { organizationId });
-      this.delivered.add(id);
+      await this.senderFor(method)(Buffer.concat(events.map(({ payload }) => payload)), { organizationId });
+      for (const event of events) this.delivered.add(event.id);
     } catch (err) {
-      this.inMemory.delete(id);
+      if (events.length > 1 && !isTransient(err)) {
+        // One that is refused must not hold back the rest.
+        for (const event of events) await this.attempt([event]);
+        return;
+      }
+      for (const event of events) this.inMemory.delete(event.id);
       if (isTransient(err)) return this.log.debug({ err, method }, 'an event will be sent again');
       this.log.error({ err, method }, 'an event was refused');
       const dueAt = new Date(Date.now() + REFUSED_RETRY_MS);

@@ -52,14 +52,16 @@ export class Transaction {
   /** A Principal serves as the actor. */
   audit(organizationId: string, actor: Omit<Actor, 'operatorId'>, { details = {}, ...fact }: AuditFact): void {
     const given = Object.entries(details).filter(([, value]) => value !== undefined && value !== '');
-    this.send(AuditInternalServiceDefinition, 'appendEvent', organizationId, {
-      event: {
-        ...fact,
-        id: newId(),
-        time: new Date(),
-        actor,
-        details: Object.fromEntries(given.map(([key, value]) => [key, String(value)])),
-      },
+    this.send(AuditInternalServiceDefinition, 'appendEvents', organizationId, {
+      events: [
+        {
+          ...fact,
+          id: newId(),
+          time: new Date(),
+          actor,
+          details: Object.fromEntries(given.map(([key, value]) => [key, String(value)])),
+        },
+      ],
     });
   }
 

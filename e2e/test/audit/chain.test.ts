@@ -14,7 +14,7 @@ import { temporaryFolder } from '../../src/temporaryFolder.ts';
 describe('the audit chain', () => {
   let mesh, organization, audit, internal;
   const append = (details, id = randomUUID()) =>
-    internal.appendEvent({ event: { id, time: new Date(), action: 'test.fact', details } });
+    internal.appendEvents({ events: [{ id, time: new Date(), action: 'test.fact', details }] });
   const exported = async () => {
     const all = [];
     for await (const { events } of audit.exportEvents({})) all.push(...events);
@@ -42,6 +42,15 @@ describe('the audit chain', () => {
       expect(events.map((event) => event.sequence)).to.deep.equal(events.map((_, index) => index + 1));
       expect(events.filter((event) => event.id === id)).to.have.length(1);
       expect(await audit.verifyChain({})).to.include({ whole: true, eventCount: events.length });
+    });
+
+    it('takes a batch in order, without the events that it already has', async () => {
+      const [a, b, c] = [1, 2, 3].map(() => ({ id: randomUUID(), time: new Date(), action: 'test.batched' }));
+      await internal.appendEvents({ events: [a] });
+      await internal.appendEvents({ events: [b, a, c, b] });
+      const batched = (await exported()).filter(({ action }) => action === 'test.batched');
+      expect(batched.map(({ id }) => id)).to.deep.equal([a.id, b.id, c.id]);
+      expect(await audit.verifyChain({})).to.include({ whole: true });
     });
 
     it('pages newest first under a filter', async () => {
@@ -97,7 +106,7 @@ describe('the audit chain', () => {
 
     it('exports CSV in which no cell is a formula', async () => {
       const event = { id: randomUUID(), time: new Date(), action: 'test.sheet', actor: { name: '=cmd|x' } };
-      await internal.appendEvent({ event });
+      await internal.appendEvents({ events: [event] });
       const { stdout } = await organization.owner.nyx(['audit', 'export', '--csv', '--action', 'test.sheet']);
       expect(stdout).to.include(",'=cmd|x,");
     });

@@ -7,7 +7,7 @@ import { actorOf, type Principal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
 import { Event, type EventFilter, type VerifyChainResponse } from '@nythronix/proto/audit';
 import { Actor } from '@nythronix/proto/common';
-import { type EventQuery, findEvents, hasEvent, insertEvent, replaceDetails } from '../store/events.ts';
+import { type EventQuery, findEvents, findStoredIds, insertEvents, replaceDetails } from '../store/events.ts';
 import { lockHead, moveHead, readHead } from '../store/heads.ts';
 
 /** Small enough that a batch of the largest events fits one gRPC message. */
@@ -21,10 +21,13 @@ export class AuditLog {
     this.platform = platform;
   }
 
-  async append(organizationId: string, event: Event): Promise<void> {
+  async append(organizationId: string, events: Event[]): Promise<void> {
+    const byId = new Map(events.map((event) => [event.id, event]));
     await this.platform.database.transaction(async (transaction) => {
       const head = await lockHead(transaction.manager, organizationId);
-      if (!(await hasEvent(transaction.manager, event.id))) await extend(transaction, head, event);
+      const storedIds = await findStoredIds(transaction.manager, [...byId.keys()]);
+      const facts = [...byId.values()].filter(({ id }) => !storedIds.has(id));
+      if (facts.length > 0) await extend(transaction, head, facts);
     });
   }
 
@@ -92,7 +95,7 @@ export class AuditLog {
         for (const event of changed) await replaceDetails(transaction.manager, event);
         const details = Object.fromEntries(changed.map((event) => [event.sequence, hashDetails(event.details)]));
         const record = { id: newId(), time: new Date(), action: MASKED_ACTION, actor: actorOf(caller), details };
-        await extend(transaction, head, Event.create(record));
+        await extend(transaction, head, [Event.create(record)]);
       });
     }
   }
@@ -102,18 +105,22 @@ export class AuditLog {
   }
 }
 
-async function extend(transaction: Transaction, head: ChainHead, fact: Event): Promise<void> {
+async function extend(transaction: Transaction, head: ChainHead, facts: Event[]): Promise<void> {
   const { organizationId } = head;
-  const event: Event = {
-    ...fact,
-    organizationId,
-    actor: fact.actor ?? Actor.create(),
-    sequence: head.sequence + 1,
-    previousHash: head.hash,
-    detailsHash: hashDetails(fact.details),
-  };
-  event.hash = hashEvent(event);
-  await insertEvent(transaction.manager, event);
-  await moveHead(transaction.manager, { organizationId, sequence: event.sequence, hash: event.hash });
+  let { sequence, hash } = head;
+  const events = facts.map((fact) => {
+    const event: Event = {
+      ...fact,
+      organizationId,
+      actor: fact.actor ?? Actor.create(),
+      sequence: ++sequence,
+      previousHash: hash,
+      detailsHash: hashDetails(fact.details),
+    };
+    hash = hashEvent(event);
+    return { ...event, hash };
+  });
+  await insertEvents(transaction.manager, events);
+  await moveHead(transaction.manager, { organizationId, sequence, hash });
   transaction.wake(organizationId);
 }

@@ -4,8 +4,8 @@ import type { AuditLog } from '../domain/auditLog.ts';
 
 export function internalHandlers(auditLog: AuditLog): AuditInternalServiceImplementation<Caller> {
   return {
-    async appendEvent({ event }, { principal }) {
-      if (event) await auditLog.append(principal.organizationId, event);
+    async appendEvents({ events }, { principal }) {
+      if (events.length > 0) await auditLog.append(principal.organizationId, events);
       return {};
     },
     async maskText(masking, { principal }) {

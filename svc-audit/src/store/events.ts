@@ -1,4 +1,5 @@
 import { columns } from '@nythronix/kit/columns';
+import { Table } from '@nythronix/kit/table';
 import type { Event, EventFilter } from '@nythronix/proto/audit';
 import { Actor, type ActorKind } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';
@@ -34,6 +35,8 @@ export const eventEntity = new EntitySchema<EventRow>({
     hash: text,
   },
 });
+
+const table = new Table(eventEntity);
 
 export interface EventQuery {
   organizationId: string;
@@ -93,20 +96,21 @@ async function stretchOf(
   return Number(row?.events) < MAX_STRETCH_EVENTS ? { first: Number(row?.first), last: Number(row?.last) } : undefined;
 }
 
-export function hasEvent(manager: EntityManager, id: string): Promise<boolean> {
-  return manager.existsBy(eventEntity, { id });
+export async function findStoredIds(manager: EntityManager, ids: string[]): Promise<Set<string>> {
+  const rows = await manager.query<{ id: string }[]>('SELECT id FROM audit_events WHERE id IN (?)', [ids]);
+  return new Set(rows.map(({ id }) => id));
 }
 
-export async function insertEvent(manager: EntityManager, event: Event): Promise<void> {
-  const { actor = Actor.create(), details, ...fields } = event;
-  await manager.insert(eventEntity, {
+export async function insertEvents(manager: EntityManager, events: Event[]): Promise<void> {
+  const rows = events.map(({ actor = Actor.create(), details, ...fields }) => ({
     ...fields,
     actorKind: actor.kind,
     actorId: actor.id,
     actorName: actor.name,
     actorOperatorId: actor.operatorId,
     details: JSON.stringify(details),
-  });
+  }));
+  await table.insert(manager, rows);
 }
 
 export async function replaceDetails(manager: EntityManager, event: Event): Promise<void> {

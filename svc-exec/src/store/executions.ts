@@ -1,8 +1,8 @@
 import { columns, messageColumn } from '@nythronix/kit/columns';
 import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
+import { Table } from '@nythronix/kit/table';
 import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema, LessThan } from 'typeorm';
-import { Table } from './table.ts';
 
 /** How output reaches the requester: at the end of a call, on a stream, or in the channel alone. */
 export type Audience = 'call' | 'stream' | 'channel';

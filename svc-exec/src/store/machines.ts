@@ -1,9 +1,9 @@
 import { columns, messageColumn } from '@nythronix/kit/columns';
 import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
+import { Table } from '@nythronix/kit/table';
 import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/labels';
 import { MachineFacts } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
-import { Table } from './table.ts';
 
 export interface StoredMachine {
   id: string;
