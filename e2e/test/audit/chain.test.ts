@@ -65,7 +65,7 @@ describe('the audit chain', () => {
     it("finds all of a period's events, one that arrived late included", async () => {
       const day = (number) => new Date(Date.UTC(2020, 0, number));
       for (const number of [1, 2, 3, 4, 2]) {
-        await internal.appendEvent({ event: { id: randomUUID(), time: day(number), action: 'test.dated' } });
+        await internal.appendEvents({ events: [{ id: randomUUID(), time: day(number), action: 'test.dated' }] });
       }
       const daysIn = async (filter) => (await audit.listEvents({ filter })).events.map(({ time }) => time.getUTCDate());
       expect(await daysIn({ since: day(2), until: day(4) })).to.deep.equal([2, 3, 2]);
