@@ -33,7 +33,7 @@ export async function startAgent(settings: AgentSettings, log: Logger): Promise<
     log.warn({ reason }, 'cannot enrol yet');
     status.notConnected(reason);
   };
-  const identity = (await storedIdentity(folder)) ?? (await enrol(settings, { onAbsent }));
+  const identity = (await storedIdentity(folder)) ?? (await enrol(settings, onAbsent));
   const perform = createPerformer({
     runner,
     readsOnly,

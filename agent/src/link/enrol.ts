@@ -9,16 +9,12 @@ import type { AgentSettings } from '../settings.ts';
 import { connect } from './gateway.ts';
 import { type Identity, storeIdentity } from './identity.ts';
 
-interface Waiting {
-  /** Hears why each attempt failed. */
-  onAbsent: (reason: string) => void;
-  signal?: AbortSignal;
-}
-
-/** Trades the enrolment token for this machine's own credential, and stores it. It waits for an absent gateway. */
-export async function enrol(settings: AgentSettings, waiting: Waiting): Promise<Identity> {
+/**
+ * Trades the enrolment token for this machine's own credential, and stores it. It waits for an absent gateway,
+ * until `onAbsent`, which hears why each attempt failed, throws.
+ */
+export async function enrol(settings: AgentSettings, onAbsent: (reason: string) => void): Promise<Identity> {
   const { NYX_AGENT_DIR: folder, NYX_ENROL_TOKEN: token, NYX_AGENT_NAME: name = nameOfHost() } = settings;
-  const { onAbsent, signal = new AbortController().signal } = waiting;
   if (!token) throw new SettingsError(`NYX_ENROL_TOKEN: it is not set, and ${folder} holds no working credential.`);
 
   const request = { requestId: randomUUID(), token, name };
@@ -27,15 +23,17 @@ export async function enrol(settings: AgentSettings, waiting: Waiting): Promise<
     else if (error instanceof NyxError) throw new SettingsError(`Enrolment was refused: ${error.message}`);
     throw error;
   };
-  return storeIdentity(folder, () => retryTransient(() => attempt(settings, request, signal).catch(report), signal));
+  return storeIdentity(folder, () =>
+    retryTransient(() => attempt(settings, request).catch(report), new AbortController().signal),
+  );
 }
 
-async function attempt(settings: AgentSettings, request: EnrolRequest, signal: AbortSignal): Promise<Identity> {
+async function attempt(settings: AgentSettings, request: EnrolRequest): Promise<Identity> {
   const ownerChose = settings.NYX_CA !== undefined || settings.NYX_PLAINTEXT;
-  const ca = ownerChose ? undefined : await authorityFor(settings.NYX_SERVER, request.token, signal);
+  const ca = ownerChose ? undefined : await authorityFor(settings.NYX_SERVER, request.token);
   const connection = connect(settings, { ca });
   try {
-    const { credential } = await connection.client(EnrolmentServiceDefinition).enrol(request, { signal });
+    const { credential } = await connection.client(EnrolmentServiceDefinition).enrol(request);
     return { credential, ca };
   } finally {
     connection.close();

@@ -5,7 +5,7 @@ import { enrol } from './enrol.ts';
 import { ping } from './gateway.ts';
 import { type Identity, storedIdentity } from './identity.ts';
 
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = 5000;
 
 /** The `enrol` command. It gives up soon, since a person is waiting, and says what happened. */
 export async function ensureEnrolled(settings: AgentSettings, { again }: { again: boolean }): Promise<string> {
@@ -13,14 +13,13 @@ export async function ensureEnrolled(settings: AgentSettings, { again }: { again
   const identity = again ? undefined : await storedIdentity(settings.NYX_AGENT_DIR);
   if (identity && (await isAccepted(settings, identity))) return 'This machine is enrolled already.';
 
-  const signal = AbortSignal.timeout(PATIENCE_MS);
-  let reason = 'It does not answer.';
-  try {
-    await enrol(settings, { onAbsent: (latest) => (reason = latest), signal });
-    return 'Enrolled.';
-  } catch (error) {
-    throw signal.aborted ? unreachable(settings, reason) : error;
-  }
+  // It gives up only between attempts, and not after the first: a slow server may have spent the token on that one.
+  const deadline = performance.now() + PATIENCE_MS;
+  let failures = 0;
+  await enrol(settings, (reason) => {
+    if (++failures > 1 && performance.now() > deadline) throw unreachable(settings, reason);
+  });
+  return 'Enrolled.';
 }
 
 async function isAccepted(settings: AgentSettings, identity: Identity): Promise<boolean> {

@@ -23,6 +23,7 @@ else
   printf '%s\n' root:x:0: adm:x:4: visitor:x:1500: >etc/group
 fi
 
+hostname >etc/hostname
 echo '127.0.0.1 localhost test-host gateway.test' >etc/hosts
 mount -t proc none proc
 mount -o bind,ro proc/sys proc/sys
