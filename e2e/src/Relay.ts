@@ -12,7 +12,7 @@ export class Relay {
   /** The server is already listening, perhaps in another network namespace. */
   constructor(ports: number[], server: Server) {
     this.#ports = ports;
-    this.#server = server.on('connection', (client) => this.#relay(client.setNoDelay()));
+    this.#server = server.on('connection', (client) => this.#relay(client.setNoDelay().pause()));
     atEndOfFile(() => {
       server.close();
       this.cut();
