@@ -17,6 +17,7 @@ import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
+import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 
@@ -157,6 +158,9 @@ describe('cards in the cabinet', () => {
         constructor(title, { body }) { super(); raised.push(body); }
       }`);
 
+    await colleague
+      .client(ChannelServiceDefinition)
+      .sendMessage({ requestId: randomUUID(), channel: channelId, text: 'Look.' });
     const { id } = await request(`touch ${folder}/elsewhere`, { channelId });
 
     await page.getByRole('link', { name: 'elsewhere unread: 1 waiting cards: 1' }).waitFor();

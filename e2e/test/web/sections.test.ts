@@ -201,10 +201,12 @@ describe("the cabinet's sections", () => {
     });
   });
 
-  it('remembers the chosen theme and language', async () => {
-    await pick(page.getByTitle('Account menu'), 'Dark');
-    await pick(page.getByTitle('Account menu'), 'Русский');
-    await page.getByRole('link', { name: 'Операторы' }).waitFor();
-    await page.locator('html[lang=ru][data-mantine-color-scheme=dark]').waitFor();
+  describe('the account menu', () => {
+    it('remembers the chosen theme and language', async () => {
+      await pick(page.getByTitle('Account menu'), 'Dark');
+      await pick(page.getByTitle('Account menu'), 'Русский');
+      await page.getByRole('link', { name: 'Операторы' }).waitFor();
+      await page.locator('html[lang=ru][data-mantine-color-scheme=dark]').waitFor();
+    });
   });
 });

@@ -114,8 +114,10 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
       );
     case 'speech':
       // People paste commands and logs, which Markdown would mangle.
-      if (message.author?.kind !== 'ACTOR_KIND_WORKER') return <div className="typed">{message.text}</div>;
-      return <Markdown text={message.text} />;
+      if (message.author?.kind === 'ACTOR_KIND_WORKER') return <Markdown text={message.text} />;
+      return (
+        <div className={/^\/run\s/.test(message.text) ? `typed mono ${classes.run}` : 'typed'}>{message.text}</div>
+      );
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Channel, Message } from '@nythronix/proto/chat';
 import { channelsQuery } from '../api/queries.ts';
 import { queryClient } from '../api/queryClient.ts';
-import { rememberApproval } from '../approvals/approvalQuery.ts';
+import { isWaiting, rememberApproval } from '../approvals/approvalQuery.ts';
 import type { LiveEvent } from './liveEvents.ts';
 
 const GATHER_MS = 200;
@@ -33,13 +33,21 @@ function noteChannel({ id, name, workers, archived }: Channel): void {
 function noteMessage(message: Message, operatorId: string): void {
   patchChannel(message.channelId, ({ lastSequence, unreadCount }) => {
     if (message.sequence <= lastSequence) return {};
-    return { lastSequence: message.sequence, unreadCount: message.author?.id === operatorId ? 0 : unreadCount + 1 };
+    const isUnread = isNews(message) && message.author?.id !== operatorId;
+    return { lastSequence: message.sequence, unreadCount: unreadCount + Number(isUnread) };
   });
   if (message.approval) {
     rememberApproval(message.approval);
     refreshSoon('approvals');
   }
   if (message.execution?.approvalId || message.fleetRun?.approvalId) refreshSoon('outcome');
+}
+
+/** As the server counts: speech, a new card or a new alert, and not a trace. */
+function isNews({ approval, alert, execution, fleetRun, task, notice }: Message): boolean {
+  if (approval) return isWaiting(approval) && approval.decisions.length === 0;
+  if (alert) return !alert.resolveTime;
+  return !(execution ?? fleetRun ?? task ?? notice);
 }
 
 /** A burst of messages costs one request. */
