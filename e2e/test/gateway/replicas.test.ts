@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import { eventually } from '@nythronix/e2e/eventually';
+import { startMesh } from '@nythronix/e2e/mesh';
+import type { TestMesh } from '@nythronix/e2e/TestMesh';
+import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { AuditServiceDefinition } from '@nythronix/proto/audit';
+import {
+  ApiKeyServiceDefinition,
+  OperatorServiceDefinition,
+  SessionServiceDefinition,
+} from '@nythronix/proto/identity';
+import { expect } from 'chai';
+import { Metadata } from 'nice-grpc';
+import { codeOf, createKey, openStream } from './support/calls.ts';
+
+describe('two gateways in SaaS mode', () => {
+  let mesh: TestMesh;
+  let team: TestOrganization;
+  let second: string;
+
+  const from = (address: string) => ({ metadata: Metadata({ 'x-forwarded-for': address }) });
+
+  before(async () => {
+    mesh = await startMesh({
+      only: ['gateway', 'svc-audit', 'svc-approval'],
+      replicas: { gateway: 2, 'svc-audit': 2 },
+      ownStores: true,
+      env: { NYX_MODE: 'SaaS', NYX_SIGN_IN_ATTEMPTS: '2', NYX_LOG_LEVEL: 'debug' },
+    });
+    team = await mesh.newOrganization();
+    second = `127.0.0.1:${mesh.process('gateway-2').spec.env.NYX_GRPC_PORT}`;
+  });
+
+  it('share one CA, though both started on an empty database', async () => {
+    const urls = [mesh.url, `http://127.0.0.1:${mesh.process('gateway-2').spec.env.NYX_PORT}`];
+    const [one, other] = await Promise.all(urls.map(async (url) => (await fetch(`${url}/ca.pem`)).text()));
+    expect(one).to.contain('BEGIN CERTIFICATE').and.equal(other);
+  });
+
+  it('let people sign up, create organizations and switch between them', async () => {
+    const request = {
+      requestId: randomUUID(),
+      email: 'Founder@example.com',
+      password: 'long enough',
+      organizationName: 'First',
+    };
+    const anonymous = mesh.anonymous(SessionServiceDefinition);
+    const { signedIn } = await anonymous.signUp(request);
+    expect((await anonymous.signUp(request)).signedIn?.organization).to.deep.equal(signedIn?.organization);
+    expect(await codeOf(anonymous.signUp({ ...request, password: 'another password' }))).to.equal(
+      'auth.wrong_password',
+    );
+    expect(await codeOf(anonymous.signUp({ ...request, requestId: randomUUID() }))).to.equal('account.exists');
+
+    const session = mesh.connect(signedIn?.token, second).client(SessionServiceDefinition);
+    const { organization } = await session.createOrganization({ requestId: randomUUID(), name: 'Second' });
+    expect((await session.getSelf({})).organizations.map(({ name }) => name)).to.deep.equal(['First', 'Second']);
+    const switched = await session.switchOrganization({ organizationId: organization?.id });
+    expect(switched.signedIn?.organization?.name).to.equal('Second');
+  });
+
+  it("count wrong passwords together, and a stranger's guesses do not lock the person out", async () => {
+    const { email, password } = team.owner;
+    const clients = [mesh.server, second].map((server) =>
+      mesh.connect(undefined, server).client(SessionServiceDefinition),
+    );
+    const guesses = [...clients, ...clients].map((client) =>
+      codeOf(client.signIn({ email, password: 'a guess' }, from('192.0.2.1'))),
+    );
+    expect((await Promise.all(guesses)).filter((code) => code === 'auth.wrong_password')).to.have.length(2);
+    expect(await codeOf(clients[0]!.signIn({ email, password }, from('192.0.2.1')))).to.equal('auth.too_many_attempts');
+    await clients[0]!.signIn({ email, password }, from('192.0.2.2'));
+  });
+
+  it('carry one request id from the caller through the outbox, and give it back', async () => {
+    const id = randomUUID();
+    let returned: string | undefined;
+    await team.owner
+      .client(OperatorServiceDefinition)
+      .inviteOperator(
+        { requestId: randomUUID(), email: 'new@example.com' },
+        {
+          metadata: Metadata({ 'x-request-id': id }),
+          onTrailer: (trailer) => (returned = trailer.get('x-request-id')),
+        },
+      );
+    expect(returned).to.equal(id);
+    expect(mesh.logs('gateway')).to.contain(id);
+    await eventually(() => expect(mesh.logs('svc-audit') + mesh.logs('svc-audit-2')).to.contain(id));
+  });
+
+  async function expectRevocationToSpread(): Promise<void> {
+    const { id: apiKeyId, token } = await createKey(team.owner);
+    const key = mesh.connect(token, second);
+    const { ending } = await openStream(key);
+    await team.owner.client(ApiKeyServiceDefinition).revokeApiKey({ apiKeyId });
+    expect(await ending).to.equal('auth.invalid');
+    expect(await codeOf(key.client(AuditServiceDefinition).listEvents({}))).to.equal('auth.invalid');
+  }
+
+  it("end a key's streams at one when it is revoked at the other", expectRevocationToSpread);
+
+  it("go round a service's dead replica", async () => {
+    await mesh.kill('svc-audit-2');
+    const audit = team.owner.client(AuditServiceDefinition);
+    await eventually(() => Promise.all([audit.listEvents({}), audit.listEvents({})]));
+    for (let call = 0; call < 6; call++) expect((await audit.listEvents({})).events).not.to.be.empty;
+  });
+
+  it('still revoke, and check passwords, while Redis is away', async () => {
+    await mesh.kill('redis');
+    await expectRevocationToSpread();
+    const { email, password } = team.owner;
+    await mesh.anonymous(SessionServiceDefinition).signIn({ email, password });
+  });
+
+  it('tell a stream to call again when one stops, and the other serves on', async () => {
+    const { ending } = await openStream(team.owner);
+    await mesh.process('gateway').terminate();
+    expect(await ending).to.equal('service.unavailable');
+    await mesh.connect(team.owner.token, second).client(SessionServiceDefinition).getSelf({});
+  });
+});
