@@ -1,3 +1,5 @@
+import { isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
 import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 import { type Client, type CompatServiceDefinition, createChannel, createClientFactory } from 'nice-grpc';
 import type { ClientSettings } from './settings.ts';
@@ -38,9 +40,12 @@ export function connectGateway(
   token?: string,
   channelOptions: ChannelOptions = {},
 ): GatewayConnection {
+  const host = server.replace(/:\d+$/, '').replace(/^\[|\]$/g, '');
   const credentials = plaintext
     ? ChannelCredentials.createInsecure()
-    : ChannelCredentials.createSsl(ca ? Buffer.from(ca) : null);
+    : ChannelCredentials.createSsl(ca ? Buffer.from(ca) : null, null, null, {
+        checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+      });
   const channel = createChannel(server, credentials, {
     ...KEEPALIVE_OPTIONS,
     'grpc.enable_http_proxy': isLoopback(server) ? 0 : 1,
@@ -49,6 +54,8 @@ export function connectGateway(
     'grpc.initial_reconnect_backoff_ms': 200,
     'grpc.max_reconnect_backoff_ms': 3000,
     'grpc.max_receive_message_length': 16 * 2 ** 20,
+    // grpc-js would send an address as the server's name, which TLS forbids. The certificate is still checked for it.
+    ...(isIP(host) !== 0 && { 'grpc.ssl_target_name_override': 'nythronix' }),
     ...channelOptions,
   });
   const factory = createClientFactory().use<Deadline>((call, { timeoutMs = DEFAULT_TIMEOUT_MS, ...options }) =>

@@ -75,15 +75,13 @@ describe('two gateways in SaaS mode', () => {
   it('carry one request id from the caller through the outbox, and give it back', async () => {
     const id = randomUUID();
     let returned: string | undefined;
-    await team.owner
-      .client(OperatorServiceDefinition)
-      .inviteOperator(
-        { requestId: randomUUID(), email: 'new@example.com' },
-        {
-          metadata: Metadata({ 'x-request-id': id }),
-          onTrailer: (trailer) => (returned = trailer.get('x-request-id')),
-        },
-      );
+    await team.owner.client(OperatorServiceDefinition).inviteOperator(
+      { requestId: randomUUID(), email: 'new@example.com' },
+      {
+        metadata: Metadata({ 'x-request-id': id }),
+        onTrailer: (trailer) => (returned = trailer.get('x-request-id')),
+      },
+    );
     expect(returned).to.equal(id);
     expect(mesh.logs('gateway')).to.contain(id);
     await eventually(() => expect(mesh.logs('svc-audit') + mesh.logs('svc-audit-2')).to.contain(id));
