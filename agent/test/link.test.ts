@@ -14,8 +14,13 @@ import { CREDENTIAL } from './support/standIn.ts';
 const log = createLog('test', 'silent');
 
 describe("an agent's link", () => {
-  let server, agent, T;
-  before(async () => ({ server, agent } = await connectedAgent()));
+  let server, agent, unheard, T;
+  before(async () => {
+    ({ server, agent } = await connectedAgent());
+    // It takes some seconds to give up, which pass during the other tests.
+    const nowhere = await Relay.start([]);
+    unheard = await new AgentProcess(Number(nowhere.address.split(':')[1]), { args: ['enrol'] }).start();
+  });
   beforeEach(() => {
     T = temporaryFolder();
     server.acknowledges = true;
@@ -98,6 +103,11 @@ describe("an agent's link", () => {
     expect((await command('status')).output).to.match(/^Not connected .* revoked/);
     await agent.end('SIGKILL');
     expect(await command('status')).to.deep.equal({ exitCode: 1, output: 'The agent is not running.\n' });
+  });
+
+  it('gives up enrolling where no gateway answers, and names the address', async () => {
+    expect(await unheard.exited).to.equal(1);
+    expect(unheard.logs).to.match(/^Cannot reach the control plane at 127\.0\.0\.1:\d+\. /);
   });
 
   it('sends heartbeats, and dials again when the far end goes silent', async () => {

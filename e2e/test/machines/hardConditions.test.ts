@@ -81,6 +81,14 @@ describe('an agent on a machine of its own', () => {
     expect(heard()).to.equal('');
   });
 
+  it('does not fall back to root when it cannot tell whether nyx-worker exists', async () => {
+    const { host } = await newHost();
+    await host.output('ln -s /usr/bin/false /usr/local/bin/getent');
+    const { exitCode, output } = await host.run(AGENT, await settingsFor('unsure'));
+    expect(output).to.contain('Cannot look up the user nyx-worker');
+    expect(exitCode).to.equal(1);
+  });
+
   it('serves reads on a full disk, even after a crash, and runs an approved clean-up', async () => {
     const { host } = await newHost();
     await host.output('mount -t tmpfs -o size=1m none /var && mkdir /var/log /var/tmp && mount --bind /var/tmp /tmp');
