@@ -4,6 +4,13 @@ import { pause } from '@nythronix/kit/running';
 const TERM_GRACE_MS = 5000;
 const KILL_GRACE_MS = 1000;
 
+interface LiveProcess {
+  group: number;
+  session: number;
+}
+
+let pendingScan: Promise<LiveProcess[]> | undefined;
+
 /**
  * Ends every process in the sessions that these processes lead: TERM, and KILL for what outlasts the grace.
  * It returns even if some survive, as one that is stuck on a dead disk does.
@@ -13,26 +20,34 @@ export async function endSessions(leaderPids: number[]): Promise<void> {
     ['SIGTERM', TERM_GRACE_MS],
     ['SIGKILL', KILL_GRACE_MS],
   ] as const) {
-    for (const group of liveGroups(leaderPids)) {
+    for (const group of await liveGroups(leaderPids)) {
       signalGroup(group, signal);
       signalGroup(group, 'SIGCONT'); // A stopped process cannot act on TERM.
     }
     const deadline = performance.now() + graceMs;
     for (let waitMs = 10; performance.now() < deadline; waitMs = Math.min(2 * waitMs, 250)) {
       await pause(waitMs);
-      if (liveGroups(leaderPids).length === 0) return;
+      if ((await liveGroups(leaderPids)).length === 0) return;
     }
   }
 }
 
 /** A session can hold several process groups: `timeout` and job control each make their own. */
-function liveGroups(sessionIds: number[]): number[] {
+async function liveGroups(sessionIds: number[]): Promise<number[]> {
   if (process.platform !== 'linux') return sessionIds.filter((group) => signalGroup(group, 0));
-  const groups = readdirSync('/proc').flatMap((name) => {
-    const [state, , group, session] = /^\d+$/.test(name) ? statusFields(name) : [];
-    return state !== 'Z' && sessionIds.includes(Number(session)) ? [Number(group)] : [];
-  });
-  return [...new Set(groups)];
+  const members = (await nextScan()).filter(({ session }) => sessionIds.includes(session));
+  return [...new Set(members.map(({ group }) => group))];
+}
+
+/** Reading all of /proc is slow on a busy machine, so commands that end together share one pass. */
+function nextScan(): Promise<LiveProcess[]> {
+  return (pendingScan ??= pause(0).then(() => {
+    pendingScan = undefined;
+    return readdirSync('/proc').flatMap((name) => {
+      const [state, , group, session] = /^\d+$/.test(name) ? statusFields(name) : [];
+      return state && state !== 'Z' ? [{ group: Number(group), session: Number(session) }] : [];
+    });
+  }));
 }
 
 function statusFields(pid: string): string[] {
