@@ -8,6 +8,7 @@ import { connectGateway, type GatewayConnection } from '@nythronix/kit/gatewayCl
 import { atEndOfFile } from './cleanups.ts';
 import { eventually } from './eventually.ts';
 import { freePort } from './freePort.ts';
+import { processTree } from './processTree.ts';
 import { type CommandResult, runCommand } from './runCommand.ts';
 import { temporaryFolder } from './temporaryFolder.ts';
 
@@ -40,9 +41,11 @@ export class LaunchedCopy {
   readonly process: ProcessGroup;
   /** All that it has printed. */
   output = '';
+  readonly #lifelineEnd: string;
 
   constructor(settings: CopySettings, [command, ...args] = [process.execPath, NYTHRONIX], cwd = CHECKOUT) {
     this.profilePath = join(settings.NYX_DATA_DIR, 'cli.json');
+    this.#lifelineEnd = ['nythronix', command, ...args].join(' ');
     const env = { ...baseEnvironment(), ...settings };
     this.process = new ProcessGroup({ command, args, env, cwd }, (line) => (this.output += `${line}\n`));
     atEndOfFile(async () => {
@@ -68,6 +71,15 @@ export class LaunchedCopy {
     const connection = connectGateway({ server }, token);
     atEndOfFile(() => connection.close());
     return connection;
+  }
+
+  /** Presses Ctrl-C, waits for it to end, and returns the command lines of what it left running. */
+  async interrupt(): Promise<string[]> {
+    // The shell that ties it to the test run is ours, not its own.
+    const started = processTree(this.process.pid!).filter(({ commandLine }) => !commandLine.endsWith(this.#lifelineEnd));
+    process.kill(-this.process.pid!, 'SIGINT');
+    await this.process.exited;
+    return started.filter((seen) => seen.isAlive()).map(({ commandLine }) => commandLine);
   }
 
   stop(): Promise<void> {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { CONTROL_PLANE, controlPlaneSpec, type MeshLayout, socketAddresses } from '../mesh/processSpecs.ts';
 import type { Settings } from '../settings.ts';
+import { assertRedisAnswers } from '../stores/assertRedisAnswers.ts';
 import { withProgress } from '../withProgress.ts';
 import { assertPortFree } from './assertPortFree.ts';
 import { DataFolder } from './DataFolder.ts';
@@ -23,6 +24,7 @@ export async function launch(packageFolder: string, settings: Settings, signal: 
     console.error(`Starting Nythronix in ${folder.path}`);
 
     await withStores(folder, settings, signal, async ({ fleet, stores, socketFolder }) => {
+      if (settings.NYX_REDIS_URL) await assertRedisAnswers(settings.NYX_REDIS_URL);
       const addresses = socketAddresses(socketFolder);
       const layout: MeshLayout = { packageFolder, dataFolder: folder.path, stores, secrets, addresses, port, grpcPort };
       await serve({ folder, settings, layout, fleet, url, signal });

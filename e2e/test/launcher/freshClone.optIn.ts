@@ -4,7 +4,6 @@ import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { runToEnd } from '@nythronix/deploy/processes/runToEnd';
 import { copySettings, LaunchedCopy } from '@nythronix/e2e/LaunchedCopy';
-import { processTree } from '@nythronix/e2e/processTree';
 import { ScriptedModel } from '@nythronix/e2e/scriptedModel';
 import { expect } from 'chai';
 import { doMainJob } from './mainJob.ts';
@@ -14,7 +13,6 @@ const { username } = userInfo();
 
 for (const user of username === 'root' ? ['nobody', 'root'] : [username]) {
   describe(`npm start in a fresh clone, as ${user} with an empty home folder`, function () {
-    this.timeout(1_200_000);
     let model, clone, home, settings, copy;
     const start = async () => {
       const asUser = user === username ? [] : ['setpriv', `--reuid=${user}`, '--regid=nogroup', '--clear-groups'];
@@ -42,12 +40,7 @@ for (const user of username === 'root' ? ['nobody', 'root'] : [username]) {
     it('does the main job', () => doMainJob(copy.owner(), model, 'local', home));
 
     it('leaves no process behind on Ctrl-C', async () => {
-      const processes = processTree(copy.process.pid);
-
-      process.kill(-copy.process.pid, 'SIGINT');
-      await copy.process.exited;
-
-      expect(processes.filter((seen) => seen.isAlive())).to.eql([]);
+      expect(await copy.interrupt()).to.eql([]);
     });
 
     it('sets nothing up again on a second start', async () => {

@@ -30,7 +30,7 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
   let settings, model, copy, answer, backup, worker;
   const running = (bundle) =>
     processTree(copy.process.pid).filter(
-      ({ commandLine }) => /^\S*node /.test(commandLine) && commandLine.endsWith(bundle),
+      ({ commandLine }) => /^\S*node /.test(commandLine) && commandLine.includes(bundle),
     );
   const readOn = async (machine) => {
     const read = { requestId: randomUUID(), machine, command: 'uname' };
@@ -144,12 +144,8 @@ describe('npm start, in a folder with a long path that holds spaces', () => {
   });
 
   it('leaves no process behind on Ctrl-C', async () => {
-    const processes = [...processTree(copy.process.pid), worker];
-
-    process.kill(-copy.process.pid, 'SIGINT');
-    await copy.process.exited;
-
-    expect(survivors(processes)).to.deep.equal([]);
+    expect(await copy.interrupt()).to.deep.equal([]);
+    expect(worker.isAlive(), 'the adopted worker').to.equal(false);
   });
 
   it('finds everything as it was left on a second start', async () => {

@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { freePort } from '@nythronix/e2e/freePort';
 import { copySettings, nythronix } from '@nythronix/e2e/LaunchedCopy';
 import { buildOnce } from '@nythronix/e2e/mesh';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { newStores } from '@nythronix/e2e/testStores';
 import { expect } from 'chai';
 import { create as createArchive } from 'tar';
 
@@ -52,6 +54,15 @@ describe('nythronix names the cause when it cannot go on', () => {
     const message = await refusalOf([], { ...settings, ...stores });
 
     expect(message).to.contain(`Could not use MySQL at ${socket}`).and.not.contain('hunter2');
+  });
+
+  it('with a Redis that does not answer', async () => {
+    const address = `127.0.0.1:${await freePort()}`;
+    const stores = { NYX_MYSQL_URL: (await newStores()).mysqlUrl, NYX_REDIS_URL: `redis://:hunter2@${address}` };
+
+    const message = await refusalOf([], { ...settings, ...stores });
+
+    expect(message).to.contain(`Could not use Redis at ${address}`).and.not.contain('hunter2');
   });
 
   it('with a database whose secrets are gone', async () => {

@@ -1,0 +1,21 @@
+import { once } from 'node:events';
+import { messageOf } from '@nythronix/kit/errors';
+import { createLog } from '@nythronix/kit/log';
+import { connectRedis } from '@nythronix/kit/redis';
+
+const TIMEOUT_MS = 15_000;
+
+/** The services carry on without Redis, only slower, so a mistyped address would go unnoticed. */
+export async function assertRedisAnswers(redisUrl: string): Promise<void> {
+  const redis = connectRedis(redisUrl, createLog('launcher', 'silent'));
+  try {
+    await once(redis, 'ready', { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    await redis.ping();
+  } catch (error) {
+    const { host, pathname } = new URL(redisUrl);
+    const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
+    throw new Error(`Could not use Redis at ${host || pathname}: ${cause}. Check NYX_REDIS_URL.`, { cause: error });
+  } finally {
+    redis.destroy();
+  }
+}
