@@ -28,7 +28,10 @@ export async function messageBench({ channelCount = 50, subscriberCount = 500, p
 
   async function follow(client: GatewayClient<ChannelServiceDefinition>, channelIndex: number): Promise<void> {
     let expected = channelIndex;
-    for await (const { message } of client.subscribe({ cursors: { [channels[channelIndex]!.id]: 0 } })) {
+    const stream = client.subscribe({ cursors: { [channels[channelIndex]!.id]: 0 } })[Symbol.asyncIterator]();
+    // Leaving a `for await` would cancel the stream, and all would hang up while the last messages are being timed.
+    for (let next = await stream.next(); !next.done; next = await stream.next()) {
+      const { message } = next.value;
       if (!message) {
         caughtUp++;
         continue;

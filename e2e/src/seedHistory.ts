@@ -1,6 +1,6 @@
 // Writes a long past straight into the services' tables, which is far quicker than living through it.
 import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
-import { digestOf, newId } from '@nythronix/kit/ids';
+import { newId } from '@nythronix/kit/ids';
 import { actorOf } from '@nythronix/kit/principal';
 import { indexedTerms } from '@nythronix/kit/searchTerms';
 import { Message } from '@nythronix/proto/chat';
@@ -42,12 +42,24 @@ export function insertRows(
   rowOf: (number: number) => Record<string, unknown>,
 ): Promise<void> {
   return withMysql(mesh.layout.stores.mysqlUrl, async (mysql) => {
+    let inserting: Promise<unknown> | undefined;
     for (let done = 0; done < count; done += ROWS_AT_ONCE) {
       const rows = Array.from({ length: Math.min(ROWS_AT_ONCE, count - done) }, (_, index) => rowOf(done + index + 1));
-      await mysql.query('INSERT INTO ?? (??) VALUES ?', [table, Object.keys(rows[0] ?? {}), rows.map(Object.values)]);
+      await inserting;
+      inserting = mysql.query('INSERT INTO ?? (??) VALUES ?', [
+        table,
+        Object.keys(rows[0] ?? {}),
+        rows.map(Object.values),
+      ]);
     }
+    await inserting;
     await mysql.query('ANALYZE TABLE ??', [table]);
   });
+}
+
+/** As wide as a real request key. Real ones are random, and filling their index would take most of the time. */
+function ascendingKey(id: string): string {
+  return id.padEnd(64, '0');
 }
 
 function sentencesFor(scope: string): (number: number) => { text: string; terms: string } {
@@ -79,7 +91,7 @@ export async function seedMessages(mesh: TestMesh, team: TestOrganization, past:
       sequence,
       organization_id: team.id,
       id,
-      request_key: digestOf(id),
+      request_key: ascendingKey(id),
       author_id: author.id,
       is_notable: true,
       size_bytes: message.length,
@@ -111,7 +123,7 @@ export async function seedMemory(
     time: sqlTime(seededTime(position, count)),
     supersedes_id: '',
     superseded_by_id: '',
-    request_key: digestOf(notebookId, position),
+    request_key: ascendingKey(newId()),
     search_terms: sentenceOf(position).terms,
   }));
   await insertRows(mesh, 'memory_summaries', 2, (number) => {

@@ -34,7 +34,7 @@ export class Database {
           await this.outbox.store(manager, transaction.events);
           return { result, transaction };
         });
-        for (const topic of transaction.topics) this.wakeups.publish(topic);
+        for (const [topic, news] of transaction.topics) this.wakeups.announce(topic, news);
         this.outbox.deliver(transaction.events);
         return result;
       } catch (error) {

@@ -28,16 +28,18 @@ export class Table<Row extends object> {
       `SELECT ${this.selectList} FROM ${this.name} WHERE ${where}`,
       values,
     );
-    return rows.map(
-      (row) => Object.fromEntries(this.selected.map(({ property, name, from }) => [property, from(row[name])])) as Row,
-    );
+    return rows.map((row) => this.rowOf(row));
+  }
+
+  /** From the result of any query that selected the table's columns. */
+  rowOf(stored: Record<string, unknown>): Row {
+    return Object.fromEntries(this.selected.map(({ property, name, from }) => [property, from(stored[name])])) as Row;
   }
 
   async insert(manager: EntityManager, rows: Row[]): Promise<void> {
-    const values = rows.map((row) =>
-      this.selected.map(({ property, to }) => to(Reflect.get(row, property)) as unknown),
-    );
-    await manager.query(`INSERT INTO ${this.name} (${this.selectList}) VALUES ?`, [values]);
+    const given = this.columns.filter(({ property, isRead }) => isRead || rows.some((row) => property in row));
+    const values = rows.map((row) => given.map(({ property, to }) => to(Reflect.get(row, property)) as unknown));
+    await manager.query(`INSERT INTO ${this.name} (${given.map(({ name }) => name).join(', ')}) VALUES ?`, [values]);
   }
 
   /** Whether any row matched. */

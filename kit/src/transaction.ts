@@ -25,7 +25,7 @@ export interface AuditFact {
 export class Transaction {
   readonly manager: EntityManager;
   readonly events: OutboxEvent[] = [];
-  readonly topics = new Set<string>();
+  readonly topics = new Map<string, string[]>();
 
   constructor(manager: EntityManager) {
     this.manager = manager;
@@ -65,8 +65,8 @@ export class Transaction {
     });
   }
 
-  /** Wakes those who watch the topic, on every replica of this service. */
-  wake(topic: string): void {
-    this.topics.add(topic);
+  /** Wakes those who watch the topic, on every replica of this service. Only those on this one get the news. */
+  wake(topic: string, ...news: string[]): void {
+    this.topics.set(topic, [...(this.topics.get(topic) ?? []), ...news]);
   }
 }

@@ -28,8 +28,13 @@ export class Wakeups {
   /** This replica's listeners hear it at once, with or without Redis. */
   publish(topic: string, payload?: string): void {
     this.notify(topic, payload);
-    // Watchers on other replicas poll as well.
-    this.publisher.publish(this.channel, JSON.stringify([this.instanceId, topic, payload])).catch(() => undefined);
+    this.tellOthers(topic, payload);
+  }
+
+  /** This replica's listeners get each piece of news, which saves them a read. Other replicas get a bare hint. */
+  announce(topic: string, news: string[]): void {
+    for (const payload of news.length > 0 ? news : [undefined]) this.notify(topic, payload);
+    this.tellOthers(topic, undefined);
   }
 
   /** Returns the way to stop listening. */
@@ -76,6 +81,11 @@ export class Wakeups {
     const [sender, topic, payload] = JSON.parse(message) as [string, string, string | null];
     if (sender !== this.instanceId) this.notify(topic, payload ?? undefined);
   };
+
+  private tellOthers(topic: string, payload: string | undefined): void {
+    // Watchers on other replicas poll as well.
+    this.publisher.publish(this.channel, JSON.stringify([this.instanceId, topic, payload])).catch(() => undefined);
+  }
 
   private notify(topic: string, payload: string | undefined): void {
     for (const listener of this.listeners.get(topic) ?? []) listener(payload);

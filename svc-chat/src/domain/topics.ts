@@ -1,6 +1,6 @@
 /** What the replicas wake each other about. */
 export const topics = {
-  /** A channel's log grew. */
+  /** A channel's log grew. On the replica that wrote the entry, the payload is its Message in base64. */
   log: (channelId: string): string => `log:${channelId}`,
   /** A channel was made or revised. */
   channels: (organizationId: string): string => `channels:${organizationId}`,

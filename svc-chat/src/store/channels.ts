@@ -1,4 +1,5 @@
 import { columns } from '@nythronix/kit/columns';
+import { Table } from '@nythronix/kit/table';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import { namedColumns, type NamedRow } from './namedRows.ts';
 
@@ -17,11 +18,18 @@ export const channelEntity = new EntitySchema<ChannelRow>({
   columns: { ...namedColumns, archived: boolean, lastSequence: bigint, revision: bigint },
 });
 
-export function readHeads(manager: EntityManager, organizationId: string): Promise<ChannelHead[]> {
-  return manager.find(channelEntity, {
-    select: { id: true, lastSequence: true, revision: true },
-    where: { organizationId },
-  });
+const channels = new Table(channelEntity);
+
+export async function updateChannel(manager: EntityManager, id: string, change: Partial<ChannelRow>): Promise<void> {
+  await channels.update(manager, change, 'id = ?', [id]);
+}
+
+export async function readHeads(manager: EntityManager, organizationId: string): Promise<ChannelHead[]> {
+  const rows = await manager.query<Record<'id' | 'last_sequence' | 'revision', string>[]>(
+    'SELECT id, last_sequence, revision FROM chat_channels WHERE organization_id = ?',
+    [organizationId],
+  );
+  return rows.map((row) => ({ id: row.id, lastSequence: Number(row.last_sequence), revision: Number(row.revision) }));
 }
 
 export async function reviseChannels(manager: EntityManager, ids: string[]): Promise<void> {

@@ -1,7 +1,8 @@
 import { columns } from '@nythronix/kit/columns';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
-import { channelEntity, type ChannelRow } from './channels.ts';
-import { workerEntity, type WorkerRow } from './workers.ts';
+import { Table } from '@nythronix/kit/table';
+import { type EntityManager, EntitySchema } from 'typeorm';
+import type { ChannelRow } from './channels.ts';
+import type { WorkerRow } from './workers.ts';
 
 /** Why a worker takes no new task in a channel. */
 export type Obstacle = 'paused' | 'stopped' | 'offline';
@@ -42,33 +43,36 @@ export const memberEntity = new EntitySchema<MemberRow>({
   },
 });
 
+const members = new Table(memberEntity);
+
 /** Each channel's lead comes before its other workers. */
 export async function findSeats(manager: EntityManager, organizationId: string, channelIds: string[]): Promise<Seat[]> {
-  const seats = await manager
-    .createQueryBuilder(memberEntity, 'seat')
-    .innerJoinAndMapOne('seat.worker', workerEntity.options.name, 'worker', 'worker.id = seat.workerId')
-    .select(['seat', 'worker.id', 'worker.name', 'worker.nameKey', 'worker.online', 'worker.desiredState'])
-    .where({ organizationId, channelId: In(channelIds) })
-    .orderBy('seat.joinedSequence')
-    .getMany();
-  return seats as Seat[];
+  if (channelIds.length === 0) return [];
+  const rows = await manager.query<Record<string, unknown>[]>(
+    `SELECT seat.*, name, name_key, online, desired_state FROM chat_members seat JOIN chat_workers ON id = worker_id
+     WHERE seat.organization_id = ? AND channel_id IN (?) ORDER BY joined_sequence`,
+    [organizationId, channelIds],
+  );
+  return rows.map((row) => {
+    const { worker_id: id, name, name_key: nameKey, online, desired_state: desiredState } = row;
+    return { ...members.rowOf(row), worker: { id, name, nameKey, online: Boolean(online), desiredState } } as Seat;
+  });
 }
 
 export async function findMemberships(
   manager: EntityManager,
   worker: Pick<WorkerRow, 'id' | 'organizationId'>,
 ): Promise<Membership[]> {
-  const memberships = await manager
-    .createQueryBuilder(memberEntity, 'seat')
-    .innerJoinAndMapOne('seat.channel', channelEntity.options.name, 'channel', 'channel.id = seat.channelId')
-    .select(['seat', 'channel.id', 'channel.name'])
-    .where({ organizationId: worker.organizationId, workerId: worker.id })
-    .getMany();
-  return memberships as Membership[];
+  const rows = await manager.query<{ channel_id: string; name: string }[]>(
+    `SELECT seat.*, name FROM chat_members seat JOIN chat_channels ON id = channel_id
+     WHERE seat.organization_id = ? AND worker_id = ?`,
+    [worker.organizationId, worker.id],
+  );
+  return rows.map((row) => ({ ...members.rowOf(row), channel: { id: row.channel_id, name: row.name } }));
 }
 
 /** Changes the row and the object alike. */
 export async function updateSeat(manager: EntityManager, seat: MemberRow, changes: Partial<MemberRow>): Promise<void> {
-  await manager.update(memberEntity, { channelId: seat.channelId, workerId: seat.workerId }, changes);
+  await members.update(manager, changes, 'channel_id = ? AND worker_id = ?', [seat.channelId, seat.workerId]);
   Object.assign(seat, changes);
 }

@@ -1,5 +1,6 @@
 import { columns, messageColumn } from '@nythronix/kit/columns';
 import { indexedTerms } from '@nythronix/kit/searchTerms';
+import { Table } from '@nythronix/kit/table';
 import { Message } from '@nythronix/proto/chat';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import { READ_BYTES, withinBytes } from './withinBytes.ts';
@@ -41,7 +42,9 @@ export const messageEntity = new EntitySchema<MessageRow>({
   },
 });
 
-export function sizeOf(message: Message): number {
+const messages = new Table(messageEntity);
+
+function sizeOf(message: Message): number {
   return Message.encode(message).finish().length;
 }
 
@@ -59,7 +62,7 @@ export async function insertMessage(
 ): Promise<void> {
   const { id, channelId, sequence, author } = message;
   const content = contentOf(fields.organizationId, message);
-  await manager.insert(messageEntity, { ...fields, ...content, id, channelId, sequence, authorId: author?.id ?? '' });
+  await messages.insert(manager, [{ ...fields, ...content, id, channelId, sequence, authorId: author?.id ?? '' }]);
 }
 
 export async function replaceMessage(manager: EntityManager, organizationId: string, message: Message): Promise<void> {
@@ -68,7 +71,8 @@ export async function replaceMessage(manager: EntityManager, organizationId: str
 }
 
 export async function findByRequest(manager: EntityManager, requestKey: string): Promise<Message | undefined> {
-  return (await manager.findOneBy(messageEntity, { requestKey }))?.message;
+  const [row] = await messages.select(manager, 'request_key = ?', [requestKey]);
+  return row?.message;
 }
 
 export async function findBySequences(

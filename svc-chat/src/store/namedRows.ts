@@ -1,6 +1,7 @@
 // Channels, workers and the like are made once for each request, and found by id or by name in any letter case.
 import { columns } from '@nythronix/kit/columns';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import { Table } from '@nythronix/kit/table';
 import { type EntityManager, type EntitySchema, type FindOptionsWhere, MoreThan } from 'typeorm';
 
 export interface NamedRow {
@@ -41,7 +42,14 @@ export function nameKeyOf(typed: string): string {
   return plainName(typed).toLowerCase();
 }
 
-export function findNamed<Row extends NamedRow>(
+const tables = new Map<object, unknown>();
+
+function tableOf<Row extends NamedRow>(entity: EntitySchema<Row>): Table<Row> {
+  if (!tables.has(entity)) tables.set(entity, new Table(entity));
+  return tables.get(entity) as Table<Row>;
+}
+
+export async function findNamed<Row extends NamedRow>(
   manager: EntityManager,
   entity: EntitySchema<Row>,
   organizationId: string,
@@ -49,8 +57,9 @@ export function findNamed<Row extends NamedRow>(
   lock?: typeof FOR_UPDATE,
 ): Promise<Row | null> {
   const nameKey = nameKeyOf(reference);
-  const where = { organizationId, ...(looksLikeId(nameKey) ? { id: nameKey } : { nameKey }) };
-  return manager.findOne(entity, { where: where as FindOptionsWhere<Row>, lock });
+  const where = `organization_id = ? AND ${looksLikeId(nameKey) ? 'id' : 'name_key'} = ?${lock ? ' FOR UPDATE' : ''}`;
+  const [row] = await tableOf(entity).select(manager, where, [organizationId, nameKey]);
+  return row ?? null;
 }
 
 export function pageByName<Row extends NamedRow>(

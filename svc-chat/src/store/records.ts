@@ -1,4 +1,5 @@
 import { columns } from '@nythronix/kit/columns';
+import { Table } from '@nythronix/kit/table';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 
 /** Where the newest revision of another service's approval, execution or fleet run stands in the log. */
@@ -29,6 +30,21 @@ export const recordEntity = new EntitySchema<RecordRow>({
     isOpen: boolean,
   },
 });
+
+const records = new Table(recordEntity);
+
+export async function findRecord(
+  manager: EntityManager,
+  organizationId: string,
+  id: string,
+): Promise<RecordRow | undefined> {
+  return (await records.select(manager, 'organization_id = ? AND id = ?', [organizationId, id]))[0];
+}
+
+export async function saveRecord(manager: EntityManager, row: RecordRow, { isNew }: { isNew: boolean }): Promise<void> {
+  const { id, ...change } = row;
+  await (isNew ? records.insert(manager, [row]) : records.update(manager, change, 'id = ?', [id]));
+}
 
 export function findOpenRecords(
   manager: EntityManager,

@@ -1,9 +1,11 @@
 import { columns } from '@nythronix/kit/columns';
+import { Table } from '@nythronix/kit/table';
 import type { TaskState, TokenUse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';
 import type { MemberRow } from './members.ts';
 import { readSelected, type SizedMessage } from './messages.ts';
+import type { FOR_UPDATE } from './namedRows.ts';
 
 export interface TaskRow extends TokenUse {
   id: string;
@@ -47,6 +49,18 @@ export const taskInputEntity = new EntitySchema<{ taskId: string; sequence: numb
   name: 'chat_task_inputs',
   columns: { taskId: key, sequence: { ...bigint, primary: true } },
 });
+
+const tasks = new Table(taskEntity);
+
+export async function findTask(
+  manager: EntityManager,
+  organizationId: string,
+  id: string,
+  lock?: typeof FOR_UPDATE,
+): Promise<TaskRow | undefined> {
+  const where = `organization_id = ? AND id = ?${lock ? ' FOR UPDATE' : ''}`;
+  return (await tasks.select(manager, where, [organizationId, id]))[0];
+}
 
 export function queueOf({ organizationId, channelId, workerId }: MemberRow): Partial<TaskRow> {
   return { organizationId, channelId, workerId, state: 'TASK_STATE_QUEUED' };

@@ -1,6 +1,7 @@
 import { columns } from '@nythronix/kit/columns';
+import { Table } from '@nythronix/kit/table';
 import type { DesiredState, MemoryScope, ObservedState, WorkerSettings } from '@nythronix/proto/chat';
-import { EntitySchema } from 'typeorm';
+import { type EntityManager, EntitySchema } from 'typeorm';
 import { namedColumns, type NamedRow } from './namedRows.ts';
 
 export interface WorkerRow extends NamedRow, WorkerSettings {
@@ -44,3 +45,13 @@ export const workerEntity = new EntitySchema<WorkerRow>({
     problem: text,
   },
 });
+
+const workers = new Table(workerEntity);
+
+export async function findWorker(
+  manager: EntityManager,
+  organizationId: string,
+  id: string,
+): Promise<WorkerRow | undefined> {
+  return (await workers.select(manager, 'organization_id = ? AND id = ?', [organizationId, id]))[0];
+}

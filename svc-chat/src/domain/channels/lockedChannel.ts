@@ -6,7 +6,7 @@ import { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { MemoryInternalServiceDefinition } from '@nythronix/proto/memory';
 import type { EntityManager } from 'typeorm';
-import { channelEntity, type ChannelRow } from '../../store/channels.ts';
+import { channelEntity, type ChannelRow, updateChannel } from '../../store/channels.ts';
 import { findSeats, type Seat } from '../../store/members.ts';
 import { insertMessage, type LogAddress } from '../../store/messages.ts';
 import { Catalog } from '../catalog.ts';
@@ -59,9 +59,9 @@ export class LockedChannel implements LogAddress {
     const result = await work(channel);
     const { id, name, nameKey, archived, lastSequence, revision } = channel.row;
     if (revision !== locked.revision) {
-      await transaction.manager.update(channelEntity, { id }, { name, nameKey, archived, lastSequence, revision });
+      await updateChannel(transaction.manager, id, { name, nameKey, archived, lastSequence, revision });
     } else if (lastSequence !== locked.lastSequence) {
-      await transaction.manager.update(channelEntity, { id }, { lastSequence });
+      await updateChannel(transaction.manager, id, { lastSequence });
     }
     return result;
   }
@@ -102,7 +102,7 @@ export class LockedChannel implements LogAddress {
       requestKey: options.requestKey ?? null,
       isNotable: options.isNotable ?? isSpeech(message),
     });
-    this.transaction.wake(topics.log(channelId));
+    this.transaction.wake(topics.log(channelId), Buffer.from(Message.encode(message).finish()).toString('base64'));
     if (sequence % ACTIVITY_STRIDE === 0) for (const seat of await this.seats()) this.noteActivity(seat.workerId);
     return message;
   }

@@ -1,8 +1,9 @@
 import type { Logger } from '@nythronix/kit/log';
 import type { Wakeups } from '@nythronix/kit/wakeups';
+import { Message } from '@nythronix/proto/chat';
 import { type EntityManager, In } from 'typeorm';
 import { channelEntity, type ChannelHead, readHeads } from '../../store/channels.ts';
-import { readRange, wasCutShort } from '../../store/messages.ts';
+import { readRange, type SizedMessage, wasCutShort } from '../../store/messages.ts';
 import { describeChannels } from '../channels/describeChannels.ts';
 import { topics } from '../topics.ts';
 import { listenForLive } from './liveUpdates.ts';
@@ -58,8 +59,21 @@ export class OrganizationFeed {
   private track(head: ChannelHead): Tail {
     const tail = { ...head, isReading: false, mayHaveGrown: false };
     this.tails.set(head.id, tail);
-    this.stopListening.push(this.sources.wakeups.listen(topics.log(head.id), () => void this.readOn(tail)));
+    this.stopListening.push(this.sources.wakeups.listen(topics.log(head.id), (payload) => this.hear(tail, payload)));
     return tail;
+  }
+
+  /** An entry that this replica has just committed need not be read back, if it is the next one. */
+  private hear(tail: Tail, payload: string | undefined): void {
+    const bytes = payload === undefined ? undefined : Buffer.from(payload, 'base64');
+    const entry = bytes && { message: Message.decode(bytes), sizeBytes: bytes.length };
+    if (entry?.message.sequence === tail.lastSequence + 1 && !tail.isReading) this.pass(tail, entry);
+    else void this.readOn(tail);
+  }
+
+  private pass(tail: Tail, entry: SizedMessage): void {
+    tail.lastSequence = entry.message.sequence;
+    for (const subscriber of this.subscribers) subscriber.offerMessage(entry);
   }
 
   private async watchChannels(): Promise<void> {
@@ -102,10 +116,7 @@ export class OrganizationFeed {
   private async readOnce(tail: Tail): Promise<void> {
     const log = { organizationId: this.organizationId, channelId: tail.id };
     const entries = await readRange(this.sources.manager, log, { after: tail.lastSequence, limit: READ_AT_ONCE });
-    for (const entry of entries) {
-      tail.lastSequence = entry.message.sequence;
-      for (const subscriber of this.subscribers) subscriber.offerMessage(entry);
-    }
+    for (const entry of entries) this.pass(tail, entry);
     if (wasCutShort(entries, READ_AT_ONCE)) tail.mayHaveGrown = true;
   }
 

@@ -1,8 +1,8 @@
 import type { Database } from '@nythronix/kit/database';
 import type { PostRecordRequest } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
-import { recordEntity, type RecordRow } from '../../store/records.ts';
-import { taskEntity } from '../../store/tasks.ts';
+import { findRecord, type RecordRow, saveRecord } from '../../store/records.ts';
+import { findTask } from '../../store/tasks.ts';
 import { inChannelIfAny } from '../channels/inChannel.ts';
 import { type LockedChannel, PRODUCT } from '../channels/lockedChannel.ts';
 import { hasEnded, logTaskEnd, withdrawCards } from '../tasks/endTask.ts';
@@ -29,7 +29,7 @@ export class Records {
 
     await inChannelIfAny(this.database, organizationId, channelId, async (channel) => {
       const { manager } = channel;
-      const known = await manager.findOneBy(recordEntity, { organizationId, id });
+      const known = await findRecord(manager, organizationId, id);
       if (known && known.revision >= revision) return;
       const isNewCard = kind === 'card' && isOpen && !known;
       const { sequence } = await channel.append(
@@ -37,7 +37,7 @@ export class Records {
         { isNotable: isNewCard },
       );
       const row = { id, organizationId, channelId, taskId, revision, sequence, kind, isOpen };
-      await (known ? manager.update(recordEntity, { id }, row) : manager.insert(recordEntity, row));
+      await saveRecord(manager, row, { isNew: !known });
       if (isOpen !== (known?.isOpen ?? false)) channel.revise();
       if (taskId && (isNewCard || (kind === 'change' && !isOpen))) await settleIfLate(channel, row);
     });
@@ -68,7 +68,7 @@ function runOf(isChange: boolean, isRunning: boolean): Pick<RecordRow, 'kind' | 
 
 /** After a task's end, a new card is withdrawn, and a change's outcome puts the list of changes right. */
 async function settleIfLate(channel: LockedChannel, { organizationId, taskId, kind }: RecordRow): Promise<void> {
-  const task = await channel.manager.findOneBy(taskEntity, { organizationId, id: taskId });
+  const task = await findTask(channel.manager, organizationId, taskId);
   if (!task || !hasEnded(task)) return;
   if (kind === 'card') withdrawCards(channel, task);
   else await logTaskEnd(channel, task, PRODUCT);

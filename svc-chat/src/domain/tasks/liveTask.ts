@@ -2,8 +2,8 @@ import { type NyxError, refused } from '@nythronix/kit/errors';
 import type { Principal } from '@nythronix/kit/principal';
 import type { EntityManager } from 'typeorm';
 import type { FOR_UPDATE } from '../../store/namedRows.ts';
-import { taskEntity, type TaskRow } from '../../store/tasks.ts';
-import { workerEntity, type WorkerRow } from '../../store/workers.ts';
+import { findTask, type TaskRow } from '../../store/tasks.ts';
+import { findWorker, type WorkerRow } from '../../store/workers.ts';
 
 /** A worker's copy, as its principal names it. An epoch of undefined is not checked. */
 export type Holder = Pick<Principal, 'id' | 'organizationId' | 'epoch'>;
@@ -14,7 +14,7 @@ export function notLive(why: string): NyxError {
 
 /** The worker, if this copy of it may act now. */
 export async function activeWorker(manager: EntityManager, { id, organizationId, epoch }: Holder): Promise<WorkerRow> {
-  const worker = await manager.findOneBy(workerEntity, { id, organizationId });
+  const worker = await findWorker(manager, organizationId, id);
   if (worker?.desiredState !== 'DESIRED_STATE_RUNNING') throw notLive('The worker is stopped.');
   if (epoch !== undefined && epoch !== worker.epoch) throw notLive('A newer copy of the worker has taken over.');
   return worker;
@@ -27,8 +27,8 @@ export async function ownTask(
   taskId: string,
   lock?: typeof FOR_UPDATE,
 ): Promise<TaskRow> {
-  const task = await manager.findOne(taskEntity, { where: { id: taskId, workerId, organizationId }, lock });
-  if (!task) throw notLive('The worker holds no such task.');
+  const task = await findTask(manager, organizationId, taskId, lock);
+  if (task?.workerId !== workerId) throw notLive('The worker holds no such task.');
   return task;
 }
 
