@@ -5,6 +5,7 @@ import { startMesh } from '@nythronix/e2e/mesh';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import { isPublic } from '@nythronix/kit/authorize';
 import { connectGateway, type GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { pause } from '@nythronix/kit/running';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { SessionServiceDefinition } from '@nythronix/proto/identity';
 import { expect } from 'chai';
@@ -149,6 +150,7 @@ describe('every RPC in the contracts', () => {
       value: string,
     ): Promise<Outcome> {
       const also = caller === 'worker' ? ['task_id'] : path.length === 0 ? ['all_channels'] : [];
+      if (caller === 'agent') also.push('instance_id', 'outcome', 'data');
       if (rpc.method.name === 'CreateNotifier') also.push('url');
       if (rpc.method.name === 'RequestApproval') {
         also.push(
@@ -158,7 +160,7 @@ describe('every RPC in the contracts', () => {
         );
       }
       const request = requestFor(rpc.method.input, by, { also, path, value });
-      const opening = rpc.requestStream && !request.hello ? [{ hello: {} }] : [];
+      const opening = rpc.requestStream && !request.hello ? [{ hello: { instance_id: 'some plain words' } }] : [];
       const { email, password } = by.organization.owner;
       const spareSession = async () =>
         (await mesh.anonymous(SessionServiceDefinition).signIn({ email, password })).signedIn!.token;
@@ -167,9 +169,11 @@ describe('every RPC in the contracts', () => {
 
       const outcome = call(connections.get(token)!, rpc, [...opening, request], streams.signal);
       if (!rpc.responseStream) await outcome.ended;
-      // An agent's next link would end this one before it was read.
-      if (rpc.requestStream) await eventually(() => outcome.seen !== '');
-      return outcome;
+      if (!rpc.requestStream) return outcome;
+      // An agent's next link ends this one, so it is given a moment, and judged as it then stands.
+      await eventually(() => outcome.seen !== '');
+      await pause(100);
+      return { ...outcome };
     }
 
     before(async () => {
