@@ -80,10 +80,13 @@ export class Relay {
       }
     });
     upstream.on('drain', () => request.resume());
-    request.once('end', () => {
+    const finish = (): void => {
       if (frames.isBetweenFrames && (requestStream || frames.count === 1)) upstream.end();
       else this.fail(invalid('request.invalid', 'The request ended before its message did.'));
-    });
+    };
+    // An empty request may have ended while its caller was being authenticated.
+    if (request.readableEnded) finish();
+    else request.once('end', finish);
   }
 
   private passResponse(upstream: ClientHttp2Stream): void {
