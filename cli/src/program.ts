@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Cli } from './cli.ts';
 import { addAccountCommands } from './commands/account.ts';
+import { addAlertCommands } from './commands/alert.ts';
 import { addApprovalCommands } from './commands/approval.ts';
 import { addAskCommand } from './commands/ask.ts';
 import { addAuditCommands } from './commands/audit.ts';
@@ -15,9 +16,11 @@ import { addLoginCommands } from './commands/login.ts';
 import { addMachineCommands } from './commands/machine.ts';
 import { addMcpCommand } from './commands/mcp.ts';
 import { addMemoryCommands } from './commands/memory.ts';
+import { addNotifierCommands } from './commands/notifier.ts';
 import { addOperatorCommands } from './commands/operator.ts';
 import { addPolicyCommands } from './commands/policy.ts';
 import { addPresetCommands } from './commands/preset.ts';
+import { addScheduleCommands } from './commands/schedule.ts';
 import { addSingleSignOnCommands } from './commands/singleSignOn.ts';
 import { addWorkerCommands } from './commands/worker.ts';
 
@@ -33,7 +36,14 @@ const SECTIONS = {
     addAuditCommands,
     addDoctorCommand,
   ],
-  'Integrating:': [addKeyCommands, addSingleSignOnCommands, addMcpCommand],
+  'Integrating:': [
+    addAlertCommands,
+    addScheduleCommands,
+    addNotifierCommands,
+    addKeyCommands,
+    addSingleSignOnCommands,
+    addMcpCommand,
+  ],
   'You and this tool:': [addLoginCommands, addAccountCommands, addCompletionCommands],
 };
 

@@ -34,6 +34,7 @@ import { operatorHandlers } from './handlers/operatorHandlers.ts';
 import { sessionHandlers } from './handlers/sessionHandlers.ts';
 import { singleSignOnHandlers } from './handlers/singleSignOnHandlers.ts';
 import { workerCredentialHandlers } from './handlers/workerCredentialHandlers.ts';
+import { alertRoute } from './hooks/alertRoute.ts';
 import { createInstaller } from './install/installer.ts';
 import { type GivenSettings, withPublicAddresses } from './settings.ts';
 import { schema } from './store/schema.ts';
@@ -75,6 +76,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
     webBridge(door, cookie, publicUrl),
     signOnRoute({ flow: identity.signOn, sessionCookie: cookie, limits, visitorOf, publicUrl, log }),
     authorityRoute(certificate),
+    alertRoute(platform.mesh, limits, visitorOf),
     installer.route,
     ...(settings.NYX_WEB_DIR ? [cabinet(settings.NYX_WEB_DIR)] : []),
   ];

@@ -1,9 +1,8 @@
 import { isIPv6 } from 'node:net';
-import { numberSetting, serviceSettings, switchSetting, textSetting } from '@nythronix/kit/settings';
+import { listSetting, numberSetting, serviceSettings, switchSetting, textSetting } from '@nythronix/kit/settings';
 import { z } from 'zod';
 
 const portSetting = numberSetting.int().max(65_535);
-const listSetting = z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean));
 
 export const certificateSettings = z.object({
   NYX_TLS_CERT: textSetting

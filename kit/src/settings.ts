@@ -7,6 +7,7 @@ export class SettingsError extends Error {}
 export const textSetting = z.string({ error: 'it is not set' });
 export const numberSetting = z.coerce.number({ error: 'it must be a number' }).positive();
 export const switchSetting = z.stringbool({ error: 'it must be true or false' }).default(false);
+export const listSetting = z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean));
 export const pathsSetting = z
   .string()
   .transform((paths) => paths.split(':').filter(Boolean))

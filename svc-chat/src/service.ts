@@ -2,14 +2,17 @@ import type { Logger } from '@nythronix/kit/log';
 import { openPlatform } from '@nythronix/kit/platform';
 import { repeat, type Running } from '@nythronix/kit/running';
 import {
+  AlertIntakeServiceDefinition,
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,
+  IntegrationServiceDefinition,
   SupervisorServiceDefinition,
   TaskServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { Channels } from './domain/channels/channels.ts';
 import type { Domain } from './domain/domain.ts';
+import { startIntegrations } from './domain/integrations/integrations.ts';
 import { Messages } from './domain/log/messages.ts';
 import { Records } from './domain/log/records.ts';
 import { Subscriptions } from './domain/log/subscriptions.ts';
@@ -22,6 +25,7 @@ import { Supervision } from './domain/workers/supervision.ts';
 import { TokenLedger } from './domain/workers/tokenLedger.ts';
 import { Workers } from './domain/workers/workers.ts';
 import { channelHandlers } from './handlers/channelHandlers.ts';
+import { alertIntakeHandlers, integrationHandlers } from './handlers/integrationHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
 import { supervisorHandlers } from './handlers/supervisorHandlers.ts';
 import { taskHandlers } from './handlers/taskHandlers.ts';
@@ -48,8 +52,10 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     presets: new Presets(database),
     supervision: new Supervision(database),
     tokenLedger: new TokenLedger(database),
+    integrations: startIntegrations(platform, settings, log),
   };
   const background = [
+    ...domain.integrations.background,
     repeat({ name: 'looking for silent workers', intervalMs: 1000, log }, () =>
       markSilentWorkersOffline(database, settings.NYX_OFFLINE_AFTER_SECS * 1000),
     ),
@@ -64,6 +70,8 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     routes.add(WorkerServiceDefinition, workerHandlers(domain));
     routes.add(TaskServiceDefinition, taskHandlers(domain));
     routes.add(SupervisorServiceDefinition, supervisorHandlers(domain));
+    routes.add(IntegrationServiceDefinition, integrationHandlers(domain.integrations));
+    routes.add(AlertIntakeServiceDefinition, alertIntakeHandlers(domain.integrations));
     routes.add(ChatInternalServiceDefinition, internalHandlers(domain));
   }, background);
 }

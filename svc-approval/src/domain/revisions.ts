@@ -15,10 +15,9 @@ export function approvalOf(stored: StoredApproval): Approval {
   return { ...plan, state, revision, twoPerson, supersededById, withdrawalReason, decisions };
 }
 
-/** Shows a revision in the card's channel, and to those who watch it. */
+/** Shows a revision in the card's channel, to those who watch it, and to svc-chat's notifiers. */
 export function announce(transaction: Transaction, stored: StoredApproval): void {
   transaction.wake(stored.id);
-  if (!stored.channelId) return;
   transaction.send(ChatInternalServiceDefinition, 'postRecord', stored.organizationId, {
     approval: approvalOf(stored),
   });

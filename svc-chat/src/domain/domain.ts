@@ -1,6 +1,7 @@
 import type { Database } from '@nythronix/kit/database';
 import type { Wakeups } from '@nythronix/kit/wakeups';
 import type { Channels } from './channels/channels.ts';
+import type { Integrations } from './integrations/integrations.ts';
 import type { Messages } from './log/messages.ts';
 import type { Records } from './log/records.ts';
 import type { Subscriptions } from './log/subscriptions.ts';
@@ -25,4 +26,5 @@ export interface Domain {
   presets: Presets;
   supervision: Supervision;
   tokenLedger: TokenLedger;
+  integrations: Integrations;
 }

@@ -18,6 +18,7 @@ export function internalHandlers(domain: Domain): ChatInternalServiceImplementat
     },
     async postRecord(request, { principal }) {
       await domain.records.post(principal.organizationId, request);
+      if (request.approval) await domain.integrations.waitingCards.note(principal.organizationId, request.approval);
       return {};
     },
     async postNotice(request, { principal }) {
@@ -29,11 +30,13 @@ export function internalHandlers(domain: Domain): ChatInternalServiceImplementat
       return {};
     },
     async maskText(masking, { principal }) {
+      await domain.integrations.alertHooks.mask(principal.organizationId, masking);
       await maskEverywhere(domain.database, principal.organizationId, masking);
       return {};
     },
     async setTimeZone({ timeZone, changeTime = new Date() }, { principal: { organizationId } }) {
       await saveTimeZone(domain.database.manager, { organizationId, timeZone, changeTime });
+      await domain.integrations.schedules.followTimeZone(organizationId);
       return {};
     },
   };

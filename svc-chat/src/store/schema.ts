@@ -1,5 +1,7 @@
 import type { Schema } from '@nythronix/kit/dataSource';
 import { channelEntity } from './channels.ts';
+import { integrationEntities } from './integrations/entities.ts';
+import { integrationMigrations } from './integrations/migrations.ts';
 import { memberEntity } from './members.ts';
 import { messageEntity } from './messages.ts';
 import { migrations } from './migrations.ts';
@@ -28,6 +30,7 @@ export const schema: Schema = {
     tokenDayEntity,
     tokenReceiptEntity,
     workerEntity,
+    ...integrationEntities,
   ],
-  migrations,
+  migrations: [...migrations, ...integrationMigrations],
 };

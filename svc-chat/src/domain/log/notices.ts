@@ -17,6 +17,10 @@ const WORDINGS = {
   'task.waiting_offline': (v: OfWorker) => `${v.worker} is offline. It will answer, in order, when it is back.`,
   'task.hop_limit': (v: OfWorker & { limit: string }) =>
     `The workers have reached the limit of ${v.limit} hand-offs, so ${v.worker} was not asked. Write to it yourself to go on.`,
+  'alert.storm': (v: { hook: string }) =>
+    `${v.hook} is sending a storm of alerts. For a few minutes, new ones are summed up instead of shown one by one.`,
+  'alert.held': (v: { hook: string; count: string }) => `Alerts from ${v.hook} that are still firing: ${v.count}.`,
+  'schedule.skipped': (v: { schedule: string }) => `${v.schedule} is skipped until its previous task has started.`,
 };
 
 interface OfWorker {

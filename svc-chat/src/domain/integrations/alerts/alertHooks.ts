@@ -1,0 +1,104 @@
+import type { Database } from '@nythronix/kit/database';
+import { digestOf } from '@nythronix/kit/ids';
+import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import {
+  Alert,
+  type AlertHook,
+  type CreateAlertHookRequest,
+  type CreateAlertHookResponse,
+  type ListAlertsRequest,
+} from '@nythronix/proto/chat';
+import { LessThan } from 'typeorm';
+import type { Settings } from '../../../settings.ts';
+import { alertEntity, alertHookEntity, type AlertHookRow } from '../../../store/integrations/alerts.ts';
+import type { IntegrationRow } from '../../../store/integrations/integrationRows.ts';
+import { derivedSecret, IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
+
+export const alertHookCatalog = new IntegrationCatalog('alert_hook', alertHookEntity, 200);
+
+export class AlertHooks {
+  private readonly database: Database;
+  private readonly settings: Settings;
+
+  constructor(database: Database, settings: Settings) {
+    this.database = database;
+    this.settings = settings;
+  }
+
+  create(caller: Principal, request: CreateAlertHookRequest): Promise<CreateAlertHookResponse> {
+    const secretOf = (row: IntegrationRow): string =>
+      `nyxhook_${derivedSecret(this.settings.NYX_MESH_SECRET, row, request.requestId).toString('hex', 0, 20)}`;
+    return this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      let row = await alertHookCatalog.madeBy(manager, caller, request);
+      if (!row) {
+        const draft = await alertHookCatalog.draftInChannel(manager, caller, request);
+        const unused = {
+          lastReceiveTime: null,
+          windowTime: new Date(0),
+          windowTasks: 0,
+          windowAlerts: 0,
+          lastTaskId: '',
+        };
+        row = { ...draft, ...unused, secretHash: digestOf(secretOf(draft)) };
+        await manager.insert(alertHookEntity, row);
+        alertHookCatalog.audit(transaction, caller, 'created', row);
+      }
+      return { alertHook: this.describe(await alertHookCatalog.withChannel(manager, row)), secret: secretOf(row) };
+    });
+  }
+
+  async list(organizationId: string, request: PageRequest): Promise<Page<AlertHook>> {
+    const page = await alertHookCatalog.list(this.database.manager, organizationId, request);
+    return { ...page, items: page.items.map((row) => this.describe(row)) };
+  }
+
+  async delete(caller: Principal, reference: string): Promise<void> {
+    await this.database.transaction(async (transaction) => {
+      const { id } = await alertHookCatalog.remove(transaction, caller, reference);
+      await transaction.manager.delete(alertEntity, { hookId: id });
+    });
+  }
+
+  async listAlerts(organizationId: string, request: ListAlertsRequest): Promise<Page<Alert>> {
+    const { manager } = this.database;
+    const { id: hookId } = await alertHookCatalog.get(manager, organizationId, request.alertHook);
+    const wanted = request.includeResolved ? { hookId } : { hookId, state: 'firing' as const };
+    return readPage<Alert>(request, {
+      async read(cursor, take) {
+        const where = { ...wanted, ...(cursor && { id: LessThan(cursor) }) };
+        const rows = await manager.find(alertEntity, { where, order: { id: 'DESC' }, take });
+        return rows.map(({ alert, repeatCount }) => ({ ...alert, repeatCount }));
+      },
+      cursorOf: ({ id }) => id,
+      bytesOf: (alert) => Alert.encode(alert).finish().length,
+    });
+  }
+
+  async mask(organizationId: string, masking: Masking): Promise<void> {
+    if (masking.text === '') return;
+    const { manager } = this.database;
+    const holding = await manager
+      .createQueryBuilder(alertEntity, 'held')
+      .where({ organizationId })
+      .andWhere('LOCATE(:text, held.alert) > 0', { text: Buffer.from(masking.text) })
+      .getMany();
+    for (const { id, alert } of holding) {
+      await manager.update(alertEntity, { id }, { alert: { ...maskText(alert, masking), id } });
+    }
+  }
+
+  private describe({
+    id,
+    name,
+    channelId,
+    channelName,
+    lastReceiveTime,
+    problem,
+  }: WithChannel<AlertHookRow>): AlertHook {
+    const url = `${this.settings.NYX_PUBLIC_URL}/hooks/alerts/${id}`;
+    return { id, name, channelId, channelName, url, lastReceiveTime: lastReceiveTime ?? undefined, problem };
+  }
+}

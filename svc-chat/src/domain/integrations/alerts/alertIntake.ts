@@ -1,0 +1,68 @@
+import type { Database } from '@nythronix/kit/database';
+import { NyxError, unauthenticated } from '@nythronix/kit/errors';
+import { digestOf } from '@nythronix/kit/ids';
+import { Counter } from '@nythronix/kit/metrics';
+import type { ConfirmAlertHookRequest, ReceiveAlertsRequest, ReceiveAlertsResponse } from '@nythronix/proto/chat';
+import type { Settings } from '../../../settings.ts';
+import { alertHookEntity } from '../../../store/integrations/alerts.ts';
+import { FOR_UPDATE } from '../../../store/namedRows.ts';
+import { inChannel } from '../../channels/inChannel.ts';
+import { requireActive } from '../../channels/lockedChannel.ts';
+import { isDue } from '../dueQueue.ts';
+import { alertHookCatalog } from './alertHooks.ts';
+import { LockedHook } from './lockedHook.ts';
+import { parseAlerts } from './parseAlerts.ts';
+
+const receivedAlerts = new Counter({
+  name: 'nyx_alerts_received_total',
+  help: 'Alerts that hooks took, by what they meant: fired, repeated or resolved.',
+  labelNames: ['outcome'],
+});
+
+/** Takes what monitoring systems send. */
+export class AlertIntake {
+  private readonly database: Database;
+  private readonly settings: Settings;
+
+  constructor(database: Database, settings: Settings) {
+    this.database = database;
+    this.settings = settings;
+  }
+
+  /** Returns the hook's organization. A wrong id and a wrong secret look alike. */
+  async confirm({ alertHookId: id, secret }: ConfirmAlertHookRequest): Promise<string> {
+    const hook = await this.database.manager.findOneBy(alertHookEntity, { id, secretHash: digestOf(secret) });
+    if (!hook) throw unauthenticated('auth.invalid', 'The secret is wrong, or the hook was deleted.');
+    return hook.organizationId;
+  }
+
+  async receive(organizationId: string, { alertHookId, body }: ReceiveAlertsRequest): Promise<ReceiveAlertsResponse> {
+    const { database, settings } = this;
+    const { id, channelId } = await alertHookCatalog.get(database.manager, organizationId, alertHookId);
+    try {
+      const reports = parseAlerts(body);
+      const counts = await inChannel(database, organizationId, channelId, async (channel) => {
+        requireActive(channel.row);
+        const row = await alertHookCatalog.lock(channel.manager, organizationId, id);
+        return new LockedHook(channel, row, settings).receive(reports);
+      });
+      for (const [outcome, count] of Object.entries(counts)) receivedAlerts.inc({ outcome }, Number(count));
+      return counts;
+    } catch (error) {
+      // The sender's log is seldom read.
+      if (error instanceof NyxError) {
+        await database.manager.update(alertHookEntity, { id }, { lastReceiveTime: new Date(), problem: error.message });
+      }
+      throw error;
+    }
+  }
+
+  async releaseHeld(id: string): Promise<void> {
+    const hook = await this.database.manager.findOneBy(alertHookEntity, { id });
+    if (!hook) return;
+    await inChannel(this.database, hook.organizationId, hook.channelId, async (channel) => {
+      const row = await channel.manager.findOne(alertHookEntity, { where: { id }, lock: FOR_UPDATE });
+      if (row && isDue(row)) await new LockedHook(channel, row, this.settings).releaseHeld();
+    });
+  }
+}

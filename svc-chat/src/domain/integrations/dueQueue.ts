@@ -1,0 +1,122 @@
+import type { Logger } from '@nythronix/kit/log';
+import { pause, type Running } from '@nythronix/kit/running';
+import type { Wakeups } from '@nythronix/kit/wakeups';
+import { Queue, Worker } from 'bullmq';
+import { Redis, type RedisOptions } from 'ioredis';
+import { type EntityManager, type EntitySchema, LessThan } from 'typeorm';
+import type { Settings } from '../../settings.ts';
+import type { IntegrationRow } from '../../store/integrations/integrationRows.ts';
+
+/** A row's due time changed. */
+export const DUE_TOPIC = 'integrations';
+const SWEEP_BATCH = 1000;
+const SWEEP_SPACING_MS = 50;
+/** Most jobs wait for an outside service, and a slow one must not hold up the rest. */
+const CONCURRENCY = 100;
+
+export interface DueWork {
+  entity: EntitySchema<IntegrationRow>;
+  /** It may be called early, twice, and on two replicas at once: it checks the due time under a lock. */
+  run(id: string, signal: AbortSignal): Promise<void>;
+}
+
+/** Runs work at its rows' due times. A sweep makes a job for whatever is due soon, so Redis holds nothing of its own. */
+export class DueQueue implements Running {
+  private readonly manager: EntityManager;
+  private readonly kinds: Record<string, DueWork>;
+  private readonly log: Logger;
+  private readonly intervalMs: number;
+  private readonly connections: Redis[] = [];
+  private readonly stopping = new AbortController();
+  private readonly inFlight = new Set<Promise<unknown>>();
+  private readonly queue: Queue<{ id: string }>;
+  private readonly worker: Worker<{ id: string }>;
+  private readonly sweeping: Promise<void>;
+
+  constructor(
+    manager: EntityManager,
+    wakeups: Wakeups,
+    kinds: Record<string, DueWork>,
+    settings: Settings,
+    log: Logger,
+  ) {
+    this.manager = manager;
+    this.kinds = kinds;
+    this.log = log;
+    this.intervalMs = settings.NYX_INTEGRATION_SWEEP_SECS * 1000;
+    const prefix = `${settings.NYX_REDIS_PREFIX}:chat`;
+    this.queue = new Queue(DUE_TOPIC, {
+      prefix,
+      connection: this.connect(settings.NYX_REDIS_URL, { enableOfflineQueue: false }),
+      defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+    });
+    this.worker = new Worker(DUE_TOPIC, ({ name, data }) => this.run(name, data.id), {
+      prefix,
+      connection: this.connect(settings.NYX_REDIS_URL, { maxRetriesPerRequest: null }),
+      concurrency: CONCURRENCY,
+      runRetryDelay: 1000,
+    });
+    this.queue.on('error', this.reportOutage);
+    this.worker.on('error', this.reportOutage);
+    this.sweeping = this.keepSweeping(wakeups);
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.sweeping;
+    await Promise.all([this.worker.close(true), this.queue.close(), ...this.inFlight]);
+    for (const connection of this.connections) connection.disconnect();
+  }
+
+  private async run(kind: string, id: string): Promise<void> {
+    const { signal } = this.stopping;
+    if (signal.aborted) return;
+    const work = Promise.resolve(this.kinds[kind]?.run(id, signal)).catch((err: unknown) =>
+      this.log.warn({ err, kind, id }, 'a job failed, and will run again'),
+    );
+    this.inFlight.add(work);
+    await work;
+    this.inFlight.delete(work);
+  }
+
+  private async keepSweeping(wakeups: Wakeups): Promise<void> {
+    const { signal } = this.stopping;
+    for await (const _ of wakeups.watch([DUE_TOPIC], signal, this.intervalMs)) {
+      await this.sweep().catch((err: unknown) => this.log.warn({ err }, 'looking for due work failed'));
+      await pause(SWEEP_SPACING_MS, signal);
+    }
+  }
+
+  private async sweep(): Promise<void> {
+    // Calls would pile up in memory for as long as Redis is away.
+    if (this.connections.some(({ status }) => status !== 'ready')) return;
+    const now = Date.now();
+    for (const [name, { entity }] of Object.entries(this.kinds)) {
+      const rows = await this.manager.find(entity, {
+        select: { id: true, dueTime: true },
+        where: { dueTime: LessThan(new Date(now + 2 * this.intervalMs)) },
+        order: { dueTime: 'ASC' },
+        take: SWEEP_BATCH,
+      });
+      const jobs = rows.map(({ id, dueTime }) => {
+        const dueMs = Number(dueTime);
+        return { name, data: { id }, opts: { jobId: `${id}-${dueMs}`, delay: Math.max(0, dueMs - now) } };
+      });
+      if (jobs.length > 0) this.queue.addBulk(jobs).catch(this.reportOutage);
+    }
+  }
+
+  private connect(url: string, options: RedisOptions): Redis {
+    const address = url.startsWith('unix://') ? decodeURIComponent(new URL(url).pathname) : url;
+    const connection = new Redis(address, { ...options, retryStrategy: (attempt) => Math.min(50 * attempt, 1000) });
+    this.connections.push(connection.on('error', this.reportOutage));
+    return connection;
+  }
+
+  /** The platform's own connection already warns when Redis is away. */
+  private readonly reportOutage = (err: unknown): void => this.log.debug({ err }, 'the job queue lost Redis');
+}
+
+export function isDue({ dueTime }: IntegrationRow): boolean {
+  return dueTime !== null && dueTime.getTime() <= Date.now();
+}

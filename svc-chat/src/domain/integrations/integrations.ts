@@ -1,0 +1,58 @@
+import type { Logger } from '@nythronix/kit/log';
+import type { Platform } from '@nythronix/kit/platform';
+import { repeat, type Running } from '@nythronix/kit/running';
+import { type EntityManager, LessThan } from 'typeorm';
+import type { Settings } from '../../settings.ts';
+import { alertEntity, alertHookEntity } from '../../store/integrations/alerts.ts';
+import { deliveryEntity, notifiedCardEntity, notifierEntity } from '../../store/integrations/notifiers.ts';
+import { scheduleEntity } from '../../store/integrations/schedules.ts';
+import { AlertHooks } from './alerts/alertHooks.ts';
+import { AlertIntake } from './alerts/alertIntake.ts';
+import { DueQueue, type DueWork } from './dueQueue.ts';
+import { Courier } from './notifiers/courier.ts';
+import { Deliveries } from './notifiers/deliveries.ts';
+import { Notifiers } from './notifiers/notifiers.ts';
+import { WaitingCards } from './notifiers/waitingCards.ts';
+import { fireSchedule } from './schedules/fireSchedule.ts';
+import { Schedules } from './schedules/schedules.ts';
+
+const HOUR_MS = 3_600_000;
+const KEEP_MS = 30 * 24 * HOUR_MS;
+
+export interface Integrations {
+  alertHooks: AlertHooks;
+  alertIntake: AlertIntake;
+  schedules: Schedules;
+  notifiers: Notifiers;
+  waitingCards: WaitingCards;
+  background: Running[];
+}
+
+export function startIntegrations({ database, wakeups }: Platform, settings: Settings, log: Logger): Integrations {
+  const alertIntake = new AlertIntake(database, settings);
+  const courier = new Courier(settings);
+  const deliveries = new Deliveries(database, courier, settings);
+  const work = {
+    alerts: { entity: alertHookEntity, run: (id) => alertIntake.releaseHeld(id) },
+    schedule: { entity: scheduleEntity, run: (id) => fireSchedule(database, id) },
+    notifier: { entity: notifierEntity, run: (id, signal) => deliveries.sendNext(id, signal) },
+  } satisfies Record<string, DueWork>;
+  return {
+    alertHooks: new AlertHooks(database, settings),
+    alertIntake,
+    schedules: new Schedules(database),
+    notifiers: new Notifiers(database, courier, settings),
+    waitingCards: new WaitingCards(database, settings),
+    background: [
+      new DueQueue(database.manager, wakeups, work, settings, log),
+      repeat({ name: 'forgetting old alerts', intervalMs: HOUR_MS, log }, () => forgetOld(database.manager)),
+    ],
+  };
+}
+
+async function forgetOld(manager: EntityManager): Promise<void> {
+  const old = LessThan(new Date(Date.now() - KEEP_MS));
+  await manager.delete(alertEntity, { reportTime: old });
+  await manager.delete(deliveryEntity, { createTime: old });
+  await manager.delete(notifiedCardEntity, { createTime: old });
+}

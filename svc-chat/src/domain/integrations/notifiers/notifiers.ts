@@ -1,0 +1,121 @@
+import type { Database } from '@nythronix/kit/database';
+import { newId } from '@nythronix/kit/ids';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { Principal } from '@nythronix/kit/principal';
+import type {
+  CreateNotifierRequest,
+  CreateNotifierResponse,
+  Delivery,
+  ListDeliveriesRequest,
+  Notifier,
+} from '@nythronix/proto/chat';
+import { LessThan } from 'typeorm';
+import type { Settings } from '../../../settings.ts';
+import type { IntegrationRow } from '../../../store/integrations/integrationRows.ts';
+import {
+  deliveryEntity,
+  type DeliveryRow,
+  notifierEntity,
+  type NotifierRow,
+} from '../../../store/integrations/notifiers.ts';
+import { derivedSecret, IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
+import type { Courier } from './courier.ts';
+import { SIGNING_SECRET_PREFIX } from './signedWebhook.ts';
+
+const catalog = new IntegrationCatalog('notifier', notifierEntity, 50);
+
+export class Notifiers {
+  private readonly database: Database;
+  private readonly courier: Courier;
+  private readonly meshSecret: string;
+
+  constructor(database: Database, courier: Courier, settings: Settings) {
+    this.database = database;
+    this.courier = courier;
+    this.meshSecret = settings.NYX_MESH_SECRET;
+  }
+
+  async create(caller: Principal, request: CreateNotifierRequest): Promise<CreateNotifierResponse> {
+    const { kind, hideCommand, requestId } = request;
+    const address = await this.courier.addressOf(request);
+    const secretOf = (row: IntegrationRow): string =>
+      kind === 'NOTIFIER_KIND_WEBHOOK'
+        ? SIGNING_SECRET_PREFIX + derivedSecret(this.meshSecret, row, requestId).toString('base64')
+        : '';
+    return this.database.transaction(async (transaction) => {
+      const { manager } = transaction;
+      let row = await catalog.madeBy(manager, caller, request);
+      if (!row) {
+        const draft = await catalog.draftInChannel(manager, caller, request);
+        row = { ...draft, kind, hideCommand, ...this.courier.stored({ ...address, signingSecret: secretOf(draft) }) };
+        await manager.insert(notifierEntity, row);
+        catalog.audit(transaction, caller, 'created', row, {
+          kind,
+          destination: row.destination,
+          hide_command: hideCommand,
+        });
+      }
+      return { notifier: describe(await catalog.withChannel(manager, row)), signingSecret: secretOf(row) };
+    });
+  }
+
+  async list(organizationId: string, request: PageRequest): Promise<Page<Notifier>> {
+    const page = await catalog.list(this.database.manager, organizationId, request);
+    return { ...page, items: page.items.map(describe) };
+  }
+
+  async delete(caller: Principal, reference: string): Promise<void> {
+    await this.database.transaction(async (transaction) => {
+      const { id } = await catalog.remove(transaction, caller, reference);
+      await transaction.manager.delete(deliveryEntity, { notifierId: id });
+    });
+  }
+
+  async test(caller: Principal, reference: string): Promise<Delivery> {
+    const notifier = await catalog.get(this.database.manager, caller.organizationId, reference);
+    const id = newId();
+    const { failure } = await this.courier.send(notifier, id, undefined);
+    const problem = failure?.problem ?? '';
+    const state = failure ? 'DELIVERY_STATE_FAILED' : 'DELIVERY_STATE_SENT';
+    const row: DeliveryRow = {
+      id,
+      notifierId: notifier.id,
+      approvalId: '',
+      state,
+      attempts: 1,
+      problem,
+      createTime: new Date(),
+    };
+    await this.database.transaction(async (transaction) => {
+      const moved = failure?.newAddress && this.courier.stored(failure.newAddress);
+      await transaction.manager.update(notifierEntity, { id: notifier.id }, { problem, ...moved });
+      await transaction.manager.insert(deliveryEntity, row);
+      catalog.audit(transaction, caller, 'tested', notifier, { problem, destination: moved?.destination });
+    });
+    return describeDelivery(row, notifier);
+  }
+
+  async listDeliveries(organizationId: string, request: ListDeliveriesRequest): Promise<Page<Delivery>> {
+    const { manager } = this.database;
+    const notifier = await catalog.get(manager, organizationId, request.notifier);
+    return readPage<Delivery>(request, {
+      async read(cursor, take) {
+        const where = { notifierId: notifier.id, ...(cursor && { id: LessThan(cursor) }) };
+        const rows = await manager.find(deliveryEntity, { where, order: { id: 'DESC' }, take });
+        return rows.map((row) => describeDelivery(row, notifier));
+      },
+      cursorOf: ({ id }) => id,
+    });
+  }
+}
+
+function describe(row: WithChannel<NotifierRow>): Notifier {
+  const { id, name, kind, destination, channelId, channelName, problem, hideCommand } = row;
+  return { id, name, kind, destination, channelId, channelName, problem, hideCommand };
+}
+
+function describeDelivery(row: DeliveryRow, { dueTime }: NotifierRow): Delivery {
+  const { id, state, approvalId, attempts, problem, createTime } = row;
+  const nextAttemptTime = state === 'DELIVERY_STATE_QUEUED' && dueTime ? dueTime : undefined;
+  return { id, state, approvalId, attempts, problem, createTime, nextAttemptTime };
+}

@@ -1,0 +1,34 @@
+import { createHmac } from 'node:crypto';
+import { type Carrier, isFinalStatus } from './carrier.ts';
+import { webhookUrl } from './webhookUrl.ts';
+
+export const SIGNING_SECRET_PREFIX = 'whsec_';
+
+/** Signed as Standard Webhooks describes, so that a receiver can use one of its libraries. */
+export const signedWebhook: Carrier = {
+  addressOf: ({ url }) => ({ url: webhookUrl(url) }),
+  paceMs: () => 0,
+
+  compose({ signingSecret = '' }, { deliveryId, card, cabinetUrl }) {
+    const now = new Date();
+    const event = card
+      ? { type: 'approval.waiting', data: card }
+      : { type: 'test', data: { url: `${cabinetUrl}/approvals/` } };
+    const body = JSON.stringify({ ...event, timestamp: now });
+    const timestamp = String(Math.floor(now.getTime() / 1000));
+    const key = Buffer.from(signingSecret.slice(SIGNING_SECRET_PREFIX.length), 'base64');
+    const signature = createHmac('sha256', key).update(`${deliveryId}.${timestamp}.${body}`).digest('base64');
+    const headers = {
+      'webhook-id': deliveryId,
+      'webhook-timestamp': timestamp,
+      'webhook-signature': `v1,${signature}`,
+    };
+    return { body, headers };
+  },
+
+  judge({ status }) {
+    if (status >= 200 && status < 300) return undefined;
+    const remark = status < 400 ? ' Redirects are not followed.' : '';
+    return { problem: `The webhook answered ${status}.${remark}`, isFinal: isFinalStatus(status) };
+  },
+};

@@ -1,0 +1,52 @@
+import type { Database } from '@nythronix/kit/database';
+import { newId } from '@nythronix/kit/ids';
+import type { Actor } from '@nythronix/proto/common';
+import { readTimeZone, scheduleEntity, type ScheduleRow } from '../../../store/integrations/schedules.ts';
+import { FOR_UPDATE } from '../../../store/namedRows.ts';
+import { taskEntity } from '../../../store/tasks.ts';
+import { inChannel } from '../../channels/inChannel.ts';
+import type { LockedChannel } from '../../channels/lockedChannel.ts';
+import { notice } from '../../log/notices.ts';
+import { addresseesOf } from '../../tasks/routeMessage.ts';
+import { queueTask } from '../../tasks/taskQueue.ts';
+import { isDue } from '../dueQueue.ts';
+import { nextTime } from './cron.ts';
+
+const STILL_WAITING = 'Its previous task had not started yet.';
+
+/** The message and the next due time are committed together, so it fires once. Times missed in an outage count as one. */
+export async function fireSchedule(database: Database, id: string): Promise<void> {
+  const found = await database.manager.findOneBy(scheduleEntity, { id });
+  if (!found) return;
+  await inChannel(database, found.organizationId, found.channelId, async (channel) => {
+    const { manager } = channel;
+    const row = await manager.findOne(scheduleEntity, { where: { id }, lock: FOR_UPDATE });
+    if (!row || !isDue(row)) return;
+    const dueTime = nextTime(row.cron, await readTimeZone(manager, row.organizationId), new Date());
+    await manager.update(scheduleEntity, { id }, { ...(await post(channel, row)), dueTime });
+  });
+}
+
+/** It never steers a running task, which is someone else's work. */
+async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<ScheduleRow>> {
+  const { id, name, text, organizationId, channelId } = row;
+  if (channel.row.archived) return { problem: 'Its channel is archived.' };
+  const previous = { organizationId, originId: row.lastMessageId, state: 'TASK_STATE_QUEUED' } as const;
+  if (await channel.manager.existsBy(taskEntity, previous)) {
+    if (row.problem !== STILL_WAITING) await channel.append(notice('schedule.skipped', { schedule: name }));
+    return { problem: STILL_WAITING };
+  }
+
+  const operatorId = row.author.operatorId || row.author.id;
+  const author: Actor = { kind: 'ACTOR_KIND_SCHEDULE', id, name: `${name} (schedule)`, operatorId };
+  const { seats, absentNames } = await addresseesOf(channel, text);
+  const tasks = seats.map((seat) => ({ seat, id: newId() }));
+  const { id: originId, sequence: firstSequence } = await channel.append({ author, text, taskId: tasks[0]?.id });
+  for (const task of tasks)
+    await queueTask(channel, task.seat, { id: task.id, originId, firstSequence, askedBy: [author] });
+  for (const worker of absentNames) await channel.append(notice('worker.not_member', { worker }));
+  const fact = { action: 'chat.schedule.fired', subjectId: id, channelId, details: { name, task_id: tasks[0]?.id } };
+  channel.transaction.audit(organizationId, author, fact);
+  const problem = tasks.length > 0 ? '' : 'No worker in its channel could take it.';
+  return { lastTime: new Date(), lastMessageId: originId, problem };
+}

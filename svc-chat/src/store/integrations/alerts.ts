@@ -1,0 +1,99 @@
+import { columns, messageColumn } from '@nythronix/kit/columns';
+import { Alert } from '@nythronix/proto/chat';
+import { type EntityManager, EntitySchema, In, Not } from 'typeorm';
+import { integrationColumns, type IntegrationRow, optionalTime } from './integrationRows.ts';
+
+export interface AlertHookRow extends IntegrationRow {
+  secretHash: string;
+  lastReceiveTime: Date | null;
+  /** The start of the stretch of time that the two counts belong to. */
+  windowTime: Date;
+  windowTasks: number;
+  windowAlerts: number;
+  lastTaskId: string;
+}
+
+export interface AlertRow {
+  id: string;
+  organizationId: string;
+  hookId: string;
+  /** The same each time that one thing goes wrong. */
+  identity: string;
+  nameDigest: string;
+  /** An alert is replaced when the same thing fires anew. */
+  state: 'firing' | 'resolved' | 'replaced';
+  /** It fires, and no task has it yet. */
+  isHeld: boolean;
+  /** Its entry in the channel's log. Zero if a storm kept it out. */
+  sequence: number;
+  repeatCount: number;
+  /** When its sender last reported its present state. */
+  reportTime: Date;
+  alert: Alert;
+}
+
+const { key, text, integer, boolean, bigint, time } = columns;
+const ROWS_AT_ONCE = 200;
+
+export const alertHookEntity = new EntitySchema<AlertHookRow>({
+  name: 'chat_alert_hooks',
+  columns: {
+    ...integrationColumns,
+    secretHash: text,
+    lastReceiveTime: optionalTime,
+    windowTime: time,
+    windowTasks: integer,
+    windowAlerts: integer,
+    lastTaskId: text,
+  },
+});
+
+export const alertEntity = new EntitySchema<AlertRow>({
+  name: 'chat_alerts',
+  columns: {
+    id: key,
+    organizationId: text,
+    hookId: text,
+    identity: text,
+    nameDigest: text,
+    state: text,
+    isHeld: boolean,
+    sequence: bigint,
+    repeatCount: integer,
+    reportTime: time,
+    alert: messageColumn(Alert),
+  },
+});
+
+export async function findLatest(manager: EntityManager, hookId: string, identities: string[]): Promise<AlertRow[]> {
+  return manager.findBy(alertEntity, { hookId, identity: In(identities), state: Not('replaced') });
+}
+
+export async function saveAlerts(manager: EntityManager, rows: AlertRow[]): Promise<void> {
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
+    await manager
+      .createQueryBuilder()
+      .insert()
+      .into(alertEntity)
+      .values(rows.slice(at, at + ROWS_AT_ONCE))
+      .orUpdate(['state', 'is_held', 'sequence', 'repeat_count', 'report_time', 'alert'])
+      .updateEntity(false)
+      .execute();
+  }
+}
+
+/** The first held alert of each name, oldest first, and how many share that name. */
+export async function findHeldKinds(
+  manager: EntityManager,
+  hookId: string,
+  limit: number,
+): Promise<{ example: Alert; count: number }[]> {
+  const rows = await manager.query<{ alert: Buffer; count: string }[]>(
+    `SELECT example.alert, kind.count FROM (
+       SELECT MIN(id) AS id, COUNT(*) AS count FROM chat_alerts WHERE hook_id = ? AND is_held = TRUE
+       GROUP BY name_digest ORDER BY 1 LIMIT ?
+     ) kind JOIN chat_alerts example ON example.id = kind.id ORDER BY kind.id`,
+    [hookId, limit],
+  );
+  return rows.map(({ alert, count }) => ({ example: Alert.decode(alert), count: Number(count) }));
+}
