@@ -102,6 +102,29 @@ describe('a fleet', () => {
     expect(stdoutOf(await desk.get(groups[0]!.sample!))).to.have.length(300_000);
   });
 
+  it('refuses more than 1,000 machines, and a command too long for so many', async () => {
+    const large = await mesh.newOrganization();
+    const rows = Array.from({ length: 1001 }, (_, n) => [
+      randomUUID(),
+      large.id,
+      `m${n}`,
+      `m${n}`,
+      n ? 'role=many' : '',
+    ]);
+    await mesh.sql(
+      `INSERT INTO exec_machines (id, organization_id, name, name_key, labels, facts, can_guard, revoked, replica_id,
+       link_number, instance_ids, conflict) VALUES ?`,
+      [rows.map((row) => [...row, '', false, false, '', 0, '[]', ''])],
+    );
+    const there = new Desk(large);
+    expect(await rejectionOf(there.read('*', 'uptime'))).to.include({ code: 'fleet.too_large' });
+    expect(await rejectionOf(there.card({ selector: '*', command: CHANGE }))).to.include({ code: 'fleet.too_large' });
+    expect(await rejectionOf(there.read('role=many', `echo ${'x'.repeat(4200)}`))).to.include({
+      code: 'request.too_large',
+    });
+    expect(await there.read('role=many', 'uptime')).to.include({ total: 1000, failed: 1000 });
+  });
+
   it('freezes the machines on one card, with the offline last and the reads-only left out', async () => {
     await enrol(mesh, organization, 'frozen-0', { role: 'frozen' });
     await fleetOf('frozen', 1);
