@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
 import { retryTransient } from '@nythronix/kit/retry';
 import { pause } from '@nythronix/kit/running';
@@ -34,6 +35,7 @@ export class ChaosRun {
   readonly #violations: string[] = [];
 
   constructor(world: World, options: ChaosOptions) {
+    setMaxListeners(0, this.#stopping.signal);
     this.#world = world;
     this.#options = options;
     this.#dice = new Dice(options.seed);
