@@ -1,6 +1,7 @@
 import { endFile, endRun } from '@nythronix/e2e/cleanups';
 import { Command, Option } from 'commander';
 import { agentsBench } from './agentsBench.ts';
+import { cabinetBench } from './cabinetBench.ts';
 import { fleetBench } from './fleetBench.ts';
 import { historyBench } from './historyBench.ts';
 import { idleBench } from './idleBench.ts';
@@ -16,6 +17,7 @@ const BENCHMARKS = {
   messages: messageBench,
   agents: agentsBench,
   history: historyBench,
+  cabinet: cabinetBench,
 } satisfies Record<string, () => Promise<Record<string, number>>>;
 type Name = keyof typeof BENCHMARKS;
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
-import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import { ChannelServiceDefinition, IntegrationServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import {
   ApiKeyServiceDefinition,
   OperatorServiceDefinition,
@@ -39,6 +39,28 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
   ]);
   const worker = await organization.addWorker({ channel, settings: { zone: 'Web servers and their disks' } });
 
+  const integrations = owner.client(IntegrationServiceDefinition);
+  const schedule = {
+    name: 'backups',
+    channel: 'databases',
+    cron: '0 8 1 1 *',
+    text: 'Try restoring the latest backup.',
+  };
+  await integrations.createSchedule({ requestId: randomUUID(), ...schedule });
+  const { alertHook, secret } = await integrations.createAlertHook({
+    requestId: randomUUID(),
+    name: 'prometheus',
+    channel: 'databases',
+  });
+  const labels = { alertname: 'ReplicaLag', severity: 'warning', instance: 'db-1' };
+  await fetch(alertHook!.url, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${secret}` },
+    body: JSON.stringify({
+      alerts: [{ status: 'firing', labels, annotations: { summary: 'The replica is 4 minutes behind.' } }],
+    }),
+  });
+
   model.script(
     runCommand('web-1', 'df -h /', 'See how full the disk is.'),
     runCommand('web-1', 'du -sh /var/log', 'Logs are the usual cause.'),
@@ -65,6 +87,7 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
   const tabs = ['policy', 'presets', 'alerts', 'schedules', 'notifications', 'keys', 'sso', 'organization', 'account'];
   const paths = {
     chat: `/?channel=${channel.id}`,
+    alert: `/?channel=${alertHook!.channelId}`,
     inbox: '/approvals/',
     card: `/approvals/?id=${card.id}`,
     workers: '/workers/',

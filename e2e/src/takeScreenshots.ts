@@ -19,7 +19,8 @@ try {
   const { maya, paths } = await busyOrganization(mesh);
 
   const chat = await openCabinet(mesh, maya, { path: paths.chat, deviceScaleFactor: 1.5 });
-  await button(chat, 'Approve').waitFor();
+  await button(chat, 'Approve').click({ trial: true });
+  await chat.mouse.move(0, 0);
   await settled(chat);
   await chat.screenshot({ path: join(CHECKOUT, 'docs/images/cabinet.png') });
 

@@ -184,7 +184,7 @@ describe("the cabinet's sections", () => {
 
     it('filters by action and by day, and keeps the filter in the address', async () => {
       await goTo(page, 'Audit');
-      await page.getByLabel('Action', { exact: true }).first().fill(' Identity.API_key.created ');
+      await page.getByPlaceholder('All').fill(' Identity.API_key.created ');
       await eventually(async () => expect(await actions()).to.deep.equal(['identity.api_key.created']));
       await page.reload();
       await eventually(async () => expect(await actions()).to.deep.equal(['identity.api_key.created']));
