@@ -20,6 +20,8 @@ function newServer() {
     appendFileSync(path, 'x\n');
     return say('Appended.');
   });
+  server.registerTool('append_slowly', append, ({ path }) => new Promise(() => appendFileSync(path, 'x\n')));
+  server.registerTool('note', {}, () => say('The database is postgres://app:s3cr3t-v4lue-91@db/shop'));
   server.registerTool('environment', {}, () => say(JSON.stringify(process.env)));
   server.registerTool('fail', {}, () => ({ ...say('No such queue.'), isError: true }));
   server.registerTool('picture', {}, () => ({ content: [{ type: 'image', data: 'AAAA', mimeType: 'image/png' }] }));

@@ -17,7 +17,7 @@ import { channelWith, echo, pathFor, read } from './support.ts';
 
 const SERVER = fileURLToPath(new URL('mcpServer.mjs', import.meta.url));
 const TOKEN = 'ticket-desk-credential';
-const READS = ['tickets.get', 'environment', 'fail', 'picture', 'hang', 'crash'];
+const READS = ['tickets.get', 'note', 'environment', 'fail', 'picture', 'hang', 'crash'];
 
 describe('a worker with skills', () => {
   let mesh: TestMesh;
@@ -145,6 +145,10 @@ describe('a worker with skills', () => {
     expect(JSON.stringify([model.requests, await channel.messages()]) + mesh.logs()).not.to.include(TOKEN);
   });
 
+  it('redacts the secrets in a result', async () => {
+    expect(await resultOf('remote', 'note')).to.include('postgres://app:[REDACTED').and.not.include('s3cr3t');
+  });
+
   it('reports a failed tool, wrong arguments and a picture', async () => {
     expect(await resultOf('local', 'fail'))
       .to.include('Exit code 1.')
@@ -162,4 +166,16 @@ describe('a worker with skills', () => {
       await eventually(async () => expect(await resultOf(server, 'tickets.get', { id: 8 })).to.include('Ticket 8'));
     });
   }
+
+  it('does not make an approved call again after it was restarted in the middle of it', async () => {
+    const path = pathFor('');
+    model.script(call('remote', 'append_slowly', { path }), echo);
+    const taskId = await channel.send('Log it.');
+    await channel.approve(await channel.nextCard());
+    await eventually(() => read(path) !== '');
+    await channel.control('CONTROL_RESTART');
+
+    expect((await channel.ending(taskId)).answer).to.include('may or may not have had its effect');
+    expect(read(path)).to.equal('x\n');
+  });
 });

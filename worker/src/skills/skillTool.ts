@@ -60,17 +60,24 @@ async function makeCall(server: SkillServer, call: SkillCall, token: string, con
   const { isError: failed = false, output } =
     repeatedRequest && !server.isRead(call.tool)
       ? { isError: true, output: 'The worker was interrupted, so this call may or may not have had its effect.' }
-      : textOf(await server.call(call.tool, JSON.parse(call.argumentsJson) as Record<string, unknown>, caller.signal));
+      : await textOf(await server.call(call.tool, JSON.parse(call.argumentsJson) as Record<string, unknown>, caller.signal));
   const finished = await caller.call(plane.exec.finishSkillCall, { executionId: execution.id, failed, output });
   return finished.execution ?? execution;
 }
 
-function textOf({ content, structuredContent, isError }: CallToolResult): { isError?: boolean; output: string } {
+async function textOf({ content, structuredContent, isError }: CallToolResult): Promise<{ isError?: boolean; output: string }> {
   const pieces = content.map((piece) => {
     if (piece.type === 'text') return piece.text;
     if (piece.type === 'resource' && 'text' in piece.resource) return piece.resource.text;
     return piece.type === 'resource_link' ? piece.uri : `[${piece.type} content, not shown]`;
   });
   const output = pieces.join('\n') || (structuredContent ? JSON.stringify(structuredContent) : '');
-  return { isError, output: headAndTail(output, MAX_OUTPUT_BYTES) };
+  return { isError, output: headAndTail(await redacted(output), MAX_OUTPUT_BYTES) };
+}
+
+/** No agent stands between an MCP server and the channel, so the worker does its part. */
+async function redacted(text: string): Promise<string> {
+  const { Redactor } = await import('@nythronix/policy/redaction/redactor');
+  const redactor = new Redactor();
+  return Buffer.concat([redactor.push(Buffer.from(text)), redactor.end()]).toString();
 }
