@@ -4,6 +4,7 @@ import { startMesh } from '@nythronix/e2e/mesh';
 import { seededTime, seedMemory, seedMessages } from '@nythronix/e2e/seedHistory';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { NyxError } from '@nythronix/kit/errors';
 import type { MeshClient } from '@nythronix/kit/mesh';
 import { AuditServiceDefinition, type EventFilter } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition, type Worker } from '@nythronix/proto/chat';
@@ -11,7 +12,7 @@ import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { seedAudit, SEEDED } from './seedAudit.ts';
 import { median, timeMs } from './timing.ts';
 
-const WARM_UP_ROUNDS = 10;
+const WARM_UP_ROUNDS = 5;
 const DAY_MS = 86_400_000;
 /** As long as a worker lets a summary be. */
 const SUMMARY = 'The replica on db-3 lags whenever the backup runs. '.repeat(160);
@@ -31,7 +32,7 @@ interface Installation {
  * channel, as many audit events, and a tenth as many notes. They take turns, so that noise falls on all alike.
  * `history_10x` is the worst ratio of the largest to the middle one, among all the measures but recall.
  */
-export async function historyBench({ sizes = [1000, 100_000, 1_000_000], rounds = 50 } = {}): Promise<Figures> {
+export async function historyBench({ sizes = [1000, 100_000, 1_000_000], rounds = 40 } = {}): Promise<Figures> {
   const installations: Installation[] = [];
   for (const rows of sizes) installations.push(await install(rows));
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
@@ -74,9 +75,12 @@ async function install(rows: number): Promise<Installation> {
   );
 
   const past = { channel: team.general, worker };
-  const lastSequence = await seedMessages(mesh, team, { ...past, count: rows });
-  await seedMemory(mesh, team, { ...past, count: Math.ceil(rows / 10), lastSequence, summary: SUMMARY });
-  await seedAudit(mesh, team.id, rows);
+  await Promise.all([
+    seedMessages(mesh, team, { ...past, count: rows }).then((lastSequence) =>
+      seedMemory(mesh, team, { ...past, count: Math.ceil(rows / 10), lastSequence, summary: SUMMARY }),
+    ),
+    seedAudit(mesh, team.id, rows),
+  ]);
   return { mesh, team, worker, rows, rounds: [] };
 }
 
@@ -102,11 +106,12 @@ async function promptFigures(installation: Installation): Promise<Figures> {
 /** A search costs what its words' matches cost, so it is timed with a rare word and with one in a fifth of the rows. */
 async function recallFigures(installation: Installation): Promise<Figures> {
   const { result } = await duringTask(installation, async (memory, taskId) => {
-    const recallMs = async (query: string): Promise<number> => {
-      const times: number[] = [];
-      while (times.length < 3) times.push(await timeMs(() => memory.recall({ taskId, query })));
-      return median(times);
-    };
+    const recallMs = (query: string): Promise<number> =>
+      timeMs(() => memory.recall({ taskId, query })).catch((error: unknown) => {
+        if (!(error instanceof NyxError && error.code === 'service.timeout')) throw error;
+        console.error(`Recall of "${query}" among ${installation.rows} messages met its deadline.`);
+        return Infinity;
+      });
     return { recall_rare_ms: await recallMs('198'), recall_common_ms: await recallMs('certificate') };
   });
   return result;
