@@ -76,7 +76,9 @@ export class LaunchedCopy {
   /** Presses Ctrl-C, waits for it to end, and returns the command lines of what it left running. */
   async interrupt(): Promise<string[]> {
     // The shell that ties it to the test run is ours, not its own.
-    const started = processTree(this.process.pid!).filter(({ commandLine }) => !commandLine.endsWith(this.#lifelineEnd));
+    const started = processTree(this.process.pid!).filter(
+      ({ commandLine }) => !commandLine.endsWith(this.#lifelineEnd),
+    );
     process.kill(-this.process.pid!, 'SIGINT');
     await this.process.exited;
     return started.filter((seen) => seen.isAlive()).map(({ commandLine }) => commandLine);

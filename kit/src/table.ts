@@ -1,6 +1,11 @@
-import type { EntityManager, EntitySchema, EntitySchemaColumnOptions, ValueTransformer } from 'typeorm';
+import type { EntityManager, EntitySchema, EntitySchemaColumnOptions } from 'typeorm';
 
-interface Column extends ValueTransformer {
+interface Conversion {
+  to: (value: unknown) => unknown;
+  from: (stored: unknown) => unknown;
+}
+
+interface Column extends Conversion {
   property: string;
   name: string;
   isRead: boolean;
@@ -38,7 +43,7 @@ export class Table<Row extends object> {
 
   async insert(manager: EntityManager, rows: Row[]): Promise<void> {
     const given = this.columns.filter(({ property, isRead }) => isRead || rows.some((row) => property in row));
-    const values = rows.map((row) => given.map(({ property, to }) => to(Reflect.get(row, property)) as unknown));
+    const values = rows.map((row) => given.map(({ property, to }) => to(Reflect.get(row, property))));
     await manager.query(`INSERT INTO ${this.name} (${given.map(({ name }) => name).join(', ')}) VALUES ?`, [values]);
   }
 
@@ -47,20 +52,20 @@ export class Table<Row extends object> {
     const changed = this.columns.filter(({ property }) => Reflect.get(change, property) !== undefined);
     const { affectedRows } = await manager.query<{ affectedRows: number }>(
       `UPDATE ${this.name} SET ${changed.map(({ name }) => `${name} = ?`).join(', ')} WHERE ${where}`,
-      [...changed.map(({ property, to }) => to(Reflect.get(change, property)) as unknown), ...values],
+      [...changed.map(({ property, to }) => to(Reflect.get(change, property))), ...values],
     );
     return affectedRows > 0;
   }
 }
 
-const UNCHANGED: ValueTransformer = { to: (value: unknown) => value, from: (value: unknown) => value };
-const BY_TYPE: Record<string, ValueTransformer> = {
+const UNCHANGED: Conversion = { to: (value) => value, from: (stored) => stored };
+const BY_TYPE: Record<string, Conversion> = {
   boolean: { ...UNCHANGED, from: Boolean },
-  'simple-json': { to: (value) => JSON.stringify(value), from: (text: string): unknown => JSON.parse(text) },
+  'simple-json': { to: (value) => JSON.stringify(value), from: (text): unknown => JSON.parse(text as string) },
 };
 
 function columnOf([property, { type, transformer, select }]: [string, EntitySchemaColumnOptions]): Column {
   const name = property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  const conversion = (transformer as ValueTransformer | undefined) ?? BY_TYPE[type as string] ?? UNCHANGED;
+  const conversion = (transformer as Conversion | undefined) ?? BY_TYPE[type as string] ?? UNCHANGED;
   return { ...conversion, property, name, isRead: select !== false };
 }

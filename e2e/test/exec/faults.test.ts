@@ -133,10 +133,8 @@ describe('commands, when a process dies', () => {
     it('gives up on an agent that never reports, and halts a rollout at a machine that stays offline', async () => {
       await ManualLink.open(mesh, await enrol(mesh, organization, 'mute'));
       await enrol(mesh, organization, 'dark', { role: 'dark' });
-      const [execution, run] = await Promise.all([
-        desk.exec('mute', 'uptime', { timeoutSecs: 1 }),
-        desk.rollOut(await desk.card({ selector: 'role=dark', command: 'touch never-run' })),
-      ]);
+      const card = await desk.card({ selector: 'role=dark', command: 'touch never-run' });
+      const [execution, run] = await Promise.all([desk.exec('mute', 'uptime', { timeoutSecs: 1 }), desk.rollOut(card)]);
       expect(execution).to.include({ state: 'EXECUTION_STATE_UNKNOWN' });
       expect(run.haltReason).to.contain('dark is offline');
     });

@@ -193,7 +193,7 @@ describe('every RPC in the contracts', () => {
               attempts.push({ field, title: `${field} = ${given}, as ${caller}`, given, real, madeUp });
             }
           }
-          if (rpc.responseStream || paths.length === 0 || /^List/.test(rpc.method.name)) {
+          if (rpc.responseStream || paths.length === 0 || rpc.method.name.startsWith('List')) {
             const real = await attempt(second, rpc, caller, [], '');
             attempts.push({ field: '', title: `${rpc.name}, as ${caller}`, given: '', real, madeUp: real });
           }

@@ -29,12 +29,28 @@ export async function inventoryOf(owner) {
     channels: channels.map(({ id, name }) => ({ id, name })),
     messages: histories
       .flatMap(({ messages }) => messages)
-      .map(({ id, sequence, time, text, detail }) => ({ id, sequence, time: time.toJSON(), text, kind: detail?.$case ?? '' })),
+      .map(({ id, sequence, time, text, detail }) => ({
+        id,
+        sequence,
+        time: time.toJSON(),
+        text,
+        kind: detail?.$case ?? '',
+      })),
     workers: workers.map(({ id, name, memoryScope, desiredState }) => ({ id, name, memoryScope, desiredState })),
     notes: notebooks.flatMap(({ notes }) => notes).map(({ id, text }) => ({ id, text })),
     machines: machines.map(({ id, name, labels }) => ({ id, name, labels })),
-    approvals: approvals.map(({ id, command, categories, decisions }) => ({ id, command, categories, decisions: decisions.length })),
-    executions: executions.map(({ id, command, state, outcome }) => ({ id, command, state, exitCode: outcome?.exitCode })),
+    approvals: approvals.map(({ id, command, categories, decisions }) => ({
+      id,
+      command,
+      categories,
+      decisions: decisions.length,
+    })),
+    executions: executions.map(({ id, command, state, outcome }) => ({
+      id,
+      command,
+      state,
+      exitCode: outcome?.exitCode,
+    })),
     auditEvents: events.map(({ sequence, action, hash }) => ({ sequence, action, hash })),
   };
 }

@@ -13,7 +13,11 @@ import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { MachineServiceDefinition } from '@nythronix/proto/exec';
-import { ApiKeyServiceDefinition, OperatorServiceDefinition, SessionServiceDefinition } from '@nythronix/proto/identity';
+import {
+  ApiKeyServiceDefinition,
+  OperatorServiceDefinition,
+  SessionServiceDefinition,
+} from '@nythronix/proto/identity';
 import { expect } from 'chai';
 import { format, resolveConfig } from 'prettier';
 import { historyOf, pendingCard } from '../launcher/mainJob.ts';
@@ -29,7 +33,9 @@ async function fill(owner, model) {
   await owner.client(SessionServiceDefinition).acceptInvitation({ code, password: SIGN_IN.password, name: 'Дежурный' });
   await owner.client(ApiKeyServiceDefinition).createApiKey(once({ name: 'reports', scopes: ['read'] }));
   const [local] = (await owner.client(MachineServiceDefinition).listMachines({})).machines;
-  await owner.client(MachineServiceDefinition).updateMachine({ machineId: local.id, name: local.name, labels: { env: 'prod' } });
+  await owner
+    .client(MachineServiceDefinition)
+    .updateMachine({ machineId: local.id, name: local.name, labels: { env: 'prod' } });
   await owner.client(WorkerServiceDefinition).createWorker(once({ name: 'dba', memoryScope: 'MEMORY_SCOPE_CHANNEL' }));
   await channels.createChannel(once({ name: 'базы' }));
   await channels.sendMessage(once({ channel: 'базы', text: 'Ёлка 🎄, "quotes", a \\ and\na second line' }));

@@ -146,7 +146,9 @@ describe('a worker with skills', () => {
   });
 
   it('redacts the secrets in a result', async () => {
-    expect(await resultOf('remote', 'note')).to.include('postgres://app:[REDACTED').and.not.include('s3cr3t');
+    expect(await resultOf('remote', 'note'))
+      .to.include('postgres://app:[REDACTED')
+      .and.not.include('s3cr3t');
   });
 
   it('reports a failed tool, wrong arguments and a picture', async () => {

@@ -60,12 +60,18 @@ async function makeCall(server: SkillServer, call: SkillCall, token: string, con
   const { isError: failed = false, output } =
     repeatedRequest && !server.isRead(call.tool)
       ? { isError: true, output: 'The worker was interrupted, so this call may or may not have had its effect.' }
-      : await textOf(await server.call(call.tool, JSON.parse(call.argumentsJson) as Record<string, unknown>, caller.signal));
+      : await textOf(
+          await server.call(call.tool, JSON.parse(call.argumentsJson) as Record<string, unknown>, caller.signal),
+        );
   const finished = await caller.call(plane.exec.finishSkillCall, { executionId: execution.id, failed, output });
   return finished.execution ?? execution;
 }
 
-async function textOf({ content, structuredContent, isError }: CallToolResult): Promise<{ isError?: boolean; output: string }> {
+async function textOf({
+  content,
+  structuredContent,
+  isError,
+}: CallToolResult): Promise<{ isError?: boolean; output: string }> {
   const pieces = content.map((piece) => {
     if (piece.type === 'text') return piece.text;
     if (piece.type === 'resource' && 'text' in piece.resource) return piece.resource.text;
