@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { agentsBench } from './agentsBench.ts';
 import { cabinetBench } from './cabinetBench.ts';
 import { fleetBench } from './fleetBench.ts';
+import { floodBench } from './floodBench.ts';
 import { historyBench } from './historyBench.ts';
 import { idleBench } from './idleBench.ts';
 import { messageBench } from './messageBench.ts';
@@ -16,6 +17,7 @@ const BENCHMARKS = {
   fleet: fleetBench,
   messages: messageBench,
   agents: agentsBench,
+  flood: floodBench,
   history: historyBench,
   cabinet: cabinetBench,
 } satisfies Record<string, () => Promise<Record<string, number>>>;

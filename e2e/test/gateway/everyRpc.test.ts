@@ -12,6 +12,7 @@ import { expect } from 'chai';
 import { codeOf } from './support/calls.ts';
 import { call, type Outcome, type Rpc, RPCS, textFieldsOf } from './support/descriptors.ts';
 import { furnish, type Furnished } from './support/furnish.ts';
+import { pastLimits } from './support/pastLimits.ts';
 import { isClassified, referenceOf, requestFor } from './support/requestFields.ts';
 
 type Caller = keyof Furnished['tokens'];
@@ -45,7 +46,7 @@ describe('every RPC in the contracts', () => {
   before(async () => {
     mesh = await startMesh({
       without: ['supervisor'],
-      env: { NYX_ROLLUP_AFTER_RECORDS: '5', NYX_NOTIFY_ALLOWED_HOSTS: '127.0.0.1' },
+      env: { NYX_ROLLUP_AFTER_RECORDS: '5', NYX_NOTIFY_ALLOWED_HOSTS: '127.0.0.1', NODE_OPTIONS: '--max-old-space-size=128' },
     });
     [first, second] = await Promise.all([furnish(mesh, MARK), furnish(mesh, 'porridge')]);
   });
@@ -109,6 +110,24 @@ describe('every RPC in the contracts', () => {
     }
     const { approval } = await mesh.connect(operator).client(ApprovalServiceDefinition).getApproval({ approvalId });
     expect(approval).to.deep.include({ state: 'APPROVAL_STATE_PENDING', decisions: [] });
+  });
+
+  it('refuses each field just past each of its limits, by name, with a heap of 128 MiB', async () => {
+    const wrong: string[] = [];
+    let count = 0;
+    for (const rpc of RPCS.filter(({ access, requestStream }) => isPublic(access) && !requestStream)) {
+      const [caller] = callersOf(rpc);
+      const token = caller ? first.tokens[caller] : rpc.access.anyone ? undefined : mesh.layout.secrets.supervisorToken;
+      const connection = mesh.connect(token);
+      for (const { request, refusal } of pastLimits(rpc.method.input, first)) {
+        const outcome = call(connection, rpc, [request], AbortSignal.timeout(30_000));
+        await outcome.ended;
+        count++;
+        if (outcome.seen !== refusal) wrong.push(`${rpc.name}: ${refusal} Got ${outcome.code}: ${outcome.seen}`);
+      }
+    }
+    expect(wrong).to.deep.equal([]);
+    expect(count).to.be.above(300);
   });
 
   describe('called by a second organization', () => {
