@@ -57,7 +57,7 @@ async function outrunSubscribers(
     const text = `${number} ${MESSAGE}`.slice(0, MESSAGE.length);
     await owner.client(ChannelServiceDefinition).sendMessage({ requestId: randomUUID(), channel: general.id, text });
   }
-  for (let expected = 0; expected < messages; ) {
+  for (let expected = 0; expected < messages;) {
     const next = await streams[0]!.next();
     if (next.done) throw new Error('The slow subscriber was cut off.');
     const text = next.value.message?.text;

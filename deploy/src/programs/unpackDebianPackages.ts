@@ -1,5 +1,6 @@
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
+import { glob } from 'tinyglobby';
 import { runToEnd } from '../processes/runToEnd.ts';
 
 /** Unpacks the packages into `folder`, with whichever of their dependencies this system lacks. */
@@ -37,10 +38,13 @@ export async function unpackDebianPackages(packages: string[], folder: string, s
 
 /** The `LD_LIBRARY_PATH` that programs unpacked in `folder` need. */
 export async function debianLibraryPath(folder: string): Promise<string> {
-  const folders: string[] = [];
-  for (const parent of [join(folder, 'usr/lib'), join(folder, 'lib')]) {
-    const entries = await readdir(parent).catch(() => []);
-    folders.push(parent, ...entries.filter((name) => name.includes('-linux-')).map((name) => join(parent, name)));
-  }
-  return folders.join(delimiter);
+  // A library's private folder, such as pulseaudio's, is named inside it by an absolute path that does not exist here.
+  const patterns = ['{usr/,}lib', '{usr/,}lib/*-linux-*', 'usr/lib/*-linux-*/*'];
+  const folders = await glob(patterns, {
+    cwd: folder,
+    onlyDirectories: true,
+    expandDirectories: false,
+    absolute: true,
+  });
+  return folders.sort().join(delimiter);
 }

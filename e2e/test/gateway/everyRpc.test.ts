@@ -46,7 +46,11 @@ describe('every RPC in the contracts', () => {
   before(async () => {
     mesh = await startMesh({
       without: ['supervisor'],
-      env: { NYX_ROLLUP_AFTER_RECORDS: '5', NYX_NOTIFY_ALLOWED_HOSTS: '127.0.0.1', NODE_OPTIONS: '--max-old-space-size=128' },
+      env: {
+        NYX_ROLLUP_AFTER_RECORDS: '5',
+        NYX_NOTIFY_ALLOWED_HOSTS: '127.0.0.1',
+        NODE_OPTIONS: '--max-old-space-size=128',
+      },
     });
     [first, second] = await Promise.all([furnish(mesh, MARK), furnish(mesh, 'porridge')]);
   });
