@@ -139,7 +139,9 @@ export class Outbox implements Running {
   }
 
   private async attempt(events: Call['events']): Promise<void> {
-    const [{ id, method, organizationId }] = events;
+    const [{ id, method, organizationId }, ...others] = events;
+    if (others.length > 0)
+      this.log.debug({ alsoFor: others.map(({ requestId }) => requestId) }, 'sending events together');
     try {
       await this.senderFor(method)(Buffer.concat(events.map(({ payload }) => payload)), { organizationId });
       for (const event of events) this.delivered.add(event.id);

@@ -73,6 +73,8 @@ describe('two gateways in SaaS mode', () => {
   });
 
   it('carry one request id from the caller through the outbox, and give it back', async () => {
+    // Audit events that are sent together go under the first one's id.
+    await eventually(async () => (await mesh.sql('SELECT 1 FROM identity_outbox')).length === 0);
     const id = randomUUID();
     let returned: string | undefined;
     await team.owner.client(OperatorServiceDefinition).inviteOperator(

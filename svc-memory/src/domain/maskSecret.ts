@@ -24,13 +24,16 @@ export async function maskSecret({ database, chat }: Sources, caller: Principal,
   if (masking.text.length < MIN_LENGTH) {
     throw invalid('request.invalid', `Give at least ${MIN_LENGTH} characters: fewer would garble ordinary text.`);
   }
+  await database.transaction(async (transaction) =>
+    transaction.audit(organizationId, caller, { action: 'memory.secret.masked' }),
+  );
+  // First, since this stops the workers that hold the text. A withdrawn card would send them on with it.
+  await chat.mask(organizationId, masking);
   await database.transaction(async (transaction) => {
-    transaction.audit(organizationId, caller, { action: 'memory.secret.masked' });
     transaction.send(ApprovalInternalServiceDefinition, 'maskText', organizationId, masking);
     transaction.send(ExecInternalServiceDefinition, 'maskText', organizationId, masking);
     transaction.send(AuditInternalServiceDefinition, 'maskText', organizationId, masking);
   });
-  await chat.mask(organizationId, masking);
   await maskNotes(database, organizationId, masking);
   await maskSummaries(database, organizationId, masking);
 }
