@@ -21,6 +21,9 @@ const LATIN_TWINS = /[аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈ
 const ASCII_LETTER = /[A-Za-z]/;
 const PLAIN_ASCII = /^[\t\n -~]*$/;
 const WORDS_AND_SINGLES = /[\p{L}\p{M}]+|[^]/gu;
+/** What has no shape of its own, but for tabs, line feeds and the marks that hold an emoji together. */
+const HIDDEN_IN_PROSE =
+  /(?![\t\n]|(?<=\p{Extended_Pictographic})\uFE0F|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?)\u200D)([\p{C}\p{Default_Ignorable_Code_Point}\u2800\u2028\u2029])/u;
 
 /** Splits text so that each invisible, bidirectional, control or look-alike character is a piece of its own. */
 export function reveal(text: string): RevealedPiece[] {
@@ -39,11 +42,22 @@ export function reveal(text: string): RevealedPiece[] {
   return pieces;
 }
 
+/** As `reveal`, but look-alikes stay: dashes, curly quotes and one-letter Russian words are at home in a sentence. */
+export function revealProse(text: string): RevealedPiece[] {
+  return text.split(HIDDEN_IN_PROSE).flatMap((part, index) => (index % 2 === 0 ? { text: part } : reveal(part)));
+}
+
 /** The text with each suspicious character written as an escape, such as `\u{202E}`. */
 export function revealAsText(text: string): string {
-  return reveal(text)
-    .map((piece) => (piece.suspicious ? escapeCharacter(piece.text) : piece.text))
-    .join('');
+  return withEscapes(reveal(text));
+}
+
+export function revealProseAsText(text: string): string {
+  return withEscapes(revealProse(text));
+}
+
+function withEscapes(pieces: RevealedPiece[]): string {
+  return pieces.map((piece) => (piece.suspicious ? escapeCharacter(piece.text) : piece.text)).join('');
 }
 
 function escapeCharacter(character: string): string {

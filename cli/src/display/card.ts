@@ -1,4 +1,4 @@
-import { revealAsText } from '@nythronix/policy/reveal';
+import { revealAsText, revealProseAsText } from '@nythronix/policy/reveal';
 import type { Approval, Classification } from '@nythronix/proto/approval';
 import { fields, indented, oneLine, timeText, wordFor } from './text.ts';
 
@@ -24,7 +24,7 @@ export function cardText(approval: Approval, approvers?: string[]): string {
       `${approved ? 'approved' : 'rejected'} by ${operator?.name}${comment && `: ${comment}`}`,
   );
   const body = fields({
-    Why: revealAsText(approval.reason),
+    Why: revealProseAsText(approval.reason),
     'Asked by': approval.requester?.name,
     Policy: classification && stagesText(classification),
     Warning: classification?.opaque ? 'It runs code that cannot be seen through, and could do anything.' : undefined,

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { button, card, goTo, openCabinet, pick, say, sees, timeline } from '@nythronix/e2e/browser';
 import { sharedMesh } from '@nythronix/e2e/mesh';
+import { runCommand } from '@nythronix/e2e/scriptedModel';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { ApiKeyServiceDefinition } from '@nythronix/proto/identity';
 import { ChannelServiceDefinition } from '@nythronix/proto/chat';
@@ -70,6 +71,15 @@ describe('hostile text in the cabinet', () => {
     await say(page, `/run touch '${folder}/a\u200Bb\u202Ec'`);
     await sees(card(page, 'touch'), `${folder}/a\\u{200B}b\\u{202E}c`);
     await sees(card(page, 'touch'), 'invisible or look-alike characters');
+  });
+
+  it("leaves the dashes, quotes and short words of a card's reason as they are", async () => {
+    const reason = 'Диск у web-1 полон — it’s “safe”';
+    organization.model.script(runCommand('local', `mkdir ${folder}/prose`, `${reason}\u202E`));
+
+    await say(page, 'Make room.');
+
+    await sees(card(page, 'mkdir'), `${reason}\\u{202E}`);
   });
 
   it('exports the audit log with no formula in the CSV, and as JSON Lines that verify offline', async () => {

@@ -26,7 +26,7 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
   return (
     <>
       <Facts>
-        <Fact label={words.why}>{approval.reason && <Revealed text={approval.reason} />}</Fact>
+        <Fact label={words.why}>{approval.reason && <Revealed text={approval.reason} isProse />}</Fact>
         <Fact label={waits ? words.willRunOn : words.decidedTargets}>
           <Targets approval={approval} />
         </Fact>

@@ -22,7 +22,13 @@ export function CardPlan({ approval, facts }: { approval: Approval; facts: React
   return (
     <>
       {fileEdit && (
-        <Part label={<Revealed text={`${words.fileEdit} ${fileEdit.path}`} />}>
+        <Part
+          label={
+            <>
+              {words.fileEdit} <Revealed text={fileEdit.path} />
+            </>
+          }
+        >
           <Diff text={fileEdit.diff} />
         </Part>
       )}

@@ -12,7 +12,7 @@ export function Explanation({ classification: { stages, reason } }: { classifica
     <Stack gap={8} mt={8} style={{ overflowWrap: 'anywhere' }}>
       {!isReasonRepeated && (
         <Text size="sm">
-          <Revealed text={reason} />
+          <Revealed text={reason} isProse />
         </Text>
       )}
       {stages.map((stage, index) => (
@@ -24,7 +24,7 @@ export function Explanation({ classification: { stages, reason } }: { classifica
             </Text>
           </Group>
           <Text size="xs" c="dimmed" mt={2}>
-            <Revealed text={stage.reason} />
+            <Revealed text={stage.reason} isProse />
           </Text>
         </div>
       ))}

@@ -26,6 +26,7 @@ import { AuditFilters } from './AuditFilters.tsx';
 import { EventDetail } from './EventDetail.tsx';
 import { exportCheckpoint, exportEvents } from './exportEvents.ts';
 import { filterOf } from './filterOf.ts';
+import { isProse } from './isProse.ts';
 import { words } from './words.ts';
 
 const GIST_CHARACTERS = 200;
@@ -90,7 +91,10 @@ function Gist({ of: { details } }: { of: Event }): ReactNode {
       lineClamp={2}
       style={{ overflowWrap: 'anywhere' }}
     >
-      <Revealed text={gist.length > GIST_CHARACTERS ? `${gist.slice(0, GIST_CHARACTERS).toWellFormed()}…` : gist} />
+      <Revealed
+        text={gist.length > GIST_CHARACTERS ? `${gist.slice(0, GIST_CHARACTERS).toWellFormed()}…` : gist}
+        isProse={readable.every(([name]) => isProse(name))}
+      />
     </Text>
   );
 }

@@ -10,6 +10,7 @@ import type { DialogProps } from '../ui/dialogs.tsx';
 import { Fact, Facts } from '../ui/Facts.tsx';
 import { Revealed } from '../ui/Revealed.tsx';
 import { Time } from '../ui/Time.tsx';
+import { isProse } from './isProse.ts';
 import { words } from './words.ts';
 
 export function EventDetail({ event, onClose }: DialogProps & { event: Event }): ReactNode {
@@ -38,7 +39,7 @@ export function EventDetail({ event, onClose }: DialogProps & { event: Event }):
         <Facts>
           {Object.entries(details).map(([name, value]) => (
             <Fact key={name} label={name}>
-              {value && <Revealed text={value} />}
+              {value && <Revealed text={value} isProse={isProse(name)} />}
             </Fact>
           ))}
           <Fact label={words.subject}>{subjectId && <code>{subjectId}</code>}</Fact>

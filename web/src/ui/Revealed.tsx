@@ -1,4 +1,4 @@
-import { reveal } from '@nythronix/policy/reveal';
+import { reveal, revealProse } from '@nythronix/policy/reveal';
 import { Fragment, type ReactNode } from 'react';
 import classes from './ui.module.css';
 
@@ -17,9 +17,9 @@ function withWholeOptions(text: string): ReactNode {
   );
 }
 
-/** Text with each invisible, bidirectional or look-alike character shown as an escape. */
-export function Revealed({ text }: { text: string }): ReactNode {
-  return reveal(text).map((piece, index) => {
+/** Text with each invisible, bidirectional or look-alike character shown as an escape. Prose keeps its look-alikes. */
+export function Revealed({ text, isProse }: { text: string; isProse?: boolean }): ReactNode {
+  return (isProse ? revealProse : reveal)(text).map((piece, index) => {
     if (!piece.suspicious) return <Fragment key={index}>{withWholeOptions(piece.text)}</Fragment>;
     const codePoint = (piece.text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
     return (
