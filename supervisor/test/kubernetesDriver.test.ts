@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { KubeConfig } from '@kubernetes/client-node';
 import { testCluster } from '@nythronix/e2e/testCluster';
 import { expect } from 'chai';
 import { nameOf } from '../src/drivers/copyNames.ts';
@@ -44,6 +47,23 @@ describe("the kubernetes driver, on a real API server with the chart's rights", 
 
   it("has no rights in the control plane's namespace, and says so", async () => {
     expect(await open(cluster.namespace).list().catch(String)).to.match(/answered 403: pods is forbidden/);
+  });
+});
+
+describe('the kubernetes driver, on an API server that never answers', () => {
+  it('gives up on every call', async () => {
+    const silent = createServer(() => {}).listen(0, '127.0.0.1');
+    await once(silent, 'listening');
+    const config = new KubeConfig();
+    const server = `http://127.0.0.1:${silent.address().port}`;
+    config.loadFromClusterAndUser({ name: 'silent', server, skipTLSVerify: true }, { name: 'supervisor' });
+    const driver = new KubernetesDriver(TEMPLATE, 'workers', config, 50);
+
+    const calls = [driver.list(), driver.start({ ...newCopy(), env: {} }), driver.remove(newCopy())];
+    const failures = await Promise.all(calls.map((call) => call.catch(String)));
+    silent.close();
+
+    expect(failures).to.deep.equal(Array(3).fill('Error: Kubernetes did not answer in time.'));
   });
 });
 

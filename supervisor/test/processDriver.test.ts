@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { expect } from 'chai';
@@ -12,12 +12,32 @@ describe('the process driver', () => {
 
   driverContract(open);
 
-  it('leaves alone a program that took the id of a dead copy', async () => {
+  for (const platform of ['linux', 'darwin']) {
+    it(`on ${platform}, tells its own copy from a program that took the id of a dead one`, async () => {
+      const [dead, live] = [newCopy(), newCopy()];
+      const driver = await open();
+      await driver.start({ ...live, env: {} });
+      writeFileSync(join(folder, `${nameOf(dead)}.json`), JSON.stringify({ ...dead, pid: process.pid }));
+      const actual = process.platform;
+      Object.defineProperty(process, 'platform', { value: platform });
+      try {
+        expect(await driver.list()).to.have.deep.members([live, { ...dead, exitReason: 'It exited' }]);
+        for (const copy of [dead, live]) await driver.remove(copy);
+        expect(await driver.list()).to.deep.equal([]);
+      } finally {
+        Object.defineProperty(process, 'platform', { value: actual });
+      }
+    });
+  }
+
+  it("sets a running worker's log aside at 20 MiB", async () => {
     const copy = newCopy();
-    writeFileSync(join(folder, `${nameOf(copy)}.json`), JSON.stringify({ ...copy, pid: process.pid }));
+    const log = join(folder, `${copy.workerId}.log`);
     const driver = await open();
-    expect(await driver.list()).to.deep.equal([{ ...copy, exitReason: 'It exited' }]);
-    await driver.remove(copy);
-    expect(await driver.list()).to.deep.equal([]);
+    await driver.start({ ...copy, env: {} });
+    truncateSync(log, 20 * 2 ** 20);
+
+    expect(await driver.list()).to.deep.equal([copy]);
+    expect([log, `${log}.1`].map((path) => statSync(path).size)).to.deep.equal([0, 20 * 2 ** 20]);
   });
 });

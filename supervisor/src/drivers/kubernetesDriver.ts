@@ -1,4 +1,11 @@
-import { ApiException, CoreV1Api, KubeConfig, type V1Pod } from '@kubernetes/client-node';
+import {
+  ApiException,
+  CoreV1Api,
+  createConfiguration,
+  KubeConfig,
+  ServerConfiguration,
+  type V1Pod,
+} from '@kubernetes/client-node';
 import { identityIn, labelsOf, nameOf } from './copyNames.ts';
 import type { ContainerTemplate, Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
 import { podFailure } from './podFailure.ts';
@@ -6,6 +13,7 @@ import { podFailure } from './podFailure.ts';
 /** The chart's network policies select workers by it. */
 const COMPONENT_LABEL = 'app.kubernetes.io/component';
 const STOP_GRACE_SECS = 3;
+const CALL_LIMIT_MS = 30_000;
 
 /** Runs each worker in a pod with no rights. Its credential and keys are in a Secret that goes with the pod. */
 export class KubernetesDriver implements Driver {
@@ -13,10 +21,10 @@ export class KubernetesDriver implements Driver {
   private readonly namespace: string;
   private readonly api: CoreV1Api;
 
-  constructor(template: ContainerTemplate, namespace: string, config: KubeConfig) {
+  constructor(template: ContainerTemplate, namespace: string, config: KubeConfig, callLimitMs = CALL_LIMIT_MS) {
     this.template = template;
     this.namespace = namespace;
-    this.api = config.makeApiClient(CoreV1Api);
+    this.api = clientWithTimeLimit(config, callLimitMs);
   }
 
   async list(): Promise<Copy[]> {
@@ -100,12 +108,34 @@ export function defaultKubeConfig(): KubeConfig {
   return config;
 }
 
+/** The client that `makeApiClient` gives waits for an answer for ever. */
+function clientWithTimeLimit(config: KubeConfig, limitMs: number): CoreV1Api {
+  const cluster = config.getCurrentCluster();
+  if (!cluster) throw new Error('KUBECONFIG names no current cluster.');
+  return new CoreV1Api(
+    createConfiguration({
+      baseServer: new ServerConfiguration(cluster.server, {}),
+      authMethods: { default: config },
+      promiseMiddleware: [
+        {
+          pre: async (request) => {
+            request.setSignal(AbortSignal.timeout(limitMs));
+            return request;
+          },
+          post: async (response) => response,
+        },
+      ],
+    }),
+  );
+}
+
 function unlessMissing(error: unknown): void {
   if (!(error instanceof ApiException && error.code === 404)) explain(error);
 }
 
 /** The client's own message holds the whole answer, headers included. */
 function explain(error: unknown): never {
+  if (error instanceof Error && error.name === 'AbortError') throw new Error('Kubernetes did not answer in time.');
   if (!(error instanceof ApiException)) throw error;
   const body: unknown = error.body;
   const status = (typeof body === 'string' && body.startsWith('{') ? JSON.parse(body) : body) as { message?: string };

@@ -1,14 +1,16 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, open, readdir, readFile, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { pause } from '@nythronix/kit/running';
 import { nameOf } from './copyNames.ts';
 import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
 import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
 
 const TERM_GRACE_MS = 3000;
-/** What a worker and its MCP servers need of the host. The supervisor's own secrets are not among them. */
+const MAX_LOG_BYTES = 20 * 2 ** 20;
+/** What a worker needs of the host. The supervisor's own secrets are not among them. */
 const INHERITED = /^(PATH|HOME|LANG|TZ|TMPDIR|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
 
 interface ProcessRecord extends CopyIdentity {
@@ -40,7 +42,12 @@ export class ProcessDriver implements Driver {
       const record = await readRecord(join(this.folder, file));
       if (!record) continue;
       const { pid, ...copy } = record;
-      copies.push((await isAlive(record)) ? copy : { ...copy, exitReason: await this.explainExit(copy) });
+      if (await isAlive(record)) {
+        await capLog(this.logPath(copy)).catch(unlessMissing);
+        copies.push(copy);
+      } else {
+        copies.push({ ...copy, exitReason: await this.explainExit(copy) });
+      }
     }
     return copies;
   }
@@ -104,6 +111,13 @@ function unlessMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code !== 'ENOENT' && error.code !== 'ESRCH') throw error;
 }
 
+/** The worker holds the file open, so it is emptied in place. On a full disk the older lines are lost. */
+async function capLog(path: string): Promise<void> {
+  if ((await stat(path)).size < MAX_LOG_BYTES) return;
+  await copyFile(path, `${path}.1`).catch(() => undefined);
+  await truncate(path);
+}
+
 async function readRecord(path: string): Promise<ProcessRecord | undefined> {
   const text = await readFile(path, 'utf8').catch(unlessMissing);
   // A power cut can leave it empty, and then its process is gone too.
@@ -112,9 +126,20 @@ async function readRecord(path: string): Promise<ProcessRecord | undefined> {
 
 /** The copy's name is among its arguments, so a pid that another program has taken is not mistaken for it. */
 async function isAlive(record: ProcessRecord): Promise<boolean> {
-  if (process.platform !== 'linux') return signal(record.pid, 0);
-  const commandLine = await readFile(`/proc/${record.pid}/cmdline`, 'utf8').catch(unlessMissing);
-  return commandLine?.split('\0').includes(nameOf(record)) ?? false;
+  return (await argumentsOf(record.pid)).includes(nameOf(record));
+}
+
+async function argumentsOf(pid: number): Promise<string[]> {
+  if (process.platform === 'linux') {
+    return (await readFile(`/proc/${pid}/cmdline`, 'utf8').catch(unlessMissing))?.split('\0') ?? [];
+  }
+  try {
+    const { stdout } = await promisify(execFile)('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)]);
+    return stdout.split(/\s/);
+  } catch (error) {
+    if ((error as { code?: unknown }).code === 1) return []; // No process has that id.
+    throw error;
+  }
 }
 
 async function endsBy(record: ProcessRecord, name: NodeJS.Signals): Promise<boolean> {
@@ -125,7 +150,7 @@ async function endsBy(record: ProcessRecord, name: NodeJS.Signals): Promise<bool
   return true;
 }
 
-function signal(pid: number, name: NodeJS.Signals | 0): boolean {
+function signal(pid: number, name: NodeJS.Signals): boolean {
   try {
     return process.kill(pid, name);
   } catch {
