@@ -67,7 +67,7 @@ ingress:
   className: ''
   annotations: {}
   tlsSecret: ''
-# The addresses or subnets of your ingress controller, whose X-Forwarded-For is believed.
+# Required with the ingress: the addresses or subnets of its controller, whose X-Forwarded-For is believed.
 trustedProxies: []
 
 # The port for agents and nyx. The gateway ends its TLS, so it is passed through as TCP.

@@ -25,6 +25,9 @@ spec:
   ports:
     - { name: grpc, port: {{ .Values.grpc.port }}, targetPort: grpc }
 {{- if .Values.ingress.enabled }}
+{{- if not .Values.trustedProxies }}
+{{- fail "Set trustedProxies to the subnet of your ingress controller's pods, such as [10.244.0.0/16]. Without it all visitors share one address, and one person's wrong passwords lock everyone out." }}
+{{- end }}
 {{- $host := (urlParse (include "nythronix.publicUrl" .)).hostname | lower }}
 ---
 apiVersion: networking.k8s.io/v1

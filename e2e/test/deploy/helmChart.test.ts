@@ -151,6 +151,7 @@ describe('the Helm chart, on a real API server', () => {
 
   for (const [option, message] of [
     ['storesSecret=', 'Set storesSecret'],
+    ['ingress.enabled=true', 'Set trustedProxies'],
     ['publicUrl=nythronix.example.com', 'publicUrl must look like'],
     ['workers.namespace=nythronix', 'workers.namespace must differ'],
   ]) {
