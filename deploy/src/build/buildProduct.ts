@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../../setup/lock.mjs';
 import { runToEnd } from '../processes/runToEnd.ts';
@@ -7,7 +6,7 @@ import { CHECKOUT } from './checkout.ts';
 import { type BuildStep, runIfChanged } from './runIfChanged.ts';
 
 const CONTRACTS = ['buf*.yaml', 'proto/*.ts', 'proto/nythronix/**'];
-const SHARED_SOURCES = [...CONTRACTS, 'package-lock.json', 'policy/src/**'];
+const SHARED_SOURCES = [...CONTRACTS, 'package-lock.json', '{kit,policy}/{package.json,src/**}'];
 
 const generateContracts: BuildStep = {
   activity: 'Generating code from the contracts',
@@ -25,7 +24,7 @@ const bundleServices: BuildStep = {
 
 const buildAgent: BuildStep = {
   activity: 'Building the agent',
-  inputs: [...SHARED_SOURCES, 'kit/src/**', 'agent/**', '!agent/test/**'],
+  inputs: [...SHARED_SOURCES, 'agent/**', '!agent/test/**'],
   output: 'dist/agent',
   run: () => runToEnd(process.execPath, ['--import', 'tsx', 'agent/build.ts'], { cwd: CHECKOUT }),
 };
@@ -35,7 +34,7 @@ const buildCabinet: BuildStep = {
   inputs: [...SHARED_SOURCES, 'web/**', '!web/{out,test}/**', '!web/{next-env.d.ts,*.tsbuildinfo}'],
   output: 'web/out',
   run: () =>
-    runToEnd('npm', ['run', 'build', '--workspace', 'web', '--if-present'], {
+    runToEnd('npm', ['run', 'build', '--workspace', 'web'], {
       cwd: CHECKOUT,
       env: { ...process.env, NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' },
     }),
@@ -43,11 +42,10 @@ const buildCabinet: BuildStep = {
 
 /** Brings `dist/`, and on request `web/out/`, up to date with the sources. Several processes may call it at once. */
 export async function buildProduct({ web }: { web: boolean }): Promise<void> {
-  const has = (path: string): boolean => existsSync(join(CHECKOUT, path));
   await withLock(join(CHECKOUT, 'dist/.lock'), async () => {
     await runIfChanged(generateContracts);
     await runIfChanged(bundleServices);
-    if (has('agent/build.ts')) await runIfChanged(buildAgent);
+    await runIfChanged(buildAgent);
     if (web) await runIfChanged(buildCabinet);
   });
 }
