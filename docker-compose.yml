@@ -126,6 +126,8 @@ services:
       NYX_TLS_NAMES: gateway,${NYX_TLS_NAMES:-}
       NYX_MODE: ${NYX_MODE:-self-hosted}
       NYX_SUPERVISOR_TOKEN_FILE: /secrets/supervisor/token
+      # Whose password `nythronix reset-password` resets, if it is given no email.
+      NYX_OWNER_EMAIL: ${NYX_OWNER_EMAIL:-}
       NYX_WEB_DIR: web/out
       NYX_AGENT_DIST_DIR: dist/agent
     ports:

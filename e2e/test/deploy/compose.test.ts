@@ -65,7 +65,12 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
     atEndOfFile(() => model.stop());
     const grpcPort = await freePort();
     server = `localhost:${grpcPort}`;
-    const settings = { ...model.env, NYX_GRPC_PORT: grpcPort, NYX_PUBLIC_URL: 'https://nythronix.example.com' };
+    const settings = {
+      ...model.env,
+      NYX_GRPC_PORT: grpcPort,
+      NYX_OWNER_EMAIL: 'noor@example.com',
+      NYX_PUBLIC_URL: 'https://nythronix.example.com',
+    };
     const lines = Object.entries(settings).map((pair) => pair.join('='));
     config = await resolveCompose({ '.env': lines.join('\n') });
     install = await unpackLikeDockerfile(await packedProduct());
@@ -124,10 +129,10 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
     expect(stack.outputs.provision).to.contain('Sign in at https://nythronix.example.com');
   });
 
-  it('resets a password from inside the gateway', async () => {
-    const { stdout } = await stack.exec('gateway', ['nythronix', 'reset-password', 'owner@example.com']);
+  it("resets the first owner's password from inside the gateway", async () => {
+    const { stdout } = await stack.exec('gateway', ['nythronix', 'reset-password']);
 
-    expect(stdout).to.contain('one-time link: https://nythronix.example.com/');
+    expect(stdout).to.contain('noor@example.com').and.contain('one-time link: https://nythronix.example.com/');
   });
 
   it('is backed up, and restored into new volumes with its keys', async () => {
