@@ -3,7 +3,10 @@ import { findProgram, type Program, type ProgramSource } from '@nythronix/deploy
 const SOURCES = {
   chromium: { debian: { packages: ['chromium', 'chromium-common'], path: 'usr/lib/chromium/chromium' } },
   nginx: { debian: { packages: ['nginx'], path: 'usr/sbin/nginx' }, condaForge: ['nginx'] },
-  promtool: { debian: { packages: ['prometheus'], path: 'usr/bin/promtool' }, homebrew: 'prometheus' },
+  promtool: {
+    debian: { packages: ['prometheus'], path: 'usr/bin/promtool' },
+    byHand: { packages: { brew: 'prometheus' } },
+  },
   'prometheus-alertmanager': {
     debian: { packages: ['prometheus-alertmanager'], path: 'usr/bin/prometheus-alertmanager' },
   },

@@ -7,6 +7,7 @@ import { withLock } from '../../setup/lock.mjs';
 import { messageOf } from '@nythronix/kit/errors';
 import { runToEnd } from '../processes/runToEnd.ts';
 import { withProgress } from '../withProgress.ts';
+import { installCommand, type PackageManager } from './installCommand.ts';
 import { debianLibraryPath, unpackDebianPackages } from './unpackDebianPackages.ts';
 
 /** A program, and the packages that hold it. */
@@ -15,7 +16,8 @@ export interface ProgramSource {
   /** `path` is where the packages put it, such as `usr/sbin/nginx`. */
   debian?: { packages: string[]; path: string };
   condaForge?: string[];
-  homebrew?: string;
+  /** What a person is told when it cannot be fetched: the packages to install, and any other way out. */
+  byHand?: { packages: Partial<Record<PackageManager, string>>; otherwise?: string };
   /** Tells whether a copy on PATH will do. */
   accepts?(path: string): Promise<boolean>;
 }
@@ -35,34 +37,44 @@ interface PackageSource {
 }
 
 // Servers are often installed outside an ordinary user's PATH.
-const SERVER_FOLDERS = ['/usr/local/sbin', '/usr/sbin'];
+const searchPath = (): string => [process.env.PATH, '/usr/local/sbin', '/usr/sbin', '/sbin'].join(delimiter);
 
 /**
  * Finds a program on PATH, or else gets it from Debian or conda-forge into the user's cache folder.
  * It needs no root, and changes nothing outside that folder.
  */
 export async function findProgram(source: ProgramSource, signal?: AbortSignal): Promise<Program> {
-  const present = await findPresentProgram(source);
-  if (present) return present;
+  return (await findAnyProgram([source], signal)).program;
+}
 
+/** As `findProgram`, for programs that can stand in for each other. One that is present wins, then the earliest. */
+export async function findAnyProgram<Source extends ProgramSource>(
+  sources: Source[],
+  signal?: AbortSignal,
+): Promise<{ source: Source; program: Program }> {
+  for (const source of sources) {
+    const program = await findPresentProgram(source);
+    if (program) return { source, program };
+  }
   const failures: string[] = [];
-  for (const packages of packageSources(source)) {
-    if (!(await which(packages.tool, { nothrow: true }))) continue;
-    try {
-      await installOnce(source.name, packages, signal);
-      return await packages.program();
-    } catch (error) {
-      signal?.throwIfAborted();
-      failures.push(`From ${packages.title}: ${messageOf(error)}`);
+  for (const source of sources) {
+    for (const packages of packageSources(source)) {
+      if (!(await which(packages.tool, { nothrow: true }))) continue;
+      try {
+        await installOnce(source.name, packages, signal);
+        return { source, program: await packages.program() };
+      } catch (error) {
+        signal?.throwIfAborted();
+        failures.push(`From ${packages.title}: ${messageOf(error)}`);
+      }
     }
   }
-  throw new Error([...failures, `Could not get ${source.name}. Install it with: ${installCommand(source)}`].join('\n'));
+  throw new Error([...failures, await adviceFor(sources[0]!)].join('\n'));
 }
 
 /** Looks on PATH and in the cache, and downloads nothing. */
-export async function findPresentProgram(source: ProgramSource): Promise<Program | undefined> {
-  const searchPath = [process.env.PATH, ...SERVER_FOLDERS].join(delimiter);
-  const path = await which(source.name, { path: searchPath, nothrow: true });
+async function findPresentProgram(source: ProgramSource): Promise<Program | undefined> {
+  const path = await which(source.name, { path: searchPath(), nothrow: true });
   if (path && (!source.accepts || (await source.accepts(path)))) return { path, env: {} };
   return packageSources(source).find(isInstalled)?.program();
 }
@@ -113,8 +125,8 @@ async function installOnce(name: string, packages: PackageSource, signal?: Abort
   await withLock(`${packages.folder}.lock`, install, signal);
 }
 
-function installCommand({ name, debian, condaForge, homebrew }: ProgramSource): string {
-  if (process.platform === 'darwin') return `brew install ${homebrew ?? name}`;
-  if (debian) return `sudo apt-get install ${debian.packages.join(' ')}`;
-  return `micromamba install -c conda-forge ${(condaForge ?? [name]).join(' ')}`;
+async function adviceFor({ name, debian, byHand }: ProgramSource): Promise<string> {
+  const command = await installCommand({ 'apt-get': debian?.packages.join(' '), ...byHand?.packages }, searchPath());
+  const advice = command ? `Install it with: ${command}` : 'Install it, and put it on PATH.';
+  return [`Could not get ${name}. ${advice}`, byHand?.otherwise].filter(Boolean).join('\n');
 }

@@ -3,8 +3,9 @@ import { mkdir, realpath, rename, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { baseEnvironment } from '../processes/baseEnvironment.ts';
 import { runToEnd } from '../processes/runToEnd.ts';
-import { findPresentProgram, findProgram, type Program, type ProgramSource } from '../programs/findProgram.ts';
+import { findAnyProgram, type Program, type ProgramSource } from '../programs/findProgram.ts';
 import { withProgress } from '../withProgress.ts';
+import { BOTH_SERVERS } from './bothServers.ts';
 import { createSocketFolder } from './socketFolder.ts';
 import type { PrivateServer, ServerPlace } from './startStores.ts';
 
@@ -15,12 +16,12 @@ const SERVERS: Record<MysqlEngine, ProgramSource> = {
   mariadb: {
     name: 'mariadbd',
     debian: { packages: ['mariadb-server-core', 'mariadb-client-core'], path: 'usr/sbin/mariadbd' },
-    homebrew: 'mariadb redis',
+    byHand: BOTH_SERVERS,
   },
   mysql: {
     name: 'mysqld',
     condaForge: ['mysql-server=8.4'],
-    homebrew: 'mysql redis',
+    byHand: { ...BOTH_SERVERS, packages: { brew: 'mysql redis' } },
     accepts: async (path) => !(await runToEnd(path, ['--version'])).includes('MariaDB'),
   },
 };
@@ -47,7 +48,9 @@ export async function privateMysql(
   // Neither engine opens the other's files, so a data folder stays with the one that made it.
   const storedEngine = MYSQL_ENGINES.find((engine) => existsSync(join(place.folder, engine)));
   const required = storedEngine ?? wantedEngine;
-  const { engine, program } = await findServer(required ? [required] : MYSQL_ENGINES, signal);
+  const candidates = (required ? [required] : MYSQL_ENGINES).map((engine) => ({ ...SERVERS[engine], engine }));
+  const { source, program } = await findAnyProgram(candidates, signal);
+  const { engine } = source;
 
   const folder = join(place.folder, engine);
   const socket = join(place.socketFolder, 'mysql.sock');
@@ -72,22 +75,6 @@ export async function privateMysql(
 interface Server {
   engine: MysqlEngine;
   program: Program;
-}
-
-async function findServer(engines: readonly MysqlEngine[], signal?: AbortSignal): Promise<Server> {
-  for (const engine of engines) {
-    const program = await findPresentProgram(SERVERS[engine]);
-    if (program) return { engine, program };
-  }
-  let firstFailure: unknown;
-  for (const engine of engines) {
-    try {
-      return { engine, program: await findProgram(SERVERS[engine], signal) };
-    } catch (error) {
-      firstFailure ??= error;
-    }
-  }
-  throw firstFailure;
 }
 
 async function initialize(

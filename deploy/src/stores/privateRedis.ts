@@ -2,13 +2,14 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { baseEnvironment } from '../processes/baseEnvironment.ts';
 import { findProgram, type ProgramSource } from '../programs/findProgram.ts';
+import { BOTH_SERVERS } from './bothServers.ts';
 import type { PrivateServer, ServerPlace } from './startStores.ts';
 
 export const REDIS: ProgramSource = {
   name: 'redis-server',
   debian: { packages: ['redis-server', 'redis-tools'], path: 'usr/bin/redis-server' },
   condaForge: ['redis-server'],
-  homebrew: 'mariadb redis',
+  byHand: BOTH_SERVERS,
 };
 
 /** A Redis that only this user can reach, through a Unix socket. */
