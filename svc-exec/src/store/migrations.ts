@@ -40,7 +40,6 @@ export const migrations: Migration[] = [
       request_key CHAR(64) NOT NULL UNIQUE,
       request_hash CHAR(64) NOT NULL,
       state VARCHAR(40) NOT NULL,
-      revision INT NOT NULL,
       machine_id VARCHAR(36) NOT NULL,
       machine_name VARCHAR(160) NOT NULL,
       approval_id VARCHAR(36) NOT NULL,
@@ -97,4 +96,5 @@ export const migrations: Migration[] = [
       INDEX (time)
     ) ${TABLE_OPTIONS}`,
   ),
+  migration(7, 'AddExecutionRevision', 'ALTER TABLE exec_executions ADD COLUMN revision INT NOT NULL DEFAULT 0'),
 ];
