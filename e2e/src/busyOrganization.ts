@@ -47,6 +47,14 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
     text: 'Try restoring the latest backup.',
   };
   await integrations.createSchedule({ requestId: randomUUID(), ...schedule });
+  await integrations.createNotifier({
+    requestId: randomUUID(),
+    name: 'on-call',
+    kind: 'NOTIFIER_KIND_TELEGRAM',
+    channel: 'deploys', // No card appears there, so nothing is sent.
+    botToken: '123456:no-such-bot-anywhere-000000000000000',
+    chatId: '@acme_oncall',
+  });
   const { alertHook, secret } = await integrations.createAlertHook({
     requestId: randomUUID(),
     name: 'prometheus',
