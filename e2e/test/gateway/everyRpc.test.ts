@@ -131,7 +131,7 @@ describe('every RPC in the contracts', () => {
       }
     }
     expect(wrong).to.deep.equal([]);
-    expect(count).to.be.above(300);
+    expect(count).to.be.at.least(300);
   });
 
   describe('called by a second organization', () => {

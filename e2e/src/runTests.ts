@@ -1,0 +1,52 @@
+// `npm test`. The tests spend half their time waiting, so several runs of mocha go side by side. Mocha's own parallel
+// mode would stop and start the shared mesh for every file.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { CHECKOUT } from '@nythronix/deploy/build/checkout';
+import { globSync } from 'tinyglobby';
+
+/** A file runs in the first lane that matches it. They take about equally long. */
+const LANES = [
+  /^(e2e\/test\/(deploy|launcher|storedData)|deploy|supervisor|bench|agent)\//,
+  /^e2e\/test\/(web|gateway)\//,
+  /./,
+];
+const SUMMARY = /^(\d+) passed, (\d+) failed$/;
+
+interface Tally {
+  passed: number;
+  failed: number;
+  /** What mocha says after the last test, which is held back so that all failures stand together at the end. */
+  epilogue: string[];
+}
+
+async function runLane(files: string[], lane: number): Promise<Tally> {
+  const mocha = spawn('mocha', [...files, ...process.argv.slice(2)], {
+    cwd: CHECKOUT,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const closed = once(mocha, 'close');
+  const tally: Tally = { passed: 0, failed: 0, epilogue: [] };
+  for await (const line of createInterface({ input: mocha.stdout })) {
+    const [, passed, failed] = SUMMARY.exec(line) ?? [];
+    if (passed) Object.assign(tally, { passed: Number(passed), failed: Number(failed) });
+    else if (tally.epilogue.length > 0 || /^ {2}\d+ passing \(/.test(line)) tally.epilogue.push(line);
+    else if (line) console.log(`[${lane + 1}] ${line}`);
+  }
+  const [code, signal] = (await closed) as [number | null, string | null];
+  if (code !== 0 && tally.failed === 0) {
+    tally.failed = 1;
+    tally.epilogue.push(`  Lane ${lane + 1} was cut short (${signal ?? `exit code ${code}`}).`);
+  }
+  return tally;
+}
+
+const files = globSync('*/test/**/*.test.ts', { cwd: CHECKOUT }).sort();
+const filesOf = (lane: number): string[] => files.filter((file) => LANES.findIndex((one) => one.test(file)) === lane);
+const tallies = await Promise.all(LANES.map((_, lane) => runLane(filesOf(lane), lane)));
+const total = (kind: 'passed' | 'failed'): number => tallies.reduce((sum, tally) => sum + tally[kind], 0);
+
+console.log(`\n${tallies.flatMap(({ epilogue }) => epilogue).join('\n')}`);
+console.log(`${total('passed')} passed, ${total('failed')} failed`);
+process.exitCode = total('failed') > 0 ? 1 : 0;
