@@ -1,6 +1,6 @@
 // Turns a name into the thing, for the calls that take only an id.
 import { allPages } from '@nythronix/kit/allPages';
-import { invalid, notFound } from '@nythronix/kit/errors';
+import { hasCode, invalid, notFound } from '@nythronix/kit/errors';
 import {
   type Channel,
   ChannelServiceDefinition,
@@ -9,8 +9,15 @@ import {
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { type Machine, MachineServiceDefinition } from '@nythronix/proto/exec';
-import { type Operator, OperatorServiceDefinition } from '@nythronix/proto/identity';
+import {
+  type ApiKey,
+  ApiKeyServiceDefinition,
+  type Operator,
+  OperatorServiceDefinition,
+} from '@nythronix/proto/identity';
 import type { Cli } from './cli.ts';
+
+const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export function pickNamed<Thing extends { id: string; name: string }>(
   kind: string,
@@ -18,9 +25,12 @@ export function pickNamed<Thing extends { id: string; name: string }>(
   typed: string,
 ): Thing {
   const wanted = typed.trim().toLowerCase();
-  const [found, ...others] = things.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted);
-  if (others.length > 0) throw invalid('request.invalid', `More than one ${kind} is named "${typed}". Give its id.`);
-  if (found) return found;
+  const found = things.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted);
+  if (found.length > 1) {
+    const ids = found.map(({ id }) => id).join(', ');
+    throw invalid('request.invalid', `More than one ${kind} is named "${typed}". Give its id: ${ids}.`);
+  }
+  if (found[0]) return found[0];
   const known = things.slice(0, 20).map(({ name }) => name);
   throw notFound(`${kind}.not_found`, `No ${kind} is named "${typed}". Known: ${known.join(', ') || 'none'}.`);
 }
@@ -64,6 +74,29 @@ export async function machineNamed(cli: Cli, machine: string): Promise<Machine> 
   return pickNamed('machine', await allMachines(cli), machine);
 }
 
+/** For a filter on history, so it finds a revoked machine too. A name that was reused means the present one. */
 export async function machineIdOf(cli: Cli, machine: string | undefined): Promise<string | undefined> {
-  return machine && (await machineNamed(cli, machine)).id;
+  if (!machine || ID.test(machine)) return machine?.toLowerCase();
+  const { listMachines } = cli.client(MachineServiceDefinition);
+  const pages = await allPages((page) => listMachines({ ...page, includeRevoked: true }));
+  const all = pages.flatMap((page) => page.machines);
+  const namesInUse = new Set(all.filter(({ revoked }) => !revoked).map(({ name }) => name.toLowerCase()));
+  const machines = all.filter(({ name, revoked }) => !revoked || !namesInUse.has(name.toLowerCase()));
+  return pickNamed('machine', machines, machine).id;
+}
+
+export async function allKeys(cli: Cli): Promise<ApiKey[]> {
+  return (await allPages(cli.client(ApiKeyServiceDefinition).listApiKeys)).flatMap((page) => page.apiKeys);
+}
+
+/** An id is taken as it is, because its holder may be gone. */
+export async function actorIdOf(cli: Cli, actor: string | undefined): Promise<string | undefined> {
+  if (!actor || ID.test(actor)) return actor?.toLowerCase();
+  const keysInSight = allKeys(cli).catch((error: unknown) => {
+    if (hasCode(error, 'auth.forbidden')) return [];
+    throw error;
+  });
+  const [operators, workers, keys] = await Promise.all([allOperators(cli), allWorkers(cli), keysInSight]);
+  return pickNamed('actor', [...operators.map(({ id, email }) => ({ id, name: email })), ...workers, ...keys], actor)
+    .id;
 }

@@ -2,6 +2,7 @@ import { createReadStream, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { isSigned, verifyChain } from '@nythronix/kit/auditChain';
+import { EXPORT_FORMATS } from '@nythronix/kit/auditExport';
 import { invalid, messageOf } from '@nythronix/kit/errors';
 import { retryTransient } from '@nythronix/kit/retry';
 import {
@@ -13,11 +14,10 @@ import {
   VerifyChainResponse,
 } from '@nythronix/proto/audit';
 import type { Command } from 'commander';
-import { stringify } from 'csv-stringify/sync';
 import { limitOption, moment, pageOf, pageTokenOption, type Paging, wholeNumber } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { oneLine, table, timeText, withNextPage } from '../display/text.ts';
-import { allOperators, allWorkers, channelIdOf, machineIdOf, pickNamed, present } from '../lookUp.ts';
+import { actorIdOf, channelIdOf, machineIdOf, present } from '../lookUp.ts';
 
 interface FilterOptions {
   action?: string;
@@ -28,25 +28,12 @@ interface FilterOptions {
   until?: Date;
 }
 
-const CSV_COLUMNS = [
-  'sequence',
-  'time',
-  'action',
-  'actor.kind',
-  'actor.name',
-  'subjectId',
-  'channelId',
-  'machineId',
-  'details',
-  'hash',
-];
-
 function withFilters(command: Command): Command {
   return command
     .option('--action <action>', 'such as agent.cmd_exec')
-    .option('--actor <actor>', "an operator's email, or a worker")
+    .option('--actor <actor>', "an operator's email, a worker, a key, or any actor's id")
     .option('-c, --channel <channel>', 'only in this channel')
-    .option('-m, --machine <machine>', 'only on this machine')
+    .option('-m, --machine <machine>', 'only on this machine, which may be revoked')
     .option('--since <time>', 'a time, or how long ago, such as 2h', moment)
     .option('--until <time>', 'the same', moment);
 }
@@ -55,15 +42,11 @@ async function filterFrom(
   cli: Cli,
   { action, actor, channel, machine, since, until }: FilterOptions,
 ): Promise<Partial<EventFilter>> {
-  const actors = actor
-    ? [...(await allOperators(cli)).map(({ id, email }) => ({ id, name: email })), ...(await allWorkers(cli))]
-    : [];
-  const [channelId, machineId] = [await channelIdOf(cli, channel), await machineIdOf(cli, machine)];
   return {
     action: action?.trim().toLowerCase(),
-    actorId: actor && pickNamed('actor', actors, actor).id,
-    channelId,
-    machineId,
+    actorId: await actorIdOf(cli, actor),
+    channelId: await channelIdOf(cli, channel),
+    machineId: await machineIdOf(cli, machine),
     since,
     until,
   };
@@ -117,15 +100,11 @@ export function addAuditCommands(program: Command, cli: Cli): void {
     .option('--csv', 'print CSV for a spreadsheet')
     .action(async ({ csv, ...options }: FilterOptions & { csv?: boolean }) => {
       const filter = await filterFrom(cli, options);
+      const { head, line } = EXPORT_FORMATS[csv ? 'csv' : 'jsonl'];
       await pipeline(
         async function* () {
-          if (csv) yield stringify([CSV_COLUMNS], { bom: true });
-          for await (const { events } of service().exportEvents({ filter })) {
-            const rows = events.map((event) => Event.toJSON(event));
-            yield csv
-              ? stringify(rows, { columns: CSV_COLUMNS, escape_formulas: true })
-              : rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-          }
+          yield head;
+          for await (const { events } of service().exportEvents({ filter })) yield events.map(line).join('');
         },
         process.stdout,
         { end: false },

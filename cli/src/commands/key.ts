@@ -1,20 +1,12 @@
-import { allPages } from '@nythronix/kit/allPages';
-import {
-  type ApiKey,
-  ApiKeyServiceDefinition,
-  CreateApiKeyResponse,
-  ListApiKeysResponse,
-} from '@nythronix/proto/identity';
+import { ApiKeyServiceDefinition, CreateApiKeyResponse, ListApiKeysResponse } from '@nythronix/proto/identity';
 import type { Command } from 'commander';
 import { commaList, count, requestIdOption } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { table, timeText } from '../display/text.ts';
-import { pickNamed } from '../lookUp.ts';
+import { allKeys, pickNamed } from '../lookUp.ts';
 
 export function addKeyCommands(program: Command, cli: Cli): void {
   const service = cli.lazyClient(ApiKeyServiceDefinition);
-  const allKeys = async (): Promise<ApiKey[]> =>
-    (await allPages(service().listApiKeys)).flatMap((page) => page.apiKeys);
   const group = program.command('key').description('API keys, which can ask for approval and never give it');
 
   group
@@ -31,7 +23,7 @@ export function addKeyCommands(program: Command, cli: Cli): void {
     .command('list')
     .description('List keys')
     .action(async () => {
-      const apiKeys = await allKeys();
+      const apiKeys = await allKeys(cli);
       cli.print(ListApiKeysResponse, { apiKeys, nextPageToken: '' }, () =>
         table(apiKeys, {
           name: (row) => row.name,
@@ -46,7 +38,7 @@ export function addKeyCommands(program: Command, cli: Cli): void {
     .command('revoke <key>')
     .description('Void a key, and end its open streams')
     .action(async (name: string) => {
-      await service().revokeApiKey({ apiKeyId: pickNamed('key', await allKeys(), name).id });
+      await service().revokeApiKey({ apiKeyId: pickNamed('key', await allKeys(cli), name).id });
       cli.done('Revoked.');
     });
 }

@@ -108,7 +108,7 @@ describe('the audit chain', () => {
       const event = { id: randomUUID(), time: new Date(), action: 'test.sheet', actor: { name: '=cmd|x' } };
       await internal.appendEvents({ events: [event] });
       const { stdout } = await organization.owner.nyx(['audit', 'export', '--csv', '--action', 'test.sheet']);
-      expect(stdout).to.include(",'=cmd|x,");
+      expect(stdout).to.include(`,"'=cmd|x",`);
     });
   });
 
