@@ -9,6 +9,7 @@ import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';
 import {
+  ApiKeyServiceDefinition,
   type IdentityProvider,
   OperatorServiceDefinition,
   SessionServiceDefinition,
@@ -167,6 +168,27 @@ describe('single sign-on', () => {
       expect(await ending).to.equal('auth.invalid');
     });
 
+    it('take the keys of someone who has left them, with their cards, on the record', async () => {
+      const { organization, url } = await newTeam();
+      const { id: machine, folder } = await organization.addMachine();
+      const subject = person(['sre']);
+      const keys = (await signOn(subject, url)).connection.client(ApiKeyServiceDefinition);
+      const { apiKey, token } = await keys.createApiKey({ requestId: randomUUID(), name: 'ci', scopes: ['exec'] });
+      const plan = { machine, command: `touch ${folder}.mark`, reason: 'Mark', channelId: organization.general.id };
+      const exec = mesh.connect(token).client(ExecServiceDefinition);
+      const { approval } = await exec.requestApproval({ ...plan, requestId: randomUUID() });
+
+      provider.people.get(subject)!.groups = [];
+      await signOn(subject, url);
+      const { owner } = organization;
+      await eventually(async () => {
+        const card = await owner.client(ApprovalServiceDefinition).getApproval({ approvalId: approval!.id });
+        expect(card.approval?.state).to.equal('APPROVAL_STATE_WITHDRAWN');
+        const { events } = await owner.client(AuditServiceDefinition).listEvents({ filter: { subjectId: apiKey!.id } });
+        expect(events[0]?.action).to.equal('identity.api_key.revoked');
+      });
+    });
+
     it('never demote an owner, nor let one in who has none', async () => {
       const subject = person(['staff'], { email: team.owner.email });
       expect(await (await signOn(subject)).self()).to.include({ id: team.owner.id, role: 'ROLE_OWNER' });
@@ -192,6 +214,12 @@ describe('single sign-on', () => {
       expect((await signOn(person(['dba'], { email_verified: undefined }))).error).to.equal('sso.email_unverified');
       expect((await signOn(person(['dba'], { email_verified: undefined }), url)).error).to.equal(null);
       expect((await signOn(person(['dba'], { email_verified: false }), url)).error).to.equal('sso.email_unverified');
+    });
+
+    it("can't give themselves a password that would outlive the provider's word", async () => {
+      const { connection, self } = await signOn(person(['sre']));
+      const reset = connection.client(OperatorServiceDefinition).resetPassword({ operator: (await self()).id });
+      expect(await codeOf(reset)).to.equal('operator.own_password');
     });
 
     it('stays out once deactivated', async () => {

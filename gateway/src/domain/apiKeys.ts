@@ -5,11 +5,11 @@ import type { Principal } from '@nythronix/kit/principal';
 import { hasRole } from '@nythronix/kit/roles';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { CreateApiKeyRequest } from '@nythronix/proto/identity';
-import { type Credential, credentialExists, type CredentialFilter, revokeCredentials } from '../store/credentials.ts';
+import { type Credential, credentialExists, type CredentialFilter } from '../store/credentials.ts';
 import type { Credentials, Issued } from './credentials.ts';
 import { DAY_MS, fromNow } from './durations.ts';
 import { lockCaller } from './members.ts';
-import { withdrawApprovals } from './operators.ts';
+import { revokeApiKeys } from './revocations.ts';
 import { nameOf, scopesOf } from './typedValues.ts';
 
 const DEFAULT_TTL_DAYS = 90;
@@ -54,11 +54,7 @@ export class ApiKeys {
     const filter = { ...keysOpenTo(principal), id };
     await this.database.transaction(async (tx) => {
       if (!(await credentialExists(tx.manager, filter))) throw notFound('api_key.not_found', 'There is no such key.');
-      for (const { details } of await revokeCredentials(tx, filter)) {
-        const { name } = details;
-        withdrawApprovals(tx, organizationId, id, `The key ${name} was revoked.`);
-        tx.audit(organizationId, principal, { action: 'identity.api_key.revoked', subjectId: id, details: { name } });
-      }
+      await revokeApiKeys(tx, principal, { id });
     });
     await this.database.outbox.tried(ApprovalInternalServiceDefinition, organizationId);
   }

@@ -9,6 +9,7 @@ import type { Operator, UpdateOperatorRequest } from '@nythronix/proto/identity'
 import { reviseCredentials, revokeCredentials } from '../store/credentials.ts';
 import { activeOwners, operatorsAfter, updateMembership } from '../store/memberships.ts';
 import { describeRights, lockCaller, requireOperator } from './members.ts';
+import { revokeApiKeys, withdrawApprovals } from './revocations.ts';
 import { haveSameCategories, isActiveOwner, requireMayChange } from './roleRules.ts';
 import { categoriesOf } from './typedValues.ts';
 
@@ -83,9 +84,8 @@ export async function changeOperator(
     await reviseCredentials(tx, { kinds: ['session', 'apiKey'], organizationId, subjectId: id });
   } else {
     await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], organizationId, subjectId: id });
-    const keys = await revokeCredentials(tx, { kinds: ['apiKey'], organizationId, subjectId: id });
-    for (const holder of [after, ...keys])
-      withdrawApprovals(tx, organizationId, holder.id, `${email} was deactivated.`);
+    await revokeApiKeys(tx, actor, { subjectId: id });
+    withdrawApprovals(tx, organizationId, id, `${email} was deactivated.`);
   }
 
   const verb = active === before.active ? 'updated' : active ? 'reactivated' : 'deactivated';
@@ -95,8 +95,4 @@ export async function changeOperator(
     subjectId: id,
     details: { email, ...describeRights(after), former_role: former.role, former_categories: former.categories },
   });
-}
-
-export function withdrawApprovals(tx: Transaction, organizationId: string, actorId: string, reason: string): void {
-  tx.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', organizationId, { actorId, reason });
 }

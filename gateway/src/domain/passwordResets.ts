@@ -5,7 +5,7 @@ import type { Transaction } from '@nythronix/kit/transaction';
 import type { Operator } from '@nythronix/proto/identity';
 import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
 import { type Credential, revokeCredentials } from '../store/credentials.ts';
-import { belongsElsewhere } from '../store/memberships.ts';
+import { belongsElsewhere, hasProviderSubject } from '../store/memberships.ts';
 import { lockOrganization, organizationsOf } from '../store/organizations.ts';
 import type { Credentials } from './credentials.ts';
 import { DAY_MS, fromNow } from './durations.ts';
@@ -98,10 +98,15 @@ async function requireMayReset(
       `${target.email} also belongs to another organization, so only the server's host can reset the password.`,
     );
   }
-  if (admin.id === target.id && (await lockAccount(tx.manager, target.id)).passwordHash) {
+  if (admin.id !== target.id) return;
+  if ((await lockAccount(tx.manager, target.id)).passwordHash) {
     throw forbidden(
       'operator.own_password',
       'Change your own password by giving the present one, or ask another admin.',
     );
+  }
+  // A password would outlive their account at the provider.
+  if (await hasProviderSubject(tx.manager, organizationId, target.id)) {
+    throw forbidden('operator.own_password', 'You use single sign-on, so only another admin can give you a password.');
   }
 }

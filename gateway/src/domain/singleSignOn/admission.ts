@@ -15,6 +15,7 @@ import {
 } from '../../store/memberships.ts';
 import { describeRights, principalOf, requireOperator } from '../members.ts';
 import { changeOperator } from '../operators.ts';
+import { revokeApiKeys } from '../revocations.ts';
 import { emailOf } from '../typedValues.ts';
 import type { Person } from './claims.ts';
 import { rightsOf } from './groupMappings.ts';
@@ -44,11 +45,11 @@ export async function admit(
 
   // Groups never demote an owner, so that no mistake at the provider leaves the organization without one.
   if (member.role === 'ROLE_OWNER') return mapped && member.id;
-  if (member.active) {
-    await changeOperator(tx, servicePrincipal('single sign-on', organizationId), member, { ...member, ...rights });
-  }
+  const actor = servicePrincipal('single sign-on', organizationId);
+  if (member.active) await changeOperator(tx, actor, member, { ...member, ...rights });
   if (isWelcome) return member.id;
-  await revokeCredentials(tx, { kinds: ['session', 'apiKey'], organizationId, subjectId: member.id });
+  await revokeCredentials(tx, { kinds: ['session'], organizationId, subjectId: member.id });
+  await revokeApiKeys(tx, actor, { subjectId: member.id });
   return undefined;
 }
 

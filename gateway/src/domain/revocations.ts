@@ -1,0 +1,22 @@
+import type { Principal } from '@nythronix/kit/principal';
+import type { Transaction } from '@nythronix/kit/transaction';
+import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
+import { revokeCredentials } from '../store/credentials.ts';
+
+/** Revokes one key or all of a maker's, withdraws their cards, and audits each. */
+export async function revokeApiKeys(
+  tx: Transaction,
+  actor: Principal,
+  which: { id: string } | { subjectId: string },
+): Promise<void> {
+  const { organizationId } = actor;
+  for (const { id, details } of await revokeCredentials(tx, { kinds: ['apiKey'], organizationId, ...which })) {
+    const { name } = details;
+    withdrawApprovals(tx, organizationId, id, `The key ${name} was revoked.`);
+    tx.audit(organizationId, actor, { action: 'identity.api_key.revoked', subjectId: id, details: { name } });
+  }
+}
+
+export function withdrawApprovals(tx: Transaction, organizationId: string, actorId: string, reason: string): void {
+  tx.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', organizationId, { actorId, reason });
+}
