@@ -28,7 +28,9 @@ describe('an alert hook', () => {
     };
     const tasks = () => mesh.sql('SELECT state, worker_name FROM chat_tasks WHERE channel_id = ?', [channel.id]);
     const alerts = async () => (await service.listAlerts({ alertHook: alertHook.id, pageSize: 500 })).alerts;
-    return { ...alertHook, secret, request, channel, post, tasks, alerts, log: () => history(owner, channel) };
+    const problem = async () =>
+      (await service.listAlertHooks({})).alertHooks.find(({ id }) => id === alertHook.id).problem;
+    return { ...alertHook, secret, request, channel, post, tasks, alerts, problem, log: () => history(owner, channel) };
   }
   const ended = (hook, count) => eventually(async () => (await hook.log()).filter(({ task }) => task).length === count);
 
@@ -145,6 +147,16 @@ describe('an alert hook', () => {
     expect(organization.model.requests.at(-1).last).to.include('Third');
   });
 
+  it('holds alerts in a channel with no worker, says so, and has them diagnosed once there is one', async () => {
+    const hook = await newHook();
+    for (const name of ['A', 'B', 'C', 'D', 'E', 'Last', 'Last']) await hook.post({ name });
+    expect(await hook.problem()).to.include('no worker');
+    await channels.addWorker({ channel: hook.channelId, worker: 'ops' });
+    await ended(hook, 1);
+    expect(organization.model.requests.at(-1).raw).to.include('1 × Last');
+    expect(await hook.problem()).to.equal('');
+  });
+
   it('folds copies that arrive together into one alert', async () => {
     const hook = await newHook();
     await Promise.all(Array.from({ length: 10 }, () => hook.post({ title: 'Backup failed' })));
@@ -170,11 +182,11 @@ describe('an alert hook', () => {
 
   it('tells the sender and the admin why a request was refused', async () => {
     const hook = await newHook();
-    const problem = async () => (await service.listAlertHooks({})).alertHooks.find(({ id }) => id === hook.id).problem;
+    const { problem } = hook;
     expect(await hook.post('name=Backup')).to.nested.include({ status: 400, 'error.code': 'alert.invalid' });
     expect(await problem()).to.include('not JSON');
     expect(await hook.post({ name: 'x'.repeat(4_100_000) })).to.include({ status: 413 });
-    await hook.post({ name: 'Fine' });
+    await hook.post({ name: 'Fine', status: 'resolved' });
     expect(await problem()).to.equal('');
     await channels.updateChannel({ channel: hook.channelId, archived: true });
     expect(await hook.post({ name: 'Late' })).to.nested.include({ status: 409, 'error.code': 'channel.archived' });

@@ -23,6 +23,7 @@ import type { Report } from './parseAlerts.ts';
 /** How many alerts a task reads whole. It gets the others as a digest. */
 const MAX_INPUTS = 5;
 const MAX_DIGEST_KINDS = 25;
+const NO_WORKER = 'Its channel has no worker, so its alerts are held. Add one.';
 
 /**
  * A hook and its channel, both locked. In each window of time it posts a bounded number of alerts and starts a bounded
@@ -65,8 +66,9 @@ export class LockedHook {
       counts[verdict === 'fires' ? 'fired' : verdict === 'resolves' ? 'resolved' : 'repeated']++;
     }
     await saveAlerts(manager, [...changed]);
-    if (counts.fired > 0) await this.assignHeld();
-    await this.save({ lastReceiveTime: this.now, problem: '' });
+    this.row.problem = '';
+    if (counts.fired > 0 || this.row.dueTime) await this.assignHeld();
+    await this.save({ lastReceiveTime: this.now });
     return counts;
   }
 
@@ -115,9 +117,16 @@ export class LockedHook {
     const { channel, row, settings, author } = this;
     const { manager } = channel;
     const held = { hookId: row.id, isHeld: true };
+    const nextSweep = new Date(this.now.getTime() + settings.NYX_INTEGRATION_SWEEP_SECS * 1000);
+    const [lead] = await channel.seats();
+    if (!lead && (await manager.existsBy(alertEntity, held))) {
+      row.problem ||= NO_WORKER;
+      return this.lookAgainAt(nextSweep);
+    }
+    if (row.problem === NO_WORKER) row.problem = '';
     if (row.windowTasks >= settings.NYX_ALERT_WINDOW_TASKS) return this.lookAgainAt(this.windowEnd());
     if (await manager.existsBy(taskEntity, { id: row.lastTaskId, state: 'TASK_STATE_QUEUED' })) {
-      return this.lookAgainAt(new Date(this.now.getTime() + settings.NYX_INTEGRATION_SWEEP_SECS * 1000));
+      return this.lookAgainAt(nextSweep);
     }
     row.dueTime = null;
     const count = await manager.countBy(alertEntity, held);
@@ -129,12 +138,10 @@ export class LockedHook {
     const sequences = posted.map(({ sequence }) => sequence);
     if (count > posted.length) sequences.push(await this.postDigest(count));
     const [firstSequence, ...others] = sequences;
-    if (firstSequence === undefined) return;
+    if (!lead || firstSequence === undefined) return;
     await manager.update(alertEntity, held, { isHeld: false });
     row.windowTasks++;
 
-    const [lead] = await channel.seats();
-    if (!lead) return;
     const taskId = await queueTask(channel, lead, { originId: newId(), firstSequence, askedBy: [author] });
     for (const sequence of others) await manager.insert(taskInputEntity, { taskId, sequence });
     row.lastTaskId = taskId;
@@ -164,8 +171,8 @@ export class LockedHook {
   }
 
   private async save(changes: Partial<AlertHookRow>): Promise<void> {
-    const { id, windowTime, windowTasks, windowAlerts, lastTaskId, dueTime } = this.row;
+    const { id, windowTime, windowTasks, windowAlerts, lastTaskId, dueTime, problem } = this.row;
     const counters = { windowTime, windowTasks, windowAlerts, lastTaskId, dueTime };
-    await this.channel.manager.update(alertHookEntity, { id }, { ...counters, ...changes });
+    await this.channel.manager.update(alertHookEntity, { id }, { ...counters, problem, ...changes });
   }
 }
