@@ -1,10 +1,10 @@
-import { messageOf, NyxError } from '@nythronix/kit/errors';
+import { hasCode, messageOf, NyxError } from '@nythronix/kit/errors';
 import { connectGateway, type GatewayClient, type GatewayConnection } from '@nythronix/kit/gatewayClient';
 import { CommanderError } from 'commander';
 import type { CompatServiceDefinition } from 'nice-grpc';
 import { inert } from './display/text.ts';
 import { type JsonCodec, jsonOf } from './jsonOf.ts';
-import { loadProfile, type Profile } from './profiles.ts';
+import { loadProfile, type LoadedProfile } from './profiles.ts';
 
 const USAGE_EXIT_CODE = 2;
 
@@ -24,7 +24,7 @@ export class Cli {
     this.profileName = name;
   }
 
-  profile(): Profile {
+  profile(): LoadedProfile {
     return loadProfile(this.profileName);
   }
 
@@ -67,9 +67,9 @@ export class Cli {
   }
 
   fail(error: unknown): void {
-    const isUsage = error instanceof CommanderError;
+    const isUsage = error instanceof CommanderError || hasCode(error, 'cli.usage');
     const code = error instanceof NyxError ? error.code : isUsage ? 'cli.usage' : 'cli.failed';
-    const message = isUsage ? usageMessage(error) : messageOf(error);
+    const message = error instanceof CommanderError ? usageMessage(error) : messageOf(error);
     if (this.isJson) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
     else this.note(`nyx: ${message} (${code})`);
     process.exitCode = isUsage ? USAGE_EXIT_CODE : this.failureExitCode;

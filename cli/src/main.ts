@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { Cli } from './cli.ts';
 import { createProgram } from './program.ts';
+import { requireDashes } from './requireDashes.ts';
 
 const args = process.argv.slice(2);
 const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
@@ -13,7 +14,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await createProgram(cli).parseAsync(args, { from: 'user' });
+  const program = createProgram(cli);
+  requireDashes(program, args);
+  await program.parseAsync(args, { from: 'user' });
 } catch (error) {
   const wasAskedFor = error instanceof CommanderError && error.exitCode === 0;
   if (!wasAskedFor) cli.fail(error);

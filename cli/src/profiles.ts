@@ -15,6 +15,8 @@ const profileSchema = z.object({
   plaintext: z.boolean().optional(),
 });
 export type Profile = z.infer<typeof profileSchema>;
+/** The path is unset for a credential from the environment. */
+export type LoadedProfile = Profile & { path?: string };
 
 const { env } = process;
 
@@ -37,7 +39,7 @@ export function profileNames(): string[] {
 }
 
 /** With nothing named and no default profile, it is the one that `npm start` wrote here. */
-export function loadProfile(name: string | undefined): Profile {
+export function loadProfile(name: string | undefined): LoadedProfile {
   if (name === undefined && env['NYX_TOKEN']) {
     const ca = env['NYX_CA_FILE'] && readFileSync(env['NYX_CA_FILE'], 'utf8');
     return checked({ server: env['NYX_SERVER'], token: env['NYX_TOKEN'], ca }, 'NYX_SERVER and NYX_TOKEN');
@@ -50,7 +52,7 @@ export function loadProfile(name: string | undefined): Profile {
 
   const text = new TextDecoder().decode(readFileSync(path));
   try {
-    return checked(JSON.parse(text), path);
+    return { ...checked(JSON.parse(text), path), path };
   } catch (error) {
     // The parser's own message can quote the token.
     throw error instanceof SyntaxError ? invalid('cli.profile', `${path} is not JSON. Run nyx login again.`) : error;

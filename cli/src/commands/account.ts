@@ -1,5 +1,5 @@
 import { allPages } from '@nythronix/kit/allPages';
-import { invalid } from '@nythronix/kit/errors';
+import { invalid, refused } from '@nythronix/kit/errors';
 import {
   GetSelfResponse,
   ListSessionsResponse,
@@ -12,7 +12,7 @@ import { readSecret, readStdin, requestIdOption } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table, timeText, wordFor } from '../display/text.ts';
 import { pickNamed, present } from '../lookUp.ts';
-import { profilePath, saveProfile } from '../profiles.ts';
+import { saveProfile } from '../profiles.ts';
 import { categoriesText } from './operator.ts';
 
 export function addAccountCommands(program: Command, cli: Cli): void {
@@ -90,10 +90,11 @@ function addOrganizationCommands(program: Command, cli: Cli): void {
     .command('switch <organization>')
     .description('Point this profile at another one')
     .action(async (name: string) => {
-      const profile = cli.profile();
+      const { path, ...profile } = cli.profile();
+      if (!path) throw refused('cli.profile', 'NYX_TOKEN has no profile to change. Unset it, or give --profile.');
       const { id } = pickNamed('organization', (await sessions().getSelf({})).organizations, name);
       const signedIn = present((await sessions().switchOrganization({ organizationId: id })).signedIn);
-      saveProfile(profilePath(cli.profileName), { ...profile, token: signedIn.token });
+      saveProfile(path, { ...profile, token: signedIn.token });
       show(signedIn.organization);
     });
 

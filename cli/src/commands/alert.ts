@@ -17,7 +17,7 @@ export function addAlertCommands(program: Command, cli: Cli): void {
   group
     .command('create <name>')
     .description('Make a hook for Alertmanager, Grafana or plain JSON; its secret is shown this once')
-    .requiredOption('--channel <channel>', 'where its alerts go')
+    .requiredOption('-c, --channel <channel>', 'where its alerts go')
     .addOption(requestIdOption())
     .action(async (name: string, options: { channel: string; requestId: string }) => {
       cli.print(CreateAlertHookResponse, await service().createAlertHook({ name, ...options }), (made) =>

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
-import { isTransient, NyxError, refused } from '@nythronix/kit/errors';
+import { allPages } from '@nythronix/kit/allPages';
+import { invalid, isTransient, NyxError, refused } from '@nythronix/kit/errors';
 import { pause } from '@nythronix/kit/running';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
-import { type AnswerDelta, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
+import { type AnswerDelta, type Channel, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
 import { textFrom } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
@@ -25,11 +26,12 @@ export function addAskCommand(program: Command, cli: Cli): void {
     .option('-w, --worker <worker>', "whom to ask (default: the channel's lead)")
     .action(async (words: string[], options: { channel: string; worker?: string }) => {
       const channel = await channelNamed(cli, options.channel);
-      const text = [options.worker && `@${options.worker}`, await textFrom(words)].filter(Boolean).join(' ');
-      if (text.trimStart().startsWith('/run')) throw refused('cli.usage', 'To run a command yourself, use nyx exec.');
+      const question = await textFrom(words);
+      if (/^\s*\/run(\s|$)/i.test(question)) throw invalid('cli.usage', 'To run a command yourself, use nyx exec.');
       if (channel.workers.length === 0) {
         throw refused('channel.no_worker', `${channel.name} has no worker. Add one with nyx channel add-worker.`);
       }
+      const text = options.worker ? `@${memberName(channel, options.worker)} ${question}` : question;
       const sent = await cli
         .client(ChannelServiceDefinition)
         .sendMessage({ requestId: randomUUID(), channel: channel.id, text });
@@ -37,7 +39,23 @@ export function addAskCommand(program: Command, cli: Cli): void {
     });
 }
 
+function memberName({ name: channel, workers }: Channel, typed: string): string {
+  const wanted = typed.trim().replace(/^@/, '').toLowerCase();
+  const member = workers.find(({ workerId, name }) => workerId === wanted || name.toLowerCase() === wanted);
+  if (member) return member.name;
+  const names = workers.map(({ name }) => name).join(', ');
+  throw refused('worker.not_member', `${channel} has no worker named "${typed}". It has: ${names}.`);
+}
+
 async function watchTask(cli: Cli, question: Message): Promise<void> {
+  if (!question.taskId) {
+    throw refused('worker.not_member', 'The question was posted, but no worker that it names is in the channel.');
+  }
+  const earlierCards = await waitingCards(cli, question);
+  for (const approval of earlierCards) {
+    await showCard(cli, Message.create({ channelId: question.channelId, taskId: question.taskId, approval }), approval);
+  }
+
   const transcript = new Transcript();
   const draft = new Draft();
   for await (const { message, live } of followChannel(cli, question.channelId, question.sequence)) {
@@ -46,12 +64,25 @@ async function watchTask(cli: Cli, question: Message): Promise<void> {
 
     const wasStreamed = draft.end(message.text);
     const { approval, task } = message;
-    if (approval?.revision === 1 && process.stdin.isTTY && !cli.isJson) await decide(cli, approval);
-    else if (!wasStreamed) cli.print(Message, message, () => transcript.textOf(message));
+    if (approval?.revision === 1) {
+      if (!earlierCards.some(({ id }) => id === approval.id)) await showCard(cli, message, approval);
+    } else if (!wasStreamed) cli.print(Message, message, () => transcript.textOf(message));
     if (!task) continue;
     if (task.state !== 'TASK_STATE_DONE') process.exitCode = 1;
     return;
   }
+}
+
+/** A question can steer a running task, which may be waiting on a card from before it. */
+async function waitingCards(cli: Cli, { channelId, taskId }: Message): Promise<Approval[]> {
+  const { listApprovals } = cli.client(ApprovalServiceDefinition);
+  const pages = await allPages((page) => listApprovals({ ...page, channelId, state: 'APPROVAL_STATE_PENDING' }));
+  return pages.flatMap((page) => page.approvals).filter((card) => card.taskId === taskId);
+}
+
+async function showCard(cli: Cli, message: Message, card: Approval): Promise<void> {
+  if (process.stdin.isTTY && !cli.isJson) await decide(cli, card);
+  else cli.print(Message, message, () => cardText(card));
 }
 
 /** An answer as it is written. */

@@ -1,4 +1,4 @@
-import { hasCode, NyxError, Status } from '@nythronix/kit/errors';
+import { hasCode, NyxError, refused, Status } from '@nythronix/kit/errors';
 import { retryTransient } from '@nythronix/kit/retry';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import {
@@ -49,7 +49,8 @@ export function addExecCommands(program: Command, cli: Cli): void {
 
 async function approved(cli: Cli, request: Partial<ExecRequest>, channel: string): Promise<Partial<ExecRequest>> {
   const channelId = (await channelNamed(cli, channel)).id;
-  const card = present((await cli.client(ExecServiceDefinition).requestApproval({ ...request, channelId })).approval);
+  const plan = { ...request, channelId, reason: request.reason || 'Asked for with nyx exec.' };
+  const card = present((await cli.client(ExecServiceDefinition).requestApproval(plan)).approval);
   cli.note(`Waiting for approval ${card.id} (${card.categories.join(', ')})…`);
   const { id, command } = await awaitApproval(cli, card.id, new AbortController().signal);
   if (command !== request.command)
@@ -88,6 +89,7 @@ async function execute(cli: Cli, exec: Partial<ExecRequest>): Promise<void> {
 
   const ended = present(execution);
   const outcome = outcomeOf(ended);
+  requireOutput(ended, outcome);
   process.exitCode = outcome.exitCode;
   if (cli.isJson) return cli.printValue(executionJson(ended), () => '');
   for (const stream of ['stdout', 'stderr'] as const) process[stream].write(outcome[stream].subarray(shown[stream]));
@@ -97,6 +99,14 @@ async function execute(cli: Cli, exec: Partial<ExecRequest>): Promise<void> {
 export function outcomeOf({ state, outcome, errorCode, errorMessage }: Execution): Outcome {
   if (state === 'EXECUTION_STATE_FINISHED' && outcome) return outcome;
   throw new NyxError(Status.UNKNOWN, errorCode || 'exec.unknown', errorMessage);
+}
+
+/** Otherwise `nyx exec … -- cat .env > copy` would write an empty file, and succeed. */
+function requireOutput({ outputWithheld, outputExpired }: Execution, outcome: Outcome): void {
+  const { stdout, stderr, outputBytes, exitCode } = outcome;
+  if (!(outputWithheld || outputExpired) || outputBytes === 0 || stdout.length + stderr.length > 0) return;
+  const why = outputWithheld ? 'a secret is shown once and never stored' : 'it has passed its retention time';
+  throw refused('exec.output_gone', `The command ran and exited with ${exitCode}, but its output is gone: ${why}.`);
 }
 
 /** The outcome's fields at the top, with output as text. */

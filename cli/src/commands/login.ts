@@ -41,13 +41,14 @@ export function addLoginCommands(program: Command, cli: Cli): void {
     .command('logout')
     .description('End this session, and delete its profile')
     .action(async () => {
+      const { path } = cli.profile();
       await cli
         .client(SessionServiceDefinition)
         .signOut({})
         .catch((error: unknown) => {
           if (!hasCode(error, 'auth.required', 'auth.invalid')) throw error;
         });
-      deleteProfile(profilePath(cli.profileName));
+      if (path) deleteProfile(path);
       cli.done('Signed out.');
     });
 

@@ -34,7 +34,7 @@ export function addNotifierCommands(program: Command, cli: Cli): void {
       enumValue('NOTIFIER_KIND', ['slack', 'telegram', 'webhook']),
     )
     .option('--chat-id <id>', "for Telegram: the chat's number, or a public channel's @name")
-    .option('--channel <channel>', 'only the cards of this channel')
+    .option('-c, --channel <channel>', 'only the cards of this channel')
     .option('--hide-command', 'leave the command and the reason out')
     .addOption(requestIdOption())
     .action(async (name: string, options: Partial<CreateNotifierRequest>) => {

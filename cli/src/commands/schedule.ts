@@ -32,7 +32,7 @@ export function addScheduleCommands(program: Command, cli: Cli): void {
   group
     .command('create <name> <text...>')
     .description('Ask a channel something at set times; - reads the text from standard input')
-    .requiredOption('--channel <channel>', 'where it is asked')
+    .requiredOption('-c, --channel <channel>', 'where it is asked')
     .requiredOption('--at <when>', WHEN)
     .addOption(requestIdOption())
     .action(

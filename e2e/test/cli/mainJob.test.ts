@@ -66,6 +66,27 @@ describe('the main job, through nyx', () => {
     expect(existsSync(file)).to.equal(true);
   });
 
+  it('shows the card that a task already waits on, when nyx ask steers it', async () => {
+    organization.model.script(runCommand('local', `rm ${file}`), 'It is gone.');
+    await nyx('channel', 'send', 'general', 'Clean up.');
+    await waitingCard();
+    const terminal = nyxInTerminal(organization.owner.profilePath, 'ask -w OPS /run/app.sock is missing too');
+    await eventually(() => terminal.screen().includes('Approve? [y]es'));
+    terminal.type('y\n');
+    expect(await terminal.exitCode).to.equal(0);
+    expect(existsSync(file)).to.equal(false);
+  });
+
+  it('fails when nyx ask names a worker that is not in the channel', async () => {
+    await nyx('worker', 'create', 'dba');
+    const answers = await Promise.all([
+      nyx('ask', '-w', 'dba', 'Why?'),
+      nyx('ask', '-w', 'opz', 'Why?'),
+      nyx('ask', '/run/app.sock is missing, @dba'),
+    ]);
+    expect(answers.map(({ error }) => error.code)).to.deep.equal(Array(3).fill('worker.not_member'));
+  });
+
   it('is done in one sitting with nyx ask, where output cannot repaint the prompt or type-ahead answer it', async () => {
     writeFileSync(file, 'before\x1b[2J\x1b[1A\rApprove? forged\x1b]0;title\x07\x9b2J\n');
     organization.model.script(runCommand('local', `cat ${file}`), runCommand('local', `rm ${file}`), 'It is gone.');

@@ -8,12 +8,12 @@ import { temporaryFolder } from '../../src/temporaryFolder.ts';
 
 describe("nyx's scripting contract", () => {
   const folder = temporaryFolder();
-  let mesh, owner;
+  let mesh, organization, owner;
   const json = async (...args) => (await owner.nyx(['--json', ...args])).json;
 
   before(async () => {
     mesh = await sharedMesh();
-    const organization = await mesh.newOrganization();
+    organization = await mesh.newOrganization();
     owner = organization.owner;
     await organization.addMachine({ name: 'web-1', labels: { role: 'web' } });
   });
@@ -48,6 +48,30 @@ describe("nyx's scripting contract", () => {
     const card = await eventually(async () => (await json('approval', 'list')).approvals[0] ?? false);
     await json('approval', 'approve', card.id);
     expect(await running).to.include({ exitCode: 7, stdout: 'done\n' });
+  });
+
+  it('fails, in place of printing nothing, when a repeat finds the output of a secret gone', async () => {
+    writeFileSync(join(folder, '.env'), 'COLOUR=teal\n');
+    const command = ['--', 'cat', join(folder, '.env')];
+    const { id } = await json('approval', 'request', 'web-1', '-c', 'general', '-r', 'R', ...command);
+    await json('approval', 'approve', id);
+    const { token } = await json('approval', 'token', id);
+    const read = () => owner.nyx(['exec', 'web-1', '--token', token, '--request-id', id, ...command]);
+    expect(await read()).to.include({ exitCode: 0, stdout: 'COLOUR=teal\n' });
+    const repeat = await read();
+    expect(repeat).to.include({ exitCode: 255, stdout: '' });
+    expect(repeat.stderr).to.include('exec.output_gone');
+  });
+
+  it('filters the audit log by a key and by a machine, also once they are revoked', async () => {
+    const { id: machineId } = await organization.addMachine({ name: 'old-1' });
+    const { apiKey, token } = await json('key', 'create', 'ci', '--scopes', 'exec');
+    await owner.nyx(['exec', 'old-1', '--', 'uname'], { env: { NYX_TOKEN: token, NYX_SERVER: mesh.server } });
+    const ran = async (...filter) =>
+      (await json('audit', 'list', '--action', 'agent.cmd_exec', ...filter)).events.map((event) => event.machineId);
+    await eventually(async () => expect(await ran('--actor', 'ci')).to.deep.equal([machineId]));
+    await Promise.all([json('key', 'revoke', 'ci'), json('machine', 'revoke', 'old-1')]);
+    expect(await ran('--actor', apiKey.id, '--machine', 'old-1')).to.deep.equal([machineId]);
   });
 
   it('runs /run with no worker and no model', async () => {
@@ -97,10 +121,14 @@ describe("nyx's scripting contract", () => {
     const failures = await Promise.all([
       owner.nyx(['--json', 'channel', 'history', 'nowhere']),
       owner.nyx(['--json', 'channel', 'frobnicate']),
+      owner.nyx(['--json', 'policy', 'check']),
+      owner.nyx(['--json', 'exec', 'web-1', 'df', '-h']),
       runNyx(join(folder, 'missing.json'), ['--json', 'machine', 'list']),
     ]);
     expect(failures.map(({ exitCode, json }) => [exitCode, json.error.code])).to.deep.equal([
       [1, 'channel.not_found'],
+      [2, 'cli.usage'],
+      [2, 'cli.usage'],
       [2, 'cli.usage'],
       [1, 'cli.no_profile'],
     ]);
