@@ -4,11 +4,7 @@ import { startMesh } from '@nythronix/e2e/mesh';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import {
-  ApiKeyServiceDefinition,
-  OperatorServiceDefinition,
-  SessionServiceDefinition,
-} from '@nythronix/proto/identity';
+import { ApiKeyServiceDefinition, SessionServiceDefinition } from '@nythronix/proto/identity';
 import { expect } from 'chai';
 import { Metadata } from 'nice-grpc';
 import { codeOf, createKey, openStream } from './support/calls.ts';
@@ -77,8 +73,9 @@ describe('two gateways in SaaS mode', () => {
     await eventually(async () => (await mesh.sql('SELECT 1 FROM identity_outbox')).length === 0);
     const id = randomUUID();
     let returned: string | undefined;
-    await team.owner.client(OperatorServiceDefinition).inviteOperator(
-      { requestId: randomUUID(), email: 'new@example.com' },
+    // This withdraws cards in a call of its own. Audit events of one moment share a call, and so an id.
+    await team.owner.client(ApiKeyServiceDefinition).revokeApiKey(
+      { apiKeyId: (await createKey(team.owner)).id },
       {
         metadata: Metadata({ 'x-request-id': id }),
         onTrailer: (trailer) => (returned = trailer.get('x-request-id')),
@@ -86,7 +83,7 @@ describe('two gateways in SaaS mode', () => {
     );
     expect(returned).to.equal(id);
     expect(mesh.logs('gateway')).to.contain(id);
-    await eventually(() => expect(mesh.logs('svc-audit') + mesh.logs('svc-audit-2')).to.contain(id));
+    await eventually(() => expect(mesh.logs('svc-approval')).to.contain(id));
   });
 
   async function expectRevocationToSpread(): Promise<void> {
