@@ -1,8 +1,9 @@
 import { alreadyExists, invalid, notFound, requestIdReused } from '@nythronix/kit/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
 import type { Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { EntityManager, EntitySchema, FindOptionsWhere } from 'typeorm';
-import { findNamed, FOR_UPDATE, looksLikeId, type NamedRow, nameKeyOf, plainName } from '../store/namedRows.ts';
+import { findNamed, looksLikeId, type NamedRow, nameKeyOf, plainName } from '../store/namedRows.ts';
 
 const MAX_NAME_BYTES = 128;
 

@@ -1,6 +1,7 @@
 // Channels, workers and the like are made once for each request, and found by id or by name in any letter case.
 import { columns } from '@nythronix/kit/columns';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { Table } from '@nythronix/kit/table';
 import { type EntityManager, type EntitySchema, type FindOptionsWhere, MoreThan } from 'typeorm';
 
@@ -22,8 +23,6 @@ export const namedColumns = {
   requestKey: text,
   requestDigest: text,
 };
-
-export const FOR_UPDATE = { mode: 'pessimistic_write' } as const;
 
 export function looksLikeId(reference: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(reference);

@@ -1,11 +1,11 @@
 import { columns } from '@nythronix/kit/columns';
+import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { Table } from '@nythronix/kit/table';
 import type { TaskState, TokenUse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';
 import type { MemberRow } from './members.ts';
 import { readSelected, type SizedMessage } from './messages.ts';
-import type { FOR_UPDATE } from './namedRows.ts';
 
 export interface TaskRow extends TokenUse {
   id: string;

@@ -2,11 +2,12 @@ import type { Database } from '@nythronix/kit/database';
 import { invalid } from '@nythronix/kit/errors';
 import { type Masking, maskText } from '@nythronix/kit/maskText';
 import type { Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { notesHolding, replaceText } from '../store/notes.ts';
-import { FOR_UPDATE, summaryEntity, updateSummary } from '../store/summaries.ts';
+import { summaryEntity, updateSummary } from '../store/summaries.ts';
 import type { Sources } from './records.ts';
 import { dueTopic } from './rollupQueue.ts';
 

@@ -2,10 +2,11 @@ import { notFound, refused, requestIdReused } from '@nythronix/kit/errors';
 import { newId, requestKeyOf } from '@nythronix/kit/ids';
 import { type Page, readPage } from '@nythronix/kit/paging';
 import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { ListNotesRequest, Note, RememberRequest, SupersedeNoteRequest } from '@nythronix/proto/memory';
 import { type EntityManager, LessThan } from 'typeorm';
 import { insertNote, noteEntity, type NoteRow } from '../store/notes.ts';
-import { FOR_UPDATE, lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
+import { lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
 import type { Sources } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';
 

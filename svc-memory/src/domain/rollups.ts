@@ -1,6 +1,7 @@
 import { conflict, invalid, notFound } from '@nythronix/kit/errors';
 import { type Page, readPage } from '@nythronix/kit/paging';
 import type { Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { Wakeups } from '@nythronix/kit/wakeups';
 import {
   type CommitRollupRequest,
@@ -11,7 +12,7 @@ import {
   WatchRollupsResponse,
 } from '@nythronix/proto/memory';
 import { LessThanOrEqual, MoreThan, Not } from 'typeorm';
-import { FOR_UPDATE, lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
+import { lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
 import { backlogOf } from './backlog.ts';
 import { fitted, type Sources, withinBudget } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';

@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/columns';
 import { newId } from '@nythronix/kit/ids';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { SummaryKind } from '@nythronix/proto/memory';
 import { type EntityManager, EntitySchema } from 'typeorm';
 
@@ -29,8 +30,6 @@ export interface SummaryRow extends Subject {
   offerTime: Date | null;
   offerCount: number;
 }
-
-export const FOR_UPDATE = { mode: 'pessimistic_write' } as const;
 
 const { key, text, integer, time, bigint } = columns;
 

@@ -1,6 +1,7 @@
 import type { Database } from '@nythronix/kit/database';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { channelEntity } from '../../store/channels.ts';
-import { findNamed, FOR_UPDATE } from '../../store/namedRows.ts';
+import { findNamed } from '../../store/namedRows.ts';
 import { channelCatalog, LockedChannel } from './lockedChannel.ts';
 
 type Work<Result> = (channel: LockedChannel) => Promise<Result>;

@@ -1,10 +1,10 @@
 import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { TaskChange, TaskState } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Seat, updateSeat } from '../../store/members.ts';
-import { FOR_UPDATE } from '../../store/namedRows.ts';
 import { stepEntity } from '../../store/steps.ts';
 import { queueOf, taskEntity, type TaskRow } from '../../store/tasks.ts';
 import { type LockedChannel, PRODUCT } from '../channels/lockedChannel.ts';

@@ -1,7 +1,7 @@
 import { type NyxError, refused } from '@nythronix/kit/errors';
 import type { Principal } from '@nythronix/kit/principal';
+import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { EntityManager } from 'typeorm';
-import type { FOR_UPDATE } from '../../store/namedRows.ts';
 import { findTask, type TaskRow } from '../../store/tasks.ts';
 import { findWorker, type WorkerRow } from '../../store/workers.ts';
 

@@ -3,6 +3,7 @@ import { exhausted, invalid } from '@nythronix/kit/errors';
 import { requestKeyOf } from '@nythronix/kit/ids';
 import { numericCursor, type Page, readPage } from '@nythronix/kit/paging';
 import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { Wakeups } from '@nythronix/kit/wakeups';
 import type {
   AnswerDelta,
@@ -17,7 +18,6 @@ import type {
 import { MoreThan } from 'typeorm';
 import { findSeats, type Seat } from '../../store/members.ts';
 import { findByRequest, findBySequences } from '../../store/messages.ts';
-import { FOR_UPDATE } from '../../store/namedRows.ts';
 import { contentOf, readSteps, stepEntity } from '../../store/steps.ts';
 import { readInputs, taskEntity, taskInputEntity, type TaskRow } from '../../store/tasks.ts';
 import { inChannel } from '../channels/inChannel.ts';

@@ -1,10 +1,11 @@
 import { newId } from '@nythronix/kit/ids';
 import { formatLabels, parseSelector } from '@nythronix/kit/labels';
 import type { Principal } from '@nythronix/kit/principal';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
 import { CreateWorkerRequest, type DesiredState, WorkerSettings } from '@nythronix/proto/chat';
 import type { EntityManager } from 'typeorm';
-import { findNamed, FOR_UPDATE } from '../../store/namedRows.ts';
+import { findNamed } from '../../store/namedRows.ts';
 import { workerEntity, type WorkerRow } from '../../store/workers.ts';
 import { findPreset, presetCatalog } from './presets.ts';
 import { workerCatalog } from './workerCatalog.ts';

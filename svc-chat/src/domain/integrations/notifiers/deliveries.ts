@@ -1,6 +1,7 @@
 import type { Database } from '@nythronix/kit/database';
 import { Counter } from '@nythronix/kit/metrics';
 import { backoffMs } from '@nythronix/kit/retry';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { Transaction } from '@nythronix/kit/transaction';
 import type { DeliveryState } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
@@ -11,7 +12,6 @@ import {
   notifierEntity,
   type NotifierRow,
 } from '../../../store/integrations/notifiers.ts';
-import { FOR_UPDATE } from '../../../store/namedRows.ts';
 import { PRODUCT } from '../../channels/lockedChannel.ts';
 import { DUE_TOPIC, isDue } from '../dueQueue.ts';
 import type { Attempt, Courier } from './courier.ts';

@@ -1,5 +1,6 @@
 import type { Database } from '@nythronix/kit/database';
 import { newId } from '@nythronix/kit/ids';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { Redactor } from '@nythronix/policy/redaction/redactor';
 import { revealAsText } from '@nythronix/policy/reveal';
 import type { Approval } from '@nythronix/proto/approval';
@@ -12,7 +13,6 @@ import {
   notifiedCardEntity,
   notifierEntity,
 } from '../../../store/integrations/notifiers.ts';
-import { FOR_UPDATE } from '../../../store/namedRows.ts';
 import { actionOf } from '../../log/recordText.ts';
 import { DUE_TOPIC } from '../dueQueue.ts';
 import { shortened } from '../shortened.ts';

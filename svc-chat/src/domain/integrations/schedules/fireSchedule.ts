@@ -1,8 +1,8 @@
 import type { Database } from '@nythronix/kit/database';
 import { newId } from '@nythronix/kit/ids';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { Actor } from '@nythronix/proto/common';
 import { readTimeZone, scheduleEntity, type ScheduleRow } from '../../../store/integrations/schedules.ts';
-import { FOR_UPDATE } from '../../../store/namedRows.ts';
 import { taskEntity } from '../../../store/tasks.ts';
 import { inChannel } from '../../channels/inChannel.ts';
 import type { LockedChannel } from '../../channels/lockedChannel.ts';
