@@ -98,6 +98,25 @@ describe('workers in channels', () => {
       expect((await historyOf(team.owner, channel)).filter(({ text }) => text === 'The answer')).to.have.length(1);
     });
 
+    it('lets no message overtake one that waits', async () => {
+      await say('Running');
+      await control('CONTROL_PAUSE');
+      await say('Restart nginx');
+      await control('CONTROL_RESUME');
+      await say('No, do not');
+
+      for (const text of ['Running', 'Restart nginx', 'No, do not']) expect(await answerNext(lead)).to.eql([text]);
+    });
+
+    it('still steers while only a hand-off waits', async () => {
+      const second = await newWorker();
+      await say('Running');
+      await second.answer(await second.ask(channel), `@${lead.name} over to you`);
+      await say('Steering');
+
+      expect(await answerNext(lead)).to.eql(['Running', 'Steering']);
+    });
+
     it('halts workers that always name each other at the hop limit, and says so', async () => {
       const all = [lead, await newWorker(), await newWorker()];
       const everyone = all.map(({ name }) => `@${name}`).join(' ');
@@ -163,6 +182,17 @@ describe('workers in channels', () => {
       const ends = (await historyOf(team.owner, channel)).flatMap(({ task }) => task?.state ?? []);
       expect(ends).to.eql(['TASK_STATE_STOPPED', 'TASK_STATE_STOPPED']);
       expect((await rejectionOf(control('CONTROL_STOP', 'nobody'))).code).to.equal('worker.not_member');
+    });
+
+    it('says at Stop that the messages which steered the task end with it', async () => {
+      await say('Alone');
+      await control('CONTROL_STOP');
+      for (const text of ['Running', 'One', 'Two']) await say(text);
+      await control('CONTROL_STOP');
+
+      expect(await lead.leased()).to.eql([]);
+      expect(await notices()).to.eql(['task.steering_dropped']);
+      expect((await historyOf(team.owner, channel)).at(-1)?.notice?.values).to.eql({ worker: lead.name, count: '2' });
     });
 
     it('voids the old copy at Restart, and hands its successor the task with its steps', async () => {

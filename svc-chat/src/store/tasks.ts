@@ -76,6 +76,19 @@ export function findFirstQueued(manager: EntityManager, seat: MemberRow): Promis
     .getOne();
 }
 
+/** Whether a person's own message waits, as opposed to an alert, a schedule or a hand-off. */
+export async function isPersonWaiting(manager: EntityManager, { workerId, channelId }: MemberRow): Promise<boolean> {
+  const rows = await manager.query<unknown[]>(
+    `SELECT 1 FROM chat_tasks task FORCE INDEX (by_queue)
+     STRAIGHT_JOIN chat_messages entry ON entry.channel_id = task.channel_id AND entry.sequence = task.first_sequence
+     WHERE task.worker_id = ? AND task.state = 'TASK_STATE_QUEUED' AND task.channel_id = ? AND entry.id = task.origin_id
+       AND JSON_UNQUOTE(JSON_EXTRACT(task.asked_by, '$[0].kind')) IN ('ACTOR_KIND_OPERATOR', 'ACTOR_KIND_API_KEY')
+     LIMIT 1`,
+    [workerId, channelId],
+  );
+  return rows.length > 0;
+}
+
 /** The channels in which a worker is idle and not paused, while a task waits for it. */
 export async function findStartableChannelIds(manager: EntityManager, workerId: string): Promise<string[]> {
   const rows = await manager.query<{ channel_id: string }[]>(

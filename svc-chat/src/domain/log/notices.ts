@@ -15,6 +15,8 @@ const WORDINGS = {
   'task.waiting_stopped': (v: OfWorker) =>
     `${v.worker} is stopped. It will answer, in order, once it is started under Workers.`,
   'task.waiting_offline': (v: OfWorker) => `${v.worker} is offline. It will answer, in order, when it is back.`,
+  'task.steering_dropped': (v: OfWorker & { count: string }) =>
+    `Messages dropped with the stopped task: ${v.count}. ${v.worker} may not have read them, so send again what is still needed.`,
   'task.hop_limit': (v: OfWorker & { limit: string }) =>
     `The workers have reached the limit of ${v.limit} hand-offs, so ${v.worker} was not asked. Write to it yourself to go on.`,
   'alert.storm': (v: { hook: string }) =>

@@ -6,8 +6,9 @@ import type { Actor } from '@nythronix/proto/common';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Seat, updateSeat } from '../../store/members.ts';
 import { stepEntity } from '../../store/steps.ts';
-import { queueOf, taskEntity, type TaskRow } from '../../store/tasks.ts';
+import { queueOf, taskEntity, taskInputEntity, type TaskRow } from '../../store/tasks.ts';
 import { type LockedChannel, PRODUCT } from '../channels/lockedChannel.ts';
+import { notice } from '../log/notices.ts';
 import { topics } from '../topics.ts';
 import { describeTask } from './describeTask.ts';
 import { taskChanges } from './taskChanges.ts';
@@ -36,10 +37,16 @@ export async function endTask(channel: LockedChannel, seat: Seat, state: TaskSta
   channel.transaction.wake(topics.worker(seat.workerId));
 }
 
+/** The messages that steered it end with it: after a Stop, they must not set the worker off again. */
 export async function stopRunningTask(channel: LockedChannel, seat: Seat, caller: Principal): Promise<void> {
   const taskId = seat.runningTaskId;
   if (!taskId) return;
   await endTask(channel, seat, 'TASK_STATE_STOPPED', actorOf(caller));
+  const steeringCount = (await channel.manager.countBy(taskInputEntity, { taskId })) - 1;
+  if (steeringCount > 0) {
+    const values = { worker: seat.worker.name, count: String(steeringCount) };
+    await channel.append(notice('task.steering_dropped', values), { isNotable: true });
+  }
   channel.transaction.send(ExecInternalServiceDefinition, 'cancelTask', channel.organizationId, { taskId });
   channel.audit(caller, { action: 'chat.task.stopped', subjectId: taskId, details: { worker: seat.worker.name } });
 }

@@ -3,6 +3,7 @@ import type { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { In } from 'typeorm';
 import type { Seat } from '../../store/members.ts';
+import { isPersonWaiting } from '../../store/tasks.ts';
 import { workerEntity } from '../../store/workers.ts';
 import type { Entry, EntryOptions, LockedChannel } from '../channels/lockedChannel.ts';
 import { notice } from '../log/notices.ts';
@@ -36,10 +37,12 @@ export async function routeMessage(
   options: EntryOptions,
 ): Promise<Message> {
   const { seats, absentNames } = await addresseesOf(channel, entry.text);
-  const routes = seats.map((seat) => {
-    const steers = seat.runningTaskId !== '' && !obstacleOf(seat);
-    return { seat, steers, taskId: steers ? seat.runningTaskId : newId() };
-  });
+  const routes: { seat: Seat; steers: boolean; taskId: string }[] = [];
+  for (const seat of seats) {
+    // Steering would let it overtake a message that waits, which it may be about.
+    const steers = seat.runningTaskId !== '' && !obstacleOf(seat) && !(await isPersonWaiting(channel.manager, seat));
+    routes.push({ seat, steers, taskId: steers ? seat.runningTaskId : newId() });
+  }
   const message = await channel.append({ ...entry, taskId: routes[0]?.taskId }, options);
   const { id: originId, sequence } = message;
   for (const { seat, steers, taskId } of routes) {
