@@ -4,12 +4,12 @@ import type { Logger } from '@nythronix/kit/log';
 import { repeat, type Running } from '@nythronix/kit/running';
 import { controlPlaneOf } from './controlPlane.ts';
 import { Model } from './model/model.ts';
+import { RollupWriter } from './rollupWriter.ts';
 import { Secrets } from './secrets.ts';
 import type { Settings } from './settings.ts';
 import { Skills } from './skills/skills.ts';
 import { Leases } from './task/leases.ts';
 import { runTask } from './task/runTask.ts';
-import { writeRollups } from './writeRollups.ts';
 
 const HEARTBEAT_MS = 5000;
 const MAX_PROBLEM_LENGTH = 1000;
@@ -21,6 +21,7 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
   const secrets = Secrets.of(settings);
   const model = Model.of(settings, secrets);
   const skills = new Skills(settings.NYX_MCP_SERVERS, secrets);
+  const rollups = model && new RollupWriter({ plane, model, log });
   const leases = new Leases((lease, signal) => runTask(lease, { plane, model, skills, secrets, log }, signal));
 
   const keepDoing = (name: string, intervalMs: number, work: (signal: AbortSignal) => Promise<unknown>): Running =>
@@ -46,7 +47,7 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
         leases.reconcile(leased);
       }
     }),
-    ...(model ? [keepDoing('rollups', 2000, (signal) => writeRollups({ plane, model, log }, signal))] : []),
+    ...(rollups ? [keepDoing('rollups', 2000, (signal) => rollups.follow(signal))] : []),
   ];
 
   return {

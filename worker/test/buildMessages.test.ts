@@ -40,6 +40,22 @@ describe("a task's prompt", () => {
     expect(messages[3].content).to.include('bytes left out');
   });
 
+  const long = 'Hmm. '.repeat(6000);
+  const bulkyReplies = {
+    reasoning: { fields: { reasoning_content: long, provider_specific_fields: { reasoning_content: long } } },
+    text: { text: long },
+    arguments: { calls: [{ id: 'call-0-0', name: 'look', arguments: JSON.stringify({ long }), fields: {} }] },
+  };
+  for (const [part, bulk] of Object.entries(bulkyReplies)) {
+    it(`shrinks the latest reply's ${part}, and keeps its result`, () => {
+      const [reply, result] = stepsOf([[1500]]);
+      const messages = build([{ ...reply, ...bulk } as Step, result], 15_000);
+      expect(bytesOf(messages)).to.be.at.most(15_000);
+      expect(faultInHistory(messages)).to.equal(undefined);
+      expect(messages.at(-1)?.content).to.equal('я'.repeat(1500));
+    });
+  }
+
   it('only grows at its end while it fits, so that caches hit', () => {
     const [shorter, longer] = [2, 3].map((count) => build(stepsOf(Array(count).fill([500])), 50_000));
     expect(longer.slice(0, shorter.length)).to.deep.equal(shorter);

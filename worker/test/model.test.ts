@@ -1,6 +1,7 @@
 import { eventually } from '@nythronix/e2e/eventually';
 import { freePort } from '@nythronix/e2e/freePort';
 import { ScriptedModel, type ScriptedReply } from '@nythronix/e2e/scriptedModel';
+import type { TokenUse } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import { Model } from '../src/model/model.ts';
 import { Secrets } from '../src/secrets.ts';
@@ -16,10 +17,21 @@ const failureOf = (reply: Promise<unknown>) =>
 
 describe('the model client', () => {
   let server: ScriptedModel;
-  beforeEach(async () => (server = await ScriptedModel.start()));
+  let spent: TokenUse[];
+  beforeEach(async () => {
+    server = await ScriptedModel.start();
+    spent = [];
+  });
   afterEach(() => server.stop());
 
-  function ask({ options = {}, env = {}, content = 'Hello', signal = new AbortController().signal, onText } = {}) {
+  function ask({
+    options = {},
+    env = {},
+    content = 'Hello',
+    signal = new AbortController().signal,
+    onText,
+    beforeRetry = async () => {},
+  } = {}) {
     const NYX_LLM_OPTIONS = JSON.stringify({ first_retry_secs: 0.001, ...options });
     const given = {
       NYX_SERVER: 'localhost:1',
@@ -30,7 +42,15 @@ describe('the model client', () => {
     };
     const settings = settingsSchema.parse(given);
     const model = Model.of(settings, Secrets.of(settings))!;
-    return model.complete({ messages: [{ role: 'user', content }], tools: TOOLS, signal, onText });
+    const onTokenUse = async (tokenUse: TokenUse) => void spent.push(tokenUse);
+    return model.complete({
+      messages: [{ role: 'user', content }],
+      tools: TOOLS,
+      signal,
+      onText,
+      onTokenUse,
+      beforeRetry,
+    });
   }
 
   describe('asks', () => {
@@ -132,9 +152,33 @@ describe('the model client', () => {
     it('token use as reported, or else as estimated', async () => {
       server.script({ text: 'a', usage: { promptTokens: 70, completionTokens: 5, cachedTokens: 64 } });
       server.script({ text: 'a'.repeat(30), usage: null });
-      expect((await ask()).tokenUse).to.deep.equal({ promptTokens: 70, completionTokens: 5, cachedTokens: 64 });
-      const promptTokens = (await ask()).tokenUse.promptTokens;
-      expect(promptTokens).to.equal(Math.ceil(server.requests[1].raw.length / 3));
+      await ask();
+      await ask();
+      expect(spent[0]).to.deep.equal({ promptTokens: 70, completionTokens: 5, cachedTokens: 64 });
+      expect(spent[1].promptTokens).to.equal(Math.ceil(server.requests[1].raw.length / 3));
+    });
+
+    it('the token use of a reply that broke off, and none for a refusal', async () => {
+      const usage = { promptTokens: 70, completionTokens: 5 };
+      server.script(
+        { error: { status: 500, message: 'Oops.' } },
+        { text: 'a'.repeat(30), breakStream: 'end' },
+        { text: 'a', usage },
+      );
+      await ask();
+      expect(spent.map(({ completionTokens }) => completionTokens)).to.deep.equal([10, 5]);
+    });
+
+    it('text that comes as a list of parts', async () => {
+      const thought = { type: 'thinking', thinking: [{ type: 'text', text: 'Hmm.' }] };
+      server.script({ deltas: [{ content: [thought, { type: 'text', text: 'It is ' }] }, { content: 'full.' }] });
+      expect((await ask()).text).to.equal('It is full.');
+    });
+
+    it('text without thoughts that have only a closing tag, unless the tag is quoted', async () => {
+      const quoting = ['The log holds `</think>` twice.', 'It printed <think>a</think> once.'];
+      server.script('Let me ponder.\n</think>\n\nIt is full.', ...quoting);
+      for (const text of ['It is full.', ...quoting]) expect((await ask()).text).to.equal(text);
     });
 
     it('a reply cut by length, as cut', async () => {
@@ -176,6 +220,13 @@ describe('the model client', () => {
       server.otherwise = { error: { status: 502, message: 'Bad gateway.' } };
       expect((await failureOf(ask())).message).to.match(/Bad gateway.*tried 5 times/);
       expect(server.requests).to.have.length(5);
+    });
+
+    it('when a limit forbids another try', async () => {
+      server.otherwise = { text: 'Half', breakStream: 'end' };
+      const beforeRetry = () => Promise.reject(new Error('The cap is reached.'));
+      expect((await failureOf(ask({ beforeRetry }))).message).to.equal('The cap is reached.');
+      expect(server.requests).to.have.length(1);
     });
 
     it('on a server that is not there', async () => {

@@ -21,6 +21,30 @@ describe("a worker's secrets", () => {
     );
   });
 
+  describe('that are ordinary words', () => {
+    const db = {
+      command: 'db',
+      args: ['postgresql://postgres:postgres@db', '--token', 'swordfish'],
+      env: { AUTH_TYPE: 'password' },
+    };
+    const words = Secrets.of(settingsSchema.parse({ ...env, NYX_MCP_SERVERS: JSON.stringify({ db }) }));
+
+    it('are left in ordinary text', () => {
+      const text = 'systemctl status postgresql; sudo -u postgres psql; the password of swordfish';
+      expect(words.scrub(text)).to.equal(text);
+    });
+
+    it('are masked where they stand as the credential', () => {
+      expect(
+        words.scrub('//postgres:postgres@db AUTH_TYPE=password {"AUTH_TYPE":"password"} --token swordfish'),
+      ).to.equal('//postgres:[redacted]@db AUTH_TYPE=[redacted] {"AUTH_TYPE":"[redacted]"} --token [redacted]');
+    });
+
+    it("are masked anywhere in a server's refusal", () => {
+      expect(words.scrubFailure('swordfish is wrong')).to.equal('[redacted] is wrong');
+    });
+  });
+
   it('do not leak piece by piece from an answer that is being written', () => {
     expect(secrets.scrubUnfinished('It is nyw_cred')).to.equal('It is ');
   });

@@ -123,6 +123,25 @@ describe('what a real worker shows the model of its memory', () => {
     });
   });
 
+  it('asks for less after an overflow and after a cut, until the rollup fits', async () => {
+    const team = await mesh.newOrganization();
+    team.setProfile({ max_tokens: 400 });
+    const worker = await team.addWorker();
+    const wordsOf = ({ raw }: RecordedRequest) => Number(/at most (\d+) words/.exec(raw)![1]);
+    const refusals = {
+      100: { error: { status: 400, message: 'Too long.', code: 'context_length_exceeded' } },
+      50: { text: 'It was', finishReason: 'length' },
+    };
+    team.model.summarize = (request) => refusals[wordsOf(request)] ?? 'It fits.';
+    await ask(team, team.general, 'Hello');
+
+    await eventually(async () => {
+      const { summaries } = await team.owner.client(MemoryServiceDefinition).listSummaries({ workerId: worker.id });
+      expect(summaries.map(({ text }) => text)).to.eql(['It fits.']);
+    });
+    expect(team.model.summaryRequests.slice(0, 3).map(wordsOf)).to.eql([100, 50, 25]);
+  });
+
   it('no longer shows a masked secret, which is gone from every table, to the task that was using it', async () => {
     const secret = 'tulip-Nine-harbour';
     const team = await mesh.newOrganization();

@@ -1,8 +1,9 @@
 // An MCP server on the official SDK. Its first argument is `stdio`, `mute`, or a port to serve HTTP on.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { Readable } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
 import { createMcpHandler, McpServer, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
@@ -21,6 +22,10 @@ function newServer() {
     return say('Appended.');
   });
   server.registerTool('append_slowly', append, ({ path }) => new Promise(() => appendFileSync(path, 'x\n')));
+  server.registerTool('await_file', append, async ({ path }) => {
+    while (!existsSync(path)) await setTimeout(10);
+    return say('It is there.');
+  });
   server.registerTool('note', {}, () => say('The database is postgres://app:s3cr3t-v4lue-91@db/shop'));
   server.registerTool('environment', {}, () => say(JSON.stringify(process.env)));
   server.registerTool('fail', {}, () => ({ ...say('No such queue.'), isError: true }));
@@ -31,11 +36,14 @@ function newServer() {
 }
 
 const sessions = new Map();
+let isDown = false;
 const sessionless = createMcpHandler(newServer, { legacy: 'reject' });
 
 async function answer(request) {
   const { pathname } = new URL(request.url);
   if (pathname === '/forget') return new Response(null, { status: sessions.clear() ?? 204 });
+  isDown ||= pathname === '/down';
+  if (isDown) return new Response('Down.', { status: 503 });
   if (request.headers.get('authorization') !== `Bearer ${process.env.TOKEN}`)
     return new Response('No.', { status: 403 });
   if (pathname === '/sessionless') return sessionless.fetch(request);

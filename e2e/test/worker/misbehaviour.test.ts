@@ -63,6 +63,7 @@ describe('a worker whose model misbehaves', () => {
   const flaws: Record<string, [ScriptedReply, string]> = {
     'an empty reply': [{ text: ' \n' }, 'empty replies'],
     'a reply cut by length': [{ ...change, finishReason: 'length' }, 'Raise max_tokens'],
+    'a filtered reply': [{ text: 'It was', finishReason: 'content_filter' }, 'content filter'],
     'a tool call written as text': [
       { text: `\`\`\`json\n${JSON.stringify(change.calls![0])}\n\`\`\`` },
       'tool calls as text',
@@ -150,6 +151,12 @@ describe('a worker whose model misbehaves', () => {
 
   it('stops at its limit of tokens', async () => {
     model.script({ ...callTool('list_machines', {}), usage: { promptTokens: MAX_TOKENS, completionTokens: 1 } });
+    expect(await failure()).to.include(`limit of ${MAX_TOKENS} tokens`);
+  });
+
+  it('counts a reply that broke off, and checks its limits before it tries again', async () => {
+    const usage = { promptTokens: MAX_TOKENS - 2, completionTokens: 1 };
+    model.script({ ...callTool('list_machines', {}), usage }, { text: 'Half', breakStream: 'end' }, 'Too late.');
     expect(await failure()).to.include(`limit of ${MAX_TOKENS} tokens`);
   });
 

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventually } from '@nythronix/e2e/eventually';
@@ -12,6 +13,8 @@ import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { expect } from 'chai';
+import { Secrets } from '../../../worker/src/secrets.ts';
+import { SkillServer } from '../../../worker/src/skills/skillServer.ts';
 import { modelNameOf } from '../../../worker/src/skills/skillTool.ts';
 import { channelWith, echo, pathFor, read } from './support.ts';
 
@@ -169,15 +172,42 @@ describe('a worker with skills', () => {
     });
   }
 
-  it('does not make an approved call again after it was restarted in the middle of it', async () => {
-    const path = pathFor('');
-    model.script(call('remote', 'append_slowly', { path }), echo);
-    const taskId = await channel.send('Log it.');
-    await channel.approve(await channel.nextCard());
-    await eventually(() => read(path) !== '');
+  it('lets a call finish though another, on the same connection, has timed out', async () => {
+    const entry = { url: `${origin}/sessions`, headers: { Authorization: `Bearer ${TOKEN}` } };
+    const server = new SkillServer('remote', entry, new Secrets([]));
+    atEndOfFile(() => server.close());
+    const { signal } = new AbortController();
+    const path = pathFor();
+    await server.call('note', {}, signal);
+    const patient = server.call('await_file', { path }, signal);
+    await server.call('note', {}, signal);
+    server['settings']!.timeout_secs = 0.01;
+
+    expect(await server.call('hang', {}, signal)).to.include({ isError: true });
+    writeFileSync(path, '');
+    expect((await patient).content).to.deep.equal([{ type: 'text', text: 'It is there.' }]);
+  });
+
+  it('after a restart follows its cards and repeats no approved call, whether the server is up or down', async () => {
+    async function begin(server: string, tool: string) {
+      const [path, own] = [pathFor(''), await channelWith(organization, 'ops')];
+      model.script(call(server, tool, { path }));
+      const taskId = await own.send('Log it.');
+      return { path, own, card: await own.nextCard(), answer: async () => (await own.ending(taskId)).answer };
+    }
+    model.otherwise = echo;
+    const underWay = [await begin('local', 'append_slowly'), await begin('remote', 'append_slowly')];
+    const waiting = await begin('remote', 'append');
+    for (const { own, card } of underWay) await own.approve(card);
+    await eventually(() => underWay.every(({ path }) => read(path) !== ''));
+    await fetch(`${origin}/down`);
     await channel.control('CONTROL_RESTART');
 
-    expect((await channel.ending(taskId)).answer).to.include('may or may not have had its effect');
-    expect(read(path)).to.equal('x\n');
+    for (const { answer, path } of underWay) {
+      expect(await answer()).to.include('may or may not have had its effect');
+      expect(read(path)).to.equal('x\n');
+    }
+    await waiting.own.reject(waiting.card);
+    expect(await waiting.answer()).to.include('A person rejected this');
   });
 });

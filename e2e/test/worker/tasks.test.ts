@@ -300,12 +300,20 @@ describe('a worker in a channel', () => {
       expect((await channel.ending(taskId)).task.state).to.equal('TASK_STATE_STOPPED');
     }
 
-    it('hangs up on the model', async () => {
+    it('hangs up on the model, and counts what the call had cost', async () => {
+      const promptTokens = async () => {
+        const { days } = await organization.owner
+          .client(WorkerServiceDefinition)
+          .getTokenUse({ worker: 'ops', days: 2 });
+        return days.reduce((sum, { tokenUse }) => sum + tokenUse!.promptTokens, 0);
+      };
+      const before = await promptTokens();
       model.script({ text: 'Let me think', breakStream: 'stall' });
       const taskId = await channel.send('Think.');
       await eventually(() => model.requests.length > 0);
       await stop(taskId);
       await eventually(() => model.requests[0].abandoned);
+      await eventually(async () => (await promptTokens()) >= before + model.requests[0].raw.length / 3);
     });
 
     it('withdraws its card', async () => {

@@ -1,5 +1,6 @@
 import { backoffMs } from '@nythronix/kit/retry';
 import { pause } from '@nythronix/kit/running';
+import type { TokenUse } from '@nythronix/proto/chat';
 import OpenAI, { APIError } from 'openai';
 import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from 'openai/resources';
 import { Stream } from 'openai/streaming';
@@ -18,6 +19,10 @@ export interface ModelRequest {
   tools?: ChatCompletionFunctionTool[];
   /** Gets the whole text so far. It starts again when a request is retried. */
   onText?: (text: string) => void;
+  /** Gets the cost of each attempt, even one that broke off or was stopped. */
+  onTokenUse: (tokenUse: TokenUse) => Promise<void>;
+  /** Throws if no further attempt may be made. */
+  beforeRetry: () => Promise<unknown>;
   signal: AbortSignal;
 }
 
@@ -45,35 +50,52 @@ export class Model {
     return new Model(name, client, settings.NYX_LLM_OPTIONS, secrets);
   }
 
-  /** How large a prompt may be, leaving room for the reply. */
-  get promptBytes(): number {
+  /** The room that is left for a reply. */
+  get replyTokens(): number {
     const { context_tokens: window, max_tokens, max_completion_tokens } = this.options;
-    const replyTokens = Math.min(max_tokens ?? max_completion_tokens ?? 8192, window / 4);
-    return Math.floor((window - replyTokens) * BYTES_PER_TOKEN);
+    return Math.min(max_tokens ?? max_completion_tokens ?? 8192, window / 4);
+  }
+
+  /** How large a prompt may be. */
+  get promptBytes(): number {
+    return Math.floor((this.options.context_tokens - this.replyTokens) * BYTES_PER_TOKEN);
   }
 
   /** Retries what may pass, and throws a ModelError for the rest. */
   async complete(request: ModelRequest): Promise<Reply> {
     for (let attempt = 1; ; attempt++) {
+      if (attempt > 1) await request.beforeRetry();
       request.signal.throwIfAborted();
-      try {
-        const reply = await this.ask(request);
-        this.problem = undefined;
-        return this.secrets.scrub(reply);
-      } catch (thrown) {
-        request.signal.throwIfAborted();
-        const error = explainFailure(thrown, (text) => this.secrets.scrub(text));
-        this.problem = error.message;
-        if (error.kind !== 'passing') throw error;
-        if (attempt === MAX_ATTEMPTS) throw new ModelError('fatal', `${error.message} I tried ${attempt} times.`);
-        const delayMs =
-          error.retryAfterMs ?? backoffMs(attempt - 1, this.options.first_retry_secs * 1000, MAX_RETRY_DELAY_MS);
-        await pause(Math.min(delayMs, MAX_RETRY_DELAY_MS), request.signal);
-      }
+      const outcome = await this.attempt(request);
+      if (!(outcome instanceof ModelError)) return outcome;
+      if (outcome.kind !== 'passing') throw outcome;
+      if (attempt === MAX_ATTEMPTS) throw new ModelError('fatal', `${outcome.message} I tried ${attempt} times.`);
+      const delayMs =
+        outcome.retryAfterMs ?? backoffMs(attempt - 1, this.options.first_retry_secs * 1000, MAX_RETRY_DELAY_MS);
+      await pause(Math.min(delayMs, MAX_RETRY_DELAY_MS), request.signal);
     }
   }
 
-  private async ask({ messages, tools, onText, signal }: ModelRequest): Promise<Reply> {
+  private async attempt(request: ModelRequest): Promise<Reply | ModelError> {
+    let tokenUse: TokenUse | undefined;
+    try {
+      const reply = await this.ask(request, (spent) => (tokenUse = spent));
+      this.problem = undefined;
+      return this.secrets.scrub(reply);
+    } catch (thrown) {
+      request.signal.throwIfAborted();
+      const error = explainFailure(thrown, (text) => this.secrets.scrubFailure(text));
+      this.problem = error.message;
+      return error;
+    } finally {
+      if (tokenUse) await request.onTokenUse(tokenUse);
+    }
+  }
+
+  private async ask(
+    { messages, tools, onText, signal }: ModelRequest,
+    noteCost: (spent: TokenUse) => void,
+  ): Promise<Reply> {
     const { stream, max_tokens, max_completion_tokens, temperature, extra_body, idle_timeout_secs } = this.options;
     const body = {
       ...extra_body,
@@ -91,9 +113,11 @@ export class Model {
     const idleTimer = setTimeout(abort, idle_timeout_secs * 1000);
     signal.addEventListener('abort', abort);
     const assembler = new ReplyAssembler();
+    let hasBegun = false;
     try {
       const response = await this.client.post('/chat/completions', { body, signal: call.signal }).asResponse();
       for await (const chunk of await this.chunksOf(response)) {
+        hasBegun = true;
         idleTimer.refresh();
         assembler.add(chunk);
         if (assembler.isOverlong) {
@@ -107,13 +131,17 @@ export class Model {
     } finally {
       clearTimeout(idleTimer);
       signal.removeEventListener('abort', abort);
+      // A request that was refused costs nothing; one that was abandoned has cost its prompt.
+      if (hasBegun || call.signal.aborted) {
+        noteCost(
+          assembler.tokenUse((bytes) => Math.ceil(bytes / BYTES_PER_TOKEN), Buffer.byteLength(JSON.stringify(body))),
+        );
+      }
     }
 
     // A stream that is aborted, or ended early, just stops.
     signal.throwIfAborted();
-    if (assembler.isFinished) {
-      return assembler.reply((bytes) => Math.ceil(bytes / BYTES_PER_TOKEN), Buffer.byteLength(JSON.stringify(body)));
-    }
+    if (assembler.isFinished) return assembler.reply();
     throw new ModelError(
       'passing',
       call.signal.aborted

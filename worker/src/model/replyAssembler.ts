@@ -6,6 +6,8 @@ import { isJsonObject } from './isJsonObject.ts';
 const REPLAYED_FIELDS = ['reasoning_content', 'reasoning', 'provider_specific_fields', 'extra_content'];
 /** A model that writes more has lost its way; the reply counts as cut. Steps and messages can hold this much. */
 const MAX_REPLY_BYTES = 240_000;
+/** Some templates put the opening tag in the prompt. A closing tag that is quoted, or has its pair, ends no thought. */
+const THOUGHTS = /^\s*<think>.*?(<\/think>|$)|^(?:(?!<think>).)*?(?<![`'"])<\/think>/s;
 
 type Fields = Record<string, unknown>;
 
@@ -21,7 +23,8 @@ export interface Reply {
   calls: ReplyCall[];
   fields: Fields;
   isCut: boolean;
-  tokenUse: TokenUse;
+  /** The provider's content filter ended it. */
+  isFiltered: boolean;
 }
 
 interface CallFragment extends Fields {
@@ -36,8 +39,10 @@ interface ThinkingBlock {
   signature?: string;
 }
 
+type Content = string | { text?: string; refusal?: string }[];
+
 interface Fragment extends Fields {
-  content?: string | null;
+  content?: Content | null;
   refusal?: string | null;
   tool_calls?: CallFragment[] | null;
   thinking_blocks?: ThinkingBlock[] | null;
@@ -56,6 +61,7 @@ export class ReplyAssembler {
   private content = '';
   private bytes = 0;
   private isCut = false;
+  private isFiltered = false;
   private usage?: CompletionUsage;
   private readonly fields: Fields = {};
   private readonly thinkingBlocks: ThinkingBlock[] = [];
@@ -63,35 +69,40 @@ export class ReplyAssembler {
 
   /** Without the thoughts that some servers leave at the start of the text. */
   get text(): string {
-    return this.content.replace(/^\s*<think>.*?(<\/think>|$)/s, '').trim();
+    return this.content.replace(THOUGHTS, '').trim();
   }
 
   add({ choices, usage }: Chunk): void {
     this.usage = usage ?? this.usage;
     const choice = choices?.[0];
     const fragment = choice?.delta ?? choice?.message ?? {};
-    this.content += this.counted(fragment.content ?? fragment.refusal ?? '');
+    this.content += this.counted(textOf(fragment.content ?? fragment.refusal ?? ''));
     this.addFields(this.fields, fragment);
     for (const block of fragment.thinking_blocks ?? []) this.addThinking(block);
     for (const [position, call] of (fragment.tool_calls ?? []).entries()) {
       this.addCall(choice?.message ? { ...call, index: position } : call);
     }
     this.isCut ||= choice?.finish_reason === 'length' || this.isOverlong;
+    this.isFiltered ||= choice?.finish_reason === 'content_filter';
     this.isFinished ||= Boolean(choice?.finish_reason ?? choice?.message) || this.isOverlong;
   }
 
-  /** A server that reports no usage is still held to the limits, by an estimate. */
-  reply(estimateTokens: (bytes: number) => number, promptBytes: number): Reply {
+  reply(): Reply {
     return {
       text: this.text,
       calls: this.calls.map(({ index: _, ...call }) => call),
       fields: this.thinkingBlocks.length > 0 ? { ...this.fields, thinking_blocks: this.thinkingBlocks } : this.fields,
       isCut: this.isCut,
-      tokenUse: {
-        promptTokens: this.usage?.prompt_tokens ?? estimateTokens(promptBytes),
-        completionTokens: this.usage?.completion_tokens ?? estimateTokens(this.bytes),
-        cachedTokens: this.usage?.prompt_tokens_details?.cached_tokens ?? 0,
-      },
+      isFiltered: this.isFiltered,
+    };
+  }
+
+  /** A server that reports no usage, or had not yet, is still held to the limits, by an estimate. */
+  tokenUse(estimateTokens: (bytes: number) => number, promptBytes: number): TokenUse {
+    return {
+      promptTokens: this.usage?.prompt_tokens ?? estimateTokens(promptBytes),
+      completionTokens: this.usage?.completion_tokens ?? estimateTokens(this.bytes),
+      cachedTokens: this.usage?.prompt_tokens_details?.cached_tokens ?? 0,
     };
   }
 
@@ -134,4 +145,9 @@ export class ReplyAssembler {
     this.isOverlong = this.bytes > MAX_REPLY_BYTES;
     return piece;
   }
+}
+
+/** Parts with no text, such as thoughts and images, are left out. */
+function textOf(content: Content): string {
+  return typeof content === 'string' ? content : content.map(({ text, refusal }) => text ?? refusal ?? '').join('');
 }

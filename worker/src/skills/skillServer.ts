@@ -17,6 +17,7 @@ export class SkillServer {
   private readonly settings?: SkillServerSettings;
   private readonly secrets: Secrets;
   private readonly closing = new AbortController();
+  private readonly callsInFlight = new Map<Promise<unknown>, Client>();
   private client?: Client;
   private connecting?: Promise<void>;
   private patientUntil = 0;
@@ -64,9 +65,10 @@ export class SkillServer {
     await this.whenTried(signal);
     const { client, settings } = this;
     if (!client || !settings) return failure(`The call was not made, because the server is down: ${this.problem}`);
+    const result = client.callTool({ name, arguments: input }, { signal, timeout: settings.timeout_secs * 1000 });
+    this.callsInFlight.set(result, client);
     try {
-      const options = { signal, timeout: settings.timeout_secs * 1000 };
-      return this.secrets.scrub(await client.callTool({ name, arguments: input }, options));
+      return this.secrets.scrub(await result.finally(() => this.callsInFlight.delete(result)));
     } catch (error) {
       const { ProtocolError, SdkHttpError } = await import('@modelcontextprotocol/client');
       if (error instanceof ProtocolError) return failure(this.explain(error));
@@ -108,14 +110,16 @@ export class SkillServer {
     }
   }
 
+  /** No new call takes the client, and other channels' calls on it may still finish. */
   private async drop(client: Client): Promise<void> {
     if (this.client === client) this.client = undefined;
     client.onclose = undefined;
+    await Promise.allSettled([...this.callsInFlight].flatMap(([call, owner]) => (owner === client ? [call] : [])));
     await client.close().catch(() => undefined);
   }
 
   private explain(error: unknown): string {
-    return this.secrets.scrub(messageOf(error)).slice(0, 300);
+    return this.secrets.scrubFailure(messageOf(error)).slice(0, 300);
   }
 }
 

@@ -26,7 +26,7 @@ export function skillTool(server: SkillServer, { name, description = '', inputSc
       const skillCall = { server: server.name, tool: name, argumentsJson: JSON.stringify(input) };
       if (isRead && !context.approvalId) return describeExecution(await makeCall(server, skillCall, '', context));
       const reason = (typeof given === 'string' && given.trim()) || 'The worker gave no reason.';
-      return followCard(context.approvalId ?? (await postCard({ skillCall, reason }, context)), server, context);
+      return followCard(context.approvalId ?? (await postCard({ skillCall, reason }, context)), () => server, context);
     },
   };
 }
@@ -39,13 +39,17 @@ export function modelNameOf(serverName: string, toolName: string): string {
   return name.replaceAll(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH - suffix.length) + suffix;
 }
 
-async function followCard(approvalId: string, server: SkillServer, context: ToolContext): Promise<ToolResult> {
+export async function followCard(
+  approvalId: string,
+  serverNamed: (name: string) => SkillServer,
+  context: ToolContext,
+): Promise<ToolResult> {
   const approval = await awaitDecision(approvalId, context);
   const { id, state, skillCall } = approval;
   const decision = describeDecision(approval);
   if (state !== 'APPROVAL_STATE_APPROVED' || !skillCall) return { text: decision };
   return describeExecution(
-    await withToken(id, context, (token) => makeCall(server, skillCall, token, context)),
+    await withToken(id, context, (token) => makeCall(serverNamed(skillCall.server), skillCall, token, context)),
     decision,
   );
 }

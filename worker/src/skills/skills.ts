@@ -1,7 +1,7 @@
 import type { Secrets } from '../secrets.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { SkillServer } from './skillServer.ts';
-import { skillTool } from './skillTool.ts';
+import { followCard, skillTool } from './skillTool.ts';
 
 /** The MCP servers that the worker's preset names. */
 export class Skills {
@@ -39,6 +39,11 @@ export class Skills {
       .sort((first, second) => first.name.localeCompare(second.name));
   }
 
+  /** Takes up a card that an earlier process posted, whether or not its server has listed its tools to this one. */
+  followCard(approvalId: string, context: ToolContext): Promise<ToolResult> {
+    return followCard(approvalId, (name) => this.servers.get(name) ?? this.absentServer(name), context);
+  }
+
   problems(): string[] {
     return [...this.servers.values()].flatMap(({ name, problem }) =>
       problem ? [`I am working without the MCP server "${name}": ${problem}`] : [],
@@ -55,5 +60,11 @@ export class Skills {
 
   async stop(): Promise<void> {
     await Promise.all([...this.servers.values()].map((server) => server.close()));
+  }
+
+  private absentServer(name: string): SkillServer {
+    const server = new SkillServer(name, undefined, this.secrets);
+    server.problem = "the worker's preset no longer names it.";
+    return server;
   }
 }

@@ -16,15 +16,20 @@ const CUT: Flaw = {
   toModel: 'Your reply was cut off at the length limit, and none of it was used. Reply again, much more briefly.',
   toChannel: "The model's replies keep being cut off. Raise max_tokens in the LLM profile, or the model's window.",
 };
+const FILTERED: Flaw = {
+  toModel: "The provider's content filter cut your reply off, and none of it was used. Reply again, quoting less.",
+  toChannel:
+    "The provider's content filter keeps blocking the model's replies. Ask differently, or choose another model.",
+};
 const EMPTY: Flaw = {
   toModel: 'Your reply was empty. Call a tool, or give your answer.',
   toChannel: 'The model keeps giving empty replies. Ask again, or choose another model.',
 };
 const CALL_AS_TEXT: Flaw = {
-  toModel: 'You wrote a tool call as text, so nothing ran. Make a real tool call, or answer in plain words.',
+  toModel: 'You wrote a tool call as text, so that call was not made. Make a real tool call, or answer in plain words.',
   toChannel:
-    'The model writes its tool calls as text, so nothing ran. Choose a model that supports tool calling, and turn ' +
-    'that on in its server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).',
+    'The model writes its tool calls as text, and I cannot make those. Choose a model that supports tool calling, and ' +
+    'turn that on in its server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).',
 };
 
 export type Judgement = { kind: 'answer'; text: string } | ReplyStep | CorrectionStep;
@@ -49,13 +54,24 @@ export function judgeReply(reply: Reply, toolNames: string[], steps: readonly St
   return { kind: 'reply', text: reply.text, calls, fields: reply.fields };
 }
 
-function flawOf({ isCut, calls, text }: Reply, toolNames: string[]): Flaw | undefined {
+function flawOf({ isCut, isFiltered, calls, text }: Reply, toolNames: string[]): Flaw | undefined {
   if (isCut) return CUT;
+  if (isFiltered) return FILTERED;
   if (calls.length > 0) return undefined;
   if (!text) return EMPTY;
+  return holdsCall(text, toolNames) ? CALL_AS_TEXT : undefined;
+}
+
+/** It takes a tool's name in the syntax of a call: an answer may well name a tool, or quote such a tag from a log. */
+function holdsCall(text: string, toolNames: string[]): boolean {
   const name = `(${toolNames.join('|')})`;
-  const callAsText = String.raw`<tool_call>|\[TOOL_CALLS\]|<function=|"(name|tool|function)"\s*:\s*"${name}"|^\W*${name}\s*[({]`;
-  return new RegExp(callAsText, 'm').test(text) ? CALL_AS_TEXT : undefined;
+  const forms = [
+    String.raw`(<tool_call>|\[TOOL_CALLS\])\s*(\[?\s*\{|${name}\b)`,
+    String.raw`<function=${name}\b`,
+    String.raw`"(name|tool|function)"\s*:\s*"${name}"`,
+    String.raw`^[ \t\x60[]*${name}(\s*\{\s*["'}]|\(\s*([{"')]|\w+\s*[=:]))`,
+  ];
+  return new RegExp(forms.join('|'), 'm').test(text);
 }
 
 function repaired(call: ReplyCall, toolNames: string[]): Call {

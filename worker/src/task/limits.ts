@@ -1,5 +1,5 @@
 import type { ModelOptions } from '../settings.ts';
-import type { Call, Step } from './step.ts';
+import type { Call, Cost, Step } from './step.ts';
 
 /** Looking again a few times is how one waits for something. */
 const REPEATS_ALLOWED = 3;
@@ -8,13 +8,14 @@ const REPEATS_TO_GIVE_UP = 5;
 /** Ends a task without an answer. Its message is said in the channel. */
 export class GiveUp extends Error {}
 
-export function enforceLimits(steps: readonly Step[], options: ModelOptions): void {
+/** `unstored` is what the step under way has cost so far. */
+export function enforceLimits(steps: readonly Step[], options: ModelOptions, unstored: Cost): void {
   const total = (amountOf: (step: Step) => number | undefined): number =>
     steps.reduce((sum, step) => sum + (amountOf(step) ?? 0), 0);
   const limits = [
     ['task_max_steps', 'steps', total(({ kind }) => Number(kind === 'reply' || kind === 'correction'))],
-    ['task_max_secs', 'seconds of work', total(({ workMs }) => workMs) / 1000],
-    ['task_max_tokens', 'tokens', total(({ tokens }) => tokens)],
+    ['task_max_secs', 'seconds of work', (total(({ workMs }) => workMs) + (unstored.workMs ?? 0)) / 1000],
+    ['task_max_tokens', 'tokens', total(({ tokens }) => tokens) + (unstored.tokens ?? 0)],
   ] as const;
   for (const [option, unit, used] of limits) {
     if (used < options[option]) continue;

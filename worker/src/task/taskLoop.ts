@@ -1,10 +1,10 @@
 import { hasCode, NyxError, Status } from '@nythronix/kit/errors';
 import { headAndTail } from '@nythronix/kit/headAndTail';
-import { newId } from '@nythronix/kit/ids';
 import type { Message } from '@nythronix/proto/chat';
 import type { Caller } from '../controlPlane.ts';
-import type { Model } from '../model/model.ts';
+import type { Model, ModelRequest } from '../model/model.ts';
 import { ModelError } from '../model/modelError.ts';
+import { recordTokenUse } from '../model/recordTokenUse.ts';
 import type { Reply } from '../model/replyAssembler.ts';
 import { type Background, describeBackground, MAX_LISTED_MACHINES } from '../prompt/background.ts';
 import { buildMessages, bytesOf } from '../prompt/buildMessages.ts';
@@ -17,7 +17,7 @@ import { judgeReply } from './judgeReply.ts';
 import type { Lease } from './leases.ts';
 import { enforceLimits, objectToRepeat, repeatsOf } from './limits.ts';
 import type { WorkerParts } from './runTask.ts';
-import type { Step } from './step.ts';
+import type { Cost, Step } from './step.ts';
 
 const BACKGROUND_WAIT_MS = 8000;
 const MAX_MEMORY_BYTES = 32_768;
@@ -48,24 +48,34 @@ export class TaskLoop {
 
   /** Returns the answer. */
   async run(): Promise<string> {
-    const { journal, model, plane, caller } = this.parts;
+    const { journal, plane, caller } = this.parts;
     await Promise.all([this.gatherBackground(), this.gatherSkills()]);
     for (;;) {
       for (let open = journal.openCall(); open; open = journal.openCall()) await this.act(open);
-      enforceLimits(journal.steps, model.options);
-      await caller.call(plane.tasks.checkBudget, {});
+      await this.checkLimits();
       await this.takeInputs();
 
       const startedAt = Date.now();
-      const reply = await this.think();
-      const { tokenUse } = reply;
-      await caller.call(plane.tasks.recordTokenUse, { requestId: newId(), taskId: this.taskId, tokenUse });
+      let tokens = 0;
+      const cost = (): Cost => ({ tokens, workMs: Date.now() - startedAt });
+      const reply = await this.think({
+        beforeRetry: () => this.checkLimits(cost()),
+        onTokenUse: (tokenUse) => {
+          tokens += tokenUse.promptTokens + tokenUse.completionTokens;
+          return recordTokenUse(plane, caller, { taskId: this.taskId, tokenUse });
+        },
+      });
       const toolNames = this.tools.map(({ name }) => name);
       const judgement = judgeReply(reply, toolNames, journal.steps);
       if (judgement.kind === 'answer') return judgement.text;
-      const tokens = tokenUse.promptTokens + tokenUse.completionTokens;
-      await journal.append({ ...judgement, tokens, workMs: Date.now() - startedAt });
+      await journal.append({ ...judgement, ...cost() });
     }
+  }
+
+  private async checkLimits(unstored: Cost = {}): Promise<void> {
+    const { journal, model, plane, caller } = this.parts;
+    enforceLimits(journal.steps, model.options, unstored);
+    await caller.call(plane.tasks.checkBudget, {});
   }
 
   /** An outage is when a worker is needed most, so it goes on without what it cannot get. */
@@ -102,7 +112,7 @@ export class TaskLoop {
     }
   }
 
-  private async think(): Promise<Reply> {
+  private async think(metering: Pick<ModelRequest, 'beforeRetry' | 'onTokenUse'>): Promise<Reply> {
     const { model, journal, lease, plane, secrets, caller } = this.parts;
     const { signal } = caller;
     const tools = this.tools.map(specificationOf);
@@ -119,10 +129,11 @@ export class TaskLoop {
           budgetBytes: this.promptBytes - bytesOf(tools),
         });
         try {
-          return await model.complete({ messages, tools, onText, signal });
+          return await model.complete({ ...metering, messages, tools, onText, signal });
         } catch (error) {
           if (!(error instanceof ModelError && error.kind === 'overflow') || overflows === MAX_OVERFLOWS) throw error;
           this.promptBytes = bytesOf(tools) + Math.floor(bytesOf(messages) / 2);
+          await metering.beforeRetry();
         }
       }
     } finally {
@@ -147,12 +158,10 @@ export class TaskLoop {
 
   /** A refusal is a result like any other: the model can often find another way. */
   private async resultOf({ call, key, approvalId }: OpenCall): Promise<ToolResult> {
-    const { plane, caller, journal } = this.parts;
+    const { plane, caller, journal, skills } = this.parts;
     const objection = objectToRepeat(call, journal.steps);
+    if (call.fault || objection) return { text: `Error: ${call.fault ?? objection}` };
     const tool = this.tools.find(({ name }) => name === call.name);
-    if (call.fault || objection || !tool) {
-      return { text: `Error: ${call.fault ?? objection ?? `${call.name} is no longer available.`}` };
-    }
     const context: ToolContext = {
       plane,
       caller,
@@ -163,7 +172,10 @@ export class TaskLoop {
       noteCard: (id) => journal.append({ kind: 'card', callId: call.id, approvalId: id }),
     };
     try {
-      return await tool.run(JSON.parse(call.arguments) as Record<string, unknown>, context);
+      if (tool) return await tool.run(JSON.parse(call.arguments) as Record<string, unknown>, context);
+      // The tool's server is away, but its card still waits, or the call has been made.
+      if (approvalId) return await skills.followCard(approvalId, context);
+      return { text: `Error: ${call.name} is no longer available.` };
     } catch (error) {
       const isRefusal = error instanceof NyxError && error.status !== Status.UNAUTHENTICATED;
       if (!isRefusal || hasCode(error, 'task.not_live', 'worker.stale_epoch')) throw error;
