@@ -45,6 +45,11 @@ export async function channelNamed(cli: Cli, channel: string): Promise<Channel> 
   return present((await cli.client(ChannelServiceDefinition).getChannel({ channel })).channel);
 }
 
+export async function allChannels(cli: Cli, includeArchived?: boolean): Promise<Channel[]> {
+  const { listChannels } = cli.client(ChannelServiceDefinition);
+  return (await allPages((page) => listChannels({ ...page, includeArchived }))).flatMap((page) => page.channels);
+}
+
 export async function channelIdOf(cli: Cli, channel: string | undefined): Promise<string | undefined> {
   return channel && (await channelNamed(cli, channel)).id;
 }

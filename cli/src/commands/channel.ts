@@ -1,4 +1,3 @@
-import { allPages } from '@nythronix/kit/allPages';
 import {
   Channel,
   ChannelServiceDefinition,
@@ -21,7 +20,7 @@ import type { Cli } from '../cli.ts';
 import { Transcript } from '../display/message.ts';
 import { table, withNextPage, wordFor } from '../display/text.ts';
 import { followChannel } from '../followChannel.ts';
-import { channelNamed } from '../lookUp.ts';
+import { allChannels, channelNamed } from '../lookUp.ts';
 
 const CONTROLS = [
   ['pause', 'CONTROL_PAUSE', 'Let workers finish their task, and take no new one here'],
@@ -60,8 +59,7 @@ export function addChannelCommands(program: Command, cli: Cli): void {
     .description('List channels')
     .option('--archived', 'include archived ones')
     .action(async ({ archived }: { archived?: boolean }) => {
-      const pages = await allPages((page) => service().listChannels({ ...page, includeArchived: archived }));
-      const channels = pages.flatMap((page) => page.channels);
+      const channels = await allChannels(cli, archived);
       cli.print(ListChannelsResponse, { channels, nextPageToken: '' }, () => listing(channels));
     });
 

@@ -40,7 +40,8 @@ export function addExecCommands(program: Command, cli: Cli): void {
       cli.failureExitCode = 255;
       const request = { ...options, machine, command: words.join(' '), timeoutSecs: timeout };
       await execute(cli, request).catch(async (error: unknown) => {
-        if (!channel || !hasCode(error, 'approval.required')) throw error;
+        if (!hasCode(error, 'approval.required')) throw error;
+        if (!channel) throw refused(error.code, `${error.message} To ask for it and wait, add --channel <channel>.`);
         await execute(cli, await approved(cli, request, channel));
       });
     });

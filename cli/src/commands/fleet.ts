@@ -1,3 +1,4 @@
+import { hasCode, refused } from '@nythronix/kit/errors';
 import { Approval } from '@nythronix/proto/approval';
 import { ExecServiceDefinition, FleetRun } from '@nythronix/proto/exec';
 import type { Command } from 'commander';
@@ -15,7 +16,9 @@ export function addFleetCommands(program: Command, cli: Cli): void {
     cli.print(FleetRun, run, isRunning ? progressText : fleetText);
     if (!isRunning && run?.succeeded !== run?.total) process.exitCode = 1;
   };
-  const group = program.command('fleet').description('One command on every machine that a selector matches');
+  const group = program
+    .command('fleet')
+    .description("One command on every machine that a selector matches: role=web,env=prod, or '*'");
 
   group
     .command('read <selector> <command...>')
@@ -26,7 +29,14 @@ export function addFleetCommands(program: Command, cli: Cli): void {
     .action(
       async (selector: string, words: string[], { timeout, requestId }: { timeout?: number; requestId: string }) => {
         const request = { requestId, selector, command: words.join(' '), timeoutSecs: timeout };
-        show((await service().execFleet(request, { timeoutMs: Infinity })).fleetRun);
+        const { fleetRun } = await service()
+          .execFleet(request, { timeoutMs: Infinity })
+          .catch((error: unknown) => {
+            throw hasCode(error, 'approval.required')
+              ? refused(error.code, `${error.message} Use nyx fleet change.`)
+              : error;
+          });
+        show(fleetRun);
       },
     );
 

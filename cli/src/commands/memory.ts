@@ -12,7 +12,7 @@ import {
 } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { indented, timeText, withNextPage, wordFor } from '../display/text.ts';
-import { workerNamed } from '../lookUp.ts';
+import { allChannels, workerNamed } from '../lookUp.ts';
 
 function noteText({ id, time, supersededById, text }: Note): string {
   return `${id}, ${timeText(time)}${supersededById && ' (superseded)'}\n${indented(text, '  ')}`;
@@ -42,8 +42,9 @@ export function addMemoryCommands(program: Command, cli: Cli): void {
       const summaries = (await allPages((page) => service().listSummaries({ workerId, ...page }))).flatMap(
         (page) => page.summaries,
       );
+      const names = new Map((await allChannels(cli, true)).map((channel) => [channel.id, channel.name]));
       const texts = summaries.map(
-        ({ kind, channelId, text }) => `${wordFor(kind)} ${channelId}\n${indented(text, '  ')}`,
+        ({ kind, channelId, text }) => `${wordFor(kind)} ${names.get(channelId) ?? ''}\n${indented(text, '  ')}`,
       );
       cli.print(ListSummariesResponse, { summaries, nextPageToken: '' }, () => texts.join('\n') || 'None.');
     });

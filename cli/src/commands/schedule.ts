@@ -1,4 +1,5 @@
 import { allPages } from '@nythronix/kit/allPages';
+import { invalid } from '@nythronix/kit/errors';
 import { IntegrationServiceDefinition, ListSchedulesResponse, Schedule } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
 import { requestIdOption, textFrom } from '../arguments.ts';
@@ -62,9 +63,10 @@ export function addScheduleCommands(program: Command, cli: Cli): void {
     .description('Change its times or its text')
     .option('--at <when>', WHEN)
     .option('--text <text>', 'what it asks')
-    .action(async (schedule: string, { at, text }: { at?: string; text?: string }) =>
-      show(await service().updateSchedule({ schedule, cron: at, text })),
-    );
+    .action(async (schedule: string, { at, text }: { at?: string; text?: string }) => {
+      if (at === undefined && text === undefined) throw invalid('cli.usage', 'Give --at or --text.');
+      show(await service().updateSchedule({ schedule, cron: at, text }));
+    });
 
   group
     .command('pause <schedule>')

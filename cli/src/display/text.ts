@@ -41,11 +41,18 @@ export function decoded(bytes: Uint8Array | undefined): string {
 
 type Cell = string | number | undefined;
 
+/** Cut short, these would lose their advice or stop working. */
+const WHOLE_COLUMNS = ['problem', 'note', 'url'];
+
 export function table<Row>(rows: Row[], columns: Record<string, (row: Row) => Cell>): string {
   if (rows.length === 0) return 'None.';
   const cells = [
     Object.keys(columns).map((heading) => heading.toUpperCase()),
-    ...rows.map((row) => Object.values(columns).map((cellOf) => oneLine(String(cellOf(row) ?? '')))),
+    ...rows.map((row) =>
+      Object.entries(columns).map(([heading, cellOf]) =>
+        oneLine(String(cellOf(row) ?? ''), WHOLE_COLUMNS.includes(heading) ? Infinity : undefined),
+      ),
+    ),
   ];
   const widths = Object.keys(columns).map((_, at) =>
     cells.reduce((most, line) => Math.max(most, line[at]?.length ?? 0), 0),

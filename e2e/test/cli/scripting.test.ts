@@ -35,6 +35,7 @@ describe("nyx's scripting contract", () => {
     const command = ['--', `echo x >> ${folder}/n`];
     const refused = await owner.nyx(['--json', 'exec', 'web-1', ...command]);
     expect([refused.exitCode, refused.json.error.code]).to.deep.equal([255, 'approval.required']);
+    expect(refused.json.error.message).to.include('--channel');
     const { id } = await json('approval', 'request', 'web-1', '--channel', 'general', '--reason', 'R', ...command);
     await json('approval', 'approve', id);
     const { token } = await json('approval', 'token', id);
