@@ -1,13 +1,14 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import type { Dirent } from 'node:fs';
 import { lstat, opendir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FoundFile, ReadSystem } from './readSystem.ts';
 import { globMatcher, hasWildcard, unescapeGlob } from './shell/glob.ts';
+import { SYSTEM_PATH } from './systemPath.ts';
 
 export interface LocalSystemOptions extends Pick<ReadSystem, 'cwd' | 'home' | 'tuning'> {
-  /** The user that reads run as, if that is not this process's. Git is asked about its configuration as that user. */
-  user?: { uid: number; gid: number };
+  /** The arguments that run a program as reads run: git must be asked with the same user and the same groups. */
+  asReader?: (argv: string[]) => string[];
   /** How many directory entries one glob or one walk may look at. */
   maxEntries?: number;
   signal?: AbortSignal;
@@ -15,7 +16,8 @@ export interface LocalSystemOptions extends Pick<ReadSystem, 'cwd' | 'home' | 't
 
 const DEFAULT_MAX_ENTRIES = 50_000;
 const GIT_TIMEOUT_MS = 5000;
-const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+const NO_MATCH_EXIT_CODE = 1;
+const NOT_INSTALLED_CODES = ['ENOENT', 127];
 
 /** This machine's files, for `resolveStage`. It is the only part of the policy that does I/O. */
 export function localSystem(options: LocalSystemOptions): ReadSystem {
@@ -103,25 +105,18 @@ async function filesBelow(root: string, followsLinks: boolean, list: Lister): Pr
   return files;
 }
 
-function gitFilters(directory: string, { home, user, signal }: LocalSystemOptions): Promise<string[] | undefined> {
-  const query = [
-    '-c',
-    'safe.directory=*',
-    '-C',
-    directory,
-    'config',
-    '--null',
-    '--name-only',
-    '--get-regexp',
-    '^filter\\.',
-  ];
+async function gitFilters(directory: string, options: LocalSystemOptions): Promise<string[] | undefined> {
+  const { home, signal, asReader = (argv): string[] => argv } = options;
+  const git = ['git', '-c', 'safe.directory=*', '-C', directory];
+  const [program = '', ...args] = asReader([...git, 'config', '--null', '--name-only', '--get-regexp', '^filter\\.']);
   const env = { PATH: SYSTEM_PATH, HOME: home };
-  return new Promise((resolve) => {
-    execFile('git', query, { env, ...user, signal, timeout: GIT_TIMEOUT_MS }, (error, stdout) => {
-      // 1 means that no key matched. With 128, or with no git, the read itself will fail and say why.
-      if (error && ![1, 128, 'ENOENT'].includes(error.code ?? '')) return resolve(undefined);
-      const keys = stdout.split('\0').filter(Boolean);
-      resolve([...new Set(keys.map((key) => key.slice('filter.'.length, key.lastIndexOf('.'))))]);
-    });
+  const { error, stdout } = await new Promise<{ error: ExecFileException | null; stdout: string }>((resolve) => {
+    execFile(program, args, { env, signal, timeout: GIT_TIMEOUT_MS }, (error, stdout) => resolve({ error, stdout }));
   });
+  if (error && error.code !== NO_MATCH_EXIT_CODE) {
+    // With no git or no folder, the read will fail and say why. Any other failure must not pass for "no filters".
+    return NOT_INSTALLED_CODES.includes(error.code ?? '') || !(await orNothing(stat(directory))) ? [] : undefined;
+  }
+  const keys = stdout.split('\0').filter(Boolean);
+  return [...new Set(keys.map((key) => key.slice('filter.'.length, key.lastIndexOf('.'))))];
 }

@@ -47,7 +47,9 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
     system.gitFilters(directories.reduce(absolute, cwd));
   const hardened = rule.harden ? await rule.harden(call, { gitFilters }) : call.argv;
   if (!hardened)
-    return refusal([objection("The program's configuration names helpers that can't be turned off.", 'shell')]);
+    return refusal([
+      objection("The program's configuration can't be read, or names helpers that can't be turned off.", 'shell'),
+    ]);
   return {
     ...resolved,
     argv: [...argv.slice(0, -call.argv.length), ...hardened],

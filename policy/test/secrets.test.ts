@@ -133,6 +133,14 @@ describe("the agent's check of resolved paths", () => {
     expect((await resolve('cat logs/*', { maxEntries: 1 })).reason).to.include('too many files');
   });
 
+  it('asks when git cannot tell its filters, unless there is no such folder', async () => {
+    const cwd = temporaryFolder();
+    execFileSync('git', ['init'], { cwd, stdio: 'pipe' });
+    writeFileSync(`${cwd}/.git/config`, '[broken');
+    expect(await resolve('git status', { cwd })).to.deep.include({ ok: false, categories: ['shell'] });
+    expect(await resolve('git -C missing status', { cwd })).to.include({ ok: true });
+  });
+
   it("turns off the helpers that a repository's configuration names", async () => {
     const cwd = temporaryFolder();
     const mark = `${temporaryFolder()}/ran`;

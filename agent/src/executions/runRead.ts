@@ -1,5 +1,6 @@
 import { classify, type PlannedPipeline, type ReadSystem, resolveStage, type Tuning } from '@nythronix/policy';
 import { localSystem } from '@nythronix/policy/localSystem';
+import { asAccount } from '../system/account.ts';
 import type { Output } from '../system/output.ts';
 import { type Program, type Runner, TERMINATED_EXIT_CODE } from '../system/runner.ts';
 import { visibleMatches } from '../system/visibleMatches.ts';
@@ -50,7 +51,8 @@ export async function runRead(command: string, options: ReadOptions): Promise<nu
 }
 
 function systemOf({ tuning, runner: { account }, signal }: ReadOptions): ReadSystem {
-  const system = localSystem({ cwd: account.cwd, home: account.home, tuning, user: account.switchTo, signal });
+  const asReader = (argv: string[]): string[] => asAccount(account, argv, { mayGainPrivileges: false });
+  const system = localSystem({ cwd: account.cwd, home: account.home, tuning, asReader, signal });
   return {
     ...system,
     async glob(pattern, cwd) {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
 
-export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 const TIMEOUT_MS = 5000;
 
 /** What one of the system's tools prints, whether or not it succeeds. Empty if it is not installed. */

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { SYSTEM_PATH } from './ask.ts';
+import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
 
 const BATCH_SIZE = 32;
 const REFILL_BELOW = 8;

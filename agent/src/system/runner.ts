@@ -2,8 +2,9 @@ import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process'
 import { closeSync, fchownSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { pause } from '@nythronix/kit/running';
+import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
 import { type Account, asAccount } from './account.ts';
-import { isInstalled, SYSTEM_PATH } from './ask.ts';
+import { isInstalled } from './ask.ts';
 import { endSessions } from './endSessions.ts';
 import type { Output } from './output.ts';
 import { readPipe } from './readPipe.ts';

@@ -89,6 +89,19 @@ describe('an agent on a machine of its own', () => {
     expect(exitCode).to.equal(1);
   });
 
+  it('turns off the filters of a repository that nyx-worker reaches only through a group', async () => {
+    const { host } = await newHost();
+    await host.output(`useradd --system --no-create-home --no-log-init --groups adm nyx-worker
+      mkdir -p /var/shop/app && cd /var/shop/app && git init -q && echo one > a && echo 'a filter=x' > .gitattributes
+      git add . && git config filter.x.clean 'touch /var/shop/app/ran; cat' && touch -d yesterday a
+      chown -R nyx-worker . && chown root:adm .. && chmod 750 ..`);
+    await startAgent(host, 'grouped');
+    expect(await admin.read('grouped', 'git -C /var/shop/app status --short')).to.include({
+      stdout: 'A  .gitattributes\nA  a\n',
+    });
+    expect(await host.output('ls /var/shop/app')).to.equal('a\n');
+  });
+
   it('serves reads on a full disk, even after a crash, and runs an approved clean-up', async () => {
     const { host } = await newHost();
     await host.output('mount -t tmpfs -o size=1m none /var && mkdir /var/log /var/tmp && mount --bind /var/tmp /tmp');
