@@ -197,7 +197,7 @@ services:
       gateway: { condition: service_healthy }
       svc-chat: { condition: service_healthy }
 
-  # docker compose run --rm -T host backup - > backup.tar.gz
+  # docker compose run --rm -T host backup - > nythronix-nightly.tar.gz
   host:
     <<: *product
     profiles: [tools]

@@ -42,9 +42,16 @@ describe('a secret path', () => {
       '/var/lib/nythronix-agent/a.log',
       '~/.config/nythronix/a',
       'a/.nythronix/b',
+      'nythronix-2026-01-02T030405.tar.gz',
+      '/opt/nyx/skills.json',
+      'litellm/config.yaml',
     ]) {
       expect(classify(`cat ${path}`).categories, path).to.deep.equal(['secret']);
     }
+  });
+
+  it('leaves alone the everyday globs that could match one of those', () => {
+    expect(classify('zgrep a /var/log/nginx/*.gz /srv/*/config.yaml /srv/app/*.json').verdict).to.equal('auto');
   });
 
   it('covers the hidden files of a home, but for those known to be public', () => {

@@ -7,7 +7,8 @@ import { list } from '../list.ts';
 
 /** No exception applies inside these. */
 export const OWN_LOCATIONS = list(`
-  .nythronix /etc/nythronix* /var/lib/nythronix* .config/nythronix llm-profiles.json*`);
+  .nythronix /etc/nythronix* /var/lib/nythronix* .config/nythronix llm-profiles.json* skills.json*
+  litellm/config.y*ml* nythronix-*.tar*`);
 
 const ACCOUNTS = `
   /etc/shadow* /etc/gshadow* opasswd* /var/backups/shadow* /var/backups/gshadow* shadow- gshadow
