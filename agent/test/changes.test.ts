@@ -100,7 +100,10 @@ describe('an approved command on the agent', () => {
 
   it('is refused when the machine runs too many', async () => {
     const ids = Array.from({ length: MAX_RUNNING }, () => server.begin('sleep 100'));
-    expect((await server.change('true')).refusal.code).to.equal('machine.busy');
+    const { refusal } = await server.change('true');
+    expect(refusal.code).to.equal('machine.busy');
+    expect(refusal.message).to.contain('ask for approval again');
+    expect((await server.read('true')).refusal.message).to.contain('Try again');
     for (const id of ids) server.send({ cancelExecutionId: id });
     await Promise.all(ids.map((id) => server.resultOf(id)));
     expect(await server.change('true')).to.include({ exitCode: 0 });

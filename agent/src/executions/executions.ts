@@ -42,9 +42,10 @@ export class Executions {
   start(start: Start): void {
     const id = start.executionId;
     if (this.#answerAgain(id)) return;
-    if (this.#isStopping) return this.#finish(id, refusal('machine.busy', 'The agent is stopping. Try again.'));
-    if (this.#running.size >= MAX_RUNNING) {
-      return this.#finish(id, refusal('machine.busy', `The machine is running ${MAX_RUNNING} commands. Try again.`));
+    if (this.#isStopping || this.#running.size >= MAX_RUNNING) {
+      const cause = this.#isStopping ? 'The agent is stopping' : `The machine is running ${MAX_RUNNING} commands`;
+      const advice = start.approved ? 'The token is spent, so ask for approval again.' : 'Try again.';
+      return this.#finish(id, refusal('machine.busy', `${cause}, and nothing ran. ${advice}`));
     }
 
     const cancelling = new AbortController();

@@ -147,6 +147,15 @@ describe('deciding cards', () => {
       expect(await codeOf(decide(owner, earlier))).to.equal('policy.denied');
     });
 
+    it('refuses to approve a card whose command has come to read a secret', async () => {
+      const earlier = await ask('sudo cat /srv/vault/x');
+      await tune({ secretPaths: ['/srv/vault'] });
+      expect(await codeOf(decide(owner, earlier))).to.equal('approval.outdated');
+      expect((await decide(owner, earlier, false)).state).to.equal('APPROVAL_STATE_REJECTED');
+      const again = await ask('sudo cat /srv/vault/x');
+      expect((await decide(owner, again)).categories).to.include('secret');
+    });
+
     it('refuses an edit that was made on a stale copy', async () => {
       await tune({ secretPaths: ['/srv/a'] });
       const stale = owner.client(PolicyServiceDefinition).updatePolicy({ tuning: {}, revision: 0 });

@@ -5,6 +5,8 @@ import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { servicePrincipal } from '@nythronix/kit/principal';
+import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { expect } from 'chai';
 import { Desk, linesIn } from './support/Desk.ts';
 import { enrol, ManualLink } from './support/ManualLink.ts';
@@ -138,11 +140,38 @@ describe('the token rule', () => {
     const machine = await enrol(mesh, organization, 'away');
     const request = { requestId: randomUUID(), token: await desk.token('away', command) };
     expect(await codeOf(desk.exec('away', command, request))).to.equal('machine.offline');
+    const [refusal] = await desk.audited({ action: 'agent.cmd_refused', machineId: machine.principal.id });
+    expect(refusal?.details).to.include({ code: 'machine.offline', machine: 'away', command });
 
     const link = await ManualLink.open(mesh, machine);
     const running = desk.exec('away', command, request);
     await link.finish((await link.start()).executionId);
     expect(await running).to.include({ state: 'EXECUTION_STATE_FINISHED' });
+  });
+
+  it('refuses a token that was spent for an interrupted request, once it has expired', async () => {
+    const card = await desk.card({ machine: 'web', command });
+    await desk.approve(card);
+    const { requester, targets } = card;
+    const request = { token: await desk.tokenOf(card), executionId: randomUUID(), requester, command };
+    const internal = mesh.internal(ApprovalInternalServiceDefinition, servicePrincipal('test', organization.id));
+    const redeem = () => internal.redeemToken({ ...request, machineId: targets[0]?.machineId });
+    await redeem();
+    expect((await redeem()).approval?.id).to.equal(card.id);
+    await mesh.sql('UPDATE approval_grants SET expire_time = expire_time - INTERVAL 10 MINUTE WHERE approval_id = ?', [
+      card.id,
+    ]);
+    expect(await codeOf(redeem())).to.equal('approval.expired');
+  });
+
+  it('refuses a change whose rollback was denied after its approval, and leaves the token unspent', async () => {
+    const guard = { check: 'true', rollback: `rm ${file}`, checkSecs: 1, requireConnection: false };
+    const token = await desk.token('web', command, { guard });
+    await desk.tune({ deniedCommands: [guard.rollback] });
+    expect(await codeOf(desk.exec('web', command, { token }))).to.equal('policy.denied');
+    await desk.tune({});
+    await desk.exec('web', command, { token });
+    expect(linesIn(file)).to.eql(['x']);
   });
 
   it('refuses a command that was denied after its approval', async () => {

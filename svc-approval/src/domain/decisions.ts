@@ -1,6 +1,6 @@
 import { hasAsked, whyCannotApprove } from '@nythronix/kit/approvers';
 import type { Database } from '@nythronix/kit/database';
-import { forbidden, NyxError } from '@nythronix/kit/errors';
+import { forbidden, NyxError, refused } from '@nythronix/kit/errors';
 import { Counter } from '@nythronix/kit/metrics';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
@@ -109,6 +109,13 @@ function refusalOf(
   // The policy may have been tightened since the card was posted.
   const present = classifyPlan(card.plan, tuning);
   if (present.verdict === 'VERDICT_DENIED') return forbidden('policy.denied', present.reason);
-  const categories = [...new Set([...card.plan.categories, ...present.categories])];
-  return whyCannotApprove(operator, { ...approvalOf(card), categories });
+  // What is stored, and how many must approve, follow from the plan's own categories.
+  const added = present.categories.filter((category) => !card.plan.categories.includes(category));
+  if (added.length > 0) {
+    return refused(
+      'approval.outdated',
+      `The policy has changed, and this now also takes ${added.join(', ')}. Reject the card, and ask for approval again.`,
+    );
+  }
+  return whyCannotApprove(operator, approvalOf(card));
 }

@@ -4,6 +4,7 @@ import { forbidden, hasCode, refused } from '@nythronix/kit/errors';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
 import type { Approval, GetTokenResponse, RedeemTokenRequest } from '@nythronix/proto/approval';
+import type { EntityManager } from 'typeorm';
 import {
   type ApprovalChange,
   getApproval,
@@ -12,6 +13,8 @@ import {
   updateApproval,
 } from '../store/approvals.ts';
 import { countSpentGrants, findGrant, type GrantKey, insertGrant, spendGrant } from '../store/grants.ts';
+import { readPolicy } from '../store/policies.ts';
+import { classifyPlan } from './classifyPlan.ts';
 import { stateName } from './states.ts';
 import { approvalOf } from './revisions.ts';
 import { claimOf, isSameToken, tokenFor } from './tokens.ts';
@@ -90,11 +93,14 @@ export class Grants {
       if (!grant || !isSameToken(token, tokenFor(this.secret, approval, claim.machineId))) throw invalidToken();
       requireSamePlan(approval.plan, grant.machineId, request);
 
-      if (grant.executionId === request.executionId) return approvalOf(approval);
-      if (grant.executionId !== null)
+      // A repeat is for an execution that was never dispatched, so it passes every check again.
+      const isRepeat = grant.executionId === request.executionId;
+      if (grant.executionId !== null && !isRepeat)
         throw refused('approval.used', 'This token has been used. Ask for approval again.');
       requireApproved(approval);
       if (grant.expireTime <= new Date()) throw expired();
+      if (approval.plan.guard) await requireGuardAllowed(manager, approval);
+      if (isRepeat) return approvalOf(approval);
 
       await spendGrant(manager, grant, request.executionId);
       const targetCount = approval.plan.targets.length;
@@ -121,6 +127,12 @@ function requireSamePlan(plan: Approval, grantedMachineId: string, request: Rede
       `This was approved for at most ${plan.timeoutSecs} s. Ask for a longer limit.`,
     );
   }
+}
+
+/** svc-exec has just had the command classified, but has not seen the check and the rollback. */
+async function requireGuardAllowed(manager: EntityManager, { organizationId, plan }: StoredApproval): Promise<void> {
+  const { verdict, reason } = classifyPlan(plan, (await readPolicy(manager, organizationId)).tuning);
+  if (verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', reason);
 }
 
 function requireApproved({ state, withdrawalReason }: StoredApproval): void {

@@ -56,9 +56,10 @@ export class Commands {
     const earlier = obstacle || !mayPass ? await findByRequest(database.manager, identity.requestKey) : null;
     if (earlier) requireSameRequest(earlier, identity);
     if (earlier && !(token && awaitsDispatch(earlier))) return { execution: earlier, isFresh: false };
+    const subject = { machineId: machine?.id, machineName: machine?.name ?? request.machine, command };
+    if (obstacle && token) return gate.turnAway(asker, subject, obstacle);
     if (obstacle || !machine) throw obstacle;
 
-    const subject = { machineId: machine.id, machineName: machine.name, command };
     const storing = { ...identity, audience, runMessage, dueTime: startDueTime(patience) };
     const pending = newExecution(asker, { ...subject, reason, timeoutSecs }, storing);
 

@@ -28,6 +28,8 @@ declare const READ: unique symbol;
 /** The proof that svc-approval called a command a read. Only the gate makes one. */
 export type ReadPermit = Pick<Start, 'command' | 'tuning'> & { [READ]: true };
 
+type Subject = Pick<Execution, 'command'> & Partial<Execution & { selector: string }>;
+
 export interface Passage {
   execution: StoredExecution;
   /** This very call dispatched it. */
@@ -61,17 +63,18 @@ export class Gate {
   }
 
   /** Audits and throws the refusal, unless the verdict is a read. */
-  async permitRead(
-    asker: Asker,
-    subject: Pick<Execution, 'command'> & Partial<Execution & { selector: string }>,
-    { classification, tuning }: ClassifyResponse,
-  ): Promise<ReadPermit> {
+  async permitRead(asker: Asker, subject: Subject, { classification, tuning }: ClassifyResponse): Promise<ReadPermit> {
     if (classification?.verdict === 'VERDICT_AUTO') return { command: subject.command, tuning } as ReadPermit;
     const { verdict, reason = '', categories = [] } = classification ?? {};
     const refusal =
       verdict === 'VERDICT_DENIED'
         ? forbidden('policy.denied', reason)
         : refused('approval.required', `This needs approval (${categories.join(', ')}). ${reason}`);
+    return this.turnAway(asker, subject, refusal);
+  }
+
+  /** Audits and throws the refusal of a command that is not stored. */
+  async turnAway(asker: Asker, subject: Subject, refusal: NyxError): Promise<never> {
     refusalCount.inc({ code: refusal.code });
     const { organizationId, requester, channelId, taskId } = asker;
     await this.dependencies.database.transaction(async (transaction) =>
