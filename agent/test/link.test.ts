@@ -51,6 +51,14 @@ describe("an agent's link", () => {
     expect(lines()).to.equal('x\n');
   });
 
+  it('sends large results in messages that a slow link can carry in time', async () => {
+    const numbers = (last) => Array.from({ length: last }, (_, index) => `${index + 1}\n`).join('');
+    const results = await Promise.all([server.change('seq 100000; seq 30000 >&2'), server.read('seq 50000')]);
+    expect(results[0]).to.include({ stdout: numbers(100_000), stderr: numbers(30_000) });
+    expect(results[1]).to.include({ stdout: numbers(50_000), stderr: '' });
+    expect(server.largestMessageBytes).to.be.below(65 * 1024);
+  });
+
   it('sends a result until it is acknowledged, even after a crash, and never runs it again', async () => {
     server.acknowledges = false;
     const id = server.begin(`echo x >> ${T}/n; echo end`, { approved: true });

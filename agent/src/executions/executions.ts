@@ -4,6 +4,7 @@ import { Output } from '../system/output.ts';
 import { type End, refusal } from './end.ts';
 import type { Journal } from './journal.ts';
 import type { Perform } from './perform.ts';
+import { resultMessages } from './resultMessages.ts';
 
 export const MAX_RUNNING = 64;
 const MAX_REMEMBERED_IDS = 4096;
@@ -27,6 +28,8 @@ export class Executions {
   readonly #open = new Map<string, Execution>();
   readonly #acknowledgedIds = new Set<string>();
   readonly #running = new Set<Promise<void>>();
+  /** What is left of the result that is being sent. */
+  #unsent: ConnectRequest[] = [];
   #onReport = (): void => undefined;
   #isStopping = false;
 
@@ -76,6 +79,7 @@ export class Executions {
   /** Hands reporting to a new link, which gets every unacknowledged result again. */
   reportTo(onReport: () => void): void {
     this.#onReport = onReport;
+    this.#unsent = [];
     for (const execution of this.#open.values()) {
       execution.isResultSent = false;
       execution.liveOutput?.rewind();
@@ -83,12 +87,14 @@ export class Executions {
   }
 
   nextReport(): ConnectRequest | undefined {
+    if (this.#unsent.length > 0) return this.#unsent.shift();
     for (const [executionId, execution] of this.#open) {
       const chunk = execution.liveOutput?.takeChunk();
       if (chunk) return { output: { executionId, ...chunk } };
       if (execution.result && !execution.isResultSent) {
         execution.isResultSent = true;
-        return { result: execution.result };
+        this.#unsent = resultMessages(execution.result);
+        return this.#unsent.shift();
       }
     }
     return undefined;

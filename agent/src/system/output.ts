@@ -3,7 +3,7 @@ import type { Outcome, OutputChunk } from '@nythronix/proto/exec';
 
 /** How much of each stream is kept. */
 export const OUTPUT_CAP_BYTES = 2 ** 20;
-const LIVE_CHUNK_BYTES = 64 * 1024;
+export const CHUNK_BYTES = 64 * 1024;
 
 interface OutputOptions {
   redact: boolean;
@@ -74,7 +74,7 @@ export class OutputStream {
 
   takeNew(): Pick<OutputChunk, 'offset' | 'data'> | undefined {
     const from = this.#takenBytes;
-    this.#takenBytes = Math.min(this.#keptBytes, from + LIVE_CHUNK_BYTES);
+    this.#takenBytes = Math.min(this.#keptBytes, from + CHUNK_BYTES);
     return this.#takenBytes > from ? { offset: from, data: this.#buffer.subarray(from, this.#takenBytes) } : undefined;
   }
 

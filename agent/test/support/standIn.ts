@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, on } from 'node:events';
 import { eventually } from '@nythronix/e2e/eventually';
 import { ERROR_CODE_TRAILER } from '@nythronix/kit/errors';
-import { AgentServiceDefinition } from '@nythronix/proto/exec';
+import { AgentServiceDefinition, ConnectRequest } from '@nythronix/proto/exec';
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import { createServer, ServerError, Status } from 'nice-grpc';
 
@@ -17,6 +17,7 @@ export class StandIn {
   chunks = [];
   enrolments = [];
   heartbeats = 0;
+  largestMessageBytes = 0;
   acknowledges = true;
   isRevoked = false;
   #server = createServer();
@@ -108,13 +109,21 @@ export class StandIn {
   }
 
   async #receive(requests) {
-    for await (const { hello, heartbeat, output, result } of requests) {
+    const pieces = [];
+    for await (const message of requests) {
+      const { hello, heartbeat, output, resultOutput, result } = message;
+      this.largestMessageBytes = Math.max(this.largestMessageBytes, ConnectRequest.encode(message).finish().length);
       if (hello) this.hellos.push(hello);
       if (hello) this.send({ welcome: { machineName: 'test' } });
       if (heartbeat) this.heartbeats++;
       if (heartbeat) this.send({ heartbeat });
       if (output) this.chunks.push(output);
+      if (resultOutput) pieces.push(resultOutput);
       if (!result) continue;
+      for (const { isStderr, data } of pieces.splice(0)) {
+        const stream = isStderr ? 'stderr' : 'stdout';
+        result.outcome[stream] = Buffer.concat([result.outcome[stream], data]);
+      }
       this.results.push(result);
       this.#arrivals.emit('result');
       if (this.acknowledges) this.send({ acknowledgedExecutionId: result.executionId });

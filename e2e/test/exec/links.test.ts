@@ -113,6 +113,21 @@ describe("a machine's link", () => {
     expect([outcome?.stdout.length, outcome?.truncated]).to.eql([2 ** 20, true]);
   });
 
+  it('joins a result that comes in pieces, and ends a link that sends too many', async () => {
+    const { id: executionId } = await desk.begin(machine.name, CHANGE);
+    const send = (text: string, isStderr = false) =>
+      link.say({ resultOutput: { executionId, isStderr, data: Buffer.from(text) } });
+    send('ab');
+    send('cd');
+    send('ef', true);
+    await link.finish(executionId);
+    const execution = await desk.get({ id: executionId });
+    expect([stdoutOf(execution), Buffer.from(execution.outcome!.stderr).toString()]).to.eql(['abcd', 'ef']);
+
+    for (let count = 0; count < 33; count++) send('x');
+    expect(await link.ended).to.include({ code: 'request.too_large' });
+  });
+
   it('reports clones, serves the first of them, and allows no change meanwhile', async () => {
     const cloneHello = { instanceId: randomUUID(), facts: MachineFacts.create({ hostname: 'copy' }) };
     await ManualLink.open(mesh, machine, cloneHello);

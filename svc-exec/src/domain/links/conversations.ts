@@ -6,6 +6,7 @@ import { endOf, helloOf } from './agentReports.ts';
 import type { Deliveries } from './deliveries.ts';
 import type { Link } from './link.ts';
 import type { Links } from './links.ts';
+import { ResultOutput } from './resultOutput.ts';
 
 const HELLO_TIMEOUT_MS = 25_000;
 
@@ -41,12 +42,14 @@ export class Conversations {
 
   /** Nothing more is read while a result is being stored, which is what slows a flooding agent. */
   private async listen(link: Link, incoming: AsyncIterator<ConnectRequest, unknown>): Promise<void> {
+    const resultOutput = new ResultOutput();
     while (!link.isClosed) {
       const { done, value } = await incoming.next();
       if (done) throw hungUp();
       link.heardAtMs = Date.now();
       if (value.output) link.delivered.get(value.output.executionId)?.relay?.pass(value.output);
-      if (value.result) await this.store(link, value.result);
+      if (value.resultOutput) resultOutput.add(value.resultOutput);
+      if (value.result) await this.store(link, resultOutput.complete(value.result));
     }
   }
 
