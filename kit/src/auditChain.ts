@@ -39,9 +39,9 @@ export function checkpointStatement({ organizationId, sequence, hash, time }: Ch
   return Buffer.from(JSON.stringify(['nythronix checkpoint', organizationId, sequence, hash, time]));
 }
 
-export function isSigned(checkpoint: Checkpoint): boolean {
+export function isSignedBy(publicKey: string, checkpoint: Checkpoint): boolean {
   try {
-    const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: checkpoint.publicKey } });
+    const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: publicKey } });
     return verify(null, checkpointStatement(checkpoint), key, Buffer.from(checkpoint.signature, 'base64url'));
   } catch {
     return false;

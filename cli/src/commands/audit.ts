@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
-import { isSigned, verifyChain } from '@nythronix/kit/auditChain';
+import { isSignedBy, verifyChain } from '@nythronix/kit/auditChain';
 import { EXPORT_FORMATS } from '@nythronix/kit/auditExport';
 import { invalid, messageOf } from '@nythronix/kit/errors';
 import { retryTransient } from '@nythronix/kit/retry';
@@ -125,8 +125,14 @@ export function addAuditCommands(program: Command, cli: Cli): void {
     .description('Recompute the chain; exits 1 and names the first bad event if it is not whole')
     .option('--checkpoint <path>', 'also catch a cut tail or a rewritten chain')
     .option('--file <path>', 'verify an unfiltered export, with no server')
-    .action(async (options: { checkpoint?: string; file?: string }) => {
-      const checkpoint = options.checkpoint ? readCheckpoint(options.checkpoint) : undefined;
+    .option('--key <key>', 'the publicKey that must have signed the checkpoint')
+    .action(async (options: { checkpoint?: string; file?: string; key?: string }) => {
+      if (options.key !== undefined && !options.checkpoint)
+        throw invalid('request.invalid', '--key needs --checkpoint.');
+      const checkpoint = options.checkpoint ? readCheckpoint(options.checkpoint, options.key) : undefined;
+      if (checkpoint && options.file && options.key === undefined) {
+        cli.note(`The checkpoint is signed by ${checkpoint.publicKey}. Give your server's key as --key to check that.`);
+      }
       const result = options.file
         ? await verifyChain(eventsIn(options.file), checkpoint ? [checkpoint] : [])
         : await service().verifyChain({ checkpoint }, { timeoutMs: Infinity });
@@ -138,10 +144,13 @@ export function addAuditCommands(program: Command, cli: Cli): void {
     });
 }
 
-function readCheckpoint(path: string): Checkpoint {
+function readCheckpoint(path: string, pinnedKey?: string): Checkpoint {
   const checkpoint = parsed(Checkpoint, readFileSync(path, 'utf8'), path);
-  if (!isSigned(checkpoint))
-    throw invalid('audit.bad_checkpoint', `The signature in ${path} does not match: it was edited.`);
+  if (!isSignedBy(pinnedKey ?? checkpoint.publicKey, checkpoint))
+    throw invalid(
+      'audit.bad_checkpoint',
+      `The signature in ${path} does not match: it was edited, or another key made it.`,
+    );
   return checkpoint;
 }
 

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hashDetails, hashEvent } from '@nythronix/kit/auditChain';
+import { checkpointStatement, hashDetails, hashEvent } from '@nythronix/kit/auditChain';
 import { servicePrincipal } from '@nythronix/kit/principal';
 import { AuditInternalServiceDefinition, AuditServiceDefinition, Event } from '@nythronix/proto/audit';
 import { expect } from 'chai';
@@ -93,11 +93,15 @@ describe('the audit chain', () => {
       expect(await audit.verifyChain({ checkpoint })).to.include({ whole: true });
     });
 
-    it("refuses an edited checkpoint, and another organization's", async () => {
+    it("refuses an edited checkpoint, one signed with another key, and another organization's", async () => {
       const { checkpoint } = await audit.createCheckpoint({});
+      const keys = generateKeyPairSync('ed25519');
+      const publicKey = keys.publicKey.export({ format: 'jwk' }).x;
+      const signature = sign(null, checkpointStatement(checkpoint), keys.privateKey).toString('base64url');
       const other = (await mesh.newOrganization()).owner.client(AuditServiceDefinition);
       for (const call of [
         () => audit.verifyChain({ checkpoint: { ...checkpoint, sequence: 1 } }),
+        () => audit.verifyChain({ checkpoint: { ...checkpoint, publicKey, signature } }),
         () => other.verifyChain({ checkpoint }),
       ]) {
         expect((await rejectionOf(call())).code).to.equal('audit.bad_checkpoint');
@@ -149,10 +153,11 @@ describe('the audit chain', () => {
     const folder = temporaryFolder();
     const checkpointPath = join(folder, 'checkpoint.json');
     let lines;
-    const verify = (text) => {
+    const ownKey = () => JSON.parse(readFileSync(checkpointPath, 'utf8')).publicKey;
+    const verify = (text, ...more) => {
       writeFileSync(join(folder, 'export.jsonl'), text);
       const args = ['audit', 'verify', '--file', join(folder, 'export.jsonl'), '--checkpoint', checkpointPath];
-      return runNyx(join(folder, 'no-profile.json'), args);
+      return runNyx(join(folder, 'no-profile.json'), [...args, ...more]);
     };
 
     before(async () => {
@@ -162,8 +167,15 @@ describe('the audit chain', () => {
     });
 
     it('is whole, also with a BOM, CRLF and empty lines', async () => {
-      const { exitCode, stdout } = await verify(`\uFEFF${lines.join('\r\n\r\n')}\r\n`);
+      const { exitCode, stdout, stderr } = await verify(`\uFEFF${lines.join('\r\n\r\n')}\r\n`);
       expect([exitCode, stdout]).to.deep.equal([0, `The chain is whole: ${lines.length} events.\n`]);
+      expect(stderr).to.include(`signed by ${ownKey()}`);
+    });
+
+    it('takes only a checkpoint of the key that is pinned', async () => {
+      const otherKey = generateKeyPairSync('ed25519').publicKey.export({ format: 'jwk' }).x;
+      expect(await verify(lines.join('\n'), '--key', ownKey())).to.include({ exitCode: 0, stderr: '' });
+      expect((await verify(lines.join('\n'), '--key', otherKey)).stderr).to.include('audit.bad_checkpoint');
     });
 
     it('shows a cut tail', async () => {

@@ -1,5 +1,5 @@
 import { createHmac, createPrivateKey, createPublicKey, type KeyObject, sign } from 'node:crypto';
-import { type ChainHead, checkpointStatement, isSigned } from '@nythronix/kit/auditChain';
+import { type ChainHead, checkpointStatement, isSignedBy } from '@nythronix/kit/auditChain';
 import { invalid } from '@nythronix/kit/errors';
 import type { Checkpoint } from '@nythronix/proto/audit';
 
@@ -23,7 +23,10 @@ export class Checkpoints {
   }
 
   accept(organizationId: string, checkpoint: Checkpoint): ChainHead {
-    if (checkpoint.organizationId === organizationId && isSigned(checkpoint)) return checkpoint;
-    throw invalid('audit.bad_checkpoint', "The checkpoint was edited, or is another organization's.");
+    if (checkpoint.organizationId === organizationId && isSignedBy(this.publicKey, checkpoint)) return checkpoint;
+    throw invalid(
+      'audit.bad_checkpoint',
+      "The checkpoint was edited, or is another organization's or another server's.",
+    );
   }
 }
