@@ -3,9 +3,21 @@ export interface Masking {
   mask: string;
 }
 
-/** A copy of a message or row with the text replaced in every string and every run of bytes. */
+/** The text as it reads inside a JSON string, such as a skill call's arguments, and as it is. */
+function spellingsOf({ text, mask }: Masking): Masking[] {
+  const escaped = (value: string): string => JSON.stringify(value).slice(1, -1);
+  const plain = { text, mask };
+  return escaped(text) === text ? [plain] : [{ text: escaped(text), mask: escaped(mask) }, plain];
+}
+
+/** What to search stored rows for. */
+export function textsOf(masking: Masking): string[] {
+  return spellingsOf(masking).map(({ text }) => text);
+}
+
+/** A copy of a message or row with each spelling of the text replaced in every string and every run of bytes. */
 export function maskText<Value>(value: Value, masking: Masking): Value {
-  return masked(value, masking) as Value;
+  return spellingsOf(masking).reduce<unknown>(masked, value) as Value;
 }
 
 function masked(value: unknown, masking: Masking): unknown {

@@ -1,5 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
+import { servicePrincipal } from '@nythronix/kit/principal';
+import {
+  ApprovalInternalServiceDefinition,
+  ApprovalServiceDefinition,
+  PolicyServiceDefinition,
+} from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';
 import { OperatorServiceDefinition } from '@nythronix/proto/identity';
@@ -161,6 +166,21 @@ describe('deciding cards', () => {
       const stale = owner.client(PolicyServiceDefinition).updatePolicy({ tuning: {}, revision: 0 });
       expect(await codeOf(stale)).to.equal('policy.changed');
     });
+  });
+
+  it("masks a secret as JSON spells it in a skill call's arguments, and withdraws the card", async () => {
+    const internal = (await sharedMesh()).internal(
+      ApprovalInternalServiceDefinition,
+      servicePrincipal('test', organization.id),
+    );
+    const text = 'tu"lip\\9';
+    const skillCall = { server: 'crm', tool: 'log_in', argumentsJson: JSON.stringify({ password: text }) };
+    const plan = { skillCall, requester: { id: asker.id }, channelId: organization.general.id };
+    const { id } = (await internal.createApproval({ requestId: randomUUID(), plan })).approval;
+    await internal.maskText({ text, mask: '[masked]' });
+    const { approval } = await cards(owner).getApproval({ approvalId: id });
+    expect(approval.state).to.equal('APPROVAL_STATE_WITHDRAWN');
+    expect(approval.skillCall.argumentsJson).to.equal('{"password":"[masked]"}');
   });
 
   it('refuses a command over 16 KiB, or nested over 32 deep', async () => {

@@ -86,10 +86,12 @@ describe('the audit chain', () => {
 
     it('stays whole when a secret is masked, twice over', async () => {
       await append({ command: 'login hunter2"x swordfish' });
+      await append({ skill: JSON.stringify({ password: 'hunter2"x' }) });
       const { checkpoint } = await audit.createCheckpoint({});
       for (const text of ['hunter2"x', 'swordfish']) await internal.maskText({ text, mask: '[masked]' });
       const events = await exported();
       expect(events.map((event) => event.details.command)).to.include('login [masked] [masked]');
+      expect(events.map((event) => event.details.skill)).to.include('{"password":"[masked]"}');
       expect(await audit.verifyChain({ checkpoint })).to.include({ whole: true });
     });
 

@@ -1,5 +1,5 @@
 import type { Database } from '@nythronix/kit/database';
-import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
 import { servicePrincipal } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
 import type { WithdrawApprovalsRequest } from '@nythronix/proto/approval';
@@ -48,7 +48,7 @@ export class Withdrawals {
 
   /** A masked plan is not the one that was approved, so it must never run. */
   async mask(organizationId: string, masking: Masking): Promise<void> {
-    const holding = await findHolding(this.database.manager, organizationId, masking.text);
+    const holding = await findHolding(this.database.manager, organizationId, textsOf(masking));
     await this.eachLocked(holding, async (transaction, approval) => {
       const plan = maskText(approval.plan, masking);
       const decisions = approval.decisions.map((decision) => ({

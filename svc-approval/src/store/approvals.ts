@@ -123,13 +123,14 @@ export function findLapsedCards(manager: EntityManager): Promise<ApprovalKey[]> 
   });
 }
 
-/** Those whose plan or comments hold the text. */
-export function findHolding(manager: EntityManager, organizationId: string, text: string): Promise<ApprovalKey[]> {
+/** Those whose plan or comments hold any of the texts. */
+export function findHolding(manager: EntityManager, organizationId: string, texts: string[]): Promise<ApprovalKey[]> {
+  const holds = (column: string): string => texts.map(() => `LOCATE(?, ${column}) > 0`).join(' OR ');
   return manager.query(
     `SELECT id, organization_id AS organizationId FROM approval_approvals approval
-     WHERE organization_id = ? AND (LOCATE(?, plan) > 0 OR EXISTS (
-       SELECT 1 FROM approval_decisions WHERE approval_id = approval.id AND LOCATE(?, comment) > 0))`,
-    [organizationId, Buffer.from(text), text],
+     WHERE organization_id = ? AND (${holds('plan')} OR EXISTS (
+       SELECT 1 FROM approval_decisions WHERE approval_id = approval.id AND (${holds('comment')})))`,
+    [organizationId, ...texts.map((text) => Buffer.from(text)), ...texts],
   );
 }
 

@@ -1,6 +1,6 @@
 import { type ChainHead, hashDetails, hashEvent, MASKED_ACTION, verifyChain } from '@nythronix/kit/auditChain';
 import { newId } from '@nythronix/kit/ids';
-import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
 import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
 import type { Platform } from '@nythronix/kit/platform';
 import { actorOf, type Principal } from '@nythronix/kit/principal';
@@ -83,7 +83,7 @@ export class AuditLog {
   /** The hashes stay as they were. A new event vouches for the new details, so the chain still verifies. */
   async mask(caller: Principal, masking: Masking): Promise<void> {
     const { organizationId } = caller;
-    for await (const found of this.batches({ organizationId, holding: masking.text })) {
+    for await (const found of this.batches({ organizationId, holding: textsOf(masking) })) {
       const changed = found.flatMap((event) => {
         const details = maskText(event.details, masking);
         const isChanged = event.action !== MASKED_ACTION && hashDetails(details) !== hashDetails(event.details);

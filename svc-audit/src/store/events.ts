@@ -45,8 +45,8 @@ export interface EventQuery {
   /** Start just past this sequence number, in that order. */
   cursor?: number;
   limit: number;
-  /** Only events whose details hold this text. */
-  holding?: string;
+  /** Only events whose details hold one of these texts. */
+  holding?: string[];
 }
 
 /** From the most selective to the least. Left to itself, the optimizer often walks the primary key. */
@@ -72,7 +72,11 @@ export async function findEvents(manager: EntityManager, query: EventQuery): Pro
   if (stretch) select.andWhere('event.sequence BETWEEN :first AND :last', stretch);
   if (stretch && !conditions[0]) select.useIndex('PRIMARY');
   if (cursor !== undefined) select.andWhere(`event.sequence ${order === 'ASC' ? '>' : '<'} :cursor`, { cursor });
-  if (holding) select.andWhere('LOCATE(:json, event.details) > 0', { json: JSON.stringify(holding).slice(1, -1) });
+  if (holding) {
+    const tests = holding.map((_, index) => `LOCATE(:json${index}, event.details) > 0`);
+    const values = holding.map((text, index) => [`json${index}`, JSON.stringify(text).slice(1, -1)] as const);
+    select.andWhere(`(${tests.join(' OR ')})`, Object.fromEntries(values));
+  }
   return (await select.orderBy('event.sequence', order).limit(limit).getMany()).map(eventOf);
 }
 

@@ -1,6 +1,6 @@
 // The two ways in which stored text is taken back: masking, and the end of its retention time.
 import type { Database } from '@nythronix/kit/database';
-import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
 import type { Execution } from '@nythronix/proto/exec';
 import { lockExecution, updateExecution } from '../store/executions.ts';
 import { deleteFindings } from '../store/findings.ts';
@@ -12,9 +12,8 @@ type Mask = <Value>(value: Value) => Value;
 /** It can be cut short and done again. A Start on its way keeps its exact bytes, and is dropped when it ends. */
 export async function maskStored(database: Database, organizationId: string, masking: Masking): Promise<void> {
   if (masking.text === '') return;
-  // A skill call's arguments hold the text as JSON spells it.
-  const spellings = [...new Set([JSON.stringify(masking.text).slice(1, -1), masking.text])];
-  const mask: Mask = (value) => spellings.reduce((masked, text) => maskText(masked, { ...masking, text }), value);
+  const spellings = textsOf(masking);
+  const mask: Mask = (value) => maskText(value, masking);
 
   for (const id of await findHolding(database.manager, 'exec_executions', organizationId, spellings)) {
     await database.transaction(async ({ manager }) => {

@@ -1,5 +1,5 @@
 import type { Database } from '@nythronix/kit/database';
-import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
 import { type EntityManager, In } from 'typeorm';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { findHolding, replaceMessage } from '../../store/messages.ts';
@@ -22,31 +22,19 @@ export async function maskEverywhere(database: Database, organizationId: string,
   await maskSteps(database, organizationId, masking);
 }
 
-/** The text as it is, and as it reads inside a JSON string, such as a skill call's arguments. */
-function spellingsOf({ text, mask }: Masking): Masking[] {
-  const escaped = (value: string): string => JSON.stringify(value).slice(1, -1);
-  return escaped(text) === text
-    ? [{ text, mask }]
-    : [
-        { text: escaped(text), mask: escaped(mask) },
-        { text, mask },
-      ];
-}
-
 async function maskChannel(
   { manager }: Database,
   organizationId: string,
   { id: channelId, lastSequence }: ChannelHead,
   masking: Masking,
 ): Promise<void> {
-  const spellings = spellingsOf(masking);
-  const texts = spellings.map(({ text }) => text);
+  const texts = textsOf(masking);
   for (let after = 0; after < lastSequence;) {
     const through = after + ENTRIES_AT_ONCE;
     const found = await findHolding(manager, { organizationId, channelId }, { texts, after, through });
     for (const { message } of found) {
       await replaceMessage(manager, organizationId, {
-        ...spellings.reduce(maskText, message),
+        ...maskText(message, masking),
         id: message.id,
         channelId,
       });
