@@ -35,6 +35,11 @@ export function actorOf({ kind, id, name, operatorId = '' }: Principal): Actor {
   return { kind, id, name, operatorId };
 }
 
+/** A worker, or a key without the read scope, sees only what it asked for itself. */
+export function seesAll({ kind, scopes = [] }: Principal): boolean {
+  return kind === 'ACTOR_KIND_OPERATOR' || scopes.includes('read');
+}
+
 function signatureOf(payload: string, meshSecret: string): Buffer {
   return createHmac('sha256', meshSecret).update(`principal\n${payload}`).digest();
 }

@@ -3,7 +3,7 @@ import { refused, requestIdReused } from '@nythronix/kit/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
 import { type Page, readPage } from '@nythronix/kit/paging';
 import type { Platform } from '@nythronix/kit/platform';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { actorOf, type Principal, seesAll } from '@nythronix/kit/principal';
 import type { Transaction } from '@nythronix/kit/transaction';
 import {
   Approval,
@@ -117,8 +117,7 @@ export class Cards {
 
   async get(reader: Principal, id: string): Promise<Approval> {
     const stored = await getApproval(this.platform.database.manager, { organizationId: reader.organizationId, id });
-    const seesAll = reader.kind === 'ACTOR_KIND_OPERATOR' || reader.scopes?.includes('read');
-    if (!seesAll && stored.plan.requester?.id !== reader.id) throw approvalNotFound();
+    if (!seesAll(reader) && stored.plan.requester?.id !== reader.id) throw approvalNotFound();
     return approvalOf(stored);
   }
 

@@ -1,6 +1,6 @@
 import { notFound, type NyxError } from '@nythronix/kit/errors';
 import { type Page, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
+import { type Principal, seesAll } from '@nythronix/kit/principal';
 import { Execution, type GetExecutionRequest, type ListExecutionsRequest } from '@nythronix/proto/exec';
 import type { EntityManager } from 'typeorm';
 import { findExecution, listExecutions } from '../../store/executions.ts';
@@ -21,13 +21,11 @@ export class History {
     this.askers = askers;
   }
 
-  /** A worker, or a key without the read scope, sees only its own. */
   async get(reader: Principal, { executionId, taskId }: GetExecutionRequest): Promise<Execution> {
     const asker = await this.askers.ofCall(reader, taskId);
     const stored = await findExecution(this.manager, { organizationId: reader.organizationId, id: executionId });
-    const seesAll = reader.kind === 'ACTOR_KIND_OPERATOR' || reader.scopes?.includes('read');
     const isOwn = stored?.record.requester?.id === reader.id && stored.record.taskId === asker.taskId;
-    if (!stored || !(seesAll || isOwn)) throw executionNotFound();
+    if (!stored || !(seesAll(reader) || isOwn)) throw executionNotFound();
     return withStoredOutput(this.manager, stored);
   }
 

@@ -1,7 +1,7 @@
 import { notFound, refused } from '@nythronix/kit/errors';
 import type { MeshClient } from '@nythronix/kit/mesh';
 import type { Platform } from '@nythronix/kit/platform';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { actorOf, type Principal, seesAll } from '@nythronix/kit/principal';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import type { FleetRun, RetryRolloutRequest } from '@nythronix/proto/exec';
 import {
@@ -47,8 +47,7 @@ export class RolloutControls {
         await this.requireComing(reader, approvalId);
         continue;
       }
-      const seesAll = reader.kind === 'ACTOR_KIND_OPERATOR' || reader.scopes?.includes('read');
-      if (!seesAll && run.record.requester?.id !== reader.id) throw rolloutNotFound();
+      if (!seesAll(reader) && run.record.requester?.id !== reader.id) throw rolloutNotFound();
       if (!run.isOpen) return yield await describeRun(database.manager, run);
       if (run.record.revision > revision && run.record.state === 'FLEET_RUN_STATE_RUNNING') {
         yield await describeRun(database.manager, run);
