@@ -177,6 +177,15 @@ describe('a fleet', () => {
     const { approval } = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId: run.id });
     expect(approval).to.include({ state: 'APPROVAL_STATE_PENDING', command: CHANGE });
     expect(approval?.targets.map(({ machineName }) => machineName)).to.eql(['flaky-2', 'flaky-4', 'flaky-5']);
+
+    await desk.approve(approval!);
+    await links[1]!.finish((await eventually(() => links[1]!.starts[1] ?? false)).executionId);
+    await links[4]!.start();
+    await finish(4);
+    await finish(5, 1);
+    await desk.rolloutOf(approval!);
+    const again = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId: run.id });
+    expect(again.approval?.targets.map(({ machineName }) => machineName)).to.eql(['flaky-5']);
   });
 
   it('starts no more when an operator says so, and lets the running finish', async () => {

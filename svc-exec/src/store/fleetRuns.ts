@@ -95,6 +95,19 @@ export function findParts(manager: EntityManager, fleetRunId: string): Promise<P
   );
 }
 
+/** Where this rollout, or any that began after it, has succeeded on any of the machines. Ids rise with time. */
+export function findSuccessesSince(
+  manager: EntityManager,
+  fleetRunId: string,
+  machineIds: string[],
+): Promise<{ fleetRunId: string; machineId: string }[]> {
+  return manager.query(
+    `SELECT fleet_run_id AS fleetRunId, machine_id AS machineId FROM exec_executions
+     WHERE machine_id IN (?) AND fleet_run_id >= ? AND approval_id != '' AND succeeded`,
+    [machineIds, fleetRunId],
+  );
+}
+
 export async function hasRunningPart(manager: EntityManager, fleetRunId: string): Promise<boolean> {
   const rows = await manager.query<unknown[]>(
     `SELECT 1 FROM exec_executions FORCE INDEX (by_state) WHERE state = 'EXECUTION_STATE_RUNNING' AND fleet_run_id = ? LIMIT 1`,

@@ -4,11 +4,13 @@ import type { Platform } from '@nythronix/kit/platform';
 import { actorOf, type Principal, seesAll } from '@nythronix/kit/principal';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import type { FleetRun, RetryRolloutRequest } from '@nythronix/proto/exec';
+import type { EntityManager } from 'typeorm';
 import {
   findFleetRun,
   findOpenRuns,
-  findParts,
   findRunByRequest,
+  findSuccessesSince,
+  type FleetRunKey,
   lockFleetRun,
   type StoredFleetRun,
 } from '../../store/fleetRuns.ts';
@@ -91,10 +93,7 @@ export class RolloutControls {
         'The rollout has machines that are running or waiting. Halt it, and let them end.',
       );
 
-    const done = new Set(
-      (await findParts(manager, fleetRunId)).filter((part) => part.succeeded).map((part) => part.machineId),
-    );
-    const leftIds = plan.targets.map(({ machineId }) => machineId).filter((id) => !done.has(id));
+    const leftIds = await machinesLeft(manager, { organizationId, id: fleetRunId }, plan);
     const machines = (await findMachines(manager, organizationId, leftIds))
       .filter(({ revoked }) => !revoked)
       .sort((a, b) => leftIds.indexOf(a.id) - leftIds.indexOf(b.id));
@@ -123,6 +122,17 @@ export class RolloutControls {
         `The card was closed, so nothing rolled out. ${approval.withdrawalReason}`.trim(),
       );
   }
+}
+
+/** The ids of the targets where neither the rollout nor a later one of the same command, such as a retry, succeeded. */
+async function machinesLeft(manager: EntityManager, key: FleetRunKey, plan: Approval): Promise<string[]> {
+  const left = new Set(plan.targets.map(({ machineId }) => machineId));
+  const successes = await findSuccessesSince(manager, key.id, [...left]);
+  for (const id of new Set(successes.map(({ fleetRunId }) => fleetRunId))) {
+    if ((await findFleetRun(manager, { ...key, id }))?.record.command !== plan.command) continue;
+    for (const { fleetRunId, machineId } of successes) if (fleetRunId === id) left.delete(machineId);
+  }
+  return [...left];
 }
 
 /** A key controls only its own. */
