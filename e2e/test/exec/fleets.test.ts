@@ -158,6 +158,22 @@ describe('a fleet', () => {
     expect(await rejectionOf(desk.tokenOf(card))).to.include({ code: 'approval.invalid' });
   });
 
+  it("keeps output out of the channel's log until the rollout has ended", async () => {
+    const { links, finish } = await fleetOf('wordy', 2);
+    const card = await cardFor('wordy');
+    const outputsAt = async (succeeded: number) => {
+      const entry = await desk.entry(
+        ({ fleetRun }) => fleetRun?.approvalId === card.id && fleetRun.succeeded === succeeded,
+      );
+      return entry.fleetRun?.groups.map(({ sample }) => stdoutOf(sample));
+    };
+    await desk.approve(card);
+    await links[0]!.finish((await links[0]!.start()).executionId, { stdout: Buffer.from('canary') });
+    expect(await outputsAt(1)).to.eql(['']);
+    await finish(2);
+    expect(await outputsAt(2)).to.eql(['canary', '']);
+  });
+
   it('halts at the first failure, and a new card retries only what was left', async () => {
     const { links, finish, startCounts } = await fleetOf('flaky', 5);
     const card = await cardFor('flaky');

@@ -10,7 +10,12 @@ const OUTPUT_BUDGET_BYTES = 256 * 1024;
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
-export async function describeRun(manager: EntityManager, run: StoredFleetRun, known?: Part[]): Promise<FleetRun> {
+export async function describeRun(
+  manager: EntityManager,
+  run: StoredFleetRun,
+  known?: Part[],
+  { showsOutput = true } = {},
+): Promise<FleetRun> {
   const parts = known ?? (await findParts(manager, run.id));
   const ended = parts.filter(hasEnded);
   const started = new Set(
@@ -25,7 +30,7 @@ export async function describeRun(manager: EntityManager, run: StoredFleetRun, k
     waitingMachineNames: (run.plan?.targets ?? [])
       .filter(({ machineId }) => !started.has(machineId))
       .map(({ machineName }) => machineName),
-    groups: await groupsOf(manager, ended),
+    groups: await groupsOf(manager, ended, showsOutput),
   };
 }
 
@@ -33,7 +38,7 @@ function namesOf(parts: Part[]): string[] {
   return parts.map(({ machineName }) => machineName).sort(byName);
 }
 
-async function groupsOf(manager: EntityManager, ended: Part[]): Promise<ResultGroup[]> {
+async function groupsOf(manager: EntityManager, ended: Part[], showsOutput: boolean): Promise<ResultGroup[]> {
   if (ended.length === 0) return [];
   const alike = new Map<string, { sample: Part; parts: Part[] }>();
   for (const part of ended) {
@@ -50,12 +55,20 @@ async function groupsOf(manager: EntityManager, ended: Part[]): Promise<ResultGr
 
   const ids = groups.map(({ sample }) => sample.id);
   const maxBytes = Math.min(TRACE_OUTPUT_BYTES, Math.floor(OUTPUT_BUDGET_BYTES / groups.length));
-  const outputs = await readOutputs(manager, ids, maxBytes + 1);
+  const outputs = await readOutputs(manager, showsOutput ? ids : [], maxBytes + 1);
   const records = new Map((await findExecutions(manager, ids)).map(({ id, record }) => [id, record]));
   return groups.map(({ sample: { id }, parts }) => {
     const record = records.get(id);
-    return { machineNames: namesOf(parts), sample: record && sampleOf(withOutput(record, outputs.get(id)), maxBytes) };
+    const shown = record && (showsOutput ? withOutput(record, outputs.get(id)) : withoutGuardOutput(record));
+    return { machineNames: namesOf(parts), sample: shown && sampleOf(shown, maxBytes) };
   });
+}
+
+function withoutGuardOutput({ outcome, ...rest }: Execution): Execution {
+  return {
+    ...rest,
+    outcome: outcome && { ...outcome, guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: '' })) },
+  };
 }
 
 /** The run itself gives the command and the reason. */

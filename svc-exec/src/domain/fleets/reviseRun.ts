@@ -37,7 +37,8 @@ export async function reviseRun(
   const revised = { ...run, ...change };
   transaction.wake(run.requestKey);
   if (record.channelId) {
-    const fleetRun = await describeRun(transaction.manager, revised, parts);
+    // The channel keeps every revision, so only the last carries output.
+    const fleetRun = await describeRun(transaction.manager, revised, parts, { showsOutput: !isOpen });
     transaction.send(ChatInternalServiceDefinition, 'postRecord', run.organizationId, { fleetRun });
   }
   if (run.isOpen && !isOpen) {
