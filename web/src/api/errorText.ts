@@ -34,6 +34,7 @@ const errorWords = defineWords({
   'approval.not_found': [undefined, 'Такой карточки нет. Возможно, ссылка из другой организации.'],
   'approval.two_person': [undefined, 'Вы сами просили об этом, поэтому подтвердить должны двое других.'],
   'approval.already_decided': [undefined, 'По этой карточке уже принято решение.'],
+  'approval.outdated': [undefined, 'Политика изменилась. Отклоните карточку и запросите подтверждение заново.'],
   'approval.expired': [undefined, 'Срок карточки истёк. Запросите подтверждение заново.'],
   'approval.forbidden_category': [undefined, 'У вас нет категорий, нужных для этой команды.'],
   'approval.required': [undefined, 'Для этой команды нужно подтверждение.'],
