@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/columns';
 import { newId } from '@nythronix/kit/ids';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { type EntityManager, EntitySchema } from 'typeorm';
 
 /** A person, across organizations. */
@@ -27,7 +28,7 @@ export function findAccount(
 
 /** Held while a password is relied on or replaced, and while the account joins an organization. */
 export function lockAccount(manager: EntityManager, id: string): Promise<Account> {
-  return manager.findOneOrFail(accountEntity, { where: { id }, lock: { mode: 'pessimistic_write' } });
+  return manager.findOneOrFail(accountEntity, { where: { id }, lock: FOR_UPDATE });
 }
 
 export async function insertAccount(

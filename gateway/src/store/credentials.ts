@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/columns';
 import type { Labels } from '@nythronix/kit/labels';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { Transaction } from '@nythronix/kit/transaction';
 import { type EntityManager, EntitySchema, type FindOptionsWhere, In, LessThan, MoreThan, Not } from 'typeorm';
 import type { Rights } from './memberships.ts';
@@ -90,7 +91,7 @@ export async function findCredential(
   manager: EntityManager,
   where: { tokenHash: string } | { requestKey: string },
 ): Promise<AnyCredential | undefined> {
-  const lock = manager.queryRunner?.isTransactionActive ? ({ mode: 'pessimistic_write' } as const) : undefined;
+  const lock = manager.queryRunner?.isTransactionActive ? FOR_UPDATE : undefined;
   return ((await manager.findOne(credentialEntity, { where, lock })) ?? undefined) as AnyCredential | undefined;
 }
 

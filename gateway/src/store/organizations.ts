@@ -1,4 +1,5 @@
 import { columns } from '@nythronix/kit/columns';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import type { Organization } from '@nythronix/proto/identity';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import { membershipEntity } from './memberships.ts';
@@ -20,7 +21,7 @@ export function readOrganization(manager: EntityManager, id: string): Promise<Or
 
 /** Held by every change to an organization's people, so each sees the outcome of the one before. */
 export function lockOrganization(manager: EntityManager, id: string): Promise<Organization> {
-  return manager.findOneOrFail(organizationEntity, { where: { id }, lock: { mode: 'pessimistic_write' } });
+  return manager.findOneOrFail(organizationEntity, { where: { id }, lock: FOR_UPDATE });
 }
 
 export function findOrganizationByRequest(

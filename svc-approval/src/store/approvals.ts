@@ -1,5 +1,6 @@
 import { columns, messageColumn } from '@nythronix/kit/columns';
 import { notFound } from '@nythronix/kit/errors';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { Approval, type ApprovalState } from '@nythronix/proto/approval';
 import { type EntityManager, EntitySchema, type FindManyOptions, LessThan, MoreThan } from 'typeorm';
 import { findDecisions, type StoredDecision } from './decisions.ts';
@@ -87,7 +88,7 @@ export async function lockApproval(
   manager: EntityManager,
   { organizationId, id }: ApprovalKey,
 ): Promise<StoredApproval> {
-  const [approval] = await find(manager, { where: { organizationId, id }, lock: { mode: 'pessimistic_write' } });
+  const [approval] = await find(manager, { where: { organizationId, id }, lock: FOR_UPDATE });
   if (!approval) throw approvalNotFound();
   return approval;
 }

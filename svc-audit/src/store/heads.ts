@@ -1,5 +1,6 @@
 import type { ChainHead } from '@nythronix/kit/auditChain';
 import { columns } from '@nythronix/kit/columns';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { type EntityManager, EntitySchema } from 'typeorm';
 
 export const headEntity = new EntitySchema<ChainHead>({
@@ -17,7 +18,7 @@ export async function readHead(manager: EntityManager, organizationId: string): 
 
 /** The lock on this row is what makes sequence numbers gapless and in commit order. */
 export async function lockHead(manager: EntityManager, organizationId: string): Promise<ChainHead> {
-  const head = await manager.findOne(headEntity, { where: { organizationId }, lock: { mode: 'pessimistic_write' } });
+  const head = await manager.findOne(headEntity, { where: { organizationId }, lock: FOR_UPDATE });
   if (head) return head;
   await manager.insert(headEntity, emptyHead(organizationId));
   return emptyHead(organizationId);

@@ -1,4 +1,5 @@
 import { columns, messageColumn } from '@nythronix/kit/columns';
+import { FOR_UPDATE } from '@nythronix/kit/rowLock';
 import { Approval } from '@nythronix/proto/approval';
 import { type ExecutionState, FleetRun, RunFromChannelRequest } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema } from 'typeorm';
@@ -58,7 +59,7 @@ export function findFleetRun(manager: EntityManager, key: FleetRunKey): Promise<
 /** Taken before the lock of any of its executions. */
 export function lockFleetRun(manager: EntityManager, key: FleetRunKey): Promise<StoredFleetRun | null> {
   const where = { organizationId: key.organizationId, id: key.id };
-  return manager.findOne(fleetRunEntity, { where, lock: { mode: 'pessimistic_write' } });
+  return manager.findOne(fleetRunEntity, { where, lock: FOR_UPDATE });
 }
 
 export function findRunByRequest(manager: EntityManager, requestKey: string): Promise<StoredFleetRun | null> {
