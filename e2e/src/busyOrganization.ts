@@ -37,7 +37,7 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
       .client(ApiKeyServiceDefinition)
       .createApiKey({ requestId: randomUUID(), name: 'ci', scopes: ['read', 'exec'] }),
   ]);
-  const worker = await organization.addWorker({ channel, settings: { zone: 'Web servers and their disks' } });
+  const worker = await organization.addWorker({ settings: { zone: 'Web servers and their disks' } });
 
   const integrations = owner.client(IntegrationServiceDefinition);
   const schedule = {
@@ -83,6 +83,7 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
     },
   );
   const chat = mesh.connect(maya.token).client(ChannelServiceDefinition);
+  await chat.addWorker({ channel: channel.id, worker: worker.id });
   await chat.sendMessage({
     requestId: randomUUID(),
     channel: channel.id,

@@ -29,6 +29,8 @@ try {
     for (const [name, path] of Object.entries({ ...paths, 'sign-in': '/sign-in/' })) {
       await page.goto(mesh.url + path);
       await settled(page);
+      // Approve is off for a card's first moment.
+      await page.locator('article button:disabled').waitFor({ state: 'detached' });
       await page.screenshot({ path: join(folder!, `${look}-${name}.png`) });
     }
   }

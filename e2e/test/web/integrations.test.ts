@@ -63,6 +63,7 @@ describe("integrations, in the cabinet's settings", () => {
     await send('firing');
     await sees(timeline(page), /^firing/);
     await sees(timeline(page), summary);
+    expect(await timeline(page).innerText()).to.not.include('(alert)');
     await send('resolved');
 
     await sees(timeline(page), /^resolved/);

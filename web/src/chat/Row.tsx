@@ -22,6 +22,12 @@ import { noticeText } from './noticeText.ts';
 import type { Draft } from './Timeline.ts';
 import { authorKindWords, taskStateWords, words } from './words.ts';
 
+/** The server adds these for plain-text readers. A byline says the kind itself, in the reader's language. */
+const KIND_SUFFIXES: Partial<Record<Actor['kind'], RegExp>> = {
+  ACTOR_KIND_ALERT_HOOK: / \(alert\)$/,
+  ACTOR_KIND_SCHEDULE: / \(schedule\)$/,
+};
+
 interface RowProps {
   entry: Entry;
   /** A link led here. */
@@ -83,7 +89,7 @@ function Layout({ author, time, isMarked, isWide, children }: LayoutProps): Reac
         <>
           <Avatar name={author.name} kind={author.kind} />
           <div className={classes.byline}>
-            <b>{author.name}</b>
+            <b>{author.name.replace(KIND_SUFFIXES[author.kind] ?? '', '')}</b>
             <span>{wordFor(authorKindWords, author.kind)}</span>
             {time}
           </div>

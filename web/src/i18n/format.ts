@@ -52,5 +52,6 @@ export function formatBytes(bytes: number): string {
 }
 
 function formatMeasure(value: number, unit: string): string {
-  return value.toLocaleString(language, { style: 'unit', unit, maximumFractionDigits: value < 10 ? 1 : 0 });
+  const measure = value.toLocaleString(language, { style: 'unit', unit, maximumFractionDigits: value < 10 ? 1 : 0 });
+  return measure.replace(' ', '\u00A0'); // A line must not end between a number and its unit.
 }

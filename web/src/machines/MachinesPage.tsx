@@ -62,7 +62,8 @@ function MachineTable({ machines }: { machines: Machine[] }): ReactNode {
           aria-label={words.filter}
           placeholder={words.filter}
           leftSection={<Search size={14} />}
-          w={320}
+          flex={1}
+          maw={320}
           value={filter}
           onChange={setFilter}
         />

@@ -69,7 +69,7 @@ export function SignInPage(): ReactNode {
           {words.signUpTitle}
         </Anchor>
       ) : (
-        <Text size="xs" c="dimmed" ta="center">
+        <Text size="xs" c="dimmed" ta="center" style={{ textWrap: 'balance' }}>
           {words.askAnAdmin}
         </Text>
       )}

@@ -18,6 +18,7 @@ import { Section } from '../ui/Page.tsx';
 import { ShownOnce } from '../ui/ShownOnce.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
+import { clientName } from './clientName.ts';
 import { words } from './words.ts';
 
 export function AccountSettings(): ReactNode {
@@ -89,7 +90,7 @@ function Sessions(): ReactNode {
           label={words.sessions}
           items={items}
           columns={[
-            [words.client, ({ client }) => <Named name={client || '—'} />],
+            [words.client, ({ client }) => <Named name={clientName(client) || '—'} />],
             [common.created, ({ createTime }) => <RelativeTime value={createTime} />],
             [common.expires, ({ expireTime }) => <RelativeTime value={expireTime} />],
           ]}

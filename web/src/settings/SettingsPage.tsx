@@ -34,14 +34,20 @@ const TABS: { name: string; label: string; least: Role; Content: ComponentType }
   { name: 'account', label: words.account, least: 'ROLE_VIEWER', Content: AccountSettings },
 ];
 
+/** On a phone the tabs are one row that scrolls. */
+function bringIntoView(tab: HTMLElement | null): void {
+  tab?.scrollIntoView({ block: 'nearest', inline: 'center' });
+}
+
 export function SettingsPage(): ReactNode {
   const { operator } = useSelf();
   const tabs = TABS.filter(({ least }) => hasRole(operator, least));
   const wanted = useSearchParams().get('tab');
+  const shown = tabs.some(({ name }) => name === wanted) ? wanted : 'policy';
   return (
     <Page title={common.settings} maxWidth={920}>
       <Tabs
-        value={tabs.some(({ name }) => name === wanted) ? wanted : 'policy'}
+        value={shown}
         onChange={(name) => name && history.replaceState(null, '', routes.settings(name))}
         keepMounted={false}
         variant="pills"
@@ -49,7 +55,7 @@ export function SettingsPage(): ReactNode {
       >
         <Tabs.List aria-label={common.settings}>
           {tabs.map(({ name, label }) => (
-            <Tabs.Tab key={name} value={name}>
+            <Tabs.Tab key={name} value={name} ref={name === shown ? bringIntoView : undefined}>
               {label}
             </Tabs.Tab>
           ))}

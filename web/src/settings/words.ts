@@ -79,7 +79,7 @@ export const words = defineWords({
   commandLine: ['Command line', 'Командная строка'],
   commandLineHint: [
     'nyx does in a terminal all that the cabinet does.',
-    'nyx умеет в терминале всё то же, что и кабинет.',
+    'Утилита nyx умеет в терминале всё то же, что и кабинет.',
   ],
   signInCli: ['Sign in the CLI', 'Войти в CLI'],
   loginWarning: [
