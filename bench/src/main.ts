@@ -37,7 +37,7 @@ try {
     console.error(`Measuring ${name}…`);
     for (const [key, value] of Object.entries(await BENCHMARKS[name]())) {
       figures[key] = Number.isInteger(value) ? value : Number(value.toPrecision(3));
-      (json ? console.error : console.log)(`  ${key.padEnd(32)}${figures[key]}`);
+      (json ? console.error : console.log)(`  ${key.padEnd(44)}${figures[key]}`);
     }
     await endFile();
   }

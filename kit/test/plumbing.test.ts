@@ -13,7 +13,8 @@ import { validateRequest } from '../src/validateRequest.ts';
 
 describe('a signed principal', () => {
   const principal = { ...servicePrincipal('test', 'ours'), name: 'Дежурный' };
-  const signed = signPrincipal(principal, 'secret');
+  let signed;
+  beforeEach(() => (signed = signPrincipal(principal, 'secret'))); // A signature expires.
 
   it('travels as ASCII, and arrives whole', () => {
     expect(signed).to.match(/^[!-~]+$/);

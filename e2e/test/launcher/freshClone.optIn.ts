@@ -6,6 +6,7 @@ import { runToEnd } from '@nythronix/deploy/processes/runToEnd';
 import { copySettings, LaunchedCopy } from '@nythronix/e2e/LaunchedCopy';
 import { ScriptedModel } from '@nythronix/e2e/scriptedModel';
 import { expect } from 'chai';
+import { describeInstall } from '../deploy/describeInstall.ts';
 import { doMainJob } from './mainJob.ts';
 import { sourceRepository } from './sourceRepository.ts';
 
@@ -50,3 +51,5 @@ for (const user of username === 'root' ? ['nobody', 'root'] : [username]) {
     });
   });
 }
+
+describeInstall('a git URL', async () => `git+file://${await sourceRepository()}`);

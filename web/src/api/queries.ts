@@ -1,6 +1,7 @@
 import { allPages } from '@nythronix/kit/allPages';
 import { queryOptions } from '@tanstack/react-query';
 import { api } from './api.ts';
+import { isSignedOut } from './queryClient.ts';
 
 /** For what the live stream does not carry. */
 export const POLL_MS = 3000;
@@ -16,7 +17,18 @@ export async function listAll<
   return (await allPages(list)).flatMap((answer) => answer[field]);
 }
 
-export const selfQuery = queryOptions({ queryKey: ['self'], queryFn: () => api.session.getSelf({}) });
+/** A switch of organization, in any tab, ends the old session a moment before the browser has the new cookie. */
+const NEW_COOKIE_MS = 1000;
+
+export const selfQuery = queryOptions({
+  queryKey: ['self'],
+  queryFn: ({ client, queryKey }) =>
+    api.session.getSelf({}).catch(async (error: unknown) => {
+      if (!isSignedOut(error) || !client.getQueryData(queryKey)) throw error;
+      await new Promise((resolve) => setTimeout(resolve, NEW_COOKIE_MS));
+      return api.session.getSelf({});
+    }),
+});
 
 export const signInOptionsQuery = queryOptions({
   queryKey: ['signInOptions'],
