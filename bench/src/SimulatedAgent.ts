@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { type ClientHttp2Session, connect } from 'node:http2';
-import type { SecureContext } from 'node:tls';
+import { createConnection } from 'node:net';
+import { connect as connectTls, createSecureContext } from 'node:tls';
+import { KEY_EXCHANGES } from '@nythronix/kit/gatewayClient';
 import { backoffMs } from '@nythronix/kit/retry';
 import { pause } from '@nythronix/kit/running';
 import { ConnectRequest } from '@nythronix/proto/exec';
@@ -10,6 +13,12 @@ const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 25_000;
 const STABLE_LINK_MS = 3000;
 
+// Thousands share this process, beside the product. Checking the certificate would cost more than the gateway's half.
+const TLS = {
+  secureContext: createSecureContext({ ca: [], ecdhCurve: KEY_EXCHANGES }),
+  rejectUnauthorized: false,
+  ALPNProtocols: ['h2'],
+};
 const HEARTBEAT = frameOf({ heartbeat: {} });
 
 /** An idle agent's link, on a TLS connection of its own. Bare HTTP/2 lets one process hold thousands. */
@@ -19,14 +28,15 @@ export class SimulatedAgent {
   #session?: ClientHttp2Session;
   #isStopped = false;
 
-  constructor(
-    server: string,
-    secureContext: SecureContext,
-    { name, credential }: { name: string; credential: string },
-  ) {
+  constructor(server: string, { name, credential }: { name: string; credential: string }) {
     const facts = { hostname: name, os: 'Debian GNU/Linux 12', architecture: 'x64', runAs: 'nyx-worker' };
     this.#hello = frameOf({ hello: { facts, instanceId: randomUUID(), capabilities: ['guard'] } });
-    void this.#redial(() => this.#hold(connect(`https://${server}`, { secureContext }), credential));
+    void this.#redial(() =>
+      dial(server).then(
+        (session) => this.#hold(session, credential),
+        () => undefined,
+      ),
+    );
   }
 
   stop(): void {
@@ -44,6 +54,7 @@ export class SimulatedAgent {
   }
 
   async #hold(session: ClientHttp2Session, credential: string): Promise<void> {
+    if (this.#isStopped) return session.destroy();
     this.#session = session.on('error', () => undefined);
     const stream = session.request({
       ':method': 'POST',
@@ -65,6 +76,14 @@ export class SimulatedAgent {
     clearTimeout(watchdog);
     session.destroy();
   }
+}
+
+/** TCP first, so that a refused dial is cheap. */
+async function dial(server: string): Promise<ClientHttp2Session> {
+  const { origin, hostname, port } = new URL(`https://${server}`);
+  const socket = createConnection({ host: hostname, port: Number(port), noDelay: true });
+  await once(socket, 'connect');
+  return connect(origin, { createConnection: () => connectTls({ ...TLS, socket }) });
 }
 
 function frameOf(message: Parameters<typeof ConnectRequest.create>[0]): Buffer {

@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { createSecureContext } from 'node:tls';
 import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
 import { allPages } from '@nythronix/kit/allPages';
-import { authorityFor } from '@nythronix/kit/pinnedAuthority';
 import { retryTransient } from '@nythronix/kit/retry';
 import { pause } from '@nythronix/kit/running';
 import { MachineServiceDefinition } from '@nythronix/proto/exec';
@@ -27,14 +25,13 @@ export async function agentsBench({ count = 10_000 } = {}): Promise<Record<strin
 
   const enrolment = owner.client(EnrolmentServiceDefinition);
   const { token } = await enrolment.createEnrolmentToken({ requestId: randomUUID(), uses: count });
-  const secureContext = createSecureContext({ ca: await authorityFor(mesh.server, token) });
   const agents: SimulatedAgent[] = [];
   atEndOfFile(() => agents.forEach((agent) => agent.stop()));
   const join = async (name: string): Promise<void> => {
     const request = { requestId: randomUUID(), token, name };
     const enrol = (): Promise<{ credential: string }> => mesh.anonymous(EnrolmentServiceDefinition).enrol(request);
     const { credential } = await retryTransient(enrol, AbortSignal.timeout(PATIENCE_MS));
-    agents.push(new SimulatedAgent(mesh.server, secureContext, { name, credential }));
+    agents.push(new SimulatedAgent(mesh.server, { name, credential }));
   };
   await pMap(
     Array.from({ length: count }, (_, index) => `machine-${index}`),

@@ -1,11 +1,13 @@
 import { isIP } from 'node:net';
-import { checkServerIdentity } from 'node:tls';
+import { checkServerIdentity, createSecureContext } from 'node:tls';
 import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 import { type Client, type CompatServiceDefinition, createChannel, createClientFactory } from 'nice-grpc';
 import type { ClientSettings } from './settings.ts';
 import { callWith, type Deadline, KEEPALIVE_OPTIONS } from './transport.ts';
 
 const DEFAULT_TIMEOUT_MS = 20_000;
+/** The cheapest first: some builds of Node lead with P-384, which more than doubles the gateway's work for each dial. */
+export const KEY_EXCHANGES = 'X25519:P-256:P-384';
 
 export interface GatewayAddress {
   /** As host:port. */
@@ -43,9 +45,12 @@ export function connectGateway(
   const host = server.replace(/:\d+$/, '').replace(/^\[|\]$/g, '');
   const credentials = plaintext
     ? ChannelCredentials.createInsecure()
-    : ChannelCredentials.createSsl(ca ? Buffer.from(ca) : null, null, null, {
-        checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
-      });
+    : ChannelCredentials.createFromSecureContext(
+        createSecureContext({ ca: ca || undefined, ecdhCurve: KEY_EXCHANGES }),
+        {
+          checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+        },
+      );
   const channel = createChannel(server, credentials, {
     ...KEEPALIVE_OPTIONS,
     'grpc.enable_http_proxy': isLoopback(server) ? 0 : 1,

@@ -55,7 +55,13 @@ export class PipeSupply {
 
 /** Has bash make them, and takes them over through /proc. It needs no disk. */
 async function anonymousPipes(): Promise<Pipe[]> {
-  const script = `for _ in {1..${BATCH_SIZE}}; do exec {fd}< <(:) && echo $fd; done; exec >&-; read`;
+  // From bash 5.1 a here-string is a pipe, which takes no fork. Before that it is a file.
+  const script = `
+    if (( BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 ))
+    then pipe() { exec {fd}<<< '' && read -u $fd; }
+    else pipe() { exec {fd}< <(:); }
+    fi
+    for _ in {1..${BATCH_SIZE}}; do pipe && echo $fd; done; exec >&-; read`;
   const bash = spawn('bash', ['--norc', '-c', script], { env, cwd: '/', stdio: ['pipe', 'pipe', 'ignore'] });
   await once(bash, 'spawn');
   try {

@@ -15,6 +15,7 @@ import { HOUR_MS } from '../domain/durations.ts';
 import type { Settings } from '../settings.ts';
 import type { Door } from './door.ts';
 import { GrpcCall } from './grpcCall.ts';
+import { HandshakeQueue } from './handshakeQueue.ts';
 import { trailersOf } from './incomingCall.ts';
 import { keepAlive } from './keepAlive.ts';
 import type { ServerCertificate } from './serverCertificate.ts';
@@ -41,6 +42,7 @@ export async function openGrpcPort(
     handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
   });
   const plain = createServer(HTTP2_OPTIONS);
+  const handshakes = new HandshakeQueue();
 
   function serve(session: ServerHttp2Session): void {
     const peerAddress = session.socket.remoteAddress ?? '';
@@ -72,7 +74,11 @@ export async function openGrpcPort(
     socket.once('data', (first: Buffer) => {
       clearTimeout(timer);
       socket.pause().unshift(first);
-      (first[0] === TLS_HANDSHAKE_BYTE ? secure : plain).emit('connection', socket);
+      if (first[0] !== TLS_HANDSHAKE_BYTE) return void plain.emit('connection', socket);
+      handshakes.add({
+        begin: () => socket.destroyed || secure.emit('connection', socket),
+        drop: () => socket.destroy(),
+      });
     });
   });
   await once(listener.listen({ host: settings.NYX_HOST, port: settings.NYX_GRPC_PORT, backlog: BACKLOG }), 'listening');

@@ -39,6 +39,8 @@ export class UpstreamConnection {
     // Each of its streams reports the failure.
     this.session.on('error', () => undefined).once('close', onClose);
     this.session.once('connect', () => {
+      // The event comes a tick after the connection, which may have timed out meanwhile.
+      if (this.session.destroyed) return;
       this.session.setLocalWindowSize(WINDOW_BYTES);
       keepAlive(this.session);
     });
