@@ -11,8 +11,10 @@ export class GrpcCall implements IncomingCall {
   readonly isFromBrowser = false;
   readonly request: ServerHttp2Stream;
   readonly response: ServerHttp2Stream;
+  private readonly onAnswer: () => void;
 
-  constructor(stream: ServerHttp2Stream, headers: IncomingHttpHeaders, peerAddress: string) {
+  constructor(stream: ServerHttp2Stream, headers: IncomingHttpHeaders, peerAddress: string, onAnswer: () => void) {
+    this.onAnswer = onAnswer;
     this.path = headers[':path'] ?? '';
     this.headers = headers;
     this.peerAddress = peerAddress;
@@ -21,6 +23,7 @@ export class GrpcCall implements IncomingCall {
   }
 
   begin(headers: OutgoingHttpHeaders): void {
+    this.onAnswer();
     if (this.response.writable) this.response.respond({ ...headers, ...RESPONSE_HEADERS }, { waitForTrailers: true });
   }
 
@@ -29,6 +32,7 @@ export class GrpcCall implements IncomingCall {
   }
 
   finish(trailers: OutgoingHttpHeaders): void {
+    this.onAnswer();
     const stream = this.response;
     if (!stream.writable) return;
     if (stream.headersSent) stream.once('wantTrailers', () => stream.sendTrailers(trailers)).end();

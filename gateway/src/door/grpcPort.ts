@@ -47,6 +47,8 @@ export async function openGrpcPort(
   function serve(session: ServerHttp2Session): void {
     const peerAddress = session.socket.remoteAddress ?? '';
     const isAllowed = session.encrypted === true || settings.NYX_ALLOW_PLAINTEXT || isLoopbackAddress(peerAddress);
+    const peer = peerOf(session.socket);
+    const onAnswer = (): void => handshakes.endTurn(peer);
     sessions.add(session);
     session.once('close', () => sessions.delete(session));
     keepAlive(session);
@@ -56,7 +58,7 @@ export async function openGrpcPort(
       if (!headers['content-type']?.startsWith('application/grpc')) {
         return stream.respond({ ':status': 415 }, { endStream: true });
       }
-      const call = new GrpcCall(stream, headers, peerAddress);
+      const call = new GrpcCall(stream, headers, peerAddress, onAnswer);
       if (isAllowed) return void door.admit(call);
       call.finish(trailersOf(forbidden('tls.required', 'Connect with TLS. Plain text is for loopback only.')));
     });
@@ -64,11 +66,13 @@ export async function openGrpcPort(
   for (const server of [secure, plain] as (Http2Server | Http2SecureServer)[]) server.on('session', serve);
 
   const listener = createTcpServer({ noDelay: true }, (socket) => {
+    const peer = peerOf(socket);
     sockets.add(socket);
     const timer = setTimeout(() => socket.destroy(), HANDSHAKE_TIMEOUT_MS);
     socket.on('error', () => socket.destroy());
     socket.once('close', () => {
       sockets.delete(socket);
+      handshakes.endTurn(peer);
       clearTimeout(timer);
     });
     socket.once('data', (first: Buffer) => {
@@ -76,7 +80,8 @@ export async function openGrpcPort(
       socket.pause().unshift(first);
       if (first[0] !== TLS_HANDSHAKE_BYTE) return void plain.emit('connection', socket);
       handshakes.add({
-        begin: () => socket.destroyed || secure.emit('connection', socket),
+        peer,
+        begin: () => (socket.destroyed ? handshakes.endTurn(peer) : secure.emit('connection', socket)),
         drop: () => socket.destroy(),
       });
     });
@@ -96,6 +101,11 @@ export async function openGrpcPort(
       clearTimeout(timer);
     },
   };
+}
+
+/** All that a TLS session still has in common with the socket under it. */
+function peerOf({ remoteAddress, remotePort }: Socket): string {
+  return `${remoteAddress} ${remotePort}`;
 }
 
 function isLoopbackAddress(address: string): boolean {

@@ -77,6 +77,10 @@ export async function lockMachine(manager: EntityManager, key: MachineKey): Prom
   return (await table.select(manager, where, [key.id, key.organizationId]))[0] ?? null;
 }
 
+export function lockMachines(manager: EntityManager, ids: string[]): Promise<StoredMachine[]> {
+  return table.select(manager, 'id IN (?) ORDER BY id FOR UPDATE', [ids]);
+}
+
 interface MachineQuery {
   organizationId: string;
   /** A machine must match them all. */

@@ -4,18 +4,15 @@ import type { Logger } from '@nythronix/kit/log';
 import type { Platform } from '@nythronix/kit/platform';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Hello } from '@nythronix/proto/exec';
-import pLimit from 'p-limit';
 import { markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';
 import { singleFlight } from '../singleFlight.ts';
-import { admitAgent } from './admitAgent.ts';
+import { Admissions } from './admissions.ts';
 import { Link } from './link.ts';
 import type { Replica } from './replica.ts';
 
 const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 25_000;
-/** Thousands may dial at once, and must leave database connections for commands and for the lease. */
-const ARRIVALS_AT_ONCE = 5;
 const DEPARTURES_AT_ONCE = 500;
 const REPLACED_TOPIC = 'link replaced';
 
@@ -29,7 +26,7 @@ export class Links {
   private readonly replica: Replica;
   private readonly log: Logger;
   private readonly byMachine = new Map<string, Link>();
-  private readonly inTurn = pLimit(ARRIVALS_AT_ONCE);
+  private readonly admissions: Admissions;
   /** Links that have ended, until the database knows. */
   private readonly departed: Link[] = [];
 
@@ -37,6 +34,7 @@ export class Links {
     this.platform = platform;
     this.replica = replica;
     this.log = log;
+    this.admissions = new Admissions(platform.database, replica);
     platform.wakeups.listen(REPLACED_TOPIC, (payload) => payload && this.closeOlder(JSON.parse(payload) as LinkHolder));
   }
 
@@ -46,10 +44,7 @@ export class Links {
   }
 
   async open(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Link> {
-    const { machine, wasOnline } = await this.inTurn(() => {
-      signal.throwIfAborted();
-      return admitAgent(this.platform.database, agent, hello, this.replica.id);
-    });
+    const { machine, wasOnline } = await this.admissions.admit(agent, hello, signal);
     const link = new Link(machine, hello);
     link.send({ welcome: { machineName: machine.name } });
     if (wasOnline) this.dropOlder(machine);
