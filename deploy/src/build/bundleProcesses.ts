@@ -26,7 +26,7 @@ export async function bundleProcesses(): Promise<void> {
     platform: 'node',
     target: 'node20.19',
     banner: { js: COMMONJS_GLOBALS },
-    keepNames: true, // TypeORM knows a migration by its class's name.
+    keepNames: true, // Logs name an error by its class.
     external: ['*.node'], // Native add-ons are optional speed-ups, loaded in a try block.
     logLevel: 'error',
     write: false,

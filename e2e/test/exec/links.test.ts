@@ -28,6 +28,21 @@ describe("a machine's link", () => {
     link = await ManualLink.open(mesh, machine);
   });
 
+  it('opens for each of a crowd that dials at once, with its own machine', async () => {
+    const crowd = await Promise.all(
+      Array.from({ length: 30 }, (_, index) => enrol(mesh, organization, `crowd-${index}`)),
+    );
+    const links = await Promise.all(crowd.map((member) => ManualLink.open(mesh, member)));
+    const answers = crowd.map(async ({ name }, index) => {
+      const running = desk.exec(name, `echo ${index}`);
+      const { executionId, command } = await links[index]!.start();
+      await links[index]!.finish(executionId);
+      await running;
+      return command;
+    });
+    expect(await Promise.all(answers)).to.deep.equal(crowd.map((_, index) => `echo ${index}`));
+  });
+
   it('stays online when a second stream opens and the first closes', async () => {
     const second = await redial();
     await link.cut();
