@@ -23,7 +23,7 @@ export async function sshBench({ reads = 300, approvals = 30 } = {}): Promise<Re
   try {
     const ssh = await SshServer.start();
     await ssh.connect(MACHINE);
-    const organization = await (await startMesh()).newOrganization();
+    const organization = await (await startMesh({ env: { NYX_POLL_MS: '5000' } })).newOrganization();
     await organization.addMachine({ name: MACHINE });
     await organization.addWorker();
 

@@ -19,7 +19,7 @@ export interface Arrival {
 export class HandshakeQueue {
   private readonly waiting: (Arrival & { sinceMs: number })[] = [];
   private readonly turns = new Map<string, NodeJS.Timeout>();
-  private nextPass?: NodeJS.Immediate;
+  private isPassDue = false;
 
   add(arrival: Arrival, sinceMs = Date.now()): void {
     this.waiting.push({ ...arrival, sinceMs });
@@ -33,11 +33,13 @@ export class HandshakeQueue {
   }
 
   private passSoon(): void {
-    if (this.waiting.length > 0 && this.turns.size < MAX_AT_ONCE) this.nextPass ??= setImmediate(() => this.pass());
+    if (this.isPassDue || this.waiting.length === 0 || this.turns.size >= MAX_AT_ONCE) return;
+    this.isPassDue = true;
+    setImmediate(() => this.pass());
   }
 
   private pass(): void {
-    this.nextPass = undefined;
+    this.isPassDue = false;
     const cutOffMs = Date.now() - LONGEST_WAIT_MS;
     while (this.waiting[0] && this.waiting[0].sinceMs < cutOffMs) this.waiting.shift()?.drop();
     const count = Math.min(BEGUN_PER_PASS, MAX_AT_ONCE - this.turns.size);
