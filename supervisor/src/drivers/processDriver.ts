@@ -68,8 +68,11 @@ export class ProcessDriver implements Driver {
       });
       child.unref();
       await once(child, 'spawn');
+      const record = { ...copy, pid: child.pid! };
+      // Linux shows a new program's arguments a moment after it reports the start. Until then the copy would seem dead.
+      while (child.exitCode === null && child.signalCode === null && !(await isAlive(record))) await pause(5);
       const path = this.recordPath(copy);
-      await writeFile(`${path}.new`, JSON.stringify({ ...copy, pid: child.pid }));
+      await writeFile(`${path}.new`, JSON.stringify(record));
       await rename(`${path}.new`, path);
     } finally {
       await log.close();
