@@ -35,7 +35,9 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
           {showsChannel && `${requester?.name}${askers.length > 0 ? words.onBehalfOf(askers.join(', ')) : ''}`}
         </Fact>
         <Fact label={common.channel}>
-          {showsChannel && channelId && <ChannelLink channelId={channelId} time={approval.createTime} />}
+          {showsChannel && channelId && (
+            <ChannelLink channelId={channelId} time={approval.createTime} subjectId={approval.id} />
+          )}
         </Fact>
         <Fact label={words.whoCanApprove}>{waits && <Approvers approval={approval} />}</Fact>
       </Facts>

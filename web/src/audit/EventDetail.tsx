@@ -30,7 +30,7 @@ export function EventDetail({ event, onClose }: DialogProps & { event: Event }):
         {command && <CodeBlock text={command} />}
         <Group gap="xs" onClick={onClose}>
           {channelId && time && (
-            <LinkButton href={routes.channelAtTime(channelId, time)} label={common.openInChannel} />
+            <LinkButton href={routes.channelAtTime(channelId, time, subjectId)} label={common.openInChannel} />
           )}
           {approvalId && <LinkButton href={routes.approval(approvalId)} label={words.openCard} />}
           {machineId && <LinkButton href={routes.machine(machineId)} label={common.machine} />}

@@ -9,9 +9,16 @@ export function useChannelName(channelId: string): string {
   return `#${useQuery(channelsQuery).data?.find(({ id }) => id === channelId)?.name ?? '…'}`;
 }
 
-/** Given a time, it leads to what the channel held then. */
-export function ChannelLink({ channelId, time }: { channelId: string; time?: Date }): ReactNode {
-  const href = time ? routes.channelAtTime(channelId, time) : routes.channel(channelId);
+interface ChannelLinkProps {
+  channelId: string;
+  /** Leads to what the channel held then. */
+  time?: Date;
+  /** The card to mark there. */
+  subjectId?: string;
+}
+
+export function ChannelLink({ channelId, time, subjectId }: ChannelLinkProps): ReactNode {
+  const href = time ? routes.channelAtTime(channelId, time, subjectId) : routes.channel(channelId);
   return (
     <Anchor component={Link} href={href} prefetch={false} inherit>
       {useChannelName(channelId)}

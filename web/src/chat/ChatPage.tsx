@@ -44,7 +44,7 @@ export function ChatPage(): ReactNode {
     );
   }
   const timeMs = Number(parameters.get('time'));
-  if (timeMs) return <ChannelAtTime channel={channel} timeMs={timeMs} />;
+  if (timeMs) return <ChannelAtTime channel={channel} timeMs={timeMs} subjectId={parameters.get('subject') ?? ''} />;
   const markedSequence = Math.min(Math.max(0, Math.floor(Number(parameters.get('at'))) || 0), channel.lastSequence);
   return <ChannelView key={`${channel.id}:${markedSequence}`} channel={channel} markedSequence={markedSequence} />;
 }
@@ -55,10 +55,16 @@ function usualChannel(channels: Channel[]): Channel | undefined {
   return open.find(({ id }) => id === lastId) ?? open.find(({ name }) => name === 'general') ?? open[0];
 }
 
-function ChannelAtTime({ channel, timeMs }: { channel: Channel; timeMs: number }): ReactNode {
+interface ChannelAtTimeProps {
+  channel: Channel;
+  timeMs: number;
+  subjectId: string;
+}
+
+function ChannelAtTime({ channel, timeMs, subjectId }: ChannelAtTimeProps): ReactNode {
   const sequence = useQuery({
-    queryKey: ['sequenceAtTime', channel.id, timeMs],
-    queryFn: () => sequenceAtTime(messagesOf(channel.id), timeMs),
+    queryKey: ['sequenceAtTime', channel.id, timeMs, subjectId],
+    queryFn: () => sequenceAtTime(messagesOf(channel.id), timeMs, subjectId),
     staleTime: 'static',
   });
   return (

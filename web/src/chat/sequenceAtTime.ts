@@ -1,7 +1,23 @@
 import type { ListMessages } from './Timeline.ts';
 
-/** The first message at or after a time, else the last. Other services' records know times, not sequence numbers. */
-export async function sequenceAtTime(list: ListMessages, timeMs: number): Promise<number> {
+const NEARBY = 100;
+
+/**
+ * Other services' records know times, not sequence numbers. Their news reaches the channel late, maybe after other
+ * messages, so a nearby message about the record's subject is preferred to the one at its time.
+ */
+export async function sequenceAtTime(list: ListMessages, timeMs: number, subjectId?: string): Promise<number> {
+  const first = await firstSince(list, timeMs);
+  if (!subjectId) return first;
+  const { messages } = await list({ pageSize: NEARBY, afterSequence: Math.max(0, first - NEARBY / 2) });
+  const about = messages.find(
+    ({ approval, execution, fleetRun }) => (approval ?? execution ?? fleetRun)?.id === subjectId,
+  );
+  return about?.sequence ?? first;
+}
+
+/** The first message at or after a time, else the last. */
+async function firstSince(list: ListMessages, timeMs: number): Promise<number> {
   let low = 1;
   let high = (await list({ pageSize: 1 })).messages[0]?.sequence ?? 0;
   while (low < high) {
