@@ -16,7 +16,7 @@ export interface VisitOptions extends BrowserContextOptions {
 let browser: Promise<Browser> | undefined;
 
 async function launch(): Promise<Browser> {
-  const { path, env } = await testProgram('chromium');
+  const { path, env } = await testProgram('chromium-headless-shell');
   const launched = await chromium.launch({ executablePath: path, env: { ...process.env, ...env } });
   atEndOfRun(() => launched.close());
   return launched;

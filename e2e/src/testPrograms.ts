@@ -1,7 +1,12 @@
 import { findProgram, type Program, type ProgramSource } from '@nythronix/deploy/programs/findProgram';
 
 const SOURCES = {
-  chromium: { debian: { packages: ['chromium', 'chromium-common'], path: 'usr/lib/chromium/chromium' } },
+  'chromium-headless-shell': {
+    debian: {
+      packages: ['chromium-headless-shell', 'chromium-common'],
+      path: 'usr/lib/chromium/chromium-headless-shell',
+    },
+  },
   nginx: { debian: { packages: ['nginx'], path: 'usr/sbin/nginx' }, condaForge: ['nginx'] },
   promtool: {
     debian: { packages: ['prometheus'], path: 'usr/bin/promtool' },

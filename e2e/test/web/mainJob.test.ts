@@ -119,8 +119,12 @@ describe('the main job, in the cabinet', () => {
     await row(page, `rm ${folder}`).getByText('chat.approval.decided').waitFor();
 
     await button(row(page, `rm ${folder}`), 'agent.cmd_exec').click();
+    // On a slow computer, the channel's rows are measured well after it has scrolled.
+    const browser = await page.context().newCDPSession(page);
+    await browser.send('Emulation.setCPUThrottlingRate', { rate: 6 });
     await page.getByRole('link', { name: 'Open in the channel' }).click();
 
+    await sees(page, 'To the latest');
     await sees(page.locator('[data-marked]'), `rm ${folder}`);
   });
 });

@@ -1,6 +1,7 @@
 import { type RefObject, useEffect, useRef, useState } from 'react';
 
 const END_SLACK_PX = 24;
+const READER_EVENTS = ['wheel', 'pointerdown', 'keydown'];
 
 interface StickToEnd {
   scroller: RefObject<HTMLDivElement | null>;
@@ -14,6 +15,8 @@ export function useStickToEnd(startsAtEnd: boolean, mayStick: boolean): StickToE
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const isStuck = useRef(startsAtEnd);
+  // A view that opens elsewhere can seem to be at its end until its rows are measured. Only the reader makes it follow.
+  const mayFollow = useRef(startsAtEnd);
   const [isAtEnd, setIsAtEnd] = useState(startsAtEnd);
 
   useEffect(() => {
@@ -26,27 +29,31 @@ export function useStickToEnd(startsAtEnd: boolean, mayStick: boolean): StickToE
       const isNearEnd = view.scrollHeight - view.scrollTop - view.clientHeight < END_SLACK_PX;
       // The list also scrolls by itself when it learns a row's height, and that is not the reader leaving.
       const readerWentUp = view.scrollTop < lastTop && view.scrollHeight === lastHeight;
-      isStuck.current = mayStick && (isNearEnd || (isStuck.current && !readerWentUp));
+      const showsEnd = mayStick && (isNearEnd || (isStuck.current && !readerWentUp));
+      isStuck.current = showsEnd && mayFollow.current;
       lastTop = view.scrollTop;
       lastHeight = view.scrollHeight;
-      setIsAtEnd(isStuck.current);
+      setIsAtEnd(showsEnd);
     }
 
     const sizes = new ResizeObserver(() => {
       if (isStuck.current) view.scrollTop = view.scrollHeight;
-      else if (view.scrollHeight <= view.clientHeight && content.current?.clientHeight) measure(view);
+      else if (content.current?.clientHeight) measure(view);
     });
     sizes.observe(view);
     sizes.observe(content.current);
-    const onScroll = (): void => measure(view);
-    view.addEventListener('scroll', onScroll, { passive: true });
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    view.addEventListener('scroll', () => measure(view), options);
+    for (const name of READER_EVENTS) view.addEventListener(name, () => (mayFollow.current = true), options);
     return () => {
       sizes.disconnect();
-      view.removeEventListener('scroll', onScroll);
+      listening.abort();
     };
   }, [mayStick]);
 
   function stick(): void {
+    mayFollow.current = true;
     isStuck.current = true;
     setIsAtEnd(true);
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
