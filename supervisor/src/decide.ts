@@ -53,7 +53,7 @@ export function decide(situation: Situation): Decision {
   }
   const current = copies.find((copy) => copy.epoch === worker.epoch);
   if (current) return decideOnCopy(situation, current);
-  if (isHeldElsewhere(situation)) return { remove: copies, start: false, history: {} };
+  if (isHeldElsewhere(situation)) return { remove: copies, start: false, history: { ownEpoch: history.ownEpoch } };
 
   const isFreshStart = !worker.epochClaimed && history.ownEpoch !== worker.epoch;
   const isSameLoop = !isFreshStart && history.failures?.configHash === config.hash;
@@ -97,7 +97,9 @@ function decideOnCopy(situation: Situation, copy: Copy): Decision {
 function isHeldElsewhere({ worker, history, sinceOutageMs, graceMs }: Situation): boolean {
   if (!worker.epochClaimed || history.ownEpoch === worker.epoch) return false;
   if (worker.observedState === 'OBSERVED_STATE_STOPPED') return false;
-  return Math.min(worker.silentMs, sinceOutageMs) < (worker.heardFrom ? Math.min(TAKEOVER_MS, graceMs) : graceMs);
+  // A supervisor that was itself displaced gives a start the whole grace, or two slow ones would void each other for ever.
+  const isRivalStarting = !worker.heardFrom && history.ownEpoch !== undefined;
+  return Math.min(worker.silentMs, sinceOutageMs) < (isRivalStarting ? graceMs : Math.min(TAKEOVER_MS, graceMs));
 }
 
 function startWhenDue(situation: Situation, history: History): Decision {

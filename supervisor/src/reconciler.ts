@@ -31,6 +31,8 @@ export class Reconciler {
   private readonly workers: GatewayClient<typeof SupervisorServiceDefinition>;
   private readonly credentials: GatewayClient<typeof WorkerCredentialServiceDefinition>;
   private readonly histories = new Map<string, History>();
+  /** For each worker, the last epoch that was asked for with no answer. It may have begun all the same. */
+  private readonly unansweredEpochs = new Map<string, number>();
   private outageEndMs = -Infinity;
   private isInOutage = false;
 
@@ -80,12 +82,11 @@ export class Reconciler {
     const { workerId } = worker;
     const config = configs.of(worker.organizationId);
     const nowMs = performance.now();
-    const history = this.histories.get(workerId) ?? {};
     const decision = decide({
       worker,
       copies,
       config,
-      history,
+      history: this.historyOf(worker),
       nowMs,
       graceMs,
       sinceOutageMs: nowMs - this.outageEndMs,
@@ -108,13 +109,20 @@ export class Reconciler {
     }
   }
 
+  private historyOf({ workerId, epoch, heardFrom }: SupervisedWorker): History {
+    const history = this.histories.get(workerId) ?? {};
+    const isOwnClaim = !heardFrom && this.unansweredEpochs.get(workerId) === epoch;
+    return isOwnClaim ? { ...history, ownEpoch: epoch } : history;
+  }
+
   private async start(worker: SupervisedWorker, config: WorkerConfig, history: History): Promise<void> {
     const { organizationId, workerId } = worker;
-    const { credential, epoch } = await this.credentials.issueWorkerCredential({
-      organizationId,
-      workerId,
-      currentEpoch: worker.epoch,
-    });
+    const { credential, epoch } = await this.credentials
+      .issueWorkerCredential({ organizationId, workerId, currentEpoch: worker.epoch })
+      .catch((error: unknown) => {
+        if (isTransient(error)) this.unansweredEpochs.set(workerId, worker.epoch + 1);
+        throw error;
+      });
     this.histories.set(workerId, { failures: history.failures, ownEpoch: epoch, ownSinceMs: performance.now() });
     await this.parts.driver.start({
       workerId,

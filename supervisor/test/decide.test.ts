@@ -64,10 +64,21 @@ describe("the supervisor's decision", () => {
       { worker: { silentMs: 21_000 }, copies: [], history: {} },
       { removed: [], start: true },
     ],
+    'takes over a start that a supervisor left unfinished': [
+      { worker: { heardFrom: false, silentMs: 21_000 }, copies: [], history: {} },
+      { removed: [], start: true },
+    ],
   };
   for (const [name, [situation, actions]] of Object.entries(cases)) {
     it(name, () => expect(actionsOf(decideOn(situation))).to.deep.equal(actions));
   }
+
+  it('gives the slow start of a supervisor that displaced it the whole grace', () => {
+    const rival = { epoch: 4, heardFrom: false };
+    const { history } = decideOn({ worker: rival });
+    const startsAfter = (silentMs) => decideOn({ worker: { ...rival, silentMs }, copies: [], history }).start;
+    expect([21_000, GRACE_MS].map(startsAfter)).to.deep.equal([false, true]);
+  });
 
   it('doubles the wait in a crash loop, up to five minutes', () => {
     let history = {};

@@ -111,6 +111,20 @@ describe('the supervisor', () => {
     await runningAfter(failing);
   });
 
+  it('does not take its own unanswered start for that of another supervisor', async () => {
+    await mesh.restart('supervisor', { NYX_HUNG_GRACE_SECS: '600' });
+    await severalPolls();
+    const before = await workerOf();
+    // The epoch begins, and then the database is away when its credential is to be stored.
+    await mesh.sql(`CREATE TRIGGER away BEFORE INSERT ON identity_credentials FOR EACH ROW
+      SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1053`);
+    process.kill(pidsOf(before)[0], 'SIGKILL');
+    await eventually(async () => (await workerOf()).epoch > before.epoch + 1).finally(() =>
+      mesh.sql('DROP TRIGGER away'),
+    );
+    expect(pidsOf(await runningAfter(before))).to.have.length(1);
+  });
+
   it('leaves one live copy when a second supervisor runs elsewhere', async () => {
     const elsewhere = temporaryFolder();
     const { env } = mesh.process('supervisor').spec;
