@@ -51,6 +51,7 @@ export async function startExecService(settings: Settings, log: Logger): Promise
     [
       { stop: leave },
       every(250, 'keeping links alive', async () => links.keepAlive()),
+      every(10_000, 'closing replaced links', () => links.closeReplaced()),
       every(1000, 'storing departures', links.storeDepartures),
       every(1000, 'delivering commands', deliveries.catchUp),
       every(1000, 'driving fleet runs', () => fleetDriver.sweep()),

@@ -64,6 +64,12 @@ describe('two replicas of svc-exec', () => {
     expect((await running).execution).to.include({ state: 'EXECUTION_STATE_FINISHED' });
   });
 
+  it('close a link that was replaced, though the hint of it is lost', async () => {
+    const link = await linkAt(NEAR, 'stale');
+    await mesh.sql("UPDATE exec_machines SET link_number = link_number + 1, replica_id = '' WHERE name = 'stale'");
+    expect(await link.ended).to.include({ code: 'service.link_replaced' });
+  });
+
   it('drive one rollout together without Redis, and start each machine once', async () => {
     const links = await Promise.all(
       [NEAR, FAR, NEAR].map((replica, index) => linkAt(replica, `f${index}`, { role: 'fleet' })),

@@ -130,6 +130,13 @@ export async function updateMachine(manager: EntityManager, id: string, change: 
   await table.update(manager, change, 'id = ?', [id]);
 }
 
+export function findLinksOfReplica(
+  manager: EntityManager,
+  replicaId: string,
+): Promise<Pick<StoredMachine, 'id' | 'linkNumber'>[]> {
+  return manager.query('SELECT id, link_number AS linkNumber FROM exec_machines WHERE replica_id = ?', [replicaId]);
+}
+
 /** Leaves alone a machine that has opened a newer link. */
 export async function markOffline(
   manager: EntityManager,

@@ -4,7 +4,7 @@ import type { Logger } from '@nythronix/kit/log';
 import type { Platform } from '@nythronix/kit/platform';
 import type { Principal } from '@nythronix/kit/principal';
 import type { Hello } from '@nythronix/proto/exec';
-import { markOffline, type StoredMachine } from '../../store/machines.ts';
+import { findLinksOfReplica, markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';
 import { singleFlight } from '../singleFlight.ts';
 import { Admissions } from './admissions.ts';
@@ -59,6 +59,15 @@ export class Links {
   /** Closes, on whichever replica, any link older than the machine's present one. */
   dropOlder({ id, linkNumber, name, revoked }: LinkHolder): void {
     this.platform.wakeups.publish(REPLACED_TOPIC, JSON.stringify({ id, linkNumber, name, revoked }));
+  }
+
+  /** The hint of `dropOlder` can be lost. An agent would then keep a link that gets no commands, and never dial again. */
+  async closeReplaced(): Promise<void> {
+    const links = [...this.byMachine.values()];
+    if (links.length === 0) return;
+    const stored = await findLinksOfReplica(this.platform.database.manager, this.replica.id);
+    const numbers = new Map(stored.map(({ id, linkNumber }) => [id, linkNumber]));
+    for (const link of links) if (numbers.get(link.machineId) !== link.number) link.close(replaced());
   }
 
   /** For a link whose stream has ended. */
