@@ -49,7 +49,12 @@ export class Traffic {
   }
 
   #note(lane: string, error: unknown): void {
-    if (this.#signal.aborted || hasCode(error, 'machine.offline')) return;
+    if (this.#signal.aborted || isMachineAway(error)) return;
     this.#jobs.witnessed.surprises.push(`${lane}: ${error instanceof NyxError ? error.code : ''} ${messageOf(error)}`);
   }
+}
+
+/** The right answers for a machine that is down, or on its way down. Nothing ran. */
+function isMachineAway(error: unknown): boolean {
+  return hasCode(error, 'machine.offline') || (hasCode(error, 'machine.busy') && error.message.includes('is stopping'));
 }
