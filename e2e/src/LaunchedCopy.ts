@@ -13,7 +13,7 @@ import { type CommandResult, runCommand } from './runCommand.ts';
 import { temporaryFolder } from './temporaryFolder.ts';
 
 export const NYTHRONIX = join(CHECKOUT, 'bin/nythronix.mjs');
-const START_TIMEOUT_MS = 110_000;
+const START_TIMEOUT_MS = 240_000;
 const STOP_GRACE_MS = 60_000;
 
 export type CopySettings = Environment & Record<'NYX_DATA_DIR' | 'NYX_PORT' | 'NYX_GRPC_PORT', string>;

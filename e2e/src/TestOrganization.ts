@@ -23,6 +23,7 @@ import { ScriptedModel } from './scriptedModel.ts';
 import { temporaryFolder } from './temporaryFolder.ts';
 import type { TestMesh } from './TestMesh.ts';
 import { TestOperator } from './TestOperator.ts';
+import { NO_EXTRA_CAS } from './testSettings.ts';
 import { unsupervisedWorker, type WorkerControls } from './unsupervisedWorker.ts';
 
 export interface TestMachine extends Machine {
@@ -122,7 +123,7 @@ export class TestOrganization {
     const enrolment = this.owner.client(EnrolmentServiceDefinition);
     const { token } = await enrolment.createEnrolmentToken({ requestId: randomUUID(), labels });
     const folder = join(temporaryFolder(), 'agent');
-    const settings = { NYX_AGENT_DIR: folder, NYX_AGENT_NAME: name, NYX_ENROL_TOKEN: token, ...env };
+    const settings = { ...NO_EXTRA_CAS, NYX_AGENT_DIR: folder, NYX_AGENT_NAME: name, NYX_ENROL_TOKEN: token, ...env };
     const agent = await this.#mesh.run(agentSpec(this.#mesh.layout, unique('agent'), settings));
     atEndOfFile(() => agent.stop());
 
@@ -150,7 +151,7 @@ export class TestOrganization {
     const getWorker = async (): Promise<Worker> => (await workers.getWorker({ worker: id })).worker!;
 
     if (!this.#mesh.has('supervisor')) {
-      const controls = unsupervisedWorker(this.#mesh, this, id, { ...this.model.env, ...env });
+      const controls = unsupervisedWorker(this.#mesh, this, id, { ...NO_EXTRA_CAS, ...this.model.env, ...env });
       await controls.start();
       atEndOfFile(() => controls.terminate());
       return { ...(await getWorker()), ...controls };

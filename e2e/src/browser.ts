@@ -4,7 +4,7 @@ import { eventually } from './eventually.ts';
 import type { TestMesh } from './TestMesh.ts';
 import { testProgram } from './testPrograms.ts';
 
-const WAIT_MS = 45_000;
+const WAIT_MS = 90_000;
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 

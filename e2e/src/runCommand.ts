@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { baseEnvironment } from '@nythronix/deploy/processes/baseEnvironment';
+import { NO_EXTRA_CAS } from './testSettings.ts';
 
 export interface CommandOptions {
   /** What it reads from stdin. */
@@ -45,6 +46,6 @@ export async function runCommand(
 
 /** Runs the built CLI with the given profile. */
 export function runNyx(profilePath: string, args: string[], options: CommandOptions = {}): Promise<CommandResult> {
-  const env = { NYX_CONFIG: profilePath, ...options.env };
+  const env = { ...NO_EXTRA_CAS, NYX_CONFIG: profilePath, ...options.env };
   return runCommand(process.execPath, [join(CHECKOUT, 'bin/nyx.mjs'), ...args], { ...options, env });
 }

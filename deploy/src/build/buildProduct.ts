@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { withLock } from '../../setup/lock.mjs';
 import { runToEnd } from '../processes/runToEnd.ts';
+import { bundleAgent } from './bundleAgent.ts';
 import { bundleProcesses } from './bundleProcesses.ts';
 import { CHECKOUT } from './checkout.ts';
 import { type BuildStep, runIfChanged } from './runIfChanged.ts';
@@ -24,9 +25,9 @@ const bundleServices: BuildStep = {
 
 const buildAgent: BuildStep = {
   activity: 'Building the agent',
-  inputs: [...SHARED_SOURCES, 'agent/**', '!agent/test/**'],
+  inputs: [...SHARED_SOURCES, 'agent/**', '!agent/test/**', 'deploy/src/build/**'],
   output: 'dist/agent',
-  run: () => runToEnd(process.execPath, ['--import', 'tsx', 'agent/build.ts'], { cwd: CHECKOUT }),
+  run: bundleAgent,
 };
 
 const buildCabinet: BuildStep = {
