@@ -23,6 +23,13 @@ const LEFT_OUT_RULES = new Set([
 /** An account number is no secret, and the range given for the other covers its name. A setting rule finds it. */
 const LEFT_OUT_MESSAGES = new Set(['AWSAccountID', 'AWSSecretAccessKey']);
 
+const LONG_WORDS = /[\w+-]{20,}/g;
+
+/** Every vendor's token holds a long random word. Most output has none, and is spared the scanners. */
+function mayHoldToken(text: string): boolean {
+  return text.match(LONG_WORDS)?.some((word) => /[A-Z0-9]/.test(word)) ?? false;
+}
+
 let findings: Finding[] = [];
 const scanners = (rules as unknown as Rule[]).flatMap((rule) => {
   const name = rule.meta.id.replace('@secretlint/secretlint-rule-', '');
@@ -40,7 +47,9 @@ const scanners = (rules as unknown as Rule[]).flatMap((rule) => {
 
 /** The vendors' tokens that secretlint's recommended rules know. */
 export function secretlintFindings(content: string): Finding[] {
+  if (!mayHoldToken(content)) return [];
   findings = [];
   for (const scanner of scanners) scanner.file({ content });
-  return findings;
+  // What is masked must not depend on the lines that came in the same chunk.
+  return findings.filter(({ start, end }) => mayHoldToken(content.slice(start, end)));
 }
