@@ -6,3 +6,5 @@ setFlagsFromString('--no-opt');
 setFlagsFromString('--no-maglev');
 setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--optimize-for-size');
+// Otherwise a function gathers no type feedback in its first calls, and an agent's first commands all run slowly.
+setFlagsFromString('--no-lazy-feedback-allocation');

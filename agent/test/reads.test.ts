@@ -14,6 +14,7 @@ describe('a read on the agent', () => {
     writeFileSync(`${T}/vault/notes`, 'private\n');
     writeFileSync(`${T}/a.log`, 'warn one\ninfo two\n');
     writeFileSync(`${T}/b c.log`, 'error three\n');
+    writeFileSync(`${T}/words`, 'жук\nZoo\némigré\napple\n');
     ({ server, agent } = await connectedAgent({ env: { NYX_PROTECTED_PATHS: `${T}/vault` } }));
   });
 
@@ -28,6 +29,9 @@ describe('a read on the agent', () => {
     'cd $T && cat a.log',
     'ls $T/*.none',
     'cat',
+    'sort $T/words',
+    'wc -m $T/words',
+    "grep -i '^Ж.к$' $T/words",
   ]) {
     it(`gives what bash gives for ${command}`, async () => {
       const text = command.replaceAll('$T', T);
