@@ -102,6 +102,16 @@ describe('a fleet', () => {
     expect(stdoutOf(await desk.get(groups[0]!.sample!))).to.have.length(300_000);
   });
 
+  it("acknowledges a read's small result in the end, though its run does not wait for that", async () => {
+    const { links, finish } = await fleetOf('quiet', 1);
+
+    const [run] = await Promise.all([desk.read('role=quiet', 'uptime'), finish(1)]);
+
+    expect(run).to.include({ state: 'FLEET_RUN_STATE_FINISHED', succeeded: 1 });
+    const acknowledged = links[0]!.heard.flatMap(({ acknowledgedExecutionId }) => acknowledgedExecutionId ?? []);
+    expect(acknowledged).to.eql([run.groups[0]!.sample!.id]);
+  });
+
   it('refuses more than 1,000 machines, and a command too long for so many', async () => {
     const large = await mesh.newOrganization();
     const rows = Array.from({ length: 1001 }, (_, n) => [

@@ -1,6 +1,6 @@
 import { unavailable } from '@nythronix/kit/errors';
 import type { Principal } from '@nythronix/kit/principal';
-import type { ConnectRequest, ConnectResponse, Result } from '@nythronix/proto/exec';
+import type { ConnectRequest, ConnectResponse, Execution, Result } from '@nythronix/proto/exec';
 import type { Endings } from '../executions/endings.ts';
 import { endOf, helloOf } from './agentReports.ts';
 import type { Deliveries } from './deliveries.ts';
@@ -9,6 +9,7 @@ import type { Links } from './links.ts';
 import { ResultOutput } from './resultOutput.ts';
 
 const HELLO_TIMEOUT_MS = 25_000;
+const SMALL_OUTPUT_BYTES = 16 * 1024;
 
 /** What is said on an agent's stream, from Hello to its end. */
 export class Conversations {
@@ -66,9 +67,19 @@ export class Conversations {
       });
     }
     this.deliveries.release(link, id);
+    if (started && isFleetRead(started.record) && isSmall(result)) link.acknowledgeLater(id);
     // The caller's answer goes out first.
-    setImmediate(() => link.send({ acknowledgedExecutionId: id }));
+    else setImmediate(() => link.send({ acknowledgedExecutionId: id }));
   }
+}
+
+function isFleetRead({ fleetRunId, approvalId }: Execution): boolean {
+  return fleetRunId !== '' && approvalId === '';
+}
+
+/** Until it is acknowledged, the result of a read takes nothing but this much of the agent's memory. */
+function isSmall({ outcome }: Result): boolean {
+  return outcome !== undefined && outcome.stdout.length + outcome.stderr.length <= SMALL_OUTPUT_BYTES;
 }
 
 function firstOf(incoming: AsyncIterator<ConnectRequest, unknown>): Promise<ConnectRequest | undefined> {

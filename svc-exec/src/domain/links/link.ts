@@ -5,6 +5,7 @@ import type { StoredMachine } from '../../store/machines.ts';
 import type { LiveRelay } from './liveRelay.ts';
 
 const MAX_UNSENT_MESSAGES = 2048;
+const MAX_HELD_ACKNOWLEDGEMENTS = 32;
 
 /** What a link remembers of an execution that its agent has been told of. */
 export interface Delivered {
@@ -26,6 +27,7 @@ export class Link {
   heardAtMs = Date.now();
   heartbeatAtMs = Date.now();
   private readonly unsent: ConnectResponse[] = [];
+  private readonly heldAcknowledgements: string[] = [];
   private closure?: Error;
   private wake?: () => void;
 
@@ -46,6 +48,21 @@ export class Link {
       this.close(exhausted('service.link_stalled', 'The agent does not read what it is sent.'));
     }
     this.wake?.();
+  }
+
+  /** With the next heartbeat, or with enough others, so that it does not hold up the rest of a fleet's results. */
+  acknowledgeLater(executionId: string): void {
+    if (this.heldAcknowledgements.push(executionId) >= MAX_HELD_ACKNOWLEDGEMENTS) this.sendAcknowledgements();
+  }
+
+  sendHeartbeat(): void {
+    this.heartbeatAtMs = Date.now();
+    this.sendAcknowledgements();
+    this.send({ heartbeat: {} });
+  }
+
+  private sendAcknowledgements(): void {
+    for (const id of this.heldAcknowledgements.splice(0)) this.send({ acknowledgedExecutionId: id });
   }
 
   close(reason: NyxError | Error): void {

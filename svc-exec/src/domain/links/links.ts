@@ -92,8 +92,7 @@ export class Links {
         // A stream that is stalled in a write would not notice.
         this.forget(link);
       } else if (now - link.heartbeatAtMs >= HEARTBEAT_MS) {
-        link.heartbeatAtMs = now;
-        link.send({ heartbeat: {} });
+        link.sendHeartbeat();
       }
     }
   }
