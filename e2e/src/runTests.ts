@@ -2,13 +2,15 @@
 // mode would stop and start the shared mesh for every file.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { globSync } from 'tinyglobby';
 
 /** A file runs in the first lane that matches it. They take about equally long. */
 const LANES = [
-  /^(e2e\/test\/(deploy|launcher|storedData|supervisor|memory)|deploy|supervisor|bench|agent)\/|\/apiPage\./,
+  /^(e2e\/test\/(deploy|launcher|storedData|supervisor|memory)|deploy|supervisor|bench|agent)\//,
   /^e2e\/test\/(web|gateway)\//,
   /./,
 ];
@@ -42,7 +44,11 @@ async function runLane(files: string[], lane: number): Promise<Tally> {
   return tally;
 }
 
-const files = globSync('*/test/**/*.test.ts', { cwd: CHECKOUT }).sort();
+// The shared mesh starts at its first use, and then takes CPU until the lane ends. So the files that use it come last.
+const usesSharedMesh = (file: string): boolean => readFileSync(join(CHECKOUT, file), 'utf8').includes('sharedMesh');
+const files = globSync('*/test/**/*.test.ts', { cwd: CHECKOUT })
+  .sort()
+  .sort((a, b) => Number(usesSharedMesh(a)) - Number(usesSharedMesh(b)));
 const filesOf = (lane: number): string[] => files.filter((file) => LANES.findIndex((one) => one.test(file)) === lane);
 const tallies = await Promise.all(LANES.map((_, lane) => runLane(filesOf(lane), lane)));
 const total = (kind: 'passed' | 'failed'): number => tallies.reduce((sum, tally) => sum + tally[kind], 0);
