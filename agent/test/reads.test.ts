@@ -31,6 +31,8 @@ describe('a read on the agent', () => {
     'cat',
     'sort $T/words',
     'wc -m $T/words',
+    'cmp $T/a.log $T/words',
+    'diff -c $T/a.log $T/words',
     "grep -i '^Ж.к$' $T/words",
   ]) {
     it(`gives what bash gives for ${command}`, async () => {

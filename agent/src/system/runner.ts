@@ -109,9 +109,7 @@ export class Runner {
         HOME: home,
         USER: name,
         LOGNAME: name,
-        // A script may set LANG, which LC_CTYPE would override. A read gets the one part of this locale that differs
-        // from C, because loading the others is a third of what a short one costs.
-        [mayGainPrivileges ? 'LANG' : 'LC_CTYPE']: 'C.UTF-8',
+        LANG: 'C.UTF-8',
         TERM: 'dumb',
         PAGER: 'cat',
         ...env,

@@ -77,7 +77,7 @@ function isFleetRead({ fleetRunId, approvalId }: Execution): boolean {
   return fleetRunId !== '' && approvalId === '';
 }
 
-/** Until it is acknowledged, the result of a read takes nothing but this much of the agent's memory. */
+/** Until it is acknowledged, the result of a read holds up to twice its size of the agent's memory. */
 function isSmall({ outcome }: Result): boolean {
   return outcome !== undefined && outcome.stdout.length + outcome.stderr.length <= SMALL_OUTPUT_BYTES;
 }
