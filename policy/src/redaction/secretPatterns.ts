@@ -57,6 +57,8 @@ const SECRET_PATTERNS = [
     raw`\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}`,
     raw`\bAIza[\w-]{35}`,
     raw`(?<![\w-])sk-(?!ecdsa|ssh)(?=[\w-]{0,60}[A-Za-z0-9]{20})[\w-]+`,
+    // GitHub takes a token as the user's name. secretlint sees it, but stops short of its end.
+    raw`:x-oauth-basic@(?<=\/\/(?<secret>[\w-]{1,255}):x-oauth-basic@)`,
     raw`:AA(?<=\d{8}:AA)[\w-]{33}\b`,
     raw`\b[Bb]earer +(?<secret>(?=[a-z-]{0,40}[A-Z0-9_])[\w.~+/=-]{16,})`,
   ),

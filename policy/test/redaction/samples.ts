@@ -27,6 +27,7 @@ export const SECRETS = {
     `bot «xoxb-1234567890-1234567890123-${noise(24)}» joined`,
     `//registry.example.com/:_authToken=«npm_${noise(36)}»`,
     `clone with «glpat-${noise(20)}» failed`,
+    `origin «https://ghp_${noise(36)}»:«x-oauth-basic»@github.com/ops/site.git`,
     `GET /v1/«ghp_${noise(36)}»/repos`,
     `mail by «SG.${noise(22)}.${noise(43)}»`,
     `post to «https://hooks.slack.com/services/T0123ABCD/B0123ABCD/${noise(24)}»`,
