@@ -6,5 +6,6 @@ setFlagsFromString('--no-opt');
 setFlagsFromString('--no-maglev');
 setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--optimize-for-size');
-// Otherwise a function gathers no type feedback in its first calls, and an agent's first commands all run slowly.
+// Otherwise a function is interpreted, with no type feedback, until it has been called often. Few of an agent's are.
+setFlagsFromString('--always-sparkplug');
 setFlagsFromString('--no-lazy-feedback-allocation');
