@@ -1,5 +1,13 @@
 import type { EntityManager, EntitySchema, EntitySchemaColumnOptions } from 'typeorm';
 
+/** Well below MySQL's max_allowed_packet, even in hexadecimal. A larger row gets a statement to itself. */
+const MAX_BATCH_BYTES = 2 ** 20;
+
+export interface RowUpdate<Row> {
+  where: Partial<Row> & { id: string };
+  change: Partial<Row>;
+}
+
 interface Conversion {
   to: (value: unknown) => unknown;
   from: (stored: unknown) => unknown;
@@ -49,13 +57,61 @@ export class Table<Row extends object> {
 
   /** Whether any row matched. */
   async update(manager: EntityManager, change: Partial<Row>, where: string, values: unknown[]): Promise<boolean> {
-    const changed = this.columns.filter(({ property }) => Reflect.get(change, property) !== undefined);
+    const changed = this.stored(change);
     const { affectedRows } = await manager.query<{ affectedRows: number }>(
-      `UPDATE ${this.name} SET ${changed.map(({ name }) => `${name} = ?`).join(', ')} WHERE ${where}`,
-      [...changed.map(({ property, to }) => to(Reflect.get(change, property))), ...values],
+      `UPDATE ${this.name} SET ${[...changed.keys()].map((name) => `${name} = ?`).join(', ')} WHERE ${where}`,
+      [...changed.values(), ...values],
     );
     return affectedRows > 0;
   }
+
+  /** Gives each row its own change, with few statements, and says how many rows matched. `where` includes the id. */
+  async updateEach(manager: EntityManager, updates: RowUpdate<Row>[]): Promise<number> {
+    const stored = updates.map(({ change, where }) => ({ change: this.stored(change), where: this.stored(where) }));
+    let matched = 0;
+    for (const batch of inBatches(stored)) {
+      const names = [...new Set(batch.flatMap(({ change }) => [...change.keys()]))];
+      const settings = names.map((name) => ({ name, rows: batch.filter(({ change }) => change.has(name)) }));
+      const cases = settings.map(
+        ({ name, rows }) => `${name} = CASE id ${'WHEN ? THEN ? '.repeat(rows.length)}ELSE ${name} END`,
+      );
+      const tests = batch.map(({ where }) => [...where.keys()].map((name) => `${name} = ?`).join(' AND '));
+      const { affectedRows } = await manager.query<{ affectedRows: number }>(
+        `UPDATE ${this.name} FORCE INDEX (PRIMARY) SET ${cases.join(', ')} WHERE ${tests.join(' OR ')}`,
+        [
+          ...settings.flatMap(({ name, rows }) => rows.flatMap((row) => [row.where.get('id'), row.change.get(name)])),
+          ...batch.flatMap(({ where }) => [...where.values()]),
+        ],
+      );
+      matched += affectedRows;
+    }
+    return matched;
+  }
+
+  /** The fields that are given, by their columns' names. */
+  private stored(fields: Partial<Row>): Map<string, unknown> {
+    const given = this.columns.filter(({ property }) => Reflect.get(fields, property) !== undefined);
+    return new Map(given.map(({ property, name, to }) => [name, to(Reflect.get(fields, property))]));
+  }
+}
+
+function inBatches<Update extends { change: Map<string, unknown> }>(updates: Update[]): Update[][] {
+  const batches: Update[][] = [];
+  let room = 0;
+  for (const update of updates) {
+    const size = [...update.change.values()].reduce<number>((sum, value) => sum + sizeOf(value), 0);
+    if (batches.length === 0 || size > room) {
+      batches.push([]);
+      room = MAX_BATCH_BYTES;
+    }
+    batches.at(-1)!.push(update);
+    room -= size;
+  }
+  return batches;
+}
+
+function sizeOf(value: unknown): number {
+  return typeof value === 'string' || Buffer.isBuffer(value) ? value.length : 0;
 }
 
 const UNCHANGED: Conversion = { to: (value) => value, from: (stored) => stored };

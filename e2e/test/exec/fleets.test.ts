@@ -102,6 +102,27 @@ describe('a fleet', () => {
     expect(stdoutOf(await desk.get(groups[0]!.sample!))).to.have.length(300_000);
   });
 
+  it('keeps each result with its own machine when all end at once, whatever their sizes and bytes', async () => {
+    const { links } = await fleetOf('mixed', 12);
+    const reading = desk.read('role=mixed', 'dmesg');
+    const starts = await Promise.all(links.map((link) => link.start()));
+    const results = links.map((_, index) => ({
+      exitCode: index,
+      stdout: Buffer.alloc((index % 4) * 150_000, Buffer.from([0xff, 0, 0x27, 0x3f, index])),
+      stderr: Buffer.from(`it's ? number ${index}`),
+    }));
+
+    await Promise.all(links.map((link, index) => link.finish(starts[index]!.executionId, results[index]!)));
+    await reading;
+
+    for (const [index, { executionId }] of starts.entries()) {
+      const { outcome } = await desk.get({ id: executionId });
+      expect(outcome!.exitCode).to.equal(index);
+      expect(results[index]!.stdout.equals(outcome!.stdout)).to.equal(true);
+      expect(results[index]!.stderr.equals(outcome!.stderr)).to.equal(true);
+    }
+  });
+
   it("acknowledges a read's small result in the end, though its run does not wait for that", async () => {
     const { links, finish } = await fleetOf('quiet', 1);
 

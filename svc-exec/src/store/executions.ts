@@ -140,19 +140,33 @@ export async function insertExecutions(manager: EntityManager, executions: Store
   while (rows.length > 0) await table.insert(manager, rows.splice(0, rowsAtOnce));
 }
 
-/** Changes it only if it is still at the revision given, and says whether it was. Under its lock, it always is. */
-export function updateExecution(
+/** The caller holds its lock. */
+export async function updateExecution(
   manager: EntityManager,
-  { id, record }: StoredExecution,
+  { id }: StoredExecution,
   change: Partial<StoredExecution>,
-  output?: Output,
+): Promise<void> {
+  await table.update(manager, fieldsOf(change), 'id = ?', [id]);
+}
+
+/** Changes those that are still at the revision of `before`, and says whether all were. */
+export async function updateExecutions(
+  manager: EntityManager,
+  updates: { before: StoredExecution; change: Partial<StoredExecution>; output?: Output }[],
 ): Promise<boolean> {
-  const fields = {
+  const rows = updates.map(({ before: { id, record }, change, output }) => ({
+    where: { id, revision: record.revision },
+    change: fieldsOf(change, output),
+  }));
+  return (await table.updateEach(manager, rows)) === rows.length;
+}
+
+function fieldsOf(change: Partial<StoredExecution>, output?: Output): Partial<ExecutionRow> {
+  return {
     ...change,
     ...(change.record && copiedFrom(change.record)),
     ...(output && { stdout: Buffer.from(output.stdout), stderr: Buffer.from(output.stderr), outputTime: new Date() }),
   };
-  return table.update(manager, fields, 'id = ? AND revision = ?', [id, record.revision]);
 }
 
 /** Binds a dispatched execution to one start of its agent, before that agent hears of it. */

@@ -4,7 +4,7 @@ import type { NyxError } from '@nythronix/kit/errors';
 import { Counter } from '@nythronix/kit/metrics';
 import type { Transaction } from '@nythronix/kit/transaction';
 import { ExecInternalServiceDefinition, type Execution, type Outcome } from '@nythronix/proto/exec';
-import { type ExecutionKey, lockExecution, type StoredExecution, updateExecution } from '../../store/executions.ts';
+import { type ExecutionKey, lockExecution, type StoredExecution, updateExecutions } from '../../store/executions.ts';
 import { saveFinding } from '../../store/findings.ts';
 import { singleFlight } from '../singleFlight.ts';
 import { auditEnd } from './auditExecution.ts';
@@ -28,9 +28,11 @@ interface Stored {
   stored: StoredExecution;
   whole: Execution;
 }
-interface Report {
-  running: StoredExecution;
+interface Ending {
+  before: StoredExecution;
   end: End;
+}
+interface Report extends Ending {
   resolve(isStored: boolean): void;
 }
 
@@ -50,7 +52,8 @@ export class Endings {
     const { before, after } = await this.database.transaction(async (transaction) => {
       const before = await lockExecution(transaction.manager, key);
       const end = before && (await decide(before, transaction));
-      return { before, after: before && end && (await store(transaction, before, end)) };
+      const [after] = before && end ? await store(transaction, [{ before, end }]) : [];
+      return { before, after };
     });
     if (after) this.announce(after);
     return after?.stored ?? before;
@@ -58,11 +61,11 @@ export class Endings {
 
   /**
    * The quick way, for a running execution that the caller remembers: it is not read again, and ends that come
-   * together share a commit. False if it has changed since, or the commit failed; `end` then has the last word.
+   * together share a commit. False if one of those has changed since, or the commit failed; `end` then decides.
    */
   endAsRemembered(running: StoredExecution, end: End): Promise<boolean> {
     return new Promise((resolve) => {
-      this.reports.push({ running, end, resolve });
+      this.reports.push({ before: running, end, resolve });
       void this.storeReports();
     });
   }
@@ -70,15 +73,9 @@ export class Endings {
   private readonly storeReports = singleFlight(async () => {
     while (this.reports.length > 0) {
       const reports = this.reports.splice(0, REPORTS_AT_ONCE);
-      const ends = await this.database
-        .transaction(async (transaction) => {
-          const ends: (Stored | undefined)[] = [];
-          for (const { running, end } of reports) ends.push(await store(transaction, running, end));
-          return ends;
-        })
-        .catch(() => []);
-      for (const after of ends) if (after) this.announce(after);
-      reports.forEach((report, index) => report.resolve(ends[index] !== undefined));
+      const ends = await this.database.transaction((transaction) => store(transaction, reports)).catch(() => []);
+      for (const after of ends) this.announce(after);
+      for (const report of reports) report.resolve(ends.length > 0);
     }
   });
 
@@ -117,19 +114,25 @@ export function ended(
   return { whole, kept, change };
 }
 
-async function store(transaction: Transaction, before: StoredExecution, end: End): Promise<Stored | undefined> {
-  const { organizationId, runMessage } = before;
-  const { whole, kept, change } = ended(before, end);
-  if (!(await updateExecution(transaction.manager, before, { ...change, runMessage: null }, kept.outcome)))
-    return undefined;
-  auditEnd(transaction, organizationId, kept);
-  trace(transaction, organizationId, kept);
-  if ('refusal' in end && end.refusal.code === 'approval.required') {
-    await saveFinding(transaction.manager, kept, end.categories ?? []);
-    // Taken up again, the message finds this refusal and gets its card.
-    if (runMessage) transaction.send(ExecInternalServiceDefinition, 'runFromChannel', organizationId, runMessage);
+/** It throws, to undo the transaction, unless each is still as it was `before`. */
+async function store(transaction: Transaction, endings: Ending[]): Promise<Stored[]> {
+  const updates = endings.map(({ before, end }) => {
+    const { whole, kept, change } = ended(before, end);
+    return { before, end, whole, kept, change: { ...change, runMessage: null }, output: kept.outcome };
+  });
+  if (!(await updateExecutions(transaction.manager, updates))) throw new Error('An execution has changed meanwhile.');
+
+  for (const { before, end, kept } of updates) {
+    const { organizationId, runMessage } = before;
+    auditEnd(transaction, organizationId, kept);
+    trace(transaction, organizationId, kept);
+    if ('refusal' in end && end.refusal.code === 'approval.required') {
+      await saveFinding(transaction.manager, kept, end.categories ?? []);
+      // Taken up again, the message finds this refusal and gets its card.
+      if (runMessage) transaction.send(ExecInternalServiceDefinition, 'runFromChannel', organizationId, runMessage);
+    }
   }
-  return { stored: { ...before, ...change }, whole };
+  return updates.map(({ before, change, whole }) => ({ stored: { ...before, ...change }, whole }));
 }
 
 function fieldsOf(end: End): Partial<Execution> {
