@@ -10,7 +10,7 @@ import { globSync } from 'tinyglobby';
 
 /** A file runs in the first lane that matches it. They take about equally long. */
 const LANES = [
-  /^(e2e\/test\/(deploy|launcher|storedData|supervisor|memory)|deploy|supervisor|bench|agent)\//,
+  /^(e2e\/test\/(deploy|launcher|storedData|supervisor|memory)|deploy|supervisor|bench|agent|policy|worker)\//,
   /^e2e\/test\/(web|gateway)\//,
   /./,
 ];
