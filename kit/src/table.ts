@@ -49,10 +49,12 @@ export class Table<Row extends object> {
     return Object.fromEntries(this.selected.map(({ property, name, from }) => [property, from(stored[name])])) as Row;
   }
 
+  /** Many rows may take several statements, so they need a transaction. */
   async insert(manager: EntityManager, rows: Row[]): Promise<void> {
     const given = this.columns.filter(({ property, isRead }) => isRead || rows.some((row) => property in row));
     const values = rows.map((row) => given.map(({ property, to }) => to(Reflect.get(row, property))));
-    await manager.query(`INSERT INTO ${this.name} (${given.map(({ name }) => name).join(', ')}) VALUES ?`, [values]);
+    const statement = `INSERT INTO ${this.name} (${given.map(({ name }) => name).join(', ')}) VALUES ?`;
+    for (const batch of inBatches(values, (row) => row)) await manager.query(statement, [batch]);
   }
 
   /** Whether any row matched. */
@@ -69,7 +71,7 @@ export class Table<Row extends object> {
   async updateEach(manager: EntityManager, updates: RowUpdate<Row>[]): Promise<number> {
     const stored = updates.map(({ change, where }) => ({ change: this.stored(change), where: this.stored(where) }));
     let matched = 0;
-    for (const batch of inBatches(stored)) {
+    for (const batch of inBatches(stored, ({ change }) => [...change.values()])) {
       const names = [...new Set(batch.flatMap(({ change }) => [...change.keys()]))];
       const settings = names.map((name) => ({ name, rows: batch.filter(({ change }) => change.has(name)) }));
       const cases = settings.map(
@@ -95,16 +97,16 @@ export class Table<Row extends object> {
   }
 }
 
-function inBatches<Update extends { change: Map<string, unknown> }>(updates: Update[]): Update[][] {
-  const batches: Update[][] = [];
+function inBatches<Row>(rows: Row[], valuesOf: (row: Row) => unknown[]): Row[][] {
+  const batches: Row[][] = [];
   let room = 0;
-  for (const update of updates) {
-    const size = [...update.change.values()].reduce<number>((sum, value) => sum + sizeOf(value), 0);
+  for (const row of rows) {
+    const size = valuesOf(row).reduce<number>((sum, value) => sum + sizeOf(value), 0);
     if (batches.length === 0 || size > room) {
       batches.push([]);
       room = MAX_BATCH_BYTES;
     }
-    batches.at(-1)!.push(update);
+    batches.at(-1)!.push(row);
     room -= size;
   }
   return batches;

@@ -154,6 +154,8 @@ describe('a fleet', () => {
       code: 'request.too_large',
     });
     expect(await there.read('role=many', 'uptime')).to.include({ total: 1000, failed: 1000 });
+    // These rows are too large for one statement.
+    expect(await there.read('role=many', `echo ${'x'.repeat(4000)}`)).to.include({ total: 1000, failed: 1000 });
   });
 
   it('freezes the machines on one card, with the offline last and the reads-only left out', async () => {

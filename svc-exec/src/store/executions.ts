@@ -45,7 +45,6 @@ interface ExecutionRow extends StoredExecution, Copied {
   outputTime?: Date | null;
 }
 
-const MAX_INSERT_BYTES = 2 ** 20;
 const { key, text, integer, boolean, time, bytes } = columns;
 const unread = { nullable: true, select: false };
 
@@ -132,12 +131,9 @@ export async function insertExecution(manager: EntityManager, execution: StoredE
   }
 }
 
-/** They are taken to be of one size. */
 export async function insertExecutions(manager: EntityManager, executions: StoredExecution[]): Promise<void> {
   const rows = executions.map((execution) => ({ ...execution, ...copiedFrom(execution.record) }));
-  const sample = rows.length > 1 ? (rows.find(({ start }) => start) ?? rows[0]) : undefined;
-  const rowsAtOnce = sample ? Math.ceil(MAX_INSERT_BYTES / JSON.stringify(sample).length) : 1;
-  while (rows.length > 0) await table.insert(manager, rows.splice(0, rowsAtOnce));
+  await table.insert(manager, rows);
 }
 
 /** The caller holds its lock. */
