@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import type { Logger } from '@nythronix/kit/log';
-import type { Running } from '@nythronix/kit/running';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Running } from '@nythronix/kit/client/running';
 import { Executions } from './executions/executions.ts';
 import { Journal } from './executions/journal.ts';
 import { createPerformer } from './executions/perform.ts';

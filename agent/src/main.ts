@@ -1,7 +1,7 @@
 import './leanRuntime.ts';
-import { messageOf } from '@nythronix/kit/errors';
-import { BAD_SETTINGS_EXIT_CODE, runProcess } from '@nythronix/kit/runProcess';
-import { readSettings, SettingsError } from '@nythronix/kit/settings';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { BAD_SETTINGS_EXIT_CODE, runProcess } from '@nythronix/kit/client/runProcess';
+import { readSettings, SettingsError } from '@nythronix/kit/client/settings';
 import manifest from '../package.json' with { type: 'json' };
 import { startAgent } from './agent.ts';
 import { ensureEnrolled } from './link/ensureEnrolled.ts';

@@ -1,4 +1,4 @@
-import { clientSettings, pathsSetting, switchSetting, textSetting } from '@nythronix/kit/settings';
+import { clientSettings, pathsSetting, switchSetting, textSetting } from '@nythronix/kit/client/settings';
 import type { z } from 'zod';
 
 export const agentSettings = clientSettings.extend({

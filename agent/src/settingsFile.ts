@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { messageOf } from '@nythronix/kit/errors';
-import { SettingsError } from '@nythronix/kit/settings';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { SettingsError } from '@nythronix/kit/client/settings';
 import { parse } from 'dotenv';
 import { agentSettings } from './settings.ts';
 

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { type ClientHttp2Session, connect } from 'node:http2';
 import { createConnection } from 'node:net';
 import { connect as connectTls, createSecureContext } from 'node:tls';
-import { KEY_EXCHANGES } from '@nythronix/kit/gatewayClient';
-import { backoffMs } from '@nythronix/kit/retry';
-import { pause } from '@nythronix/kit/running';
+import { KEY_EXCHANGES } from '@nythronix/kit/client/gatewayClient';
+import { backoffMs } from '@nythronix/kit/client/retry';
+import { pause } from '@nythronix/kit/client/running';
 import { ConnectRequest } from '@nythronix/proto/exec';
 
 // The real agent's timing.

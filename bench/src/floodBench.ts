@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { startMesh } from '@nythronix/e2e/mesh';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { AgentServiceDefinition, ConnectRequest } from '@nythronix/proto/exec';
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';

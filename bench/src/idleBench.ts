@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { startMesh } from '@nythronix/e2e/mesh';
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';
 import { controlPlaneKib } from './controlPlaneMemory.ts';
 

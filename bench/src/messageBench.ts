@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
-import type { GatewayClient } from '@nythronix/kit/gatewayClient';
-import { pause } from '@nythronix/kit/running';
+import type { GatewayClient } from '@nythronix/kit/client/gatewayClient';
+import { pause } from '@nythronix/kit/client/running';
 import { type Channel, ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { median } from './timing.ts';
 

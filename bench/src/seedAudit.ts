@@ -1,7 +1,7 @@
 import { insertRows, seededTime, sqlTime } from '@nythronix/e2e/seedHistory';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
-import { hashDetails, hashEvent } from '@nythronix/kit/auditChain';
-import { newId } from '@nythronix/kit/ids';
+import { hashDetails, hashEvent } from '@nythronix/kit/client/auditChain';
+import { newId } from '@nythronix/kit/client/ids';
 import { Event } from '@nythronix/proto/audit';
 
 const RARE_EVENTS = 50;

@@ -1,6 +1,6 @@
 // Parsers for what people type after a command.
 import { randomUUID } from 'node:crypto';
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 import { InvalidArgumentError, Option } from 'commander';
 
 const MAX_STDIN_BYTES = 2 ** 20;

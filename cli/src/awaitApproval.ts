@@ -1,5 +1,5 @@
-import { forbidden } from '@nythronix/kit/errors';
-import { retryTransient } from '@nythronix/kit/retry';
+import { forbidden } from '@nythronix/kit/common/errors';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import type { Cli } from './cli.ts';
 import { wordFor } from './display/text.ts';

@@ -1,5 +1,5 @@
-import { hasCode, messageOf, NyxError } from '@nythronix/kit/errors';
-import { connectGateway, type GatewayClient, type GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { hasCode, messageOf, NyxError } from '@nythronix/kit/common/errors';
+import { connectGateway, type GatewayClient, type GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { CommanderError } from 'commander';
 import type { CompatServiceDefinition } from 'nice-grpc';
 import { inert } from './display/text.ts';

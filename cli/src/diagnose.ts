@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
-import { isTransient, messageOf, NyxError, Status } from '@nythronix/kit/errors';
-import { isLoopback } from '@nythronix/kit/gatewayClient';
+import { isTransient, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
+import { isLoopback } from '@nythronix/kit/client/gatewayClient';
 import { PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { type Worker, WorkerServiceDefinition } from '@nythronix/proto/chat';

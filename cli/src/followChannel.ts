@@ -1,6 +1,6 @@
-import { isTransient } from '@nythronix/kit/errors';
-import { backoffMs } from '@nythronix/kit/retry';
-import { pause } from '@nythronix/kit/running';
+import { isTransient } from '@nythronix/kit/common/errors';
+import { backoffMs } from '@nythronix/kit/client/retry';
+import { pause } from '@nythronix/kit/client/running';
 import { ChannelServiceDefinition, type SubscribeResponse } from '@nythronix/proto/chat';
 import type { Cli } from './cli.ts';
 

@@ -1,6 +1,6 @@
 // Turns a name into the thing, for the calls that take only an id.
-import { allPages } from '@nythronix/kit/allPages';
-import { hasCode, invalid, notFound } from '@nythronix/kit/errors';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { hasCode, invalid, notFound } from '@nythronix/kit/common/errors';
 import {
   type Channel,
   ChannelServiceDefinition,

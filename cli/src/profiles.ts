@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { invalid, unauthenticated } from '@nythronix/kit/errors';
+import { invalid, unauthenticated } from '@nythronix/kit/common/errors';
 import { z } from 'zod';
 
 const profileSchema = z.object({

@@ -1,4 +1,4 @@
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 import type { Command } from 'commander';
 
 /**

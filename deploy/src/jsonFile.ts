@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 
 /** Returns undefined if there is no such file. */
 export function readJsonFile<Value>(path: string, schema: z.ZodType<Value>): Value | undefined {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { messageOf } from '@nythronix/kit/errors';
-import { readSettings } from '@nythronix/kit/settings';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { readSettings } from '@nythronix/kit/client/settings';
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { backUp } from './backup/backUp.ts';

@@ -1,4 +1,4 @@
-import { numberSetting, serviceSettings, textSetting } from '@nythronix/kit/settings';
+import { numberSetting, serviceSettings, textSetting } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 import { MYSQL_ENGINES } from './stores/privateMysql.ts';
 

@@ -4,7 +4,7 @@ import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import type { Environment } from '@nythronix/deploy/mesh/processSpecs';
 import { baseEnvironment } from '@nythronix/deploy/processes/baseEnvironment';
 import { ProcessGroup } from '@nythronix/deploy/processes/ProcessGroup';
-import { connectGateway, type GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { connectGateway, type GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { atEndOfFile } from './cleanups.ts';
 import { eventually } from './eventually.ts';
 import { freePort } from './freePort.ts';

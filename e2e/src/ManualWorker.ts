@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { MeshClient } from '@nythronix/kit/mesh';
-import { type Principal, servicePrincipal } from '@nythronix/kit/principal';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
+import { type Principal, servicePrincipal } from '@nythronix/kit/service/principal';
 import {
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,

@@ -3,9 +3,9 @@ import { type Environment, localServer, type MeshLayout } from '@nythronix/deplo
 import type { Fleet } from '@nythronix/deploy/processes/Fleet';
 import type { ManagedProcess, ProcessSpec } from '@nythronix/deploy/processes/ManagedProcess';
 import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
-import { connectGateway, type GatewayClient, type GatewayConnection } from '@nythronix/kit/gatewayClient';
-import { Mesh, type MeshCallOptions, type MeshClient, type NamedDefinition } from '@nythronix/kit/mesh';
-import type { Principal } from '@nythronix/kit/principal';
+import { connectGateway, type GatewayClient, type GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import { Mesh, type MeshCallOptions, type MeshClient, type NamedDefinition } from '@nythronix/kit/service/mesh';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { CompatServiceDefinition } from 'nice-grpc';
 import { OrganizationsFile } from './OrganizationsFile.ts';
 import { TestOrganization } from './TestOrganization.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { writeJsonFile } from '@nythronix/deploy/jsonFile';
-import type { GatewayClient, GatewayConnection } from '@nythronix/kit/gatewayClient';
-import type { Principal } from '@nythronix/kit/principal';
+import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { SessionServiceDefinition, type SignedIn } from '@nythronix/proto/identity';
 import type { CompatServiceDefinition } from 'nice-grpc';
 import { type CommandOptions, type CommandResult, runNyx } from './runCommand.ts';

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { agentSpec, type Environment } from '@nythronix/deploy/mesh/processSpecs';
 import type { ManagedProcess } from '@nythronix/deploy/processes/ManagedProcess';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import {
   type Channel,
   ChannelServiceDefinition,

@@ -1,4 +1,4 @@
-import { newId } from '@nythronix/kit/ids';
+import { newId } from '@nythronix/kit/client/ids';
 import { Message } from '@nythronix/proto/chat';
 import { insertRows } from './seedHistory.ts';
 import type { TestMesh } from './TestMesh.ts';

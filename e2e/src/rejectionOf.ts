@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { NyxError } from '@nythronix/kit/errors';
+import { NyxError } from '@nythronix/kit/common/errors';
 
 /** The refusal that a call ends with. Success, or a failure of any other kind, fails the test. */
 export async function rejectionOf(call: Promise<unknown>): Promise<NyxError> {

@@ -1,8 +1,8 @@
 // Writes a long past straight into the services' tables, which is far quicker than living through it.
 import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
-import { newId } from '@nythronix/kit/ids';
-import { actorOf } from '@nythronix/kit/principal';
-import { indexedTerms } from '@nythronix/kit/searchTerms';
+import { newId } from '@nythronix/kit/client/ids';
+import { actorOf } from '@nythronix/kit/service/principal';
+import { indexedTerms } from '@nythronix/kit/service/searchTerms';
 import { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { TestMesh } from './TestMesh.ts';

@@ -1,4 +1,4 @@
-import { runProcess } from '@nythronix/kit/runProcess';
+import { runProcess } from '@nythronix/kit/client/runProcess';
 import { startGateway } from './service.ts';
 import { settingsSchema } from './settings.ts';
 

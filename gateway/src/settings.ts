@@ -1,5 +1,11 @@
 import { isIPv6 } from 'node:net';
-import { listSetting, numberSetting, serviceSettings, switchSetting, textSetting } from '@nythronix/kit/settings';
+import {
+  listSetting,
+  numberSetting,
+  serviceSettings,
+  switchSetting,
+  textSetting,
+} from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
 const portSetting = numberSetting.int().max(65_535);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect } from 'chai';
 import { getGlobalDispatcher, setGlobalDispatcher } from 'undici';
-import { fetchThroughProxy } from '../src/fetchThroughProxy.ts';
+import { fetchThroughProxy } from '../src/client/fetchThroughProxy.ts';
 
 describe('fetch behind a proxy', () => {
   const original = getGlobalDispatcher();

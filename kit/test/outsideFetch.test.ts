@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
-import { isPublicAddress, outsideFetch } from '../src/outsideFetch.ts';
+import { isPublicAddress, outsideFetch } from '../src/service/outsideFetch.ts';
 
 describe('a fetch for addresses that an organization supplies', () => {
   const paths: unknown[] = [];

@@ -4,12 +4,12 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { ExecRequest } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { headAndTail } from '../src/headAndTail.ts';
-import { parseSelector } from '../src/labels.ts';
-import { maskText } from '../src/maskText.ts';
-import { servicePrincipal, signPrincipal, verifyPrincipal } from '../src/principal.ts';
-import { clientSettings, readSettings } from '../src/settings.ts';
-import { validateRequest } from '../src/validateRequest.ts';
+import { headAndTail } from '../src/common/headAndTail.ts';
+import { parseSelector } from '../src/common/labels.ts';
+import { maskText } from '../src/common/maskText.ts';
+import { servicePrincipal, signPrincipal, verifyPrincipal } from '../src/service/principal.ts';
+import { clientSettings, readSettings } from '../src/client/settings.ts';
+import { validateRequest } from '../src/service/validateRequest.ts';
 
 describe('a signed principal', () => {
   const principal = { ...servicePrincipal('test', 'ours'), name: 'Дежурный' };

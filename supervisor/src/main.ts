@@ -1,4 +1,4 @@
-import { runProcess } from '@nythronix/kit/runProcess';
+import { runProcess } from '@nythronix/kit/client/runProcess';
 import { settingsSchema } from './settings.ts';
 import { startSupervisor } from './supervisor.ts';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { messageOf } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
+import { messageOf } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
 import JSON5 from 'json5';
 import type { z } from 'zod';
 

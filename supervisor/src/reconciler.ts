@@ -1,8 +1,8 @@
-import { allPages } from '@nythronix/kit/allPages';
-import { hasCode, isTransient, messageOf } from '@nythronix/kit/errors';
-import type { GatewayClient, GatewayConnection } from '@nythronix/kit/gatewayClient';
-import type { Logger } from '@nythronix/kit/log';
-import { Counter, Gauge } from '@nythronix/kit/metrics';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { hasCode, isTransient, messageOf } from '@nythronix/kit/common/errors';
+import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import type { Logger } from '@nythronix/kit/client/log';
+import { Counter, Gauge } from '@nythronix/kit/client/metrics';
 import { type SupervisedWorker, SupervisorServiceDefinition, type WorkerReport } from '@nythronix/proto/chat';
 import { WorkerCredentialServiceDefinition } from '@nythronix/proto/identity';
 import pMap from 'p-map';

@@ -1,4 +1,4 @@
-import { clientSettings, numberSetting, textSetting } from '@nythronix/kit/settings';
+import { clientSettings, numberSetting, textSetting } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
 export const settingsSchema = clientSettings.extend({

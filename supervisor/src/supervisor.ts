@@ -1,6 +1,6 @@
-import { connectGateway, gatewayAddressOf } from '@nythronix/kit/gatewayClient';
-import type { Logger } from '@nythronix/kit/log';
-import { repeat, type Running } from '@nythronix/kit/running';
+import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayClient';
+import type { Logger } from '@nythronix/kit/client/log';
+import { repeat, type Running } from '@nythronix/kit/client/running';
 import { openDriver } from './drivers/openDriver.ts';
 import { Reconciler } from './reconciler.ts';
 import type { Settings } from './settings.ts';

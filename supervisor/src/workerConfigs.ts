@@ -1,5 +1,5 @@
-import { digestOf } from '@nythronix/kit/ids';
-import type { Logger } from '@nythronix/kit/log';
+import { digestOf } from '@nythronix/kit/client/ids';
+import type { Logger } from '@nythronix/kit/client/log';
 import { z } from 'zod';
 import { type Lookup, OrganizationFile } from './organizationFile.ts';
 import type { Settings } from './settings.ts';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
-import { readSettings } from '@nythronix/kit/settings';
+import { readSettings } from '@nythronix/kit/client/settings';
 import { expect } from 'chai';
 import { settingsSchema } from '../src/settings.ts';
 import { WorkerConfigs } from '../src/workerConfigs.ts';

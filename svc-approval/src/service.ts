@@ -1,6 +1,6 @@
-import type { Logger } from '@nythronix/kit/log';
-import { openPlatform } from '@nythronix/kit/platform';
-import { repeat, type Running } from '@nythronix/kit/running';
+import type { Logger } from '@nythronix/kit/client/log';
+import { openPlatform } from '@nythronix/kit/service/platform';
+import { repeat, type Running } from '@nythronix/kit/client/running';
 import {
   ApprovalInternalServiceDefinition,
   ApprovalServiceDefinition,

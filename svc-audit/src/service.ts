@@ -1,6 +1,6 @@
-import type { Logger } from '@nythronix/kit/log';
-import { openPlatform } from '@nythronix/kit/platform';
-import type { Running } from '@nythronix/kit/running';
+import type { Logger } from '@nythronix/kit/client/log';
+import { openPlatform } from '@nythronix/kit/service/platform';
+import type { Running } from '@nythronix/kit/client/running';
 import { AuditInternalServiceDefinition, AuditServiceDefinition } from '@nythronix/proto/audit';
 import { AuditLog } from './domain/auditLog.ts';
 import { Checkpoints } from './domain/checkpoints.ts';

@@ -1,4 +1,4 @@
-import { serviceSettings } from '@nythronix/kit/settings';
+import { serviceSettings } from '@nythronix/kit/client/settings';
 import type { z } from 'zod';
 
 export const settingsSchema = serviceSettings;

@@ -1,4 +1,4 @@
-import { listSetting, numberSetting, serviceSettings } from '@nythronix/kit/settings';
+import { listSetting, numberSetting, serviceSettings } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
 const urlSetting = z.url({ protocol: /^https?$/, error: 'it must start with http:// or https://' });

@@ -1,6 +1,6 @@
-import type { Logger } from '@nythronix/kit/log';
-import { openPlatform } from '@nythronix/kit/platform';
-import type { Running } from '@nythronix/kit/running';
+import type { Logger } from '@nythronix/kit/client/log';
+import { openPlatform } from '@nythronix/kit/service/platform';
+import type { Running } from '@nythronix/kit/client/running';
 import { MemoryInternalServiceDefinition, MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { Chat } from './domain/chat.ts';
 import { Notes } from './domain/notes.ts';

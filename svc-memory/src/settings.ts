@@ -1,4 +1,4 @@
-import { numberSetting, serviceSettings } from '@nythronix/kit/settings';
+import { numberSetting, serviceSettings } from '@nythronix/kit/client/settings';
 import type { z } from 'zod';
 
 export const settingsSchema = serviceSettings.extend({

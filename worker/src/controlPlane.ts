@@ -1,6 +1,6 @@
-import { isTransient, unavailable } from '@nythronix/kit/errors';
-import type { GatewayClient, GatewayConnection } from '@nythronix/kit/gatewayClient';
-import { retryTransient } from '@nythronix/kit/retry';
+import { isTransient, unavailable } from '@nythronix/kit/common/errors';
+import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { TaskServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';

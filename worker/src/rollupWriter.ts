@@ -1,6 +1,6 @@
-import { hasCode } from '@nythronix/kit/errors';
-import { headAndTail } from '@nythronix/kit/headAndTail';
-import type { Logger } from '@nythronix/kit/log';
+import { hasCode } from '@nythronix/kit/common/errors';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
+import type { Logger } from '@nythronix/kit/client/log';
 import type { Recollection, Summary } from '@nythronix/proto/memory';
 import { Caller, type ControlPlane } from './controlPlane.ts';
 import type { Model } from './model/model.ts';

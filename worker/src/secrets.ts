@@ -1,4 +1,4 @@
-import { type Masking, maskText } from '@nythronix/kit/maskText';
+import { type Masking, maskText } from '@nythronix/kit/common/maskText';
 import { type Settings, skillServerSchema } from './settings.ts';
 
 const MASK = '[redacted]';

@@ -1,4 +1,4 @@
-import { clientSettings, textSetting } from '@nythronix/kit/settings';
+import { clientSettings, textSetting } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
 const count = z.coerce.number().int().positive();

@@ -1,7 +1,7 @@
-import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/kit/errors';
-import { connectGateway, gatewayAddressOf } from '@nythronix/kit/gatewayClient';
-import type { Logger } from '@nythronix/kit/log';
-import { repeat, type Running } from '@nythronix/kit/running';
+import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
+import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayClient';
+import type { Logger } from '@nythronix/kit/client/log';
+import { repeat, type Running } from '@nythronix/kit/client/running';
 import { controlPlaneOf } from './controlPlane.ts';
 import { Model } from './model/model.ts';
 import { RollupWriter } from './rollupWriter.ts';

@@ -1,4 +1,4 @@
-import type { Logger } from '@nythronix/kit/log';
+import type { Logger } from '@nythronix/kit/client/log';
 import { type ConnectRequest, Outcome, type Result, type Start } from '@nythronix/proto/exec';
 import { Output } from '../system/output.ts';
 import { type End, refusal } from './end.ts';

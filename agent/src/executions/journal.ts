@@ -1,8 +1,8 @@
 import { constants } from 'node:fs';
 import { type FileHandle, mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
+import { messageOf } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
 import { Result } from '@nythronix/proto/exec';
 
 export const SLOT_COUNT = 1024;

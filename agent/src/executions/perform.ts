@@ -1,4 +1,4 @@
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import type { GuardStep, Start } from '@nythronix/proto/exec';
 import type { Output } from '../system/output.ts';
 import type { Runner } from '../system/runner.ts';

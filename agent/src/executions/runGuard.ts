@@ -1,5 +1,5 @@
-import { messageOf } from '@nythronix/kit/errors';
-import { pause } from '@nythronix/kit/running';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { pause } from '@nythronix/kit/client/running';
 import type { Guard } from '@nythronix/proto/approval';
 import type { GuardStep } from '@nythronix/proto/exec';
 import { Output } from '../system/output.ts';

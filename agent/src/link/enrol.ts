@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { isTransient, messageOf, NyxError } from '@nythronix/kit/errors';
-import { authorityFor } from '@nythronix/kit/pinnedAuthority';
-import { retryTransient } from '@nythronix/kit/retry';
-import { SettingsError } from '@nythronix/kit/settings';
+import { isTransient, messageOf, NyxError } from '@nythronix/kit/common/errors';
+import { authorityFor } from '@nythronix/kit/client/pinnedAuthority';
+import { retryTransient } from '@nythronix/kit/client/retry';
+import { SettingsError } from '@nythronix/kit/client/settings';
 import { type EnrolRequest, EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import type { AgentSettings } from '../settings.ts';
 import { connect } from './gateway.ts';

@@ -1,4 +1,4 @@
-import { messageOf, NyxError, Status } from '@nythronix/kit/errors';
+import { messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
 import { prepare } from '../prepare.ts';
 import type { AgentSettings } from '../settings.ts';
 import { enrol } from './enrol.ts';

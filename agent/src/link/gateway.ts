@@ -1,5 +1,5 @@
-import { connectGateway, gatewayAddressOf, type GatewayConnection } from '@nythronix/kit/gatewayClient';
-import type { ClientSettings } from '@nythronix/kit/settings';
+import { connectGateway, gatewayAddressOf, type GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import type { ClientSettings } from '@nythronix/kit/client/settings';
 import { AgentServiceDefinition } from '@nythronix/proto/exec';
 import type { Identity } from './identity.ts';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { isTransient, messageOf, NyxError, unavailable } from '@nythronix/kit/errors';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
-import type { Logger } from '@nythronix/kit/log';
-import { backoffMs } from '@nythronix/kit/retry';
-import { pause, type Running } from '@nythronix/kit/running';
+import { isTransient, messageOf, NyxError, unavailable } from '@nythronix/kit/common/errors';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import type { Logger } from '@nythronix/kit/client/log';
+import { backoffMs } from '@nythronix/kit/client/retry';
+import { pause, type Running } from '@nythronix/kit/client/running';
 import { AgentServiceDefinition, type ConnectResponse, type Hello, type MachineFacts } from '@nythronix/proto/exec';
 import type { Executions } from '../executions/executions.ts';
 import type { LinkStatus } from './linkStatus.ts';

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 import type { AgentSettings } from '../settings.ts';
 
 const STATUS_FILE = 'status';

@@ -1,4 +1,4 @@
-import { SettingsError } from '@nythronix/kit/settings';
+import { SettingsError } from '@nythronix/kit/client/settings';
 
 /** grpc-js reads only lower-case variables, in one strict form. This gives it the ones that curl would accept. */
 export function proxyVariables(env: NodeJS.ProcessEnv, server: string): Record<string, string> {

@@ -1,4 +1,4 @@
-import { SettingsError } from '@nythronix/kit/settings';
+import { SettingsError } from '@nythronix/kit/client/settings';
 import { answerOf, ask, isInstalled } from './ask.ts';
 
 const WORKER_USER = 'nyx-worker';

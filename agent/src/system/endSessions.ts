@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 
 const TERM_GRACE_MS = 5000;
 const KILL_GRACE_MS = 1000;

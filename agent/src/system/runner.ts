@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
 import { closeSync, fchownSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
 import { type Account, asAccount } from './account.ts';
 import { isInstalled } from './ask.ts';

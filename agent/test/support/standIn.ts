@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, on } from 'node:events';
 import { eventually } from '@nythronix/e2e/eventually';
-import { ERROR_CODE_TRAILER } from '@nythronix/kit/errors';
+import { ERROR_CODE_TRAILER } from '@nythronix/kit/common/errors';
 import { AgentServiceDefinition, ConnectRequest } from '@nythronix/proto/exec';
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import { createServer, ServerError, Status } from 'nice-grpc';

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
-import { retryTransient } from '@nythronix/kit/retry';
-import { pause } from '@nythronix/kit/running';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import { retryTransient } from '@nythronix/kit/client/retry';
+import { pause } from '@nythronix/kit/client/running';
 import { check } from './check.ts';
 import { Dice } from './Dice.ts';
 import { type Fault, faultsOf } from './faults.ts';

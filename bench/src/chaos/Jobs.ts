@@ -1,9 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { callTool, type RecordedRequest, runCommand, type ScriptedReply } from '@nythronix/e2e/scriptedModel';
-import { hasCode, NyxError } from '@nythronix/kit/errors';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
-import { retryTransient } from '@nythronix/kit/retry';
-import { pause } from '@nythronix/kit/running';
+import { hasCode, NyxError } from '@nythronix/kit/common/errors';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import { retryTransient } from '@nythronix/kit/client/retry';
+import { pause } from '@nythronix/kit/client/running';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition, type Message } from '@nythronix/proto/chat';
 import { type ExecRequest, ExecServiceDefinition } from '@nythronix/proto/exec';

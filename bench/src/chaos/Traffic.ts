@@ -1,5 +1,5 @@
-import { hasCode, messageOf, NyxError } from '@nythronix/kit/errors';
-import { pause } from '@nythronix/kit/running';
+import { hasCode, messageOf, NyxError } from '@nythronix/kit/common/errors';
+import { pause } from '@nythronix/kit/client/running';
 import type { Jobs } from './Jobs.ts';
 import type { World } from './world.ts';
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { CONTROL_PLANE } from '@nythronix/deploy/mesh/processSpecs';
 import type { ManagedProcess } from '@nythronix/deploy/processes/ManagedProcess';
 import { eventually } from '@nythronix/e2e/eventually';
-import { createLog } from '@nythronix/kit/log';
-import { connectRedis } from '@nythronix/kit/redis';
-import { pause } from '@nythronix/kit/running';
+import { createLog } from '@nythronix/kit/client/log';
+import { connectRedis } from '@nythronix/kit/service/redis';
+import { pause } from '@nythronix/kit/client/running';
 import type { Dice } from './Dice.ts';
 import type { World } from './world.ts';
 

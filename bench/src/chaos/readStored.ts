@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { allPages } from '@nythronix/kit/allPages';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
+import { allPages } from '@nythronix/kit/common/allPages';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition, type Message } from '@nythronix/proto/chat';

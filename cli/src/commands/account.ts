@@ -1,5 +1,5 @@
-import { allPages } from '@nythronix/kit/allPages';
-import { invalid, refused } from '@nythronix/kit/errors';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { invalid, refused } from '@nythronix/kit/common/errors';
 import {
   GetSelfResponse,
   ListSessionsResponse,

@@ -1,4 +1,4 @@
-import { allPages } from '@nythronix/kit/allPages';
+import { allPages } from '@nythronix/kit/common/allPages';
 import {
   CreateAlertHookResponse,
   IntegrationServiceDefinition,

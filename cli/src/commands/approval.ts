@@ -1,5 +1,5 @@
-import { allPages } from '@nythronix/kit/allPages';
-import { whyCannotApprove } from '@nythronix/kit/approvers';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { whyCannotApprove } from '@nythronix/kit/common/approvers';
 import {
   Approval,
   ApprovalServiceDefinition,

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
-import { allPages } from '@nythronix/kit/allPages';
-import { invalid, isTransient, NyxError, refused } from '@nythronix/kit/errors';
-import { pause } from '@nythronix/kit/running';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { invalid, isTransient, NyxError, refused } from '@nythronix/kit/common/errors';
+import { pause } from '@nythronix/kit/client/running';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { type AnswerDelta, type Channel, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
 import type { Command } from 'commander';

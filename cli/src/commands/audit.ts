@@ -1,10 +1,10 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
-import { isSignedBy, verifyChain } from '@nythronix/kit/auditChain';
-import { EXPORT_FORMATS } from '@nythronix/kit/auditExport';
-import { invalid, messageOf } from '@nythronix/kit/errors';
-import { retryTransient } from '@nythronix/kit/retry';
+import { isSignedBy, verifyChain } from '@nythronix/kit/client/auditChain';
+import { EXPORT_FORMATS } from '@nythronix/kit/common/auditExport';
+import { invalid, messageOf } from '@nythronix/kit/common/errors';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import {
   AuditServiceDefinition,
   Checkpoint,

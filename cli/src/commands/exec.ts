@@ -1,5 +1,5 @@
-import { hasCode, NyxError, refused, Status } from '@nythronix/kit/errors';
-import { retryTransient } from '@nythronix/kit/retry';
+import { hasCode, NyxError, refused, Status } from '@nythronix/kit/common/errors';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import {
   type ExecRequest,

@@ -1,4 +1,4 @@
-import { hasCode, refused } from '@nythronix/kit/errors';
+import { hasCode, refused } from '@nythronix/kit/common/errors';
 import { Approval } from '@nythronix/proto/approval';
 import { ExecServiceDefinition, FleetRun } from '@nythronix/proto/exec';
 import type { Command } from 'commander';

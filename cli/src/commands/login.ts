@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { hasCode, invalid } from '@nythronix/kit/errors';
-import { connectGateway } from '@nythronix/kit/gatewayClient';
-import { authorityFor } from '@nythronix/kit/pinnedAuthority';
+import { hasCode, invalid } from '@nythronix/kit/common/errors';
+import { connectGateway } from '@nythronix/kit/client/gatewayClient';
+import { authorityFor } from '@nythronix/kit/client/pinnedAuthority';
 import { Operator, SessionServiceDefinition } from '@nythronix/proto/identity';
 import type { Command } from 'commander';
 import { readSecret } from '../arguments.ts';

@@ -1,5 +1,5 @@
-import { allPages } from '@nythronix/kit/allPages';
-import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/labels';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import { ListMachinesResponse, Machine, MachineServiceDefinition } from '@nythronix/proto/exec';
 import {
   CreateEnrolmentTokenResponse,

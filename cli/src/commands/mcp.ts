@@ -1,4 +1,4 @@
-import { forbidden } from '@nythronix/kit/errors';
+import { forbidden } from '@nythronix/kit/common/errors';
 import type { Command } from 'commander';
 import { seconds } from '../arguments.ts';
 import type { Cli } from '../cli.ts';

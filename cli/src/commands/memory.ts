@@ -1,4 +1,4 @@
-import { allPages } from '@nythronix/kit/allPages';
+import { allPages } from '@nythronix/kit/common/allPages';
 import { ListNotesResponse, ListSummariesResponse, MemoryServiceDefinition, Note } from '@nythronix/proto/memory';
 import type { Command } from 'commander';
 import {

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { invalid, notFound } from '@nythronix/kit/errors';
+import { invalid, notFound } from '@nythronix/kit/common/errors';
 import {
   type Classification,
   GetPolicyResponse,

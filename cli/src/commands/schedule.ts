@@ -1,5 +1,5 @@
-import { allPages } from '@nythronix/kit/allPages';
-import { invalid } from '@nythronix/kit/errors';
+import { allPages } from '@nythronix/kit/common/allPages';
+import { invalid } from '@nythronix/kit/common/errors';
 import { IntegrationServiceDefinition, ListSchedulesResponse, Schedule } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
 import { requestIdOption, textFrom } from '../arguments.ts';

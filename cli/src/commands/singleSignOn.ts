@@ -1,4 +1,4 @@
-import { notFound } from '@nythronix/kit/errors';
+import { notFound } from '@nythronix/kit/common/errors';
 import type { Role } from '@nythronix/proto/common';
 import {
   type GroupMapping,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { hasCode, isTransient } from '@nythronix/kit/errors';
-import { headAndTail } from '@nythronix/kit/headAndTail';
+import { hasCode, isTransient } from '@nythronix/kit/common/errors';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { type ExecRequest, ExecServiceDefinition } from '@nythronix/proto/exec';
 import { awaitApproval } from '../awaitApproval.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { messageOf, NyxError } from '@nythronix/kit/errors';
+import { messageOf, NyxError } from '@nythronix/kit/common/errors';
 import { z } from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Cli } from '../cli.ts';

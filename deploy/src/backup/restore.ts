@@ -3,7 +3,7 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { extract } from 'tar';
 import { readJsonFile } from '../jsonFile.ts';
 import { DataFolder, RESTORING_MARK, SECRETS_FILE } from '../launcher/DataFolder.ts';

@@ -32,7 +32,13 @@ const buildAgent: BuildStep = {
 
 const buildCabinet: BuildStep = {
   activity: 'Building the cabinet',
-  inputs: [...SHARED_SOURCES, 'web/**', '!web/{out,test}/**', '!web/{next-env.d.ts,*.tsbuildinfo}'],
+  inputs: [
+    ...SHARED_SOURCES,
+    '!kit/src/{client,service}/**',
+    'web/**',
+    '!web/{out,test}/**',
+    '!web/{next-env.d.ts,*.tsbuildinfo}',
+  ],
   output: 'web/out',
   run: () =>
     runToEnd('npm', ['run', 'build', '--workspace', 'web'], {

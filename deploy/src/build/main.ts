@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { buildProduct } from './buildProduct.ts';
 
 const { values } = parseArgs({ options: { 'no-web': { type: 'boolean' } } });

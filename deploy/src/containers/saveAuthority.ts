@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
-import { messageOf, unavailable } from '@nythronix/kit/errors';
-import { fetchChain } from '@nythronix/kit/pinnedAuthority';
-import { retryTransient } from '@nythronix/kit/retry';
+import { messageOf, unavailable } from '@nythronix/kit/common/errors';
+import { fetchChain } from '@nythronix/kit/client/pinnedAuthority';
+import { retryTransient } from '@nythronix/kit/client/retry';
 
 /**
  * Waits for the gateway, and writes its private CA for the supervisor and workers. It believes the first answer, so it

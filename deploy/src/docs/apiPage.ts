@@ -12,7 +12,7 @@ import {
   ScalarType,
 } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
-import { roleName } from '@nythronix/kit/roles';
+import { roleName } from '@nythronix/kit/common/roles';
 import type { Access, Rules } from '@nythronix/proto/common';
 import { messageContracts, methodContracts } from '@nythronix/proto/contracts';
 import { descriptorSetBase64 } from '@nythronix/proto/descriptorSet';

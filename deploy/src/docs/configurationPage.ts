@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { clientSettings, processSettings, serviceSettings } from '@nythronix/kit/settings';
+import { clientSettings, processSettings, serviceSettings } from '@nythronix/kit/client/settings';
 import { format, resolveConfig } from 'prettier';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 
 /** Fails before anything is started, and names the setting to change. */
 export async function assertPortFree(host: string, port: number, setting: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { connectGateway } from '@nythronix/kit/gatewayClient';
-import { retryTransient } from '@nythronix/kit/retry';
+import { connectGateway } from '@nythronix/kit/client/gatewayClient';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { type HostAccess, withHostService } from '../mesh/withHostService.ts';
 import type { Settings } from '../settings.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { allPages } from '@nythronix/kit/allPages';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
-import { retryTransient } from '@nythronix/kit/retry';
+import { allPages } from '@nythronix/kit/common/allPages';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import { WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { type Machine, MachineServiceDefinition } from '@nythronix/proto/exec';
 

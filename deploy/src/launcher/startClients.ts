@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { connectGateway, type GatewayConnection } from '@nythronix/kit/gatewayClient';
-import { retryTransient } from '@nythronix/kit/retry';
+import { connectGateway, type GatewayConnection } from '@nythronix/kit/client/gatewayClient';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import type { Machine } from '@nythronix/proto/exec';
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import { writeJsonFile } from '../jsonFile.ts';

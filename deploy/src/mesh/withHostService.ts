@@ -1,4 +1,4 @@
-import { Mesh, type MeshClient } from '@nythronix/kit/mesh';
+import { Mesh, type MeshClient } from '@nythronix/kit/service/mesh';
 import { HostServiceDefinition } from '@nythronix/proto/identity';
 
 export type HostService = MeshClient<HostServiceDefinition>;

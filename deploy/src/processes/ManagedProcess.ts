@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { recordProcess } from './leftovers.ts';
 import { LogFile } from './LogFile.ts';
 import { type Command, ProcessGroup } from './ProcessGroup.ts';

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import which from 'which';
 import { withLock } from '../../setup/lock.mjs';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { runToEnd } from '../processes/runToEnd.ts';
 import { withProgress } from '../withProgress.ts';
 import { installCommand, type PackageManager } from './installCommand.ts';

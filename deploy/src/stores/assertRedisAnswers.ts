@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { messageOf } from '@nythronix/kit/errors';
-import { createLog } from '@nythronix/kit/log';
-import { connectRedis } from '@nythronix/kit/redis';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { createLog } from '@nythronix/kit/client/log';
+import { connectRedis } from '@nythronix/kit/service/redis';
 
 const TIMEOUT_MS = 15_000;
 

@@ -1,4 +1,4 @@
-import { connectionOptionsOf } from '@nythronix/kit/mysqlUrl';
+import { connectionOptionsOf } from '@nythronix/kit/service/store/mysqlUrl';
 import {
   type Connection,
   type ConnectionOptions,
@@ -6,7 +6,7 @@ import {
   escapeId,
   type RowDataPacket,
 } from 'mysql2/promise';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 
 /** Runs `work` on a connection of its own to the URL's database. */
 export async function withMysql<Result>(

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { endRun } from '../cleanups.ts';
 import { INCIDENTS } from './incidents.ts';
 import { ModelTrial, profileFromEnvironment } from './ModelTrial.ts';

@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkpointStatement, hashDetails, hashEvent } from '@nythronix/kit/auditChain';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { checkpointStatement, hashDetails, hashEvent } from '@nythronix/kit/client/auditChain';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import { AuditInternalServiceDefinition, AuditServiceDefinition, Event } from '@nythronix/proto/audit';
 import { expect } from 'chai';
 import { eventually } from '../../src/eventually.ts';

@@ -3,7 +3,7 @@ import { eventually } from '@nythronix/e2e/eventually';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import {
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,

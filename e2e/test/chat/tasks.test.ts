@@ -4,7 +4,7 @@ import { ManualWorker } from '@nythronix/e2e/ManualWorker';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import {
   type Channel,

@@ -1,6 +1,6 @@
 import { CONTROL_PLANE } from '@nythronix/deploy/mesh/processSpecs';
 import { CHART, REQUIRED_VALUES, testCluster } from '@nythronix/e2e/testCluster';
-import { readSettings } from '@nythronix/kit/settings';
+import { readSettings } from '@nythronix/kit/client/settings';
 import { expect } from 'chai';
 import { unknownSettings } from './unknownSettings.ts';
 

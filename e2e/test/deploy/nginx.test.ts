@@ -12,7 +12,7 @@ import { freePort } from '@nythronix/e2e/freePort';
 import { startMesh } from '@nythronix/e2e/mesh';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { testProgram } from '@nythronix/e2e/testPrograms';
-import { connectGateway } from '@nythronix/kit/gatewayClient';
+import { connectGateway } from '@nythronix/kit/client/gatewayClient';
 import { ChannelServiceDefinition, SubscribeRequest } from '@nythronix/proto/chat';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';

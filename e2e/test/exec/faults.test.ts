@@ -6,7 +6,7 @@ import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestMachine, TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { retryTransient } from '@nythronix/kit/retry';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import { expect } from 'chai';
 import { Desk, linesIn, stdoutOf, waitFor } from './support/Desk.ts';
 import { enrol, ManualLink } from './support/ManualLink.ts';

@@ -5,7 +5,7 @@ import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { expect } from 'chai';
 import { Desk, linesIn } from './support/Desk.ts';

@@ -7,7 +7,7 @@ import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition, WorkerServiceDefinition, WorkerSettings } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition, type RequestApprovalRequest } from '@nythronix/proto/exec';

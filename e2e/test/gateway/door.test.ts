@@ -5,7 +5,7 @@ import { sharedMesh } from '@nythronix/e2e/mesh';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { PRINCIPAL_HEADER, signPrincipal } from '@nythronix/kit/principal';
+import { PRINCIPAL_HEADER, signPrincipal } from '@nythronix/kit/service/principal';
 import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { SessionServiceDefinition, SignInRequest } from '@nythronix/proto/identity';
 import { expect } from 'chai';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import {
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { servicePrincipal } from '@nythronix/kit/principal';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { ChatInternalServiceDefinition, IntegrationServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';

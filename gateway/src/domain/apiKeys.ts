@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { notFound } from '@nythronix/kit/errors';
-import type { Page, PageRequest } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import { hasRole } from '@nythronix/kit/roles';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { notFound } from '@nythronix/kit/common/errors';
+import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { hasRole } from '@nythronix/kit/common/roles';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { CreateApiKeyRequest } from '@nythronix/proto/identity';
 import { type Credential, credentialExists, type CredentialFilter } from '../store/credentials.ts';

@@ -1,8 +1,8 @@
-import { type NyxError, unavailable } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
-import type { Platform } from '@nythronix/kit/platform';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Running } from '@nythronix/kit/running';
+import { type NyxError, unavailable } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Platform } from '@nythronix/kit/service/platform';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Running } from '@nythronix/kit/client/running';
 import { recentRevisions, REVISIONS_TOPIC } from '../store/credentials.ts';
 import { hashOfToken } from './credentials.ts';
 import { type Identified, identify } from './identify.ts';

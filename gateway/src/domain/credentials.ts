@@ -1,10 +1,10 @@
 import { createHmac, hash, randomUUID } from 'node:crypto';
-import type { Database } from '@nythronix/kit/database';
-import { alreadyExists, requestIdReused } from '@nythronix/kit/errors';
-import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
-import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import { withoutPin, withPin } from '@nythronix/kit/pinnedAuthority';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { alreadyExists, requestIdReused } from '@nythronix/kit/common/errors';
+import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import { withoutPin, withPin } from '@nythronix/kit/client/pinnedAuthority';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import {
   type Credential,
   type CredentialFilter,

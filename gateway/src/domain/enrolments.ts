@@ -1,11 +1,11 @@
-import type { Database } from '@nythronix/kit/database';
-import { notFound, unauthenticated } from '@nythronix/kit/errors';
-import { newId } from '@nythronix/kit/ids';
-import { formatLabels, normalizeLabels } from '@nythronix/kit/labels';
-import type { MeshClient } from '@nythronix/kit/mesh';
-import type { Page, PageRequest } from '@nythronix/kit/paging';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { notFound, unauthenticated } from '@nythronix/kit/common/errors';
+import { newId } from '@nythronix/kit/client/ids';
+import { formatLabels, normalizeLabels } from '@nythronix/kit/common/labels';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
+import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { MachineInternalServiceDefinition } from '@nythronix/proto/exec';
 import type { CreateEnrolmentTokenRequest, EnrolRequest, EnrolResponse } from '@nythronix/proto/identity';
 import {

@@ -1,4 +1,4 @@
-import type { Principal } from '@nythronix/kit/principal';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { EntityManager } from 'typeorm';
 import { type AnyCredential, findCredential, isLive } from '../store/credentials.ts';
 import { findOperator } from '../store/memberships.ts';

@@ -1,5 +1,5 @@
-import type { Platform } from '@nythronix/kit/platform';
-import { Sealer } from '@nythronix/kit/sealer';
+import type { Platform } from '@nythronix/kit/service/platform';
+import { Sealer } from '@nythronix/kit/service/sealer';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { MachineInternalServiceDefinition } from '@nythronix/proto/exec';
 import type { Settings } from '../settings.ts';

@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { alreadyExists, conflict, notFound, refused } from '@nythronix/kit/errors';
-import type { Page, PageRequest } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { alreadyExists, conflict, notFound, refused } from '@nythronix/kit/common/errors';
+import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type {
   AcceptInvitationRequest,
   InviteOperatorRequest,

@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { type NyxError, unauthenticated } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { lockAccount } from '../store/accounts.ts';
 import { findCredential, isLive, liveCredentials, revokeCredentials } from '../store/credentials.ts';
 import { lockOrganization } from '../store/organizations.ts';

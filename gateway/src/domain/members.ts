@@ -1,7 +1,7 @@
-import { forbidden, notFound, type NyxError, unauthenticated } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
-import { hasRole, roleName } from '@nythronix/kit/roles';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { forbidden, notFound, type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { hasRole, roleName } from '@nythronix/kit/common/roles';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
 import type { EntityManager } from 'typeorm';

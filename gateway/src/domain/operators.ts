@@ -1,9 +1,9 @@
-import type { Database } from '@nythronix/kit/database';
-import { invalid, refused } from '@nythronix/kit/errors';
-import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import { hasRole } from '@nythronix/kit/roles';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { invalid, refused } from '@nythronix/kit/common/errors';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { hasRole } from '@nythronix/kit/common/roles';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { Operator, UpdateOperatorRequest } from '@nythronix/proto/identity';
 import { reviseCredentials, revokeCredentials } from '../store/credentials.ts';

@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { alreadyExists, exhausted, forbidden, requestIdReused } from '@nythronix/kit/errors';
-import { digestOf, newId } from '@nythronix/kit/ids';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { alreadyExists, exhausted, forbidden, requestIdReused } from '@nythronix/kit/common/errors';
+import { digestOf, newId } from '@nythronix/kit/client/ids';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type {
   CreateOrganizationRequest,

@@ -1,6 +1,6 @@
-import { exhausted, type NyxError, unauthenticated } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
-import type { Redis } from '@nythronix/kit/redis';
+import { exhausted, type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
+import type { Redis } from '@nythronix/kit/service/redis';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
 import type { Settings } from '../settings.ts';
 import type { Account } from '../store/accounts.ts';

@@ -1,7 +1,7 @@
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, notFound, refused } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, notFound, refused } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Operator } from '@nythronix/proto/identity';
 import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
 import { type Credential, revokeCredentials } from '../store/credentials.ts';

@@ -1,5 +1,5 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 
 const MIN_CHARACTERS = 8;
 /** scrypt's N. Each hash records its own, so this can rise. */

@@ -2,10 +2,10 @@
 import 'reflect-metadata';
 import { KeyObject, webcrypto } from 'node:crypto';
 import { isIP } from 'node:net';
-import type { Database } from '@nythronix/kit/database';
-import { fingerprintOf } from '@nythronix/kit/pinnedAuthority';
-import { SettingsError } from '@nythronix/kit/settings';
-import { Sealer } from '@nythronix/kit/sealer';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { fingerprintOf } from '@nythronix/kit/client/pinnedAuthority';
+import { SettingsError } from '@nythronix/kit/client/settings';
+import { Sealer } from '@nythronix/kit/service/sealer';
 import * as x509 from '@peculiar/x509';
 import { findAuthority, insertAuthority, type StoredAuthority } from '../store/authorities.ts';
 import { DAY_MS, fromNow } from './durations.ts';

@@ -1,5 +1,5 @@
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { revokeCredentials } from '../store/credentials.ts';
 

@@ -1,5 +1,5 @@
-import { forbidden } from '@nythronix/kit/errors';
-import { hasRole, roleName } from '@nythronix/kit/roles';
+import { forbidden } from '@nythronix/kit/common/errors';
+import { hasRole, roleName } from '@nythronix/kit/common/roles';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
 

@@ -1,4 +1,4 @@
-import { invalid, messageOf } from '@nythronix/kit/errors';
+import { invalid, messageOf } from '@nythronix/kit/common/errors';
 import { parseCategories } from '@nythronix/policy/categories';
 import { z } from 'zod';
 

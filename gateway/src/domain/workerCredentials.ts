@@ -1,5 +1,5 @@
-import type { Database } from '@nythronix/kit/database';
-import type { MeshClient } from '@nythronix/kit/mesh';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type { IssueWorkerCredentialRequest, IssueWorkerCredentialResponse } from '@nythronix/proto/identity';
 import { liveCredentials, NEVER, revokeCredentials } from '../store/credentials.ts';

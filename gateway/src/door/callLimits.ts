@@ -1,5 +1,5 @@
-import { exhausted, hasCode, type NyxError } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import { exhausted, hasCode, type NyxError } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import type { Settings } from '../settings.ts';
 

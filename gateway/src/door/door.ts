@@ -1,10 +1,10 @@
 import type { OutgoingHttpHeaders } from 'node:http2';
-import { authorize } from '@nythronix/kit/authorize';
-import { NyxError, Status, unauthenticated, unavailable } from '@nythronix/kit/errors';
-import { type Logger, REQUEST_ID_HEADER } from '@nythronix/kit/log';
-import { Counter, Gauge } from '@nythronix/kit/metrics';
-import { type Principal, PRINCIPAL_HEADER, signPrincipal } from '@nythronix/kit/principal';
-import { pause, type Running } from '@nythronix/kit/running';
+import { authorize } from '@nythronix/kit/service/authorize';
+import { NyxError, Status, unauthenticated, unavailable } from '@nythronix/kit/common/errors';
+import { type Logger, REQUEST_ID_HEADER } from '@nythronix/kit/client/log';
+import { Counter, Gauge } from '@nythronix/kit/client/metrics';
+import { type Principal, PRINCIPAL_HEADER, signPrincipal } from '@nythronix/kit/service/principal';
+import { pause, type Running } from '@nythronix/kit/client/running';
 import type { Authenticator } from '../domain/authenticator.ts';
 import { type CallLimits, groupOf, strangerAt } from './callLimits.ts';
 import type { IncomingCall } from './incomingCall.ts';

@@ -7,9 +7,9 @@ import {
   type ServerHttp2Session,
 } from 'node:http2';
 import { createServer as createTcpServer, type Socket } from 'node:net';
-import { forbidden } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
-import { repeat, type Running } from '@nythronix/kit/running';
+import { forbidden } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
+import { repeat, type Running } from '@nythronix/kit/client/running';
 import ipaddr from 'ipaddr.js';
 import { HOUR_MS } from '../domain/durations.ts';
 import type { Settings } from '../settings.ts';

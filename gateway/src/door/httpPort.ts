@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { Logger } from '@nythronix/kit/log';
-import type { Running } from '@nythronix/kit/running';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Running } from '@nythronix/kit/client/running';
 import type { Settings } from '../settings.ts';
 import { answerText, type HttpRoute } from './httpRoute.ts';
 

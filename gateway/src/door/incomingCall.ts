@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { Readable, Writable } from 'node:stream';
-import type { NyxError } from '@nythronix/kit/errors';
-import { errorTrailers, wireMessage } from '@nythronix/kit/errorTrailers';
+import type { NyxError } from '@nythronix/kit/common/errors';
+import { errorTrailers, wireMessage } from '@nythronix/kit/service/errorTrailers';
 
 /** A call from outside, by gRPC or gRPC-Web. Both carry messages in the same frames. */
 export interface IncomingCall {

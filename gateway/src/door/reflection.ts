@@ -1,5 +1,5 @@
-import { isPublic } from '@nythronix/kit/authorize';
-import type { Routes } from '@nythronix/kit/serve';
+import { isPublic } from '@nythronix/kit/service/authorize';
+import type { Routes } from '@nythronix/kit/service/serve';
 import { methodContracts } from '@nythronix/proto/contracts';
 import { descriptorSetBase64 } from '@nythronix/proto/descriptorSet';
 import { ServerReflection, ServerReflectionService } from 'nice-grpc-server-reflection';

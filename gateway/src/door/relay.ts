@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type ClientHttp2Stream, constants, type IncomingHttpHeaders, type OutgoingHttpHeaders } from 'node:http2';
-import { ERROR_CODE_TRAILER, exhausted, invalid, type NyxError, unavailable } from '@nythronix/kit/errors';
-import { REQUEST_ID_HEADER } from '@nythronix/kit/log';
+import { ERROR_CODE_TRAILER, exhausted, invalid, type NyxError, unavailable } from '@nythronix/kit/common/errors';
+import { REQUEST_ID_HEADER } from '@nythronix/kit/client/log';
 import { FrameCounter } from './frameCounter.ts';
 import { type IncomingCall, trailersOf } from './incomingCall.ts';
 

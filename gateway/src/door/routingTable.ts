@@ -1,5 +1,5 @@
-import { isPublic } from '@nythronix/kit/authorize';
-import type { Mesh } from '@nythronix/kit/mesh';
+import { isPublic } from '@nythronix/kit/service/authorize';
+import type { Mesh } from '@nythronix/kit/service/mesh';
 import { type MethodContract, methodContracts } from '@nythronix/proto/contracts';
 import { Upstream } from './upstream.ts';
 

@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import { createSecureContext } from 'node:tls';
-import type { Database } from '@nythronix/kit/database';
-import { messageOf } from '@nythronix/kit/errors';
-import { readSettings, SettingsError } from '@nythronix/kit/settings';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { readSettings, SettingsError } from '@nythronix/kit/client/settings';
 import type { ServerIdentity } from '../domain/privateAuthority.ts';
 import { certificateSettings, type Settings } from '../settings.ts';
 

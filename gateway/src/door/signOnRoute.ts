@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { NyxError } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
+import { NyxError } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
 import type { SignOnFlow } from '../domain/singleSignOn/signOnFlow.ts';
 import { BrowserCookie } from './browserCookie.ts';
 import { type CallLimits, strangerAt } from './callLimits.ts';

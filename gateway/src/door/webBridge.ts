@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { forbidden } from '@nythronix/kit/errors';
+import { forbidden } from '@nythronix/kit/common/errors';
 import type { BrowserCookie } from './browserCookie.ts';
 import type { Door } from './door.ts';
 import { answerText, type HttpRoute } from './httpRoute.ts';

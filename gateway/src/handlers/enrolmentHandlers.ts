@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { EnrolmentServiceImplementation, EnrolmentToken } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
 import type { Installer } from '../install/installer.ts';

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { HostServiceImplementation } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
 import { linkTo } from './linkTo.ts';

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { Invitation, OperatorServiceImplementation } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
 import type { Credential } from '../store/credentials.ts';

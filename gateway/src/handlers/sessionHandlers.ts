@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { SessionServiceImplementation, SignedIn } from '@nythronix/proto/identity';
 import type { CallContext } from 'nice-grpc';
 import type { Identity } from '../domain/identity.ts';

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { IdentityProvider, SingleSignOn, SingleSignOnServiceImplementation } from '@nythronix/proto/identity';
 import type { Identity } from '../domain/identity.ts';
 import { redirectUrl, signOnUrl } from '../door/signOnRoute.ts';

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { exhausted, isTransient, NyxError, notFound, Status, unauthenticated } from '@nythronix/kit/errors';
-import type { Mesh } from '@nythronix/kit/mesh';
+import { exhausted, isTransient, NyxError, notFound, Status, unauthenticated } from '@nythronix/kit/common/errors';
+import type { Mesh } from '@nythronix/kit/service/mesh';
 import { AlertIntakeServiceDefinition, type ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { CallLimits } from '../door/callLimits.ts';
 import type { HttpRoute } from '../door/httpRoute.ts';

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { machine } from 'node:os';
 import { resolve } from 'node:path';
-import { isLoopback } from '@nythronix/kit/gatewayClient';
+import { isLoopback } from '@nythronix/kit/client/gatewayClient';
 import { answerText, type HttpRoute } from '../door/httpRoute.ts';
 import type { Settings } from '../settings.ts';
 import { AgentArchive } from './agentArchive.ts';

@@ -1,7 +1,7 @@
-import { columns } from '@nythronix/kit/columns';
-import type { Labels } from '@nythronix/kit/labels';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { columns } from '@nythronix/kit/service/store/columns';
+import type { Labels } from '@nythronix/kit/common/labels';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { type EntityManager, EntitySchema, type FindOptionsWhere, In, LessThan, MoreThan, Not } from 'typeorm';
 import type { Rights } from './memberships.ts';
 

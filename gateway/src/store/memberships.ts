@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
 import { type EntityManager, EntitySchema, IsNull, Not } from 'typeorm';

@@ -1,4 +1,4 @@
-import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/migrations';
+import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/service/store/migrations';
 
 export const migrations: Migration[] = [
   migration(

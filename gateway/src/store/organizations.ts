@@ -1,5 +1,5 @@
-import { columns } from '@nythronix/kit/columns';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Organization } from '@nythronix/proto/identity';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import { membershipEntity } from './memberships.ts';

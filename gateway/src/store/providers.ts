@@ -1,4 +1,4 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
 import { IdentityProvider } from '@nythronix/proto/identity';
 import { type EntityManager, EntitySchema } from 'typeorm';
 

@@ -1,4 +1,4 @@
-import type { Schema } from '@nythronix/kit/dataSource';
+import type { Schema } from '@nythronix/kit/service/store/dataSource';
 import { accountEntity } from './accounts.ts';
 import { authorityEntity } from './authorities.ts';
 import { credentialEntity } from './credentials.ts';

@@ -1,4 +1,4 @@
-import { SettingsError } from '@nythronix/kit/settings';
+import { SettingsError } from '@nythronix/kit/client/settings';
 import type { Settings } from '../settings.ts';
 import type { ContainerTemplate, Driver } from './driver.ts';
 import { ProcessDriver } from './processDriver.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { copyFile, mkdir, open, readdir, readFile, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 import { nameOf } from './copyNames.ts';
 import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
 import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';

@@ -1,7 +1,7 @@
 import { CoreV1Api, KubeConfig } from '@kubernetes/client-node';
 import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { StandInContainer } from '@nythronix/e2e/StandInContainer';
-import { repeat } from '@nythronix/kit/running';
+import { repeat } from '@nythronix/kit/client/running';
 
 export function kubeConfigAt(path) {
   const config = new KubeConfig();

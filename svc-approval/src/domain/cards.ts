@@ -1,10 +1,10 @@
-import { whyLacksCategories } from '@nythronix/kit/approvers';
-import { refused, requestIdReused } from '@nythronix/kit/errors';
-import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
-import { type Page, readPage } from '@nythronix/kit/paging';
-import type { Platform } from '@nythronix/kit/platform';
-import { actorOf, type Principal, seesAll } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { whyLacksCategories } from '@nythronix/kit/common/approvers';
+import { refused, requestIdReused } from '@nythronix/kit/common/errors';
+import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import { type Page, readPage } from '@nythronix/kit/service/paging';
+import type { Platform } from '@nythronix/kit/service/platform';
+import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import {
   Approval,
   type EditApprovalRequest,

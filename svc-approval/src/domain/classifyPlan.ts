@@ -1,4 +1,4 @@
-import { matchesSelector, parseSelector } from '@nythronix/kit/labels';
+import { matchesSelector, parseSelector } from '@nythronix/kit/common/labels';
 import { classify, CommandLimitError } from '@nythronix/policy';
 import { type Approval, Classification, type PolicyTuning, type Verdict } from '@nythronix/proto/approval';
 

@@ -1,4 +1,4 @@
-import { forbidden, invalid } from '@nythronix/kit/errors';
+import { forbidden, invalid } from '@nythronix/kit/common/errors';
 import { CATEGORIES } from '@nythronix/policy';
 import { describeEdit } from '@nythronix/policy/fileEdit';
 import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';

@@ -1,9 +1,9 @@
-import { hasAsked, whyCannotApprove } from '@nythronix/kit/approvers';
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, NyxError, refused } from '@nythronix/kit/errors';
-import { Counter } from '@nythronix/kit/metrics';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { hasAsked, whyCannotApprove } from '@nythronix/kit/common/approvers';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, NyxError, refused } from '@nythronix/kit/common/errors';
+import { Counter } from '@nythronix/kit/client/metrics';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Approval, DecideApprovalRequest, PolicyTuning } from '@nythronix/proto/approval';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type ApprovalChange, lockApproval, type StoredApproval } from '../store/approvals.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, hasCode, refused } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, hasCode, refused } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Approval, GetTokenResponse, RedeemTokenRequest } from '@nythronix/proto/approval';
 import type { EntityManager } from 'typeorm';
 import {

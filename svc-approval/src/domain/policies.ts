@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { conflict, forbidden, invalid, messageOf } from '@nythronix/kit/errors';
-import { formatLabels, parseSelector } from '@nythronix/kit/labels';
-import type { Principal } from '@nythronix/kit/principal';
-import { hasRole } from '@nythronix/kit/roles';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { conflict, forbidden, invalid, messageOf } from '@nythronix/kit/common/errors';
+import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { hasRole } from '@nythronix/kit/common/roles';
 import { parseCategories, validateTuning } from '@nythronix/policy';
 import type { PolicyTuning } from '@nythronix/proto/approval';
 import { readPolicy, type StoredPolicy, writePolicy } from '../store/policies.ts';

@@ -1,4 +1,4 @@
-import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
 import { Approval } from '@nythronix/proto/approval';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { type ApprovalChange, type StoredApproval, updateApproval } from '../store/approvals.ts';

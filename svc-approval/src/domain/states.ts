@@ -1,4 +1,4 @@
-import { type NyxError, refused } from '@nythronix/kit/errors';
+import { type NyxError, refused } from '@nythronix/kit/common/errors';
 import type { ApprovalState } from '@nythronix/proto/approval';
 import type { StoredApproval } from '../store/approvals.ts';
 

@@ -1,7 +1,7 @@
-import type { Database } from '@nythronix/kit/database';
-import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
-import { servicePrincipal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { WithdrawApprovalsRequest } from '@nythronix/proto/approval';
 import {
   type ApprovalChange,

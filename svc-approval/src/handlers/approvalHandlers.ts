@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { ApprovalServiceImplementation } from '@nythronix/proto/approval';
 import type { Cards } from '../domain/cards.ts';
 import type { Decisions } from '../domain/decisions.ts';

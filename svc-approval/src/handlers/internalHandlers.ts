@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import { Approval, type ApprovalInternalServiceImplementation } from '@nythronix/proto/approval';
 import type { Cards } from '../domain/cards.ts';
 import { classifyCommand } from '../domain/classifyPlan.ts';

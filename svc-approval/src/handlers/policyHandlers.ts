@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import { exactReadsOf, RULE_SETS } from '@nythronix/policy';
 import { type PolicyServiceImplementation, PolicyTuning } from '@nythronix/proto/approval';
 import { classifyCommand } from '../domain/classifyPlan.ts';

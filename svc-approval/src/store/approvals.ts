@@ -1,6 +1,6 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
-import { notFound } from '@nythronix/kit/errors';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import { notFound } from '@nythronix/kit/common/errors';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { Approval, type ApprovalState } from '@nythronix/proto/approval';
 import { type EntityManager, EntitySchema, type FindManyOptions, LessThan, MoreThan } from 'typeorm';
 import { findDecisions, type StoredDecision } from './decisions.ts';

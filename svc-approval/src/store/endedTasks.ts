@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import { type EntityManager, EntitySchema } from 'typeorm';
 
 /** A request can arrive after its task's withdrawal, and must not leave a card that nobody waits for. */

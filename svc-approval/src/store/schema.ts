@@ -1,4 +1,4 @@
-import type { Schema } from '@nythronix/kit/dataSource';
+import type { Schema } from '@nythronix/kit/service/store/dataSource';
 import { approvalEntity } from './approvals.ts';
 import { decisionEntity } from './decisions.ts';
 import { endedTaskEntity } from './endedTasks.ts';

@@ -1,10 +1,10 @@
-import { type ChainHead, hashDetails, hashEvent, MASKED_ACTION, verifyChain } from '@nythronix/kit/auditChain';
-import { newId } from '@nythronix/kit/ids';
-import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
-import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import type { Platform } from '@nythronix/kit/platform';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { type ChainHead, hashDetails, hashEvent, MASKED_ACTION, verifyChain } from '@nythronix/kit/client/auditChain';
+import { newId } from '@nythronix/kit/client/ids';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
+import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import type { Platform } from '@nythronix/kit/service/platform';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Event, type EventFilter, type VerifyChainResponse } from '@nythronix/proto/audit';
 import { Actor } from '@nythronix/proto/common';
 import { type EventQuery, findEvents, findStoredIds, insertEvents, replaceDetails } from '../store/events.ts';

@@ -1,6 +1,6 @@
 import { createHmac, createPrivateKey, createPublicKey, type KeyObject, sign } from 'node:crypto';
-import { type ChainHead, checkpointStatement, isSignedBy } from '@nythronix/kit/auditChain';
-import { invalid } from '@nythronix/kit/errors';
+import { type ChainHead, checkpointStatement, isSignedBy } from '@nythronix/kit/client/auditChain';
+import { invalid } from '@nythronix/kit/common/errors';
 import type { Checkpoint } from '@nythronix/proto/audit';
 
 /** The PKCS #8 wrapping of a 32-byte Ed25519 seed (RFC 8410). */

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { AuditServiceImplementation } from '@nythronix/proto/audit';
 import type { AuditLog } from '../domain/auditLog.ts';
 import type { Checkpoints } from '../domain/checkpoints.ts';

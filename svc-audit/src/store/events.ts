@@ -1,5 +1,5 @@
-import { columns } from '@nythronix/kit/columns';
-import { Table } from '@nythronix/kit/table';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { Table } from '@nythronix/kit/service/store/table';
 import type { Event, EventFilter } from '@nythronix/proto/audit';
 import { Actor, type ActorKind } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';

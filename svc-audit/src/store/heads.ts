@@ -1,6 +1,6 @@
-import type { ChainHead } from '@nythronix/kit/auditChain';
-import { columns } from '@nythronix/kit/columns';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { ChainHead } from '@nythronix/kit/client/auditChain';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { type EntityManager, EntitySchema } from 'typeorm';
 
 export const headEntity = new EntitySchema<ChainHead>({

@@ -1,4 +1,4 @@
-import type { Schema } from '@nythronix/kit/dataSource';
+import type { Schema } from '@nythronix/kit/service/store/dataSource';
 import { eventEntity } from './events.ts';
 import { headEntity } from './heads.ts';
 import { migrations } from './migrations.ts';

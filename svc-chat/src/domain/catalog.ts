@@ -1,7 +1,7 @@
-import { alreadyExists, invalid, notFound, requestIdReused } from '@nythronix/kit/errors';
-import { digestOf, newId, requestKeyOf } from '@nythronix/kit/ids';
-import type { Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { alreadyExists, invalid, notFound, requestIdReused } from '@nythronix/kit/common/errors';
+import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { EntityManager, EntitySchema, FindOptionsWhere } from 'typeorm';
 import { findNamed, looksLikeId, type NamedRow, nameKeyOf, plainName } from '../store/namedRows.ts';
 

@@ -1,5 +1,5 @@
-import type { Database } from '@nythronix/kit/database';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import type { Channels } from './channels/channels.ts';
 import type { Integrations } from './integrations/integrations.ts';
 import type { Messages } from './log/messages.ts';

@@ -1,4 +1,4 @@
-import { Counter, Gauge } from '@nythronix/kit/metrics';
+import { Counter, Gauge } from '@nythronix/kit/client/metrics';
 
 export const waitingTasks = new Gauge({
   name: 'nyx_tasks_waiting',

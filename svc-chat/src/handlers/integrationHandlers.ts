@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { AlertIntakeServiceImplementation, IntegrationServiceImplementation } from '@nythronix/proto/chat';
 import type { Integrations } from '../domain/integrations/integrations.ts';
 

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { SupervisorServiceImplementation } from '@nythronix/proto/chat';
 import type { Domain } from '../domain/domain.ts';
 

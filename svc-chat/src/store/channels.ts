@@ -1,5 +1,5 @@
-import { columns } from '@nythronix/kit/columns';
-import { Table } from '@nythronix/kit/table';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { Table } from '@nythronix/kit/service/store/table';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import { namedColumns, type NamedRow } from './namedRows.ts';
 

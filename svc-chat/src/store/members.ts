@@ -1,5 +1,5 @@
-import { columns } from '@nythronix/kit/columns';
-import { Table } from '@nythronix/kit/table';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { Table } from '@nythronix/kit/service/store/table';
 import { type EntityManager, EntitySchema } from 'typeorm';
 import type { ChannelRow } from './channels.ts';
 import type { WorkerRow } from './workers.ts';

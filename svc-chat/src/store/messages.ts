@@ -1,6 +1,6 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
-import { indexedTerms } from '@nythronix/kit/searchTerms';
-import { Table } from '@nythronix/kit/table';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import { indexedTerms } from '@nythronix/kit/service/searchTerms';
+import { Table } from '@nythronix/kit/service/store/table';
 import { Message } from '@nythronix/proto/chat';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import { READ_BYTES, withinBytes } from './withinBytes.ts';

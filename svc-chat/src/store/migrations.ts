@@ -1,4 +1,4 @@
-import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/migrations';
+import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/service/store/migrations';
 
 function table(step: number, name: string, definition: string): Migration {
   return migration(step, `create_${name}`, `CREATE TABLE IF NOT EXISTS ${name} (${definition}) ${TABLE_OPTIONS}`);

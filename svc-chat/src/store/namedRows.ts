@@ -1,8 +1,8 @@
 // Channels, workers and the like are made once for each request, and found by id or by name in any letter case.
-import { columns } from '@nythronix/kit/columns';
-import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import { Table } from '@nythronix/kit/table';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import { Table } from '@nythronix/kit/service/store/table';
 import { type EntityManager, type EntitySchema, type FindOptionsWhere, MoreThan } from 'typeorm';
 
 export interface NamedRow {

@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import { EntitySchema } from 'typeorm';
 import { namedColumns, type NamedRow } from './namedRows.ts';
 

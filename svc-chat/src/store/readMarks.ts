@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 import type { ChannelHead } from './channels.ts';
 

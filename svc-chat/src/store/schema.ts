@@ -1,4 +1,4 @@
-import type { Schema } from '@nythronix/kit/dataSource';
+import type { Schema } from '@nythronix/kit/service/store/dataSource';
 import { channelEntity } from './channels.ts';
 import { integrationEntities } from './integrations/entities.ts';
 import { integrationMigrations } from './integrations/migrations.ts';

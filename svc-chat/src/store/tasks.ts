@@ -1,6 +1,6 @@
-import { columns } from '@nythronix/kit/columns';
-import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import { Table } from '@nythronix/kit/table';
+import { columns } from '@nythronix/kit/service/store/columns';
+import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import { Table } from '@nythronix/kit/service/store/table';
 import type { TaskState, TokenUse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';

@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import type { TokenUse } from '@nythronix/proto/chat';
 import { type EntityManager, EntitySchema } from 'typeorm';
 

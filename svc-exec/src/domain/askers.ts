@@ -1,7 +1,7 @@
-import { invalid } from '@nythronix/kit/errors';
-import { type Labels, parseSelector } from '@nythronix/kit/labels';
-import type { Mesh, MeshClient } from '@nythronix/kit/mesh';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
+import { invalid } from '@nythronix/kit/common/errors';
+import { type Labels, parseSelector } from '@nythronix/kit/common/labels';
+import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 

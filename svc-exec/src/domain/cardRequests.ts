@@ -1,5 +1,5 @@
-import { invalid, refused } from '@nythronix/kit/errors';
-import type { MeshClient } from '@nythronix/kit/mesh';
+import { invalid, refused } from '@nythronix/kit/common/errors';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
 import { Approval, type ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { RequestApprovalRequest } from '@nythronix/proto/exec';
 import type { EntityManager } from 'typeorm';

@@ -1,6 +1,6 @@
-import { hasCode, invalid, notFound } from '@nythronix/kit/errors';
-import type { MeshClient } from '@nythronix/kit/mesh';
-import { validateRequest } from '@nythronix/kit/validateRequest';
+import { hasCode, invalid, notFound } from '@nythronix/kit/common/errors';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
+import { validateRequest } from '@nythronix/kit/service/validateRequest';
 import type { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { Actor } from '@nythronix/proto/common';
 import {

@@ -1,8 +1,8 @@
-import type { Logger } from '@nythronix/kit/log';
-import type { Platform } from '@nythronix/kit/platform';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Platform } from '@nythronix/kit/service/platform';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
-import type { Database } from '@nythronix/kit/database';
+import type { Database } from '@nythronix/kit/service/store/database';
 import { Askers } from './askers.ts';
 import { CardRequests } from './cardRequests.ts';
 import { ChannelRuns } from './channelRuns.ts';

@@ -1,6 +1,6 @@
-import { forbidden, unavailable } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
-import type { MeshClient } from '@nythronix/kit/mesh';
+import { forbidden, unavailable } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Approval, ApprovalInternalServiceDefinition, Target } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
 import type { EntityManager } from 'typeorm';

@@ -1,6 +1,6 @@
 // The two ways in which stored text is taken back: masking, and the end of its retention time.
-import type { Database } from '@nythronix/kit/database';
-import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
 import type { Execution } from '@nythronix/proto/exec';
 import { lockExecution, updateExecution } from '../store/executions.ts';
 import { deleteFindings } from '../store/findings.ts';

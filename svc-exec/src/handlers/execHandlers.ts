@@ -1,6 +1,6 @@
-import { NyxError, Status } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Caller } from '@nythronix/kit/serve';
+import { NyxError, Status } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Caller } from '@nythronix/kit/service/serve';
 import {
   ExecRequest,
   type ExecServiceImplementation,

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import { Approval } from '@nythronix/proto/approval';
 import type { ExecInternalServiceImplementation } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';

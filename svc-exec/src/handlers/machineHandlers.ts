@@ -1,5 +1,5 @@
-import { actorOf } from '@nythronix/kit/principal';
-import type { Caller } from '@nythronix/kit/serve';
+import { actorOf } from '@nythronix/kit/service/principal';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { MachineInternalServiceImplementation, MachineServiceImplementation } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';
 

@@ -1,6 +1,6 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
-import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
-import { Table } from '@nythronix/kit/table';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
+import { Table } from '@nythronix/kit/service/store/table';
 import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema, LessThan } from 'typeorm';
 

@@ -1,5 +1,5 @@
-import { columns } from '@nythronix/kit/columns';
-import { digestOf } from '@nythronix/kit/ids';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { digestOf } from '@nythronix/kit/client/ids';
 import { type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
 
 /** What an agent found a seeming read to need, such as `secret` for a link to a key. */

@@ -1,5 +1,5 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { Approval } from '@nythronix/proto/approval';
 import { type ExecutionState, FleetRun, RunFromChannelRequest } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema } from 'typeorm';

@@ -1,7 +1,7 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
-import { isDuplicateKey } from '@nythronix/kit/databaseErrors';
-import { Table } from '@nythronix/kit/table';
-import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/labels';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
+import { Table } from '@nythronix/kit/service/store/table';
+import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import { MachineFacts } from '@nythronix/proto/exec';
 import { type EntityManager, EntitySchema, In } from 'typeorm';
 

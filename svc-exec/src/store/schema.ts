@@ -1,4 +1,4 @@
-import type { Schema } from '@nythronix/kit/dataSource';
+import type { Schema } from '@nythronix/kit/service/store/dataSource';
 import { executionEntity } from './executions.ts';
 import { findingEntity } from './findings.ts';
 import { fleetRunEntity } from './fleetRuns.ts';

@@ -1,6 +1,6 @@
-import type { Masking } from '@nythronix/kit/maskText';
-import type { Mesh, MeshClient } from '@nythronix/kit/mesh';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Masking } from '@nythronix/kit/common/maskText';
+import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
+import type { Principal } from '@nythronix/kit/service/principal';
 import {
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,

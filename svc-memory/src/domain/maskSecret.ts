@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { invalid } from '@nythronix/kit/errors';
-import { type Masking, maskText } from '@nythronix/kit/maskText';
-import type { Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { invalid } from '@nythronix/kit/common/errors';
+import { type Masking, maskText } from '@nythronix/kit/common/maskText';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';

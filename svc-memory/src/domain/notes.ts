@@ -1,8 +1,8 @@
-import { notFound, refused, requestIdReused } from '@nythronix/kit/errors';
-import { newId, requestKeyOf } from '@nythronix/kit/ids';
-import { type Page, readPage } from '@nythronix/kit/paging';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { notFound, refused, requestIdReused } from '@nythronix/kit/common/errors';
+import { newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import { type Page, readPage } from '@nythronix/kit/service/paging';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { ListNotesRequest, Note, RememberRequest, SupersedeNoteRequest } from '@nythronix/proto/memory';
 import { type EntityManager, LessThan } from 'typeorm';
 import { insertNote, noteEntity, type NoteRow } from '../store/notes.ts';

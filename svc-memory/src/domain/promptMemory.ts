@@ -1,4 +1,4 @@
-import type { Principal } from '@nythronix/kit/principal';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { Message } from '@nythronix/proto/chat';
 import type { GetPromptMemoryRequest, GetPromptMemoryResponse } from '@nythronix/proto/memory';
 import { latestNotes } from '../store/notes.ts';

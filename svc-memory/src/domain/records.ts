@@ -1,6 +1,6 @@
 // Notes and messages in the one shape that a prompt, a rollup and a search all use.
-import type { Database } from '@nythronix/kit/database';
-import { headAndTail } from '@nythronix/kit/headAndTail';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import type { Message } from '@nythronix/proto/chat';
 import type { Recollection } from '@nythronix/proto/memory';
 import type { NoteRow } from '../store/notes.ts';

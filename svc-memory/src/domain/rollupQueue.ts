@@ -1,7 +1,7 @@
-import type { Logger } from '@nythronix/kit/log';
-import { Gauge } from '@nythronix/kit/metrics';
-import { repeat, type Running } from '@nythronix/kit/running';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Logger } from '@nythronix/kit/client/log';
+import { Gauge } from '@nythronix/kit/client/metrics';
+import { repeat, type Running } from '@nythronix/kit/client/running';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 import { IsNull, LessThan, Not } from 'typeorm';

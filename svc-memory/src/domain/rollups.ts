@@ -1,8 +1,8 @@
-import { conflict, invalid, notFound } from '@nythronix/kit/errors';
-import { type Page, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import { conflict, invalid, notFound } from '@nythronix/kit/common/errors';
+import { type Page, readPage } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import {
   type CommitRollupRequest,
   type ListSummariesRequest,

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { MemoryInternalServiceImplementation } from '@nythronix/proto/memory';
 import type { Rollups } from '../domain/rollups.ts';
 

@@ -1,4 +1,4 @@
-import type { Caller } from '@nythronix/kit/serve';
+import type { Caller } from '@nythronix/kit/service/serve';
 import type { MemoryServiceImplementation } from '@nythronix/proto/memory';
 import { maskSecret } from '../domain/maskSecret.ts';
 import type { Notes } from '../domain/notes.ts';

@@ -1,5 +1,5 @@
-import { columns } from '@nythronix/kit/columns';
-import { indexedTerms, searchQuery } from '@nythronix/kit/searchTerms';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { indexedTerms, searchQuery } from '@nythronix/kit/service/searchTerms';
 import type { Actor } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema, type SelectQueryBuilder } from 'typeorm';
 

@@ -1,4 +1,4 @@
-import type { Schema } from '@nythronix/kit/dataSource';
+import type { Schema } from '@nythronix/kit/service/store/dataSource';
 import { migrations } from './migrations.ts';
 import { noteEntity } from './notes.ts';
 import { summaryEntity } from './summaries.ts';

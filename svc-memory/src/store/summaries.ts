@@ -1,6 +1,6 @@
-import { columns } from '@nythronix/kit/columns';
-import { newId } from '@nythronix/kit/ids';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { columns } from '@nythronix/kit/service/store/columns';
+import { newId } from '@nythronix/kit/client/ids';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { SummaryKind } from '@nythronix/proto/memory';
 import { type EntityManager, EntitySchema } from 'typeorm';
 

@@ -1,4 +1,4 @@
-import { ERROR_CODE_TRAILER, errorFromWire, messageOf } from '@nythronix/kit/errors';
+import { ERROR_CODE_TRAILER, errorFromWire, messageOf } from '@nythronix/kit/common/errors';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition, IntegrationServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';

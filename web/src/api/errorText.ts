@@ -1,4 +1,4 @@
-import { messageOf, NyxError } from '@nythronix/kit/errors';
+import { messageOf, NyxError } from '@nythronix/kit/common/errors';
 import { defineWords } from '../i18n/defineWords.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 

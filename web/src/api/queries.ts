@@ -1,4 +1,4 @@
-import { allPages } from '@nythronix/kit/allPages';
+import { allPages } from '@nythronix/kit/common/allPages';
 import { queryOptions } from '@tanstack/react-query';
 import { api } from './api.ts';
 import { isSignedOut } from './queryClient.ts';

@@ -1,4 +1,4 @@
-import { isTransient, NyxError, Status } from '@nythronix/kit/errors';
+import { isTransient, NyxError, Status } from '@nythronix/kit/common/errors';
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 
 export function isSignedOut(error: unknown): boolean {

@@ -1,4 +1,4 @@
-import { whyCannotApprove } from '@nythronix/kit/approvers';
+import { whyCannotApprove } from '@nythronix/kit/common/approvers';
 import { missingCategories } from '@nythronix/policy/categories';
 import type { Approval } from '@nythronix/proto/approval';
 import type { Operator } from '@nythronix/proto/identity';

@@ -1,4 +1,4 @@
-import { EXPORT_FORMATS } from '@nythronix/kit/auditExport';
+import { EXPORT_FORMATS } from '@nythronix/kit/common/auditExport';
 import { Checkpoint, type EventFilter } from '@nythronix/proto/audit';
 import { api, NO_TIME_LIMIT } from '../api/api.ts';
 import { download } from '../ui/download.ts';

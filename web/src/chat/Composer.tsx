@@ -1,6 +1,6 @@
 import { Combobox, Group, Text, Textarea, useCombobox } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
-import { isTransient } from '@nythronix/kit/errors';
+import { isTransient } from '@nythronix/kit/common/errors';
 import type { Channel } from '@nythronix/proto/chat';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { ArrowUp } from 'lucide-react';

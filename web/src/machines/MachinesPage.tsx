@@ -2,7 +2,7 @@
 
 import { Group, Text, TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
-import { formatLabels } from '@nythronix/kit/labels';
+import { formatLabels } from '@nythronix/kit/common/labels';
 import type { Machine } from '@nythronix/proto/exec';
 import { useQuery } from '@tanstack/react-query';
 import { Search, Server } from 'lucide-react';

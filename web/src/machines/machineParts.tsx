@@ -1,6 +1,6 @@
 import { Group, Menu, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { formatLabels, parseSelector } from '@nythronix/kit/labels';
+import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Machine } from '@nythronix/proto/exec';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';

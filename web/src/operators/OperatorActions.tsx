@@ -1,5 +1,5 @@
 import { Menu, Text } from '@mantine/core';
-import { hasRole } from '@nythronix/kit/roles';
+import { hasRole } from '@nythronix/kit/common/roles';
 import type { Operator } from '@nythronix/proto/identity';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';

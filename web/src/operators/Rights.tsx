@@ -1,5 +1,5 @@
 import { NativeSelect } from '@mantine/core';
-import { hasRole } from '@nythronix/kit/roles';
+import { hasRole } from '@nythronix/kit/common/roles';
 import { CATEGORIES, missingCategories } from '@nythronix/policy/categories';
 import type { Role } from '@nythronix/proto/common';
 import type { ReactNode } from 'react';

@@ -1,4 +1,4 @@
-import { hasRole } from '@nythronix/kit/roles';
+import { hasRole } from '@nythronix/kit/common/roles';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator, Organization } from '@nythronix/proto/identity';
 import { createContext, use } from 'react';

@@ -1,7 +1,7 @@
 'use client';
 
 import { Stack, Tabs } from '@mantine/core';
-import { hasRole } from '@nythronix/kit/roles';
+import { hasRole } from '@nythronix/kit/common/roles';
 import type { Role } from '@nythronix/proto/common';
 import { useSearchParams } from 'next/navigation';
 import type { ComponentType, ReactNode } from 'react';

@@ -1,5 +1,5 @@
-import { backoffMs } from '@nythronix/kit/retry';
-import { pause } from '@nythronix/kit/running';
+import { backoffMs } from '@nythronix/kit/client/retry';
+import { pause } from '@nythronix/kit/client/running';
 import type { TokenUse } from '@nythronix/proto/chat';
 import OpenAI, { APIError } from 'openai';
 import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from 'openai/resources';

@@ -1,4 +1,4 @@
-import { messageOf } from '@nythronix/kit/errors';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { APIConnectionError, APIError } from 'openai';
 
 /** `passing` may heal by itself, `overflow` with a shorter prompt, and `fatal` only with a person's help. */

@@ -1,4 +1,4 @@
-import { newId } from '@nythronix/kit/ids';
+import { newId } from '@nythronix/kit/client/ids';
 import type { RecordTokenUseRequest } from '@nythronix/proto/chat';
 import type { Caller, ControlPlane } from '../controlPlane.ts';
 

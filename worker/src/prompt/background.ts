@@ -1,4 +1,4 @@
-import { formatLabels } from '@nythronix/kit/labels';
+import { formatLabels } from '@nythronix/kit/common/labels';
 import type { Task } from '@nythronix/proto/chat';
 import type { ListMachinesResponse, Machine } from '@nythronix/proto/exec';
 import type { GetPromptMemoryResponse, Recollection } from '@nythronix/proto/memory';

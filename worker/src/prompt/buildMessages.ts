@@ -1,4 +1,4 @@
-import { headAndTail } from '@nythronix/kit/headAndTail';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import type { ChatCompletionMessageParam } from 'openai/resources';
 import type { Step } from '../task/step.ts';
 

@@ -1,6 +1,6 @@
 import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
-import { messageOf } from '@nythronix/kit/errors';
-import { pause } from '@nythronix/kit/running';
+import { messageOf } from '@nythronix/kit/common/errors';
+import { pause } from '@nythronix/kit/client/running';
 import type { Secrets } from '../secrets.ts';
 import { skillServerSchema, type SkillServerSettings } from '../settings.ts';
 

@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
-import { headAndTail } from '@nythronix/kit/headAndTail';
-import { digestOf } from '@nythronix/kit/ids';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
+import { digestOf } from '@nythronix/kit/client/ids';
 import type { SkillCall } from '@nythronix/proto/approval';
 import { Execution } from '@nythronix/proto/exec';
 import { awaitDecision, describeDecision, postCard, withToken } from '../tools/awaitDecision.ts';

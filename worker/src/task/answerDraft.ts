@@ -1,4 +1,4 @@
-import { pause } from '@nythronix/kit/running';
+import { pause } from '@nythronix/kit/client/running';
 import type { AnswerDelta } from '@nythronix/proto/chat';
 
 const INTERVAL_MS = 60;

@@ -1,4 +1,4 @@
-import { allPages } from '@nythronix/kit/allPages';
+import { allPages } from '@nythronix/kit/common/allPages';
 import type { Caller, ControlPlane } from '../controlPlane.ts';
 import type { Secrets } from '../secrets.ts';
 import type { Call, Step } from './step.ts';

@@ -1,5 +1,5 @@
-import { hasCode, messageOf, NyxError, Status } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
+import { hasCode, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
 import { Caller, type ControlPlane } from '../controlPlane.ts';
 import type { Model } from '../model/model.ts';
 import { ModelError } from '../model/modelError.ts';

@@ -1,5 +1,5 @@
-import { hasCode, NyxError, Status } from '@nythronix/kit/errors';
-import { headAndTail } from '@nythronix/kit/headAndTail';
+import { hasCode, NyxError, Status } from '@nythronix/kit/common/errors';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import type { Message } from '@nythronix/proto/chat';
 import type { Caller } from '../controlPlane.ts';
 import type { Model, ModelRequest } from '../model/model.ts';

@@ -1,4 +1,4 @@
-import { hasCode, refused } from '@nythronix/kit/errors';
+import { hasCode, refused } from '@nythronix/kit/common/errors';
 import { Approval } from '@nythronix/proto/approval';
 import type { RequestApprovalRequest } from '@nythronix/proto/exec';
 import { holdsMask } from '../secrets.ts';

@@ -1,4 +1,4 @@
-import { headAndTail } from '@nythronix/kit/headAndTail';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import type { Execution, FleetRun, GuardStep, Outcome, ResultGroup } from '@nythronix/proto/exec';
 import { MAX_RESULT_BYTES, type ToolResult } from './tool.ts';
 

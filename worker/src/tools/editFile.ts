@@ -1,5 +1,5 @@
-import { hasCode, invalid } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
+import { hasCode, invalid } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
 import { backupPathOf, buildEditCommand, buildUndoCommand, type EditPlan, quote } from '@nythronix/policy/fileEdit';
 import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
 import { Guard } from '@nythronix/proto/approval';

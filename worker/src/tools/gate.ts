@@ -1,5 +1,5 @@
-import { hasCode, refused } from '@nythronix/kit/errors';
-import { pause } from '@nythronix/kit/running';
+import { hasCode, refused } from '@nythronix/kit/common/errors';
+import { pause } from '@nythronix/kit/client/running';
 import type { Approval } from '@nythronix/proto/approval';
 import { Execution, type ExecRequest } from '@nythronix/proto/exec';
 import { awaitDecision, describeDecision, withToken } from './awaitDecision.ts';

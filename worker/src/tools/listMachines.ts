@@ -1,4 +1,4 @@
-import { allPages } from '@nythronix/kit/allPages';
+import { allPages } from '@nythronix/kit/common/allPages';
 import type { Machine } from '@nythronix/proto/exec';
 import { z } from 'zod';
 import { formatMachine } from '../prompt/background.ts';

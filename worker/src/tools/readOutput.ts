@@ -1,4 +1,4 @@
-import { notFound } from '@nythronix/kit/errors';
+import { notFound } from '@nythronix/kit/common/errors';
 import { z } from 'zod';
 import { outputOf } from './describeExecution.ts';
 import { defineTool, type ToolContext } from './tool.ts';

@@ -1,4 +1,4 @@
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 import { type EditPlan, linesOf } from '@nythronix/policy/fileEdit';
 import { holdsMask } from '../secrets.ts';
 

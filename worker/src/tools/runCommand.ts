@@ -1,4 +1,4 @@
-import { hasCode } from '@nythronix/kit/errors';
+import { hasCode } from '@nythronix/kit/common/errors';
 import { classify } from '@nythronix/policy';
 import { Guard } from '@nythronix/proto/approval';
 import { FleetRun } from '@nythronix/proto/exec';

@@ -1,4 +1,4 @@
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 import type { ChatCompletionFunctionTool } from 'openai/resources';
 import { z } from 'zod';
 import type { Caller, ControlPlane } from '../controlPlane.ts';

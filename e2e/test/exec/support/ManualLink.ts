@@ -4,8 +4,8 @@ import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventually } from '@nythronix/e2e/eventually';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import type { NyxError } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import type { NyxError } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import {
   AgentServiceDefinition,
   ConnectRequest,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import type { TestOperator } from '@nythronix/e2e/TestOperator';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ApiKeyServiceDefinition } from '@nythronix/proto/identity';
 

@@ -9,8 +9,8 @@ import {
   toBinary,
 } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
-import type { NyxError } from '@nythronix/kit/errors';
-import type { GatewayConnection } from '@nythronix/kit/gatewayClient';
+import type { NyxError } from '@nythronix/kit/common/errors';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { methodContracts } from '@nythronix/proto/contracts';
 import { descriptorSetBase64 } from '@nythronix/proto/descriptorSet';
 

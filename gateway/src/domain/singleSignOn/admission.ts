@@ -1,7 +1,7 @@
-import { forbidden } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
-import { servicePrincipal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { forbidden } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { IdentityProvider, Operator } from '@nythronix/proto/identity';
 import { findAccount, insertAccount, lockAccount } from '../../store/accounts.ts';
 import { revokeCredentials } from '../../store/credentials.ts';

@@ -1,5 +1,5 @@
-import { invalid } from '@nythronix/kit/errors';
-import { hasRole } from '@nythronix/kit/roles';
+import { invalid } from '@nythronix/kit/common/errors';
+import { hasRole } from '@nythronix/kit/common/roles';
 import type { GroupMapping } from '@nythronix/proto/identity';
 import type { Rights } from '../../store/memberships.ts';
 import { categoriesOf, folded } from '../typedValues.ts';

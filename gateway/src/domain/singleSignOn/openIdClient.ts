@@ -1,6 +1,6 @@
-import { forbidden, invalid, messageOf, NyxError, refused } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
-import { type AllowedHosts, isAllowedHost, outsideFetch } from '@nythronix/kit/outsideFetch';
+import { forbidden, invalid, messageOf, NyxError, refused } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
+import { type AllowedHosts, isAllowedHost, outsideFetch } from '@nythronix/kit/service/outsideFetch';
 import type { IdentityProvider } from '@nythronix/proto/identity';
 import * as openId from 'openid-client';
 import { type Claims, type Person, personOf } from './claims.ts';

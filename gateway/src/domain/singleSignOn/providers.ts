@@ -1,9 +1,9 @@
-import type { Database } from '@nythronix/kit/database';
-import { invalid, notFound } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
-import type { Sealer } from '@nythronix/kit/sealer';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { invalid, notFound } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
+import type { Sealer } from '@nythronix/kit/service/sealer';
 import { IdentityProvider, type SetSingleSignOnRequest } from '@nythronix/proto/identity';
 import type { EntityManager } from 'typeorm';
 import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';

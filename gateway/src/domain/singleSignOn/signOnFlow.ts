@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, type NyxError, refused } from '@nythronix/kit/errors';
-import type { Sealer } from '@nythronix/kit/sealer';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, type NyxError, refused } from '@nythronix/kit/common/errors';
+import type { Sealer } from '@nythronix/kit/service/sealer';
 import { lockOrganization } from '../../store/organizations.ts';
 import { fromNow } from '../durations.ts';
 import type { Sessions, Started, Visitor } from '../sessions.ts';

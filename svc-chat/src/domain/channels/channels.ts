@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import type { Page } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { Page } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type {
   AddWorkerRequest,

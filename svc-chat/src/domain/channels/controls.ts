@@ -1,5 +1,5 @@
-import { refused } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import { refused } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { Control } from '@nythronix/proto/chat';
 import { type Seat, updateSeat } from '../../store/members.ts';
 import { notice } from '../log/notices.ts';

@@ -1,5 +1,5 @@
-import type { Database } from '@nythronix/kit/database';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { channelEntity } from '../../store/channels.ts';
 import { findNamed } from '../../store/namedRows.ts';
 import { channelCatalog, LockedChannel } from './lockedChannel.ts';

@@ -1,7 +1,7 @@
-import { refused } from '@nythronix/kit/errors';
-import { newId } from '@nythronix/kit/ids';
-import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
-import type { Principal } from '@nythronix/kit/principal';
+import { refused } from '@nythronix/kit/common/errors';
+import { newId } from '@nythronix/kit/client/ids';
+import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { MemoryInternalServiceDefinition } from '@nythronix/proto/memory';

@@ -1,5 +1,5 @@
-import { exhausted, notFound } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import { exhausted, notFound } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import { memberEntity, type Seat } from '../../store/members.ts';
 import { nameKeyOf } from '../../store/namedRows.ts';
 import type { WorkerRow } from '../../store/workers.ts';

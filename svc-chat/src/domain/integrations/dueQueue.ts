@@ -1,6 +1,6 @@
-import type { Logger } from '@nythronix/kit/log';
-import { pause, type Running } from '@nythronix/kit/running';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Logger } from '@nythronix/kit/client/log';
+import { pause, type Running } from '@nythronix/kit/client/running';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 import { type EntityManager, type EntitySchema, LessThan } from 'typeorm';

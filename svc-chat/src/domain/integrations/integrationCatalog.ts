@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
-import { alreadyExists, exhausted } from '@nythronix/kit/errors';
-import type { Page, PageRequest } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import { alreadyExists, exhausted } from '@nythronix/kit/common/errors';
+import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
 import { type EntityManager, type EntitySchema, type FindOptionsWhere, In } from 'typeorm';
 import { channelEntity } from '../../store/channels.ts';
 import type { IntegrationRow } from '../../store/integrations/integrationRows.ts';

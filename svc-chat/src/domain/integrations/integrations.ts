@@ -1,6 +1,6 @@
-import type { Logger } from '@nythronix/kit/log';
-import type { Platform } from '@nythronix/kit/platform';
-import { repeat, type Running } from '@nythronix/kit/running';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Platform } from '@nythronix/kit/service/platform';
+import { repeat, type Running } from '@nythronix/kit/client/running';
 import { type EntityManager, LessThan } from 'typeorm';
 import type { Settings } from '../../settings.ts';
 import { alertEntity, alertHookEntity } from '../../store/integrations/alerts.ts';

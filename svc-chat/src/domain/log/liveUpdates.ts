@@ -1,4 +1,4 @@
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { LiveUpdate } from '@nythronix/proto/chat';
 import { topics } from '../topics.ts';
 

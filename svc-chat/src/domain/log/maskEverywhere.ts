@@ -1,5 +1,5 @@
-import type { Database } from '@nythronix/kit/database';
-import { type Masking, maskText, textsOf } from '@nythronix/kit/maskText';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
 import { type EntityManager, In } from 'typeorm';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { findHolding, replaceMessage } from '../../store/messages.ts';

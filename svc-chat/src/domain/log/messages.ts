@@ -1,9 +1,9 @@
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, invalid, requestIdReused } from '@nythronix/kit/errors';
-import { requestKeyOf } from '@nythronix/kit/ids';
-import { numericCursor, type Page, readPage } from '@nythronix/kit/paging';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import { searchQuery } from '@nythronix/kit/searchTerms';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, invalid, requestIdReused } from '@nythronix/kit/common/errors';
+import { requestKeyOf } from '@nythronix/kit/client/ids';
+import { numericCursor, type Page, readPage } from '@nythronix/kit/service/paging';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { searchQuery } from '@nythronix/kit/service/searchTerms';
 import type {
   ListMessagesRequest,
   Message,

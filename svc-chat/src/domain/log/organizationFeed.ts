@@ -1,5 +1,5 @@
-import type { Logger } from '@nythronix/kit/log';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Message } from '@nythronix/proto/chat';
 import { type EntityManager, In } from 'typeorm';
 import { channelEntity, type ChannelHead, readHeads } from '../../store/channels.ts';

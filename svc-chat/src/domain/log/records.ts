@@ -1,4 +1,4 @@
-import type { Database } from '@nythronix/kit/database';
+import type { Database } from '@nythronix/kit/service/store/database';
 import type { PostRecordRequest } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { findRecord, type RecordRow, saveRecord } from '../../store/records.ts';

@@ -1,5 +1,5 @@
-import { refused } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import { refused } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { SubscribeRequest, SubscribeResponse } from '@nythronix/proto/chat';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { readRange, wasCutShort } from '../../store/messages.ts';

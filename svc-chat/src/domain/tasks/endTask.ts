@@ -1,5 +1,5 @@
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { TaskChange, TaskState } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Database } from '@nythronix/kit/database';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import type { ConfirmWorkerRequest, ConfirmWorkerResponse, LeaseTasksResponse, Task } from '@nythronix/proto/chat';
 import { findMemberships, type Membership } from '../../store/members.ts';
 import { findStartableChannelIds, taskEntity, type TaskRow } from '../../store/tasks.ts';

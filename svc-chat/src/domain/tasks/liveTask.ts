@@ -1,6 +1,6 @@
-import { type NyxError, refused } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
-import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import { type NyxError, refused } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { EntityManager } from 'typeorm';
 import { findTask, type TaskRow } from '../../store/tasks.ts';
 import { findWorker, type WorkerRow } from '../../store/workers.ts';

@@ -1,4 +1,4 @@
-import { newId } from '@nythronix/kit/ids';
+import { newId } from '@nythronix/kit/client/ids';
 import type { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { In } from 'typeorm';

@@ -1,4 +1,4 @@
-import { newId } from '@nythronix/kit/ids';
+import { newId } from '@nythronix/kit/client/ids';
 import type { Actor } from '@nythronix/proto/common';
 import { type Obstacle, type Seat, updateSeat } from '../../store/members.ts';
 import { findFirstQueued, taskEntity, taskInputEntity, type TaskRow } from '../../store/tasks.ts';

@@ -1,10 +1,10 @@
-import type { Database } from '@nythronix/kit/database';
-import { exhausted, invalid } from '@nythronix/kit/errors';
-import { requestKeyOf } from '@nythronix/kit/ids';
-import { numericCursor, type Page, readPage } from '@nythronix/kit/paging';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import type { Wakeups } from '@nythronix/kit/wakeups';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { exhausted, invalid } from '@nythronix/kit/common/errors';
+import { requestKeyOf } from '@nythronix/kit/client/ids';
+import { numericCursor, type Page, readPage } from '@nythronix/kit/service/paging';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import type {
   AnswerDelta,
   FinishTaskRequest,

@@ -1,8 +1,8 @@
-import { newId } from '@nythronix/kit/ids';
-import { formatLabels, parseSelector } from '@nythronix/kit/labels';
-import type { Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import { newId } from '@nythronix/kit/client/ids';
+import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
 import { CreateWorkerRequest, type DesiredState, WorkerSettings } from '@nythronix/proto/chat';
 import type { EntityManager } from 'typeorm';
 import { findNamed } from '../../store/namedRows.ts';

@@ -1,7 +1,7 @@
 // Whether a worker is online: its current epoch has sent a heartbeat, and not long ago.
-import type { Database } from '@nythronix/kit/database';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { HeartbeatRequest } from '@nythronix/proto/chat';
 import { LessThan } from 'typeorm';
 import { reviseChannels } from '../../store/channels.ts';

@@ -1,9 +1,9 @@
-import type { Database } from '@nythronix/kit/database';
-import { refused } from '@nythronix/kit/errors';
-import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import type { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { refused } from '@nythronix/kit/common/errors';
+import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Preset, type SavePresetRequest } from '@nythronix/proto/chat';
 import type { EntityManager } from 'typeorm';
 import { findNamed, nameKeyOf } from '../../store/namedRows.ts';

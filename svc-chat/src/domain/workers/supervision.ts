@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { refused } from '@nythronix/kit/errors';
-import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { refused } from '@nythronix/kit/common/errors';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
 import type { BeginEpochRequest, SupervisedWorker, Worker, WorkerReport } from '@nythronix/proto/chat';
 import { MoreThan } from 'typeorm';
 import { lastPollTime, recordPoll } from '../../store/supervisorPolls.ts';

@@ -1,7 +1,7 @@
-import type { Database } from '@nythronix/kit/database';
-import { exhausted } from '@nythronix/kit/errors';
-import { requestKeyOf } from '@nythronix/kit/ids';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { exhausted } from '@nythronix/kit/common/errors';
+import { requestKeyOf } from '@nythronix/kit/client/ids';
+import type { Principal } from '@nythronix/kit/service/principal';
 import {
   type DailyTokenUse,
   type GetTokenUseRequest,

@@ -1,5 +1,5 @@
-import { type NyxError, unauthenticated } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import { type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { Worker, WorkerSettings } from '@nythronix/proto/chat';
 import type { EntityManager } from 'typeorm';
 import { workerEntity, type WorkerRow } from '../../store/workers.ts';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Database } from '@nythronix/kit/database';
-import { forbidden } from '@nythronix/kit/errors';
-import type { Page, PageRequest } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
-import { hasRole } from '@nythronix/kit/roles';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden } from '@nythronix/kit/common/errors';
+import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
+import { hasRole } from '@nythronix/kit/common/roles';
 import type { CreateWorkerRequest, SetDesiredStateRequest, UpdateWorkerRequest, Worker } from '@nythronix/proto/chat';
 import { pageByName } from '../../store/namedRows.ts';
 import { workerEntity } from '../../store/workers.ts';

@@ -1,4 +1,4 @@
-import { columns, messageColumn } from '@nythronix/kit/columns';
+import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
 import { Alert } from '@nythronix/proto/chat';
 import { type EntityManager, EntitySchema, In, Not } from 'typeorm';
 import { integrationColumns, type IntegrationRow, optionalTime } from './integrationRows.ts';

@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import { namedColumns, type NamedRow } from '../namedRows.ts';
 
 /** What alert hooks, schedules and notifiers share. */

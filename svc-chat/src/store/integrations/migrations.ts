@@ -1,4 +1,4 @@
-import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/migrations';
+import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/service/store/migrations';
 
 const NAMED = `id VARCHAR(36) PRIMARY KEY,
     organization_id VARCHAR(36) NOT NULL,

@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import type { DeliveryState, NotifierKind } from '@nythronix/proto/chat';
 import { EntitySchema } from 'typeorm';
 import { integrationColumns, type IntegrationRow } from './integrationRows.ts';

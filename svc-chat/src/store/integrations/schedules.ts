@@ -1,4 +1,4 @@
-import { columns } from '@nythronix/kit/columns';
+import { columns } from '@nythronix/kit/service/store/columns';
 import type { Actor } from '@nythronix/proto/common';
 import { type EntityManager, EntitySchema } from 'typeorm';
 import { integrationColumns, type IntegrationRow, optionalTime } from './integrationRows.ts';

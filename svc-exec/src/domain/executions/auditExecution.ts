@@ -1,5 +1,5 @@
-import type { NyxError } from '@nythronix/kit/errors';
-import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import type { NyxError } from '@nythronix/kit/common/errors';
+import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Approval } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
 import type { Execution } from '@nythronix/proto/exec';

@@ -1,7 +1,7 @@
-import { hasCode, refused } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { hasCode, refused } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { EntityManager } from 'typeorm';
 import { type ExecutionKey, type StoredExecution, updateExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';

@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import type { NyxError } from '@nythronix/kit/errors';
-import { digestOf, requestKeyOf } from '@nythronix/kit/ids';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { NyxError } from '@nythronix/kit/common/errors';
+import { digestOf, requestKeyOf } from '@nythronix/kit/client/ids';
 import type { ExecRequest, RunFromChannelRequest } from '@nythronix/proto/exec';
 import { type Audience, findByRequest, insertExecution, type StoredExecution } from '../../store/executions.ts';
 import { findMachine, nameKeyOf, type StoredMachine } from '../../store/machines.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import type { Database } from '@nythronix/kit/database';
-import type { NyxError } from '@nythronix/kit/errors';
-import { Counter } from '@nythronix/kit/metrics';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { NyxError } from '@nythronix/kit/common/errors';
+import { Counter } from '@nythronix/kit/client/metrics';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ExecInternalServiceDefinition, type Execution, type Outcome } from '@nythronix/proto/exec';
 import { type ExecutionKey, lockExecution, type StoredExecution, updateExecutions } from '../../store/executions.ts';
 import { saveFinding } from '../../store/findings.ts';

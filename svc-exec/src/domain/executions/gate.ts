@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, isTransient, NyxError, refused } from '@nythronix/kit/errors';
-import type { MeshClient } from '@nythronix/kit/mesh';
-import { Counter } from '@nythronix/kit/metrics';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, isTransient, NyxError, refused } from '@nythronix/kit/common/errors';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
+import { Counter } from '@nythronix/kit/client/metrics';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Approval, type ApprovalInternalServiceDefinition, type ClassifyResponse } from '@nythronix/proto/approval';
 import { type Execution, Start } from '@nythronix/proto/exec';
 import { lockExecution, type StoredExecution, updateExecution } from '../../store/executions.ts';

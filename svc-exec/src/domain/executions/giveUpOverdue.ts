@@ -1,4 +1,4 @@
-import { refused } from '@nythronix/kit/errors';
+import { refused } from '@nythronix/kit/common/errors';
 import type { EntityManager } from 'typeorm';
 import type { StoredExecution } from '../../store/executions.ts';
 import { findOutOfReach, findOverdue } from '../../store/openExecutions.ts';

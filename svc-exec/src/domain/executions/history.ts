@@ -1,6 +1,6 @@
-import { notFound, type NyxError } from '@nythronix/kit/errors';
-import { type Page, readPage } from '@nythronix/kit/paging';
-import { type Principal, seesAll } from '@nythronix/kit/principal';
+import { notFound, type NyxError } from '@nythronix/kit/common/errors';
+import { type Page, readPage } from '@nythronix/kit/service/paging';
+import { type Principal, seesAll } from '@nythronix/kit/service/principal';
 import { Execution, type GetExecutionRequest, type ListExecutionsRequest } from '@nythronix/proto/exec';
 import type { EntityManager } from 'typeorm';
 import { findExecution, listExecutions } from '../../store/executions.ts';

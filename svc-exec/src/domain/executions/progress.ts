@@ -1,6 +1,6 @@
-import type { MeshClient } from '@nythronix/kit/mesh';
-import type { Platform } from '@nythronix/kit/platform';
-import { pause } from '@nythronix/kit/running';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
+import type { Platform } from '@nythronix/kit/service/platform';
+import { pause } from '@nythronix/kit/client/running';
 import { ChatInternalServiceDefinition, type LiveUpdate } from '@nythronix/proto/chat';
 import { ExecStreamResponse, type Execution, type OutputChunk } from '@nythronix/proto/exec';
 import { findExecution, type StoredExecution } from '../../store/executions.ts';

@@ -1,6 +1,6 @@
-import { NyxError, requestIdReused } from '@nythronix/kit/errors';
-import { newId } from '@nythronix/kit/ids';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { NyxError, requestIdReused } from '@nythronix/kit/common/errors';
+import { newId } from '@nythronix/kit/client/ids';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { Execution } from '@nythronix/proto/exec';
 import type { EntityManager } from 'typeorm';

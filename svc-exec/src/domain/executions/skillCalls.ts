@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { digestOf, requestKeyOf } from '@nythronix/kit/ids';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { digestOf, requestKeyOf } from '@nythronix/kit/client/ids';
+import type { Principal } from '@nythronix/kit/service/principal';
 import {
   type BeginSkillCallRequest,
   type BeginSkillCallResponse,

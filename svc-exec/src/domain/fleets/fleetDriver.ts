@@ -1,5 +1,5 @@
-import type { Database } from '@nythronix/kit/database';
-import type { Logger } from '@nythronix/kit/log';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { Logger } from '@nythronix/kit/client/log';
 import type { StoredExecution } from '../../store/executions.ts';
 import { findOpenRuns, type FleetRunKey, hasRunningPart, lockFleetRun } from '../../store/fleetRuns.ts';
 import type { FleetReads } from './fleetReads.ts';

@@ -1,7 +1,7 @@
-import { invalid, type NyxError } from '@nythronix/kit/errors';
-import { digestOf, requestKeyOf } from '@nythronix/kit/ids';
-import type { Platform } from '@nythronix/kit/platform';
-import type { Transaction } from '@nythronix/kit/transaction';
+import { invalid, type NyxError } from '@nythronix/kit/common/errors';
+import { digestOf, requestKeyOf } from '@nythronix/kit/client/ids';
+import type { Platform } from '@nythronix/kit/service/platform';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import {
   type ExecFleetRequest,
   ExecInternalServiceDefinition,

@@ -1,5 +1,5 @@
-import { digestOf, newId } from '@nythronix/kit/ids';
-import type { AuditFact, Transaction } from '@nythronix/kit/transaction';
+import { digestOf, newId } from '@nythronix/kit/client/ids';
+import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { Actor } from '@nythronix/proto/common';
 import { FleetRun } from '@nythronix/proto/exec';

@@ -1,7 +1,7 @@
-import { notFound, refused } from '@nythronix/kit/errors';
-import type { MeshClient } from '@nythronix/kit/mesh';
-import type { Platform } from '@nythronix/kit/platform';
-import { actorOf, type Principal, seesAll } from '@nythronix/kit/principal';
+import { notFound, refused } from '@nythronix/kit/common/errors';
+import type { MeshClient } from '@nythronix/kit/service/mesh';
+import type { Platform } from '@nythronix/kit/service/platform';
+import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/principal';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import type { FleetRun, RetryRolloutRequest } from '@nythronix/proto/exec';
 import type { EntityManager } from 'typeorm';

@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { digestOf } from '@nythronix/kit/ids';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { digestOf } from '@nythronix/kit/client/ids';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Approval } from '@nythronix/proto/approval';
 import { findExecution, findExecutions, insertExecutions } from '../../store/executions.ts';
 import {

@@ -1,7 +1,7 @@
-import type { Database } from '@nythronix/kit/database';
-import { NyxError, refused, unavailable } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { NyxError, refused, unavailable } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { type Hello, MachineFacts } from '@nythronix/proto/exec';
 import pLimit from 'p-limit';
 import { lockMachines, type StoredMachine, updateMachine } from '../../store/machines.ts';

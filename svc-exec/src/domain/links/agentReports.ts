@@ -1,5 +1,5 @@
 // An agent speaks for its own machine and is trusted no further, so all that it says is cut to size here.
-import { invalid, refused } from '@nythronix/kit/errors';
+import { invalid, refused } from '@nythronix/kit/common/errors';
 import { type Hello, MachineFacts, type Result } from '@nythronix/proto/exec';
 import { MAX_STREAM_BYTES } from '../../store/outputs.ts';
 import type { End } from '../executions/endings.ts';

@@ -1,5 +1,5 @@
-import { unavailable } from '@nythronix/kit/errors';
-import type { Principal } from '@nythronix/kit/principal';
+import { unavailable } from '@nythronix/kit/common/errors';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { ConnectRequest, ConnectResponse, Execution, Result } from '@nythronix/proto/exec';
 import type { Endings } from '../executions/endings.ts';
 import { endOf, helloOf } from './agentReports.ts';

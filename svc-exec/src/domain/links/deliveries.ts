@@ -1,6 +1,6 @@
-import { refused } from '@nythronix/kit/errors';
-import type { Logger } from '@nythronix/kit/log';
-import type { Platform } from '@nythronix/kit/platform';
+import { refused } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Platform } from '@nythronix/kit/service/platform';
 import { claimExecution, findExecutions, type StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
 import { findOnReplica } from '../../store/openExecutions.ts';

@@ -1,4 +1,4 @@
-import { exhausted, type NyxError } from '@nythronix/kit/errors';
+import { exhausted, type NyxError } from '@nythronix/kit/common/errors';
 import type { ConnectResponse, Hello } from '@nythronix/proto/exec';
 import type { StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';

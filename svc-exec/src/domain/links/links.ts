@@ -1,8 +1,8 @@
-import { unavailable } from '@nythronix/kit/errors';
-import { Gauge } from '@nythronix/kit/metrics';
-import type { Logger } from '@nythronix/kit/log';
-import type { Platform } from '@nythronix/kit/platform';
-import type { Principal } from '@nythronix/kit/principal';
+import { unavailable } from '@nythronix/kit/common/errors';
+import { Gauge } from '@nythronix/kit/client/metrics';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Platform } from '@nythronix/kit/service/platform';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { Hello } from '@nythronix/proto/exec';
 import { findLinksOfReplica, markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';

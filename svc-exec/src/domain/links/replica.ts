@@ -1,5 +1,5 @@
-import type { Database } from '@nythronix/kit/database';
-import { newId } from '@nythronix/kit/ids';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { newId } from '@nythronix/kit/client/ids';
 import { findSilentReplicas, insertReplica, removeReplica, renewReplica } from '../../store/replicas.ts';
 
 export const RENEWAL_MS = 2000;

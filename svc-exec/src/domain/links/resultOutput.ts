@@ -1,4 +1,4 @@
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 import type { OutputChunk, Result } from '@nythronix/proto/exec';
 import { MAX_STREAM_BYTES } from '../../store/outputs.ts';
 

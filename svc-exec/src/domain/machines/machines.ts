@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { alreadyExists, notFound } from '@nythronix/kit/errors';
-import { formatLabels, type Labels, normalizeLabels, parseSelector } from '@nythronix/kit/labels';
-import { type Page, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { alreadyExists, notFound } from '@nythronix/kit/common/errors';
+import { formatLabels, type Labels, normalizeLabels, parseSelector } from '@nythronix/kit/common/labels';
+import { type Page, readPage } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type { Actor } from '@nythronix/proto/common';
 import {
   type ListMachinesRequest,

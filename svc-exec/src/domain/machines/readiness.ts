@@ -1,5 +1,5 @@
-import { notFound, type NyxError, refused } from '@nythronix/kit/errors';
-import { type Labels, matchesSelector } from '@nythronix/kit/labels';
+import { notFound, type NyxError, refused } from '@nythronix/kit/common/errors';
+import { type Labels, matchesSelector } from '@nythronix/kit/common/labels';
 import type { Guard } from '@nythronix/proto/approval';
 import type { StoredMachine } from '../../store/machines.ts';
 

@@ -1,5 +1,5 @@
-import { invalid, notFound } from '@nythronix/kit/errors';
-import { parseSelector } from '@nythronix/kit/labels';
+import { invalid, notFound } from '@nythronix/kit/common/errors';
+import { parseSelector } from '@nythronix/kit/common/labels';
 import type { EntityManager } from 'typeorm';
 import { listMachines, type StoredMachine } from '../../store/machines.ts';
 import type { Asker } from '../askers.ts';

@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { digestOf } from '@nythronix/kit/ids';
-import { type Masking, maskText } from '@nythronix/kit/maskText';
-import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { digestOf } from '@nythronix/kit/client/ids';
+import { type Masking, maskText } from '@nythronix/kit/common/maskText';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
 import {
   Alert,
   type AlertHook,

@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { NyxError, unauthenticated } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
-import { Counter } from '@nythronix/kit/metrics';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { NyxError, unauthenticated } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
+import { Counter } from '@nythronix/kit/client/metrics';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { ConfirmAlertHookRequest, ReceiveAlertsRequest, ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
 import { alertHookEntity } from '../../../store/integrations/alerts.ts';

@@ -1,4 +1,4 @@
-import { digestOf, newId } from '@nythronix/kit/ids';
+import { digestOf, newId } from '@nythronix/kit/client/ids';
 import { Alert, type ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { MoreThan } from 'typeorm';

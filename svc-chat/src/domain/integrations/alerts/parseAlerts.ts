@@ -1,7 +1,7 @@
 // Reads a webhook's body: a group from Alertmanager or Grafana, or plain JSON.
 import { inspect } from 'node:util';
-import { invalid, messageOf } from '@nythronix/kit/errors';
-import { digestOf } from '@nythronix/kit/ids';
+import { invalid, messageOf } from '@nythronix/kit/common/errors';
+import { digestOf } from '@nythronix/kit/client/ids';
 import type { Alert } from '@nythronix/proto/chat';
 import { shortened } from '../shortened.ts';
 

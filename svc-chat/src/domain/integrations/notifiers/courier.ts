@@ -1,13 +1,13 @@
 import { lookup } from 'node:dns/promises';
-import { forbidden, invalid, NyxError } from '@nythronix/kit/errors';
+import { forbidden, invalid, NyxError } from '@nythronix/kit/common/errors';
 import {
   type AllowedHosts,
   isAllowedHost,
   isPublicAddress,
   type OutsideFetch,
   outsideFetch,
-} from '@nythronix/kit/outsideFetch';
-import { Sealer } from '@nythronix/kit/sealer';
+} from '@nythronix/kit/service/outsideFetch';
+import { Sealer } from '@nythronix/kit/service/sealer';
 import type { CreateNotifierRequest, NotifierKind } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
 import type { CardSummary, NotifierRow } from '../../../store/integrations/notifiers.ts';

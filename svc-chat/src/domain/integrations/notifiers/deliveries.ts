@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { Counter } from '@nythronix/kit/metrics';
-import { backoffMs } from '@nythronix/kit/retry';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
-import type { Transaction } from '@nythronix/kit/transaction';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { Counter } from '@nythronix/kit/client/metrics';
+import { backoffMs } from '@nythronix/kit/client/retry';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { DeliveryState } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
 import {

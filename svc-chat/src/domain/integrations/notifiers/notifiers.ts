@@ -1,7 +1,7 @@
-import type { Database } from '@nythronix/kit/database';
-import { newId } from '@nythronix/kit/ids';
-import { type Page, type PageRequest, readPage } from '@nythronix/kit/paging';
-import type { Principal } from '@nythronix/kit/principal';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { newId } from '@nythronix/kit/client/ids';
+import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
+import type { Principal } from '@nythronix/kit/service/principal';
 import type {
   CreateNotifierRequest,
   CreateNotifierResponse,

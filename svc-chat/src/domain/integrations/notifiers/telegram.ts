@@ -1,4 +1,4 @@
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 import { z } from 'zod';
 import { shortened } from '../shortened.ts';
 import { type Carrier, isFinalStatus } from './carrier.ts';

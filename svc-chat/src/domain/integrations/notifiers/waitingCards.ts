@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { newId } from '@nythronix/kit/ids';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { newId } from '@nythronix/kit/client/ids';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { Redactor } from '@nythronix/policy/redaction/redactor';
 import { revealAsText } from '@nythronix/policy/reveal';
 import type { Approval } from '@nythronix/proto/approval';

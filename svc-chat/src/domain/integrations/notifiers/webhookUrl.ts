@@ -1,4 +1,4 @@
-import { invalid } from '@nythronix/kit/errors';
+import { invalid } from '@nythronix/kit/common/errors';
 
 /** The errors never quote it, since it is often a secret. */
 export function webhookUrl(typed: string): string {

@@ -1,4 +1,4 @@
-import { invalid, messageOf } from '@nythronix/kit/errors';
+import { invalid, messageOf } from '@nythronix/kit/common/errors';
 import { CronExpressionParser } from 'cron-parser';
 
 const MINUTE_MS = 60_000;

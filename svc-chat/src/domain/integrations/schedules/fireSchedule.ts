@@ -1,6 +1,6 @@
-import type { Database } from '@nythronix/kit/database';
-import { newId } from '@nythronix/kit/ids';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { newId } from '@nythronix/kit/client/ids';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Actor } from '@nythronix/proto/common';
 import { readTimeZone, scheduleEntity, type ScheduleRow } from '../../../store/integrations/schedules.ts';
 import { taskEntity } from '../../../store/tasks.ts';

@@ -1,8 +1,8 @@
-import type { Database } from '@nythronix/kit/database';
-import { forbidden, invalid } from '@nythronix/kit/errors';
-import type { Page, PageRequest } from '@nythronix/kit/paging';
-import { actorOf, type Principal } from '@nythronix/kit/principal';
-import { FOR_UPDATE } from '@nythronix/kit/rowLock';
+import type { Database } from '@nythronix/kit/service/store/database';
+import { forbidden, invalid } from '@nythronix/kit/common/errors';
+import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { CreateScheduleRequest, Schedule, UpdateScheduleRequest } from '@nythronix/proto/chat';
 import { MoreThan } from 'typeorm';
 import { readTimeZone, scheduleEntity, type ScheduleRow } from '../../../store/integrations/schedules.ts';

@@ -1,5 +1,5 @@
 import { createClient, type RedisClientType } from 'redis';
-import type { Logger } from './log.ts';
+import type { Logger } from '../client/log.ts';
 
 export type Redis = RedisClientType;
 

@@ -1,5 +1,5 @@
 import { type FieldContract, messageContracts } from '@nythronix/proto/contracts';
-import { invalid } from './errors.ts';
+import { invalid } from '../common/errors.ts';
 
 const DEFAULT_MAX_BYTES = 256;
 const DEFAULT_MAX_ITEMS = 100;

@@ -1,5 +1,5 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import { ERROR_CODE_TRAILER, type NyxError } from './errors.ts';
+import { ERROR_CODE_TRAILER, type NyxError } from '../common/errors.ts';
 
 const { LengthDelimited, Varint } = WireType;
 

@@ -1,21 +1,25 @@
 import type { DataSource, EntityManager } from 'typeorm';
+import type { Clock } from '../../common/clock.ts';
+import type { Session } from './session.ts';
 import { isDuplicateKey, isLockConflict } from './databaseErrors.ts';
 import type { Outbox } from './outbox.ts';
-import { backoffMs } from './retry.ts';
-import { pause } from './running.ts';
+import { backoffMs } from '../../client/retry.ts';
+import { pause } from '../../client/running.ts';
 import { Transaction } from './transaction.ts';
-import type { Wakeups } from './wakeups.ts';
+import type { Wakeups } from '../wakeups.ts';
 
 const MAX_ATTEMPTS = 5;
 
 /** A service's own tables. Transactions are READ COMMITTED: lock the row that a decision rests on. */
-export class Database {
+export class Database implements Session {
   /** For reads, and for single statements that cause no event. */
   readonly manager: EntityManager;
   readonly outbox: Outbox;
+  readonly clock: Clock;
   private readonly wakeups: Wakeups;
 
-  constructor(source: DataSource, outbox: Outbox, wakeups: Wakeups) {
+  constructor(source: DataSource, outbox: Outbox, wakeups: Wakeups, clock: Clock) {
+    this.clock = clock;
     this.manager = source.manager;
     this.outbox = outbox;
     this.wakeups = wakeups;
@@ -29,7 +33,7 @@ export class Database {
     for (let attempt = 1; ; attempt++) {
       try {
         const { result, transaction } = await this.manager.transaction(async (manager) => {
-          const transaction = new Transaction(manager);
+          const transaction = new Transaction(manager, this.clock);
           const result = await work(transaction);
           await this.outbox.store(manager, transaction.events);
           return { result, transaction };

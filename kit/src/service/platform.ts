@@ -1,16 +1,18 @@
-import { Database } from './database.ts';
-import { openDataSource, type Schema } from './dataSource.ts';
-import type { Logger } from './log.ts';
+import { type Clock, systemClock } from '../common/clock.ts';
+import { Database } from './store/database.ts';
+import { openDataSource, type Schema } from './store/dataSource.ts';
+import type { Logger } from '../client/log.ts';
 import { Mesh } from './mesh.ts';
-import { Outbox, outboxEntity, outboxMigration } from './outbox.ts';
+import { Outbox, outboxEntity, outboxMigration } from './store/outbox.ts';
 import { connectRedis, type Redis } from './redis.ts';
-import type { Running } from './running.ts';
+import type { Running } from '../client/running.ts';
 import { type Routes, serve } from './serve.ts';
-import type { ServiceSettings } from './settings.ts';
+import type { ServiceSettings } from '../client/settings.ts';
 import { Wakeups } from './wakeups.ts';
 
 /** What every service stands on. */
 export interface Platform {
+  clock: Clock;
   database: Database;
   wakeups: Wakeups;
   redis: Redis;
@@ -20,7 +22,12 @@ export interface Platform {
 }
 
 /** The schema's own migrations start at step 2: step 1 makes its outbox. */
-export async function openPlatform(schema: Schema, settings: ServiceSettings, log: Logger): Promise<Platform> {
+export async function openPlatform(
+  schema: Schema,
+  settings: ServiceSettings,
+  log: Logger,
+  clock: Clock = systemClock,
+): Promise<Platform> {
   const { area } = schema;
   const outboxEvents = outboxEntity(area);
   const source = await openDataSource(settings.NYX_MYSQL_URL, {
@@ -31,10 +38,11 @@ export async function openPlatform(schema: Schema, settings: ServiceSettings, lo
   const mesh = Mesh.fromSettings(area, settings);
   const redis = connectRedis(settings.NYX_REDIS_URL, log);
   const wakeups = new Wakeups(redis, settings.NYX_REDIS_URL, `${settings.NYX_REDIS_PREFIX}:${area}`, log);
-  const outbox = new Outbox(source, outboxEvents, mesh, log);
+  const outbox = new Outbox(source, outboxEvents, { mesh, clock, log });
 
   return {
-    database: new Database(source, outbox, wakeups),
+    clock,
+    database: new Database(source, outbox, wakeups, clock),
     wakeups,
     redis,
     mesh,

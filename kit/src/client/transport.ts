@@ -1,6 +1,6 @@
 import type { ChannelOptions } from '@grpc/grpc-js';
 import { type CallOptions, ClientError, type ClientMiddlewareCall, Metadata } from 'nice-grpc';
-import { ERROR_CODE_TRAILER, errorFromWire, unavailable } from './errors.ts';
+import { ERROR_CODE_TRAILER, errorFromWire, unavailable } from '../common/errors.ts';
 
 /** Off by default, which lets a dead peer look connected. */
 export const KEEPALIVE_OPTIONS: ChannelOptions = {

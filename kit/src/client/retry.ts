@@ -1,4 +1,4 @@
-import { isTransient } from './errors.ts';
+import { isTransient } from '../common/errors.ts';
 import { pause } from './running.ts';
 
 /** Doubles from firstMs up to maxMs, jittered so that many callers do not return at once. */

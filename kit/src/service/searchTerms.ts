@@ -2,7 +2,7 @@
 // each word's stem behind a tag of its scope.
 import { stemmer as englishStem } from '@orama/stemmers/english';
 import { stemmer as russianStem } from '@orama/stemmers/russian';
-import { digestOf } from './ids.ts';
+import { digestOf } from '../client/ids.ts';
 
 /** FULLTEXT drops a term of more than 84 characters. */
 const MAX_WORD_LENGTH = 40;

@@ -4,7 +4,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { isIP, type Socket } from 'node:net';
 import { connect, type DetailedPeerCertificate } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
-import { invalid, messageOf, refused, unavailable } from './errors.ts';
+import { invalid, messageOf, refused, unavailable } from '../common/errors.ts';
 
 const TIMEOUT_MS = 15_000;
 const MAX_CHAIN_LENGTH = 10;

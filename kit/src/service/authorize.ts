@@ -1,7 +1,7 @@
 import type { Access } from '@nythronix/proto/common';
-import { forbidden, unauthenticated } from './errors.ts';
+import { forbidden, unauthenticated } from '../common/errors.ts';
 import type { Principal } from './principal.ts';
-import { hasRole, roleName } from './roles.ts';
+import { hasRole, roleName } from '../common/roles.ts';
 
 /** Whether anyone outside the control plane may call an RPC. */
 export function isPublic(access: Partial<Access>): boolean {

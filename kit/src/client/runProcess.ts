@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { messageOf } from './errors.ts';
+import { messageOf } from '../common/errors.ts';
 import { createLog, type Logger } from './log.ts';
 import { serveMetrics } from './metrics.ts';
 import type { Running } from './running.ts';

@@ -2,7 +2,7 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { Agent, fetch, type RequestInit, type Response } from 'undici';
-import { forbidden, NyxError } from './errors.ts';
+import { forbidden, NyxError } from '../common/errors.ts';
 
 const MAX_RESPONSE_BYTES = 2 ** 20;
 

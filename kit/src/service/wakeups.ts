@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Logger } from './log.ts';
+import type { Logger } from '../client/log.ts';
 import { connectRedis, type Redis } from './redis.ts';
 
 /** The payload is undefined for a bare hint, and when hints may have been missed. */

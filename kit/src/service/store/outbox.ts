@@ -1,12 +1,13 @@
 import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import { type DataSource, type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
 import { columns } from './columns.ts';
-import { isTransient } from './errors.ts';
-import { currentRequestId, type Logger } from './log.ts';
-import type { Mesh, MeshCallOptions } from './mesh.ts';
-import { Gauge } from './metrics.ts';
+import { addMs, type Clock } from '../../common/clock.ts';
+import { isTransient } from '../../common/errors.ts';
+import { currentRequestId, type Logger } from '../../client/log.ts';
+import type { Mesh, MeshCallOptions } from '../mesh.ts';
+import { Gauge } from '../../client/metrics.ts';
 import { type Migration, migration, TABLE_OPTIONS } from './migrations.ts';
-import { pause, repeat, type Running } from './running.ts';
+import { pause, repeat, type Running } from '../../client/running.ts';
 import { Table } from './table.ts';
 
 /** A call to another service, stored with the change that caused it. */
@@ -79,6 +80,7 @@ export class Outbox implements Running {
   private readonly entity: EntitySchema<OutboxEvent>;
   private readonly table: Table<OutboxEvent>;
   private readonly mesh: Mesh;
+  private readonly clock: Clock;
   private readonly log: Logger;
   private readonly senders = new Map<string, RawSender>();
   private readonly lanes = new Map<string, Promise<void>>();
@@ -87,7 +89,12 @@ export class Outbox implements Running {
   private readonly delivered = new Set<string>();
   private readonly sweeper: Running;
 
-  constructor(source: DataSource, entity: EntitySchema<OutboxEvent>, mesh: Mesh, log: Logger) {
+  constructor(
+    source: DataSource,
+    entity: EntitySchema<OutboxEvent>,
+    { mesh, clock, log }: { mesh: Mesh; clock: Clock; log: Logger },
+  ) {
+    this.clock = clock;
     this.source = source;
     this.entity = entity;
     this.table = new Table(entity);
@@ -154,7 +161,7 @@ export class Outbox implements Running {
       for (const event of events) this.inMemory.delete(event.id);
       if (isTransient(err)) return this.log.debug({ err, method }, 'an event will be sent again');
       this.log.error({ err, method }, 'an event was refused');
-      const dueAt = new Date(Date.now() + REFUSED_RETRY_MS);
+      const dueAt = addMs(this.clock.now(), REFUSED_RETRY_MS);
       // If this fails too, the event just comes due sooner.
       await this.source.manager.update(this.entity, { id }, { dueAt }).catch(() => undefined);
     }
@@ -179,13 +186,13 @@ export class Outbox implements Running {
     await this.forgetDelivered();
     const { manager } = this.source;
     const due = await manager.find(this.entity, {
-      where: { dueAt: LessThan(new Date()) },
+      where: { dueAt: LessThan(this.clock.now()) },
       order: { dueAt: 'ASC', id: 'ASC' },
       take: SWEEP_BATCH,
     });
     waitingEvents.set(due.length);
     if (due.length === 0) return;
-    const dueAt = new Date(Date.now() + RETRY_MS);
+    const dueAt = addMs(this.clock.now(), RETRY_MS);
     await manager.update(this.entity, { id: In(due.map((event) => event.id)) }, { dueAt });
     this.deliver(due.sort((a, b) => (a.id < b.id ? -1 : 1)));
   }

@@ -1,9 +1,9 @@
 import { Channel, ChannelCredentials } from '@grpc/grpc-js';
 import { type Client, type CompatServiceDefinition, createClientFactory } from 'nice-grpc';
-import { currentRequestId, REQUEST_ID_HEADER } from './log.ts';
+import { currentRequestId, REQUEST_ID_HEADER } from '../client/log.ts';
 import { type Principal, PRINCIPAL_HEADER, servicePrincipal, signPrincipal } from './principal.ts';
-import type { ServiceSettings } from './settings.ts';
-import { callWith, type Deadline, KEEPALIVE_OPTIONS } from './transport.ts';
+import type { ServiceSettings } from '../client/settings.ts';
+import { callWith, type Deadline, KEEPALIVE_OPTIONS } from '../client/transport.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 

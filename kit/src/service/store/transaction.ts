@@ -1,8 +1,10 @@
 import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import type { Actor } from '@nythronix/proto/common';
 import type { EntityManager } from 'typeorm';
-import { newId } from './ids.ts';
-import { currentRequestId } from './log.ts';
+import { addMs, type Clock } from '../../common/clock.ts';
+import type { Session } from './session.ts';
+import { newId } from '../../client/ids.ts';
+import { currentRequestId } from '../../client/log.ts';
 import { type OutboxEvent, RETRY_MS } from './outbox.ts';
 
 interface EventMethod {
@@ -22,12 +24,14 @@ export interface AuditFact {
 }
 
 /** A database transaction, and what must happen if and only if it commits. */
-export class Transaction {
+export class Transaction implements Session {
   readonly manager: EntityManager;
+  readonly clock: Clock;
   readonly events: OutboxEvent[] = [];
   readonly topics = new Map<string, string[]>();
 
-  constructor(manager: EntityManager) {
+  constructor(manager: EntityManager, clock: Clock) {
+    this.clock = clock;
     this.manager = manager;
   }
 
@@ -45,7 +49,7 @@ export class Transaction {
       method: `/${service.fullName}/${name}`,
       payload: Buffer.from(requestType.encode(requestType.fromPartial(request as never) as never).finish()),
       requestId: currentRequestId.getStore() ?? '',
-      dueAt: new Date(Date.now() + RETRY_MS),
+      dueAt: addMs(this.clock.now(), RETRY_MS),
     });
   }
 
@@ -57,7 +61,7 @@ export class Transaction {
         {
           ...fact,
           id: newId(),
-          time: new Date(),
+          time: this.clock.now(),
           actor,
           details: Object.fromEntries(given.map(([key, value]) => [key, String(value)])),
         },

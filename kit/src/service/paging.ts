@@ -1,4 +1,4 @@
-import { invalid } from './errors.ts';
+import { invalid } from '../common/errors.ts';
 
 const DEFAULT_PAGE_SIZE = 50;
 /** Below the 4 MiB that a gRPC client accepts by default. */

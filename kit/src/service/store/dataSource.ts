@@ -1,6 +1,6 @@
 import mysql from 'mysql2';
 import { DataSource, DefaultNamingStrategy, type EntitySchema } from 'typeorm';
-import { messageOf } from './errors.ts';
+import { messageOf } from '../../common/errors.ts';
 import { migrate, type Migration } from './migrations.ts';
 import { connectionOptionsOf } from './mysqlUrl.ts';
 

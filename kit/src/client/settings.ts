@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { messageOf } from './errors.ts';
+import { messageOf } from '../common/errors.ts';
 
 export class SettingsError extends Error {}
 

@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { Actor, ActorKind, Role } from '@nythronix/proto/common';
-import { unauthenticated } from './errors.ts';
+import { unauthenticated } from '../common/errors.ts';
 
 /** The metadata key under which a signed principal travels inside the control plane. */
 export const PRINCIPAL_HEADER = 'nyx-principal';
