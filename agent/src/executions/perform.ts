@@ -56,5 +56,15 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
   const printed = output.end();
   const guardSteps: GuardStep[] = approved && guard ? await runGuard(guard, { runner, ping, limitMs, cancelled }) : [];
   const durationMs = Math.round(performance.now() - startedAt);
-  return { outcome: { ...ending, ...printed, cancelled: cancelled.aborted, durationMs, guardSteps } };
+  return {
+    outcome: {
+      ...ending,
+      ...printed,
+      cancelled: cancelled.aborted,
+      durationMs,
+      guardSteps,
+      cause: '',
+      exitUnknown: false,
+    },
+  };
 }

@@ -6,6 +6,7 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ExecInternalServiceDefinition, type Execution, type Outcome } from '@nythronix/proto/exec';
 import { type ExecutionKey, lockExecution, type StoredExecution, updateExecutions } from '../../store/executions.ts';
 import { saveFinding } from '../../store/findings.ts';
+import { verdictOf } from '../../model/verdict.ts';
 import { singleFlight } from '../singleFlight.ts';
 import { auditEnd } from './auditExecution.ts';
 import type { Progress } from './progress.ts';
@@ -88,7 +89,7 @@ export class Endings {
 
 /** The ended execution with all its output, and what of it may be kept. */
 export function ended(
-  { record }: StoredExecution,
+  { record, cancelRequested }: StoredExecution,
   end: End,
 ): {
   whole: Execution;
@@ -102,6 +103,7 @@ export function ended(
     errorMessage: '',
     ...fieldsOf(end),
   };
+  Object.assign(whole, verdictOf({ ...whole, cause: '' }, cancelRequested));
   const { outcome } = whole;
   const kept = outcome && record.outputWithheld ? { ...whole, outcome: withheld(outcome) } : whole;
   const change = {
