@@ -6,7 +6,7 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ExecInternalServiceDefinition, type Execution, type Outcome } from '@nythronix/proto/exec';
 import { type ExecutionKey, lockExecution, type StoredExecution, updateExecutions } from '../../store/executions.ts';
 import { saveFinding } from '../../store/findings.ts';
-import { verdictOf } from '../../model/verdict.ts';
+import { verdictOf } from '@nythronix/kit/common/verdict';
 import { singleFlight } from '../singleFlight.ts';
 import { auditEnd } from './auditExecution.ts';
 import type { Progress } from './progress.ts';

@@ -1,5 +1,13 @@
 import type { Execution, Outcome, Verdict } from '@nythronix/proto/exec';
 
+/** Release 0.1.0 gave the cause of an unknown outcome only in words. */
+const STORED_CAUSES: [RegExp, string][] = [
+  [/ was revoked /, 'machine.revoked'],
+  [/ went offline /, 'machine.offline'],
+  [/ restarted\b/, 'agent.restarted'],
+  [/ was cancelled /, 'exec.cancelled'],
+];
+
 /** The one place where a result is interpreted. `wasCancelled` says that someone asked the server to end it. */
 export function verdictOf(
   { state, outcome, errorCode, cause }: Execution,
@@ -16,6 +24,13 @@ export function verdictOf(
   if (state === 'EXECUTION_STATE_UNKNOWN') return { verdict: 'VERDICT_UNKNOWN', cause };
   if (state !== 'EXECUTION_STATE_REFUSED') return { verdict: 'VERDICT_UNSPECIFIED', cause: '' };
   return { verdict: errorCode === 'exec.cancelled' ? 'VERDICT_CANCELLED' : 'VERDICT_NOT_STARTED', cause: errorCode };
+}
+
+/** For an execution that release 0.1.0 stored, with no verdict. A copy in a channel does not say who ended it. */
+export function withVerdict(stored: Execution, wasCancelled = true): Execution {
+  if (stored.verdict !== 'VERDICT_UNSPECIFIED') return stored;
+  const cause = STORED_CAUSES.find(([wording]) => wording.test(stored.errorMessage))?.[1] ?? 'exec.no_report';
+  return { ...stored, ...verdictOf({ ...stored, cause }, wasCancelled) };
 }
 
 function verdictOfOutcome(outcome: Outcome, wasCancelled: boolean): Verdict {
