@@ -22,6 +22,7 @@ firstOrganization:
   ownerEmail: owner@example.com
 
 # Required: a Secret with the keys mysql-url and redis-url, for servers that you run.
+# For a private CA, add the key ca.pem, and end the URL with ?ssl-ca=/store-ca/ca.pem.
 storesSecret: ''
 # A Secret with the keys mesh-secret and supervisor-token. Empty: the chart makes one, and keeps it for good.
 # Name your own if you render with `helm template` or Argo CD, which would make new keys each time.

@@ -87,13 +87,20 @@ spec:
             {{- range $.Values.gatewaySecrets }}
             - secretRef: { name: {{ quote . }} }
             {{- end }}
-          volumeMounts:
-            - { name: data, mountPath: /data }
-      volumes:
-        - { name: data, emptyDir: {} }
           {{- else }}
             - { name: mesh, containerPort: 7000 }
           {{- end }}
+          volumeMounts:
+            - { name: store-ca, mountPath: /store-ca, readOnly: true }
+            {{- if $isGateway }}
+            - { name: data, mountPath: /data }
+            {{- end }}
+      volumes:
+        - name: store-ca
+          secret: { secretName: {{ quote $stores }}, optional: true, items: [{ key: ca.pem, path: ca.pem }] }
+        {{- if $isGateway }}
+        - { name: data, emptyDir: {} }
+        {{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

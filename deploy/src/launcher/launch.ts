@@ -36,7 +36,9 @@ export async function launch(packageFolder: string, settings: Settings, signal: 
 
 async function serve(running: Launch): Promise<void> {
   const { folder, settings, layout, fleet, url, signal } = running;
-  const specs = CONTROL_PLANE.map((name) => controlPlaneSpec(layout, name, settingsFor(name, settings, process.env)));
+  // A browser keeps a session for one host name, so every link must have the same.
+  const env = { ...process.env, NYX_PUBLIC_URL: url };
+  const specs = CONTROL_PLANE.map((name) => controlPlaneSpec(layout, name, settingsFor(name, settings, env)));
   await withProgress('Starting the control plane', () => fleet.start(specs, signal));
 
   const withdraw = folder.announce({ mysqlUrl: layout.stores.mysqlUrl, gatewayAddress: layout.addresses.gateway });

@@ -14,7 +14,10 @@ export async function assertRedisAnswers(redisUrl: string): Promise<void> {
   } catch (error) {
     const { host, pathname } = new URL(redisUrl);
     const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
-    throw new Error(`Could not use Redis at ${host || pathname}: ${cause}. Check NYX_REDIS_URL.`, { cause: error });
+    const advice = /self.signed|unable to (verify|get)/.test(String(cause))
+      ? 'For a private CA, add ?ssl-ca=/path/to/ca.pem to NYX_REDIS_URL.'
+      : 'Check NYX_REDIS_URL.';
+    throw new Error(`Could not use Redis at ${host || pathname}: ${cause}. ${advice}`, { cause: error });
   } finally {
     redis.destroy();
   }

@@ -1,4 +1,4 @@
-import { connectionOptionsOf } from '@nythronix/kit/service/store/mysqlUrl';
+import { connectionFailureOf, connectionOptionsOf } from '@nythronix/kit/service/store/mysqlUrl';
 import {
   type Connection,
   type ConnectionOptions,
@@ -6,7 +6,6 @@ import {
   escapeId,
   type RowDataPacket,
 } from 'mysql2/promise';
-import { messageOf } from '@nythronix/kit/common/errors';
 
 /** Runs `work` on a connection of its own to the URL's database. */
 export async function withMysql<Result>(
@@ -17,7 +16,7 @@ export async function withMysql<Result>(
   const options = { ...connectionOptionsOf(mysqlUrl), ...overrides };
   const connection = await createConnection(options).catch((error: NodeJS.ErrnoException) => {
     const place = options.socketPath ?? `${options.host}:${options.port}`;
-    const cause = messageOf(error) || error.code;
+    const cause = connectionFailureOf(error);
     throw new Error(`Could not use MySQL at ${place}: ${cause}. Check NYX_MYSQL_URL.`, { cause: error });
   });
   try {

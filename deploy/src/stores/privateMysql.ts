@@ -59,6 +59,8 @@ export async function privateMysql(
     await withProgress('Creating the database', () => initialize({ engine, program, baseFolder, folder }, signal));
   }
   const paths = [`--basedir=${baseFolder}`, `--datadir=${folder}`, `--socket=${socket}`, '--pid-file=server.pid'];
+  // A server deletes the temporary tables that it finds as it starts, so no two may share a folder for them.
+  paths.push(`--tmpdir=${place.socketFolder}`);
   return {
     url: `mysql://root@localhost/nythronix?socket=${socket}`,
     spec: {
@@ -100,7 +102,8 @@ async function initialize(
             '--force',
           ]
         : [program.path, '--initialize-insecure', ...AS_ROOT];
-    const args = ['--no-defaults', `--basedir=${base}`, `--datadir=${data}/`, ...options, ...STORAGE_OPTIONS];
+    const paths = [`--basedir=${base}`, `--datadir=${data}/`, `--tmpdir=${links.path}`];
+    const args = ['--no-defaults', ...paths, ...options, ...STORAGE_OPTIONS];
     await runToEnd(installer, args, { env: { ...baseEnvironment(), ...program.env }, signal });
   } finally {
     links.remove();

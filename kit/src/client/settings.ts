@@ -35,10 +35,12 @@ export const serviceSettings = processSettings.extend({
     .describe('Signs principals, approval tokens and audit checkpoints. The same for the whole control plane.'),
   NYX_MYSQL_URL: textSetting
     .regex(/^mysql:\/\/.*\/\w+/, 'it must look like mysql://user:password@host:3306/database')
-    .describe('The database. Add ?socket=/path for a Unix socket, or ?ssl=true for TLS.'),
+    .describe(
+      'The database. Add ?socket=/path for a Unix socket, ?ssl=true for TLS, or ?ssl-ca=/path for a private CA.',
+    ),
   NYX_REDIS_URL: textSetting
     .regex(/^(rediss?|unix):\/\//, 'it must start with redis://, rediss:// or unix://')
-    .describe('Redis, as redis://host:6379, rediss://… or unix:///path.'),
+    .describe('Redis, as redis://host:6379, unix:///path, or rediss://… for TLS. Add ?ssl-ca=/path for a private CA.'),
   NYX_REDIS_PREFIX: textSetting.default('nyx').describe('Keeps installations that share one Redis apart.'),
   NYX_CHAT_ADDRESS: textSetting.describe('The gRPC address of svc-chat. A name with several addresses is balanced.'),
   NYX_APPROVAL_ADDRESS: textSetting.describe('The gRPC address of svc-approval.'),

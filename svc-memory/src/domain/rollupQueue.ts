@@ -1,6 +1,7 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { Gauge } from '@nythronix/kit/client/metrics';
 import { repeat, type Running } from '@nythronix/kit/client/running';
+import { redisAddressOf } from '@nythronix/kit/service/redisUrl';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
@@ -110,8 +111,11 @@ export class RollupQueue implements Running {
 
   private connect(options: RedisOptions): Redis {
     const url = this.settings.NYX_REDIS_URL;
-    const address = url.startsWith('unix://') ? decodeURIComponent(new URL(url).pathname) : url;
-    const connection = new Redis(address, { ...options, retryStrategy: (attempt) => Math.min(50 * attempt, 1000) });
+    const connection = new Redis({
+      ...redisAddressOf(url),
+      ...options,
+      retryStrategy: (attempt) => Math.min(50 * attempt, 1000),
+    });
     this.connections.push(connection.on('error', this.reportOutage));
     return connection;
   }

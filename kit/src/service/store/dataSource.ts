@@ -1,8 +1,7 @@
 import mysql from 'mysql2';
 import { DataSource, DefaultNamingStrategy, type EntitySchema } from 'typeorm';
-import { messageOf } from '../../common/errors.ts';
 import { migrate, type Migration } from './migrations.ts';
-import { connectionOptionsOf } from './mysqlUrl.ts';
+import { connectionFailureOf, connectionOptionsOf } from './mysqlUrl.ts';
 
 export interface Schema {
   /** The prefix of the service's tables, such as `chat`. */
@@ -56,6 +55,7 @@ async function flavourOf(options: mysql.ConnectionOptions): Promise<'mysql' | 'm
     await connection.end();
     return String(row?.['version']).includes('MariaDB') ? 'mariadb' : 'mysql';
   } catch (cause) {
-    throw new Error(`Cannot use the database that NYX_MYSQL_URL names: ${messageOf(cause)}`, { cause });
+    const failure = connectionFailureOf(cause as Error);
+    throw new Error(`Cannot use the database that NYX_MYSQL_URL names: ${failure}.`, { cause });
   }
 }

@@ -1,5 +1,6 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { pause, type Running } from '@nythronix/kit/client/running';
+import { redisAddressOf } from '@nythronix/kit/service/redisUrl';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
@@ -107,8 +108,11 @@ export class DueQueue implements Running {
   }
 
   private connect(url: string, options: RedisOptions): Redis {
-    const address = url.startsWith('unix://') ? decodeURIComponent(new URL(url).pathname) : url;
-    const connection = new Redis(address, { ...options, retryStrategy: (attempt) => Math.min(50 * attempt, 1000) });
+    const connection = new Redis({
+      ...redisAddressOf(url),
+      ...options,
+      retryStrategy: (attempt) => Math.min(50 * attempt, 1000),
+    });
     this.connections.push(connection.on('error', this.reportOutage));
     return connection;
   }
