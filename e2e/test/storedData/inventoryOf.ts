@@ -1,6 +1,6 @@
-import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import { ChannelServiceDefinition, IntegrationServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { ApiKeyServiceDefinition, OperatorServiceDefinition } from '@nythronix/proto/identity';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
@@ -17,6 +17,8 @@ export async function inventoryOf(owner) {
   const { approvals } = await owner.client(ApprovalServiceDefinition).listApprovals(ALL);
   const { executions } = await owner.client(ExecServiceDefinition).listExecutions(ALL);
   const { events } = await owner.client(AuditServiceDefinition).listEvents(ALL);
+  const { schedules } = await owner.client(IntegrationServiceDefinition).listSchedules(ALL);
+  const { tuning } = await owner.client(PolicyServiceDefinition).getPolicy({});
   const histories = await Promise.all(
     channels.map(({ id }) => owner.client(ChannelServiceDefinition).listMessages({ channel: id, ...ALL })),
   );
@@ -45,12 +47,16 @@ export async function inventoryOf(owner) {
       categories,
       decisions: decisions.length,
     })),
-    executions: executions.map(({ id, command, state, outcome }) => ({
-      id,
-      command,
-      state,
-      exitCode: outcome?.exitCode,
-    })),
+    executions: executions
+      .filter(({ state }) => state !== 'EXECUTION_STATE_RUNNING')
+      .map(({ id, command, state, outcome }) => ({
+        id,
+        command,
+        state,
+        exitCode: outcome?.exitCode,
+      })),
+    schedules: schedules.map(({ id, name, cron, text }) => ({ id, name, cron, text })),
+    policy: [tuning.readCommands, tuning.deniedCommands],
     auditEvents: events.map(({ sequence, action, hash }) => ({ sequence, action, hash })),
   };
 }
