@@ -12,7 +12,7 @@ import { schema } from './store/schema.ts';
 export async function startAuditService(settings: Settings, log: Logger): Promise<Running> {
   const platform = await openPlatform(schema, settings, log);
   const auditLog = new AuditLog(platform);
-  const checkpoints = new Checkpoints(settings.NYX_MESH_SECRET);
+  const checkpoints = new Checkpoints(settings.NYX_MESH_SECRET, platform.clock);
 
   return platform.serve((routes) => {
     routes.add(AuditServiceDefinition, auditHandlers(auditLog, checkpoints));

@@ -11,10 +11,10 @@ import {
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { Channels } from './domain/channels/channels.ts';
-import type { Domain } from './domain/domain.ts';
+import type { Domain } from './handlers/domain.ts';
 import { startIntegrations } from './domain/integrations/integrations.ts';
-import { Messages } from './domain/log/messages.ts';
-import { Records } from './domain/log/records.ts';
+import { Messages } from './domain/channels/messages.ts';
+import { Records } from './domain/channels/records.ts';
 import { Subscriptions } from './domain/log/subscriptions.ts';
 import { waitingTasks } from './domain/metrics.ts';
 import { Leases } from './domain/tasks/leases.ts';
@@ -45,7 +45,7 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     channels: new Channels(database),
     messages: new Messages(database),
     records: new Records(database),
-    subscriptions: new Subscriptions({ manager: database.manager, wakeups, log }),
+    subscriptions: new Subscriptions({ database, wakeups, log }),
     leases: new Leases(platform),
     taskWork: new TaskWork(platform),
     workers: new Workers(database),
@@ -60,7 +60,7 @@ export async function startChatService(settings: Settings, log: Logger): Promise
       markSilentWorkersOffline(database, settings.NYX_OFFLINE_AFTER_SECS * 1000),
     ),
     repeat({ name: 'counting tasks', intervalMs: 15_000, log }, async () =>
-      waitingTasks.set(await countQueued(database.manager)),
+      waitingTasks.set(await countQueued(database)),
     ),
     repeat({ name: 'pruning', intervalMs: HOUR_MS, log }, () => domain.tokenLedger.forgetOldReceipts()),
   ];

@@ -1,3 +1,4 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { notFound } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
@@ -7,7 +8,7 @@ import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { CreateApiKeyRequest } from '@nythronix/proto/identity';
 import { type Credential, credentialExists, type CredentialFilter } from '../store/credentials.ts';
 import type { Credentials, Issued } from './credentials.ts';
-import { DAY_MS, fromNow } from './durations.ts';
+import { DAY_MS } from './durations.ts';
 import { lockCaller } from './members.ts';
 import { revokeApiKeys } from './revocations.ts';
 import { nameOf, scopesOf } from './typedValues.ts';
@@ -31,7 +32,7 @@ export class ApiKeys {
 
     return this.database.transaction(async (tx) => {
       await lockCaller(tx, principal, 'ROLE_OPERATOR');
-      const expiresAt = fromNow(ttlDays * DAY_MS);
+      const expiresAt = fromNow(tx.clock, ttlDays * DAY_MS);
       const draft = { kind: 'apiKey', organizationId, subjectId, details, expiresAt } as const;
       const issued = await this.credentials.issueOnce(tx, repeatable, () => draft);
       if (!issued.isRepeat) {
@@ -53,7 +54,7 @@ export class ApiKeys {
     const { organizationId } = principal;
     const filter = { ...keysOpenTo(principal), id };
     await this.database.transaction(async (tx) => {
-      if (!(await credentialExists(tx.manager, filter))) throw notFound('api_key.not_found', 'There is no such key.');
+      if (!(await credentialExists(tx, filter))) throw notFound('api_key.not_found', 'There is no such key.');
       await revokeApiKeys(tx, principal, { id });
     });
     await this.database.outbox.tried(ApprovalInternalServiceDefinition, organizationId);

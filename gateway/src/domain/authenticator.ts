@@ -41,10 +41,11 @@ export class Authenticator implements Running {
   private readonly stopping = new AbortController();
   private readonly following: Promise<void>;
   private hints = 0;
-  private checked = { hints: 0, atMs: Date.now() };
+  private checked: { hints: number; atMs: number };
 
   constructor(platform: Platform, supervisorToken: string | undefined, log: Logger) {
     this.platform = platform;
+    this.checked = { hints: 0, atMs: this.nowMs() };
     this.supervisorHash = supervisorToken && hashOfToken(supervisorToken);
     this.following = this.follow(log);
   }
@@ -54,7 +55,7 @@ export class Authenticator implements Running {
     const tokenHash = hashOfToken(token);
     if (tokenHash === this.supervisorHash) return { principal: SUPERVISOR, calls: new Set() };
     const pass = (this.isCurrent() && this.passes.get(tokenHash)) || (await lookUp(() => this.load(tokenHash)));
-    pass.usedAtMs = Date.now();
+    pass.usedAtMs = this.nowMs();
     if (pass.expiresAt.getTime() <= pass.usedAtMs) throw invalidCredential();
     return pass;
   }
@@ -64,20 +65,24 @@ export class Authenticator implements Running {
     await this.following;
   }
 
+  private nowMs(): number {
+    return this.platform.clock.now().getTime();
+  }
+
   private isCurrent(): boolean {
     const { hints, atMs } = this.checked;
-    return hints === this.hints && Date.now() - atMs < TRUSTED_FOR_MS && this.platform.redis.isReady;
+    return hints === this.hints && this.nowMs() - atMs < TRUSTED_FOR_MS && this.platform.redis.isReady;
   }
 
   private async load(tokenHash: string): Promise<KnownPass> {
     const hintsBefore = this.hints;
-    const identified = await identify(this.platform.database.manager, tokenHash);
+    const identified = await identify(this.platform.database, tokenHash);
     const known = this.passes.get(tokenHash);
     if (known && known.revision >= identified.revision) return known;
     this.withdraw(tokenHash, rightsChanged());
     // Something was revised during the read. It may be this credential, so memory waits for the next look.
     if (this.hints !== hintsBefore) this.hints++;
-    const pass: KnownPass = { ...identified, calls: new Set(), usedAtMs: Date.now() };
+    const pass: KnownPass = { ...identified, calls: new Set(), usedAtMs: this.nowMs() };
     this.passes.set(tokenHash, pass);
     return pass;
   }
@@ -93,9 +98,9 @@ export class Authenticator implements Running {
   }
 
   private async withdrawRevised(): Promise<void> {
-    const checking = { hints: this.hints, atMs: Date.now() };
+    const checking = { hints: this.hints, atMs: this.nowMs() };
     const withinSecs = Math.ceil((checking.atMs - this.checked.atMs) / 1000) + COMMIT_LAG_SECS;
-    const revisions = this.passes.size > 0 ? await recentRevisions(this.platform.database.manager, withinSecs) : [];
+    const revisions = this.passes.size > 0 ? await recentRevisions(this.platform.database, withinSecs) : [];
     for (const { tokenHash, revision, revoked } of revisions) {
       const isOutdated = (this.passes.get(tokenHash)?.revision ?? revision) < revision;
       if (isOutdated) this.withdraw(tokenHash, revoked ? invalidCredential() : rightsChanged());
@@ -104,7 +109,7 @@ export class Authenticator implements Running {
   }
 
   private dropExpiredAndIdle(): void {
-    const nowMs = Date.now();
+    const nowMs = this.nowMs();
     for (const [tokenHash, { expiresAt, calls, usedAtMs }] of this.passes) {
       if (expiresAt.getTime() <= nowMs) this.withdraw(tokenHash, invalidCredential());
       else if (calls.size === 0 && nowMs - usedAtMs > IDLE_MS) this.passes.delete(tokenHash);

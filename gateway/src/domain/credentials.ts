@@ -1,4 +1,5 @@
 import { createHmac, hash, randomUUID } from 'node:crypto';
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { alreadyExists, requestIdReused } from '@nythronix/kit/common/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
@@ -15,7 +16,7 @@ import {
   isLive,
   liveCredentials,
 } from '../store/credentials.ts';
-import { DAY_MS, fromNow, HOUR_MS } from './durations.ts';
+import { DAY_MS, HOUR_MS } from './durations.ts';
 
 const PREFIXES: Record<CredentialKind, string> = {
   session: 'nyxses_',
@@ -81,11 +82,11 @@ export class Credentials {
     prepare: () => Draft<Kind> | Promise<Draft<Kind>>,
   ): Promise<Issued<Kind>> {
     const request = { requestKey: requestKeyOf(caller, requestId), requestDigest: digestOf(content) };
-    const first: Credential | undefined = await findCredential(tx.manager, { requestKey: request.requestKey });
+    const first: Credential | undefined = await findCredential(tx, { requestKey: request.requestKey });
     if (!first) return this.store(tx, await prepare(), requestId, request);
 
     if (first.requestDigest !== request.requestDigest) throw requestIdReused();
-    if (!isLive(first) || first.createdAt < fromNow(-REPEAT_WINDOW_MS)) {
+    if (!isLive(first, tx.clock) || first.createdAt < fromNow(tx.clock, -REPEAT_WINDOW_MS)) {
       throw alreadyExists('request.already_done', 'This request was carried out, and its secret is not shown again.');
     }
     return {
@@ -100,13 +101,13 @@ export class Credentials {
     page: PageRequest,
   ): Promise<Page<Credential<Kind>>> {
     return readPage(page, {
-      read: (beforeId, limit) => liveCredentials(this.database.manager, filter, { beforeId, limit }),
+      read: (beforeId, limit) => liveCredentials(this.database, filter, { beforeId, limit }),
       cursorOf: ({ id }) => id,
     });
   }
 
   forgetExpired(): Promise<void> {
-    return deleteCredentialsExpiredBefore(this.database.manager, fromNow(-KEPT_AFTER_EXPIRY_MS));
+    return deleteCredentialsExpiredBefore(this.database, fromNow(this.database.clock, -KEPT_AFTER_EXPIRY_MS));
   }
 
   private async store<Kind extends CredentialKind>(
@@ -126,9 +127,9 @@ export class Credentials {
       revoked: false,
       revision: 0,
       revisedAt: null,
-      createdAt: new Date(),
+      createdAt: tx.clock.now(),
     };
-    await insertCredential(tx.manager, credential);
+    await insertCredential(tx, credential);
     return { credential, token, isRepeat: false };
   }
 

@@ -1,3 +1,4 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { notFound, unauthenticated } from '@nythronix/kit/common/errors';
 import { newId } from '@nythronix/kit/client/ids';
@@ -19,7 +20,6 @@ import {
   saveDetails,
 } from '../store/credentials.ts';
 import { type Credentials, type Draft, hashOfToken, type Issued } from './credentials.ts';
-import { fromNow } from './durations.ts';
 import { lockCaller } from './members.ts';
 
 const DEFAULT_TTL_SECS = 3600;
@@ -43,7 +43,7 @@ export class Enrolments {
 
     return this.database.transaction(async (tx) => {
       const { id: issuerId } = await lockCaller(tx, principal, 'ROLE_ADMIN');
-      const expiresAt = fromNow(ttlSecs * 1000);
+      const expiresAt = fromNow(tx.clock, ttlSecs * 1000);
       const issued = await this.credentials.issueOnce(
         tx,
         { caller: principal, requestId: request.requestId, content },
@@ -69,7 +69,7 @@ export class Enrolments {
     const { organizationId } = principal;
     const filter: CredentialFilter = { kinds: ['enrolment'], organizationId, id };
     return this.database.transaction(async (tx) => {
-      if (!(await credentialExists(tx.manager, filter))) {
+      if (!(await credentialExists(tx, filter))) {
         throw notFound('enrolment.not_found', 'There is no such enrolment token.');
       }
       if ((await revokeCredentials(tx, filter)).length > 0) {
@@ -82,7 +82,7 @@ export class Enrolments {
   async enrol({ requestId, token, name: typedName }: EnrolRequest): Promise<EnrolResponse> {
     const name = typedName.trim();
     const { issued, labels } = await this.database.transaction(async (tx) => {
-      const enrolment = await findCredential(tx.manager, { tokenHash: hashOfToken(token) });
+      const enrolment = await findCredential(tx, { tokenHash: hashOfToken(token) });
       if (enrolment?.kind !== 'enrolment') throw invalidToken('unknown');
       const repeatable = { caller: enrolment, requestId, content: name };
       return {
@@ -100,8 +100,7 @@ export class Enrolments {
     const { organizationId } = principal;
     const filter: CredentialFilter = { kinds: ['agent'], organizationId, subjectId: machineId };
     await this.database.transaction(async (tx) => {
-      if (!(await credentialExists(tx.manager, filter)))
-        throw notFound('machine.not_found', 'There is no such machine.');
+      if (!(await credentialExists(tx, filter))) throw notFound('machine.not_found', 'There is no such machine.');
       if ((await revokeCredentials(tx, filter)).length === 0) return;
       tx.send(MachineInternalServiceDefinition, 'retireMachine', organizationId, {
         machineId,
@@ -115,8 +114,8 @@ export class Enrolments {
 async function spendUse(tx: Transaction, enrolment: Credential<'enrolment'>, name: string): Promise<Draft<'agent'>> {
   const { id, organizationId, details } = enrolment;
   if (details.usesLeft === 0) throw invalidToken('used up');
-  if (!isLive(enrolment)) throw invalidToken(enrolment.revoked ? 'revoked' : 'expired');
-  await saveDetails(tx.manager, { ...enrolment, details: { ...details, usesLeft: details.usesLeft - 1 } });
+  if (!isLive(enrolment, tx.clock)) throw invalidToken(enrolment.revoked ? 'revoked' : 'expired');
+  await saveDetails(tx, { ...enrolment, details: { ...details, usesLeft: details.usesLeft - 1 } });
   if (details.usesLeft === 1) await revokeCredentials(tx, { kinds: ['enrolment'], id });
 
   const machineId = newId();

@@ -1,5 +1,5 @@
 import type { Principal } from '@nythronix/kit/service/principal';
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { type AnyCredential, findCredential, isLive } from '../store/credentials.ts';
 import { findOperator } from '../store/memberships.ts';
 import { invalidCredential, principalOf } from './members.ts';
@@ -11,21 +11,21 @@ export interface Identified {
 }
 
 /** Reads who holds a token. The revision is read before the rights, so it is never newer than they are. */
-export async function identify(manager: EntityManager, tokenHash: string): Promise<Identified> {
-  const credential = await findCredential(manager, { tokenHash });
-  const holder = credential && isLive(credential) && (await holderOf(manager, credential));
+export async function identify(session: Session, tokenHash: string): Promise<Identified> {
+  const credential = await findCredential(session, { tokenHash });
+  const holder = credential && isLive(credential, session.clock) && (await holderOf(session, credential));
   if (!credential || !holder) throw invalidCredential();
   const { id: credentialId, revision, expiresAt } = credential;
   return { principal: { ...holder, credentialId }, revision, expiresAt };
 }
 
-async function holderOf(manager: EntityManager, credential: AnyCredential): Promise<Principal | undefined> {
+async function holderOf(session: Session, credential: AnyCredential): Promise<Principal | undefined> {
   const { id, kind, organizationId, subjectId, details } = credential;
   if (kind === 'agent') return { kind: 'ACTOR_KIND_AGENT', id: subjectId, organizationId, ...details };
   if (kind === 'worker') return { kind: 'ACTOR_KIND_WORKER', id: subjectId, organizationId, ...details };
   if (kind !== 'session' && kind !== 'apiKey') return undefined;
 
-  const operator = await findOperator(manager, organizationId, subjectId);
+  const operator = await findOperator(session, organizationId, subjectId);
   if (!operator?.active) return undefined;
   if (kind === 'session') return principalOf(operator, organizationId);
   const role = operator.role === 'ROLE_OWNER' ? 'ROLE_ADMIN' : operator.role;

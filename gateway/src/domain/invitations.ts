@@ -1,20 +1,21 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { alreadyExists, conflict, notFound, refused } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type {
   AcceptInvitationRequest,
   InviteOperatorRequest,
   PreviewInvitationResponse,
 } from '@nythronix/proto/identity';
-import type { EntityManager } from 'typeorm';
 import { type Account, findAccount, insertAccount } from '../store/accounts.ts';
 import { type Credential, findCredential, isLive, liveCredentials, revokeCredentials } from '../store/credentials.ts';
 import { findOperator, insertMembership } from '../store/memberships.ts';
 import { readOrganization } from '../store/organizations.ts';
 import { type Credentials, hashOfToken, type Issued } from './credentials.ts';
-import { DAY_MS, fromNow } from './durations.ts';
+import { DAY_MS } from './durations.ts';
 import { describeRights, lockCaller, principalOf, requireOperator } from './members.ts';
 import type { PasswordGuard } from './passwordGuard.ts';
 import type { PasswordResets } from './passwordResets.ts';
@@ -62,13 +63,13 @@ export class Invitations {
       const caller = await lockCaller(tx, principal, 'ROLE_ADMIN');
       requireMayGrant(caller, role);
       return credentials.issueOnce(tx, repeatable, async () => {
-        await requireStranger(tx.manager, organizationId, email);
+        await requireStranger(tx, organizationId, email);
         await revokeCredentials(tx, { kinds: ['invitation'], organizationId, subjectId: email });
         tx.audit(organizationId, principal, {
           action: 'identity.invitation.created',
           details: { email, ...describeRights(details) },
         });
-        const expiresAt = fromNow(TTL_MS);
+        const expiresAt = fromNow(tx.clock, TTL_MS);
         return { kind: 'invitation', organizationId, subjectId: email, issuerId: caller.id, details, expiresAt };
       });
     });
@@ -81,7 +82,7 @@ export class Invitations {
   revoke(principal: Principal, id: string): Promise<void> {
     const { organizationId } = principal;
     return this.parts.database.transaction(async (tx) => {
-      const [invitation] = await liveCredentials(tx.manager, { kinds: ['invitation'], organizationId, id });
+      const [invitation] = await liveCredentials(tx, { kinds: ['invitation'], organizationId, id });
       if (!invitation) throw notFound('invitation.not_found', 'There is no such open invitation.');
       await revokeCredentials(tx, { kinds: ['invitation'], id });
       const details = { email: invitation.subjectId };
@@ -91,7 +92,7 @@ export class Invitations {
 
   async preview(typedCode: string): Promise<PreviewInvitationResponse> {
     const { code, email, known } = await this.read(typedCode);
-    const { name } = await readOrganization(this.parts.database.manager, code.organizationId);
+    const { name } = await readOrganization(this.parts.database, code.organizationId);
     return { email, organizationName: name, setsPassword: !known };
   }
 
@@ -106,15 +107,14 @@ export class Invitations {
       : { passwordHash: await hashNewPassword(password) };
 
     const started = await database.transaction(async (tx) => {
-      const code = await requireCode(tx.manager, request.code);
+      const code = await requireCode(tx, request.code);
       const accountId =
         code.kind === 'passwordReset'
           ? await resets.redeem(tx, code, { passwordHash, name })
           : await join(tx, code, known ?? (await createAccount(tx, { email, name, passwordHash })));
       const { organizationId } = code;
       // They have joined all the same, which is what lets an existing account use the provider.
-      if (await mustUseProvider(tx, organizationId, await requireOperator(tx.manager, organizationId, accountId)))
-        return;
+      if (await mustUseProvider(tx, organizationId, await requireOperator(tx, organizationId, accountId))) return;
       return sessions.start(tx, { accountId, organizationId, visitor, method: 'password' });
     });
     if (!started) throw providerRequired();
@@ -123,12 +123,12 @@ export class Invitations {
 
   /** `known` is an invited account that exists already: the code does not set its password, but asks for it. */
   private async read(typedCode: string): Promise<{ code: Code; email: string; known?: Account }> {
-    const { manager } = this.parts.database;
-    const code = await requireCode(manager, typedCode);
+    const { database } = this.parts;
+    const code = await requireCode(database, typedCode);
     if (code.kind === 'passwordReset') {
-      return { code, email: (await requireOperator(manager, code.organizationId, code.subjectId)).email };
+      return { code, email: (await requireOperator(database, code.organizationId, code.subjectId)).email };
     }
-    const known = (await findAccount(manager, { email: code.subjectId })) ?? undefined;
+    const known = (await findAccount(database, { email: code.subjectId })) ?? undefined;
     if (known?.passwordHash === '') {
       throw refused(
         'account.no_password',
@@ -139,14 +139,14 @@ export class Invitations {
   }
 }
 
-async function requireCode(manager: EntityManager, typedCode: string): Promise<Code> {
-  const code = await findCredential(manager, { tokenHash: hashOfToken(typedCode) });
-  if ((code?.kind === 'invitation' || code?.kind === 'passwordReset') && isLive(code)) return code;
+async function requireCode(session: Session, typedCode: string): Promise<Code> {
+  const code = await findCredential(session, { tokenHash: hashOfToken(typedCode) });
+  if ((code?.kind === 'invitation' || code?.kind === 'passwordReset') && isLive(code, session.clock)) return code;
   throw notFound('invitation.invalid', 'This code is unknown, used, expired or revoked. Ask an admin for a new one.');
 }
 
-async function requireStranger(manager: EntityManager, organizationId: string, email: string): Promise<void> {
-  const operator = await findOperator(manager, organizationId, email);
+async function requireStranger(session: Session, organizationId: string, email: string): Promise<void> {
+  const operator = await findOperator(session, organizationId, email);
   if (!operator) return;
   const advice = operator.active ? '' : ', deactivated. Reactivate them instead';
   throw alreadyExists('operator.exists', `${email} is already an operator here${advice}.`);
@@ -156,17 +156,17 @@ async function createAccount(
   tx: Transaction,
   given: Pick<Account, 'email' | 'name' | 'passwordHash'>,
 ): Promise<Account> {
-  if (!(await findAccount(tx.manager, { email: given.email }))) return insertAccount(tx.manager, given);
+  if (!(await findAccount(tx, { email: given.email }))) return insertAccount(tx, given);
   throw conflict('account.exists', 'This email got an account a moment ago. Try again with its password.');
 }
 
 async function join(tx: Transaction, invitation: Credential<'invitation'>, account: Account): Promise<string> {
   const { id, organizationId, details, issuerId } = invitation;
   await holdPassword(tx, account);
-  await requireStranger(tx.manager, organizationId, account.email);
+  await requireStranger(tx, organizationId, account.email);
   await revokeCredentials(tx, { kinds: ['invitation'], id });
-  await insertMembership(tx.manager, { organizationId, accountId: account.id, ...details });
-  const operator = await requireOperator(tx.manager, organizationId, account.id);
+  await insertMembership(tx, { organizationId, accountId: account.id, ...details });
+  const operator = await requireOperator(tx, organizationId, account.id);
   tx.audit(organizationId, principalOf(operator, organizationId), {
     action: 'identity.operator.joined',
     subjectId: account.id,

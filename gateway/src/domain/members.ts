@@ -1,10 +1,10 @@
 import { forbidden, notFound, type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { hasRole, roleName } from '@nythronix/kit/common/roles';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
-import type { EntityManager } from 'typeorm';
 import { findOperator, type Rights } from '../store/memberships.ts';
 import { lockOrganization } from '../store/organizations.ts';
 import { folded } from './typedValues.ts';
@@ -13,12 +13,8 @@ export function invalidCredential(): NyxError {
   return unauthenticated('auth.invalid', 'This credential is unknown, expired or revoked. Sign in, or get a new one.');
 }
 
-export async function requireOperator(
-  manager: EntityManager,
-  organizationId: string,
-  emailOrId: string,
-): Promise<Operator> {
-  const operator = await findOperator(manager, organizationId, folded(emailOrId));
+export async function requireOperator(session: Session, organizationId: string, emailOrId: string): Promise<Operator> {
+  const operator = await findOperator(session, organizationId, folded(emailOrId));
   if (!operator) throw notFound('operator.not_found', `There is no operator "${emailOrId.trim()}" here.`);
   return operator;
 }
@@ -28,8 +24,8 @@ export async function requireOperator(
  * a moment ago, and someone who is being removed must not slip in a last key or invitation.
  */
 export async function lockCaller(tx: Transaction, principal: Principal, least: Role): Promise<Operator> {
-  await lockOrganization(tx.manager, principal.organizationId);
-  const caller = await findOperator(tx.manager, principal.organizationId, principal.operatorId ?? principal.id);
+  await lockOrganization(tx, principal.organizationId);
+  const caller = await findOperator(tx, principal.organizationId, principal.operatorId ?? principal.id);
   if (!caller?.active) throw invalidCredential();
   if (!hasRole(caller, least)) throw forbidden('auth.forbidden', `This takes the role ${roleName(least)} or higher.`);
   return caller;

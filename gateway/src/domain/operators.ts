@@ -24,9 +24,9 @@ export class Operators {
     // The cursor is an id, because a long email would not fit a page token.
     return readPage(page, {
       read: async (afterId, limit) => {
-        const { manager } = this.database;
-        const after = afterId ? (await requireOperator(manager, organizationId, afterId)).email : '';
-        return operatorsAfter(manager, organizationId, after, limit);
+        const { database } = this;
+        const after = afterId ? (await requireOperator(database, organizationId, afterId)).email : '';
+        return operatorsAfter(database, organizationId, after, limit);
       },
       cursorOf: ({ id }) => id,
     });
@@ -39,7 +39,7 @@ export class Operators {
 
     const updated = await this.database.transaction(async (tx) => {
       const caller = await lockCaller(tx, principal, 'ROLE_ADMIN');
-      const before = await requireOperator(tx.manager, organizationId, request.operator);
+      const before = await requireOperator(tx, organizationId, request.operator);
       const after = {
         ...before,
         role: request.role ?? before.role,
@@ -47,11 +47,7 @@ export class Operators {
         active: request.active ?? before.active,
       };
       requireMayChange(caller, before, after);
-      if (
-        isActiveOwner(before) &&
-        !isActiveOwner(after) &&
-        (await activeOwners(tx.manager, organizationId)).length < 2
-      ) {
+      if (isActiveOwner(before) && !isActiveOwner(after) && (await activeOwners(tx, organizationId)).length < 2) {
         throw refused('operator.last_owner', 'The last owner must stay. Make someone else an owner first.');
       }
       await changeOperator(tx, principal, before, after);
@@ -75,7 +71,7 @@ export async function changeOperator(
   if (role === before.role && active === before.active && haveSameCategories(before, after)) return;
   // Someone who returns may have a new identity at the provider.
   const unlinked = active && !before.active ? { providerSubject: null } : {};
-  await updateMembership(tx.manager, { organizationId, accountId: id }, { role, categories, active, ...unlinked });
+  await updateMembership(tx, { organizationId, accountId: id }, { role, categories, active, ...unlinked });
 
   if (!active || !hasRole(after, before.role)) {
     await revokeCredentials(tx, { kinds: ['invitation', 'passwordReset', 'enrolment'], organizationId, issuerId: id });

@@ -48,18 +48,16 @@ export class Organizations {
   provision({ requestId, name, ownerEmail }: ProvisionOrganizationRequest): Promise<ProvisionOrganizationResponse> {
     const requestKey = digestOf('host', requestId || newId());
     return this.database.transaction(async (tx) => {
-      const { manager } = tx;
-      let organization = await findOrganizationByRequest(manager, requestKey);
+      let organization = await findOrganizationByRequest(tx, requestKey);
       if (!organization) {
         const email = emailOf(ownerEmail);
         const account =
-          (await findAccount(manager, { email })) ??
-          (await insertAccount(manager, { email, name: '', passwordHash: '' }));
+          (await findAccount(tx, { email })) ?? (await insertAccount(tx, { email, name: '', passwordHash: '' }));
         organization = await found(tx, { name: nameOf(name), creatorId: account.id, requestKey });
       }
       const { id: organizationId, creatorId } = organization;
-      const ownerIds = (await activeOwners(manager, organizationId)).map(({ id }) => id);
-      const owner = await lockAccount(manager, ownerIds.find((id) => id === creatorId) ?? ownerIds[0] ?? creatorId);
+      const ownerIds = (await activeOwners(tx, organizationId)).map(({ id }) => id);
+      const owner = await lockAccount(tx, ownerIds.find((id) => id === creatorId) ?? ownerIds[0] ?? creatorId);
       const signedIn = await this.sessions.start(tx, {
         accountId: owner.id,
         organizationId,
@@ -80,12 +78,12 @@ export class Organizations {
     const passwordHash = await hashNewPassword(request.password);
 
     const outcome = await this.database.transaction(async (tx) => {
-      const first = await findOrganizationByRequest(tx.manager, requestKey);
+      const first = await findOrganizationByRequest(tx, requestKey);
       if (first) return first.id;
-      if (await findAccount(tx.manager, { email })) {
+      if (await findAccount(tx, { email })) {
         throw alreadyExists('account.exists', 'This email already has an account. Sign in with it.');
       }
-      const { id: accountId } = await insertAccount(tx.manager, { email, name, passwordHash });
+      const { id: accountId } = await insertAccount(tx, { email, name, passwordHash });
       const { id: organizationId } = await found(tx, { name: organizationName, creatorId: accountId, requestKey });
       return this.sessions.start(tx, { accountId, organizationId, visitor, method: 'password' });
     });
@@ -101,11 +99,11 @@ export class Organizations {
     const name = nameOf(request.name);
     const requestKey = digestOf(principal.id, request.requestId);
     return this.database.transaction(async (tx) => {
-      await lockAccount(tx.manager, principal.id);
-      const first = await findOrganizationByRequest(tx.manager, requestKey);
+      await lockAccount(tx, principal.id);
+      const first = await findOrganizationByRequest(tx, requestKey);
       if (first && first.name !== name) throw requestIdReused();
       if (first) return first;
-      if ((await countOrganizationsCreatedBy(tx.manager, principal.id)) >= MAX_CREATED_BY_ONE_ACCOUNT) {
+      if ((await countOrganizationsCreatedBy(tx, principal.id)) >= MAX_CREATED_BY_ONE_ACCOUNT) {
         throw exhausted('organization.too_many', `One account can create ${MAX_CREATED_BY_ONE_ACCOUNT} organizations.`);
       }
       return found(tx, { name, creatorId: principal.id, requestKey });
@@ -116,10 +114,10 @@ export class Organizations {
     const { organizationId: id } = principal;
     const organization = { id, name: nameOf(request.name), timeZone: timeZoneOf(request.timeZone) };
     return this.database.transaction(async (tx) => {
-      await updateOrganization(tx.manager, organization);
+      await updateOrganization(tx, organization);
       tx.send(ChatInternalServiceDefinition, 'setTimeZone', id, {
         timeZone: organization.timeZone,
-        changeTime: new Date(),
+        changeTime: tx.clock.now(),
       });
       tx.audit(id, principal, {
         action: 'identity.organization.updated',
@@ -139,9 +137,9 @@ export class Organizations {
 async function found(tx: Transaction, given: Omit<StoredOrganization, 'id' | 'timeZone'>): Promise<StoredOrganization> {
   const organization = { ...given, id: newId(), timeZone: 'UTC' };
   const { id, name, creatorId } = organization;
-  await insertOrganization(tx.manager, organization);
-  await insertMembership(tx.manager, { organizationId: id, accountId: creatorId, role: 'ROLE_OWNER', categories: [] });
-  const owner = principalOf(await requireOperator(tx.manager, id, creatorId), id);
+  await insertOrganization(tx, organization);
+  await insertMembership(tx, { organizationId: id, accountId: creatorId, role: 'ROLE_OWNER', categories: [] });
+  const owner = principalOf(await requireOperator(tx, id, creatorId), id);
   tx.audit(id, owner, { action: 'identity.organization.created', subjectId: id, details: { name } });
   return organization;
 }

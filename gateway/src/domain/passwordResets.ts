@@ -1,3 +1,4 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, notFound, refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
@@ -8,7 +9,7 @@ import { type Credential, revokeCredentials } from '../store/credentials.ts';
 import { belongsElsewhere, hasProviderSubject } from '../store/memberships.ts';
 import { lockOrganization, organizationsOf } from '../store/organizations.ts';
 import type { Credentials } from './credentials.ts';
-import { DAY_MS, fromNow } from './durations.ts';
+import { DAY_MS } from './durations.ts';
 import { lockCaller, principalOf, requireOperator } from './members.ts';
 import { requireMayManage } from './roleRules.ts';
 import { folded } from './typedValues.ts';
@@ -26,7 +27,7 @@ export class PasswordResets {
   createByAdmin(principal: Principal, emailOrId: string): Promise<string> {
     return this.database.transaction(async (tx) => {
       const admin = await lockCaller(tx, principal, 'ROLE_ADMIN');
-      const target = await requireOperator(tx.manager, principal.organizationId, emailOrId);
+      const target = await requireOperator(tx, principal.organizationId, emailOrId);
       await requireMayReset(tx, principal.organizationId, admin, target);
       return this.issue(tx, principal, target, admin.id);
     });
@@ -35,8 +36,8 @@ export class PasswordResets {
   /** The host holds the database anyway, so no rule limits it. */
   createByHost(host: Principal, email: string): Promise<string> {
     return this.database.transaction(async (tx) => {
-      const account = await findAccount(tx.manager, { email: folded(email) });
-      const [organization] = account ? await organizationsOf(tx.manager, account.id) : [];
+      const account = await findAccount(tx, { email: folded(email) });
+      const [organization] = account ? await organizationsOf(tx, account.id) : [];
       if (!account || !organization) throw notFound('operator.not_found', `No active operator has the email ${email}.`);
       return this.issue(tx, { ...host, organizationId: organization.id }, account, '');
     });
@@ -48,14 +49,14 @@ export class PasswordResets {
     { organizationId, subjectId, issuerId }: Credential<'passwordReset'>,
     { passwordHash, name }: Pick<Account, 'passwordHash' | 'name'>,
   ): Promise<string> {
-    const account = await lockAccount(tx.manager, subjectId);
-    await lockOrganization(tx.manager, organizationId);
-    const target = await requireOperator(tx.manager, organizationId, subjectId);
+    const account = await lockAccount(tx, subjectId);
+    await lockOrganization(tx, organizationId);
+    const target = await requireOperator(tx, organizationId, subjectId);
     // Since the code was made, the account may have been promoted or have joined another organization.
     if (issuerId) {
-      await requireMayReset(tx, organizationId, await requireOperator(tx.manager, organizationId, issuerId), target);
+      await requireMayReset(tx, organizationId, await requireOperator(tx, organizationId, issuerId), target);
     }
-    await updateAccount(tx.manager, subjectId, { passwordHash, name: name || account.name });
+    await updateAccount(tx, subjectId, { passwordHash, name: name || account.name });
     // A first password replaces nothing that could have leaked, so the sessions stay.
     const kinds = account.passwordHash ? (['passwordReset', 'session'] as const) : (['passwordReset'] as const);
     await revokeCredentials(tx, { kinds: [...kinds], subjectId });
@@ -77,7 +78,7 @@ export class PasswordResets {
       subjectId,
       issuerId,
       details: {},
-      expiresAt: fromNow(DAY_MS),
+      expiresAt: fromNow(tx.clock, DAY_MS),
     });
     tx.audit(organizationId, actor, { action: 'identity.password_link.created', subjectId, details: { email } });
     return token;
@@ -92,21 +93,21 @@ async function requireMayReset(
 ): Promise<void> {
   requireMayManage(admin, target);
   if (!target.active) throw refused('operator.deactivated', `${target.email} is deactivated. Reactivate them first.`);
-  if (await belongsElsewhere(tx.manager, organizationId, target.id)) {
+  if (await belongsElsewhere(tx, organizationId, target.id)) {
     throw forbidden(
       'operator.shared_account',
       `${target.email} also belongs to another organization, so only the server's host can reset the password.`,
     );
   }
   if (admin.id !== target.id) return;
-  if ((await lockAccount(tx.manager, target.id)).passwordHash) {
+  if ((await lockAccount(tx, target.id)).passwordHash) {
     throw forbidden(
       'operator.own_password',
       'Change your own password by giving the present one, or ask another admin.',
     );
   }
   // A password would outlive their account at the provider.
-  if (await hasProviderSubject(tx.manager, organizationId, target.id)) {
+  if (await hasProviderSubject(tx, organizationId, target.id)) {
     throw forbidden('operator.own_password', 'You use single sign-on, so only another admin can give you a password.');
   }
 }

@@ -2,13 +2,14 @@
 import 'reflect-metadata';
 import { KeyObject, webcrypto } from 'node:crypto';
 import { isIP } from 'node:net';
+import { type Clock, fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { fingerprintOf } from '@nythronix/kit/client/pinnedAuthority';
 import { SettingsError } from '@nythronix/kit/client/settings';
 import { Sealer } from '@nythronix/kit/service/sealer';
 import * as x509 from '@peculiar/x509';
 import { findAuthority, insertAuthority, type StoredAuthority } from '../store/authorities.ts';
-import { DAY_MS, fromNow } from './durations.ts';
+import { DAY_MS } from './durations.ts';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const AUTHORITY_LIFE_MS = 30 * 365 * DAY_MS;
@@ -28,8 +29,10 @@ export class PrivateAuthority {
   readonly pem: string;
   private readonly certificate: x509.X509Certificate;
   private readonly signingKey: webcrypto.CryptoKey;
+  private readonly clock: Clock;
 
-  private constructor(certificate: x509.X509Certificate, signingKey: webcrypto.CryptoKey) {
+  private constructor(certificate: x509.X509Certificate, signingKey: webcrypto.CryptoKey, clock: Clock) {
+    this.clock = clock;
     this.certificate = certificate;
     this.signingKey = signingKey;
     this.pem = certificate.toString('pem');
@@ -40,7 +43,7 @@ export class PrivateAuthority {
   static async open(database: Database, meshSecret: string): Promise<PrivateAuthority> {
     const sealer = new Sealer(meshSecret, 'certificate authority');
     const { certificate, sealedKey } = await database.transaction(
-      async ({ manager }) => (await findAuthority(manager)) ?? insertAuthority(manager, await generate(sealer)),
+      async (tx) => (await findAuthority(tx)) ?? insertAuthority(tx, await generate(sealer, database.clock)),
     );
     const keyPem = sealer.open(sealedKey);
     if (!keyPem) {
@@ -50,7 +53,7 @@ export class PrivateAuthority {
     }
     const keyDer = x509.PemConverter.decodeFirst(keyPem);
     const signingKey = await webcrypto.subtle.importKey('pkcs8', keyDer, ALGORITHM, false, ['sign']);
-    return new PrivateAuthority(new x509.X509Certificate(certificate), signingKey);
+    return new PrivateAuthority(new x509.X509Certificate(certificate), signingKey, database.clock);
   }
 
   /** The chain ends with the CA itself, so that a client with only its fingerprint can fetch it. */
@@ -59,8 +62,8 @@ export class PrivateAuthority {
     const certificate = await x509.X509CertificateGenerator.create({
       subject: 'CN=Nythronix gateway',
       issuer: this.certificate.subject,
-      notBefore: fromNow(-BACKDATED_MS),
-      notAfter: fromNow(SERVER_LIFE_MS),
+      notBefore: fromNow(this.clock, -BACKDATED_MS),
+      notAfter: fromNow(this.clock, SERVER_LIFE_MS),
       signingAlgorithm: ALGORITHM,
       publicKey,
       signingKey: this.signingKey,
@@ -75,12 +78,12 @@ export class PrivateAuthority {
   }
 }
 
-async function generate(sealer: Sealer): Promise<StoredAuthority> {
+async function generate(sealer: Sealer, clock: Clock): Promise<StoredAuthority> {
   const keys = await generateKeys();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
     name: 'CN=Nythronix private CA',
-    notBefore: fromNow(-BACKDATED_MS),
-    notAfter: fromNow(AUTHORITY_LIFE_MS),
+    notBefore: fromNow(clock, -BACKDATED_MS),
+    notAfter: fromNow(clock, AUTHORITY_LIFE_MS),
     signingAlgorithm: ALGORITHM,
     keys,
     extensions: [

@@ -1,3 +1,4 @@
+import { fromNow, msSince } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, notFound } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
@@ -16,7 +17,6 @@ import { type Credential, type CredentialFilter, liveCredentials, revokeCredenti
 import { lockOrganization, organizationsOf, readOrganization } from '../store/organizations.ts';
 import { findProvider } from '../store/providers.ts';
 import type { Credentials } from './credentials.ts';
-import { fromNow } from './durations.ts';
 import { invalidCredential, principalOf, requireOperator } from './members.ts';
 import { type PasswordGuard, wrongPassword } from './passwordGuard.ts';
 import { hashNewPassword } from './passwords.ts';
@@ -53,8 +53,8 @@ export class Sessions {
 
   /** For someone who has proved who they are. */
   async start(tx: Transaction, { accountId, organizationId, visitor, method, ttlMs }: NewSession): Promise<Started> {
-    const organization = await lockOrganization(tx.manager, organizationId);
-    const operator = await requireOperator(tx.manager, organizationId, accountId);
+    const organization = await lockOrganization(tx, organizationId);
+    const operator = await requireOperator(tx, organizationId, accountId);
     if (!operator.active) throw deactivated();
     if (method === 'password' && (await mustUseProvider(tx, organizationId, operator))) throw providerRequired();
     const { credential, token } = await this.credentials.issue(tx, {
@@ -62,9 +62,9 @@ export class Sessions {
       organizationId,
       subjectId: accountId,
       details: { client: visitor.client, singleSignOn: method === 'single_sign_on' },
-      expiresAt: fromNow(ttlMs ?? this.ttlMs),
+      expiresAt: fromNow(tx.clock, ttlMs ?? this.ttlMs),
     });
-    if (method === 'password') await updateAccount(tx.manager, accountId, { lastOrganizationId: organizationId });
+    if (method === 'password') await updateAccount(tx, accountId, { lastOrganizationId: organizationId });
     tx.audit(organizationId, principalOf(operator, organizationId), {
       action: 'identity.session.started',
       subjectId: credential.id,
@@ -74,11 +74,15 @@ export class Sessions {
   }
 
   async signIn(request: SignInRequest, visitor: Visitor): Promise<Started> {
-    const { manager } = this.database;
+    const { database } = this;
     const email = folded(request.email);
     const attempt = { email, password: request.password, address: visitor.address };
-    const account = await this.guard.verify(attempt, await findAccount(manager, { email }));
-    const { id } = choose(await organizationsOf(manager, account.id), request.organization, account.lastOrganizationId);
+    const account = await this.guard.verify(attempt, await findAccount(database, { email }));
+    const { id } = choose(
+      await organizationsOf(database, account.id),
+      request.organization,
+      account.lastOrganizationId,
+    );
     return this.database.transaction(async (tx) => {
       await holdPassword(tx, account);
       return this.start(tx, { accountId: account.id, organizationId: id, visitor, method: 'password' });
@@ -86,11 +90,11 @@ export class Sessions {
   }
 
   async describe(principal: Principal): Promise<GetSelfResponse> {
-    const { manager } = this.database;
+    const { database } = this;
     const [operator, organization, organizations, session] = await Promise.all([
-      requireOperator(manager, principal.organizationId, principal.id),
-      readOrganization(manager, principal.organizationId),
-      organizationsOf(manager, principal.id),
+      requireOperator(database, principal.organizationId, principal.id),
+      readOrganization(database, principal.organizationId),
+      organizationsOf(database, principal.id),
       this.current(principal),
     ]);
     const { singleSignOn } = session.details;
@@ -99,26 +103,26 @@ export class Sessions {
 
   async switchTo(principal: Principal, wanted: string, visitor: Visitor): Promise<Started> {
     const { expiresAt } = await this.requireWholeAccount(principal);
-    const { id: organizationId } = choose(await organizationsOf(this.database.manager, principal.id), wanted);
+    const { id: organizationId } = choose(await organizationsOf(this.database, principal.id), wanted);
     return this.database.transaction(async (tx) => {
-      await lockAccount(tx.manager, principal.id);
+      await lockAccount(tx, principal.id);
       const traded = await end(tx, principal, { kinds: ['session'], id: principal.credentialId });
       if (!traded) throw invalidCredential();
       // Switching proves nothing, so it does not prolong the sign-in.
-      const ttlMs = expiresAt.getTime() - Date.now();
+      const ttlMs = -msSince(tx.clock, expiresAt);
       return this.start(tx, { accountId: principal.id, organizationId, visitor, method: 'password', ttlMs });
     });
   }
 
   async changePassword(principal: Principal, request: ChangePasswordRequest, { address }: Visitor): Promise<void> {
     await this.requireWholeAccount(principal);
-    const found = await findAccount(this.database.manager, { id: principal.id });
+    const found = await findAccount(this.database, { id: principal.id });
     const attempt = { email: found?.email ?? '', password: request.currentPassword, address };
     const account = await this.guard.verify(attempt, found);
     const passwordHash = await hashNewPassword(request.newPassword);
     await this.database.transaction(async (tx) => {
       await holdPassword(tx, account);
-      await updateAccount(tx.manager, account.id, { passwordHash });
+      await updateAccount(tx, account.id, { passwordHash });
       const exceptId = principal.credentialId;
       await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], subjectId: account.id, exceptId });
       tx.audit(principal.organizationId, principal, { action: 'identity.password.changed', subjectId: account.id });
@@ -143,7 +147,7 @@ export class Sessions {
   }
 
   private async current({ id: subjectId, credentialId: id = '' }: Principal): Promise<Credential<'session'>> {
-    const [session] = await liveCredentials(this.database.manager, { kinds: ['session'], id, subjectId });
+    const [session] = await liveCredentials(this.database, { kinds: ['session'], id, subjectId });
     if (!session) throw invalidCredential();
     return session;
   }
@@ -157,12 +161,12 @@ export class Sessions {
 
 /** Checking a password is slow, so it is done before the transaction. This confirms that it still stands. */
 export async function holdPassword(tx: Transaction, verified: Account): Promise<void> {
-  if ((await lockAccount(tx.manager, verified.id)).passwordHash !== verified.passwordHash) throw wrongPassword();
+  if ((await lockAccount(tx, verified.id)).passwordHash !== verified.passwordHash) throw wrongPassword();
 }
 
 /** Owners are exempt, so that they can mend the settings when the provider fails. */
 export async function mustUseProvider(tx: Transaction, organizationId: string, { role }: Operator): Promise<boolean> {
-  return role !== 'ROLE_OWNER' && (await findProvider(tx.manager, organizationId))?.settings.required === true;
+  return role !== 'ROLE_OWNER' && (await findProvider(tx, organizationId))?.settings.required === true;
 }
 
 export function providerRequired(): Error {

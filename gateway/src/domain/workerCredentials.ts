@@ -27,7 +27,7 @@ export class WorkerCredentials {
     const { id: subjectId, name, epoch } = worker;
 
     return this.database.transaction(async (tx) => {
-      for (const { id, details } of await liveCredentials(tx.manager, {
+      for (const { id, details } of await liveCredentials(tx, {
         kinds: ['worker'],
         organizationId,
         subjectId,

@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema } from 'typeorm';
 
 export interface StoredAuthority {
   /** In PEM. */
@@ -14,11 +15,11 @@ export const authorityEntity = new EntitySchema<StoredAuthority & { name: string
   columns: { name: columns.key, certificate: columns.text, sealedKey: columns.text },
 });
 
-export function findAuthority(manager: EntityManager): Promise<StoredAuthority | null> {
+export function findAuthority({ manager }: Session): Promise<StoredAuthority | null> {
   return manager.findOneBy(authorityEntity, { name: NAME });
 }
 
-export async function insertAuthority(manager: EntityManager, authority: StoredAuthority): Promise<StoredAuthority> {
+export async function insertAuthority({ manager }: Session, authority: StoredAuthority): Promise<StoredAuthority> {
   await manager.insert(authorityEntity, { ...authority, name: NAME });
   return authority;
 }

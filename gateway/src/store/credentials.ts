@@ -1,8 +1,10 @@
+import type { Clock } from '@nythronix/kit/common/clock';
 import { columns } from '@nythronix/kit/service/store/columns';
 import type { Labels } from '@nythronix/kit/common/labels';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
-import { type EntityManager, EntitySchema, type FindOptionsWhere, In, LessThan, MoreThan, Not } from 'typeorm';
+import { EntitySchema, type FindOptionsWhere, In, LessThan, MoreThan, Not } from 'typeorm';
 import type { Rights } from './memberships.ts';
 
 /** Woken when any credential is revised. */
@@ -73,8 +75,8 @@ export const credentialEntity = new EntitySchema<Credential>({
   },
 });
 
-export function isLive({ revoked, expiresAt }: Credential): boolean {
-  return !revoked && expiresAt.getTime() > Date.now();
+export function isLive({ revoked, expiresAt }: Credential, clock: Clock): boolean {
+  return !revoked && expiresAt > clock.now();
 }
 
 function matching({ kinds, exceptId, ...equal }: CredentialFilter): FindOptionsWhere<Credential> {
@@ -82,13 +84,9 @@ function matching({ kinds, exceptId, ...equal }: CredentialFilter): FindOptionsW
   return { kind: In(kinds), ...(exceptId && { id: Not(exceptId) }), ...Object.fromEntries(given) };
 }
 
-function live(filter: CredentialFilter): FindOptionsWhere<Credential> {
-  return { ...matching(filter), revoked: false, expiresAt: MoreThan(new Date()) };
-}
-
 /** Inside a transaction it also locks the row. */
 export async function findCredential(
-  manager: EntityManager,
+  { manager }: Session,
   where: { tokenHash: string } | { requestKey: string },
 ): Promise<AnyCredential | undefined> {
   const lock = manager.queryRunner?.isTransactionActive ? FOR_UPDATE : undefined;
@@ -96,25 +94,30 @@ export async function findCredential(
 }
 
 /** Revoked and expired ones count. */
-export function credentialExists(manager: EntityManager, filter: CredentialFilter): Promise<boolean> {
+export function credentialExists({ manager }: Session, filter: CredentialFilter): Promise<boolean> {
   return manager.existsBy(credentialEntity, matching(filter));
 }
 
 /** Newest first. */
 export async function liveCredentials<Kind extends CredentialKind>(
-  manager: EntityManager,
+  { manager, clock }: Session,
   filter: CredentialFilter<Kind>,
   { beforeId, limit }: { beforeId?: string; limit?: number } = {},
 ): Promise<Credential<Kind>[]> {
-  const where = { ...live(filter), ...(beforeId && { id: LessThan(beforeId) }) };
+  const where = {
+    ...matching(filter),
+    revoked: false,
+    expiresAt: MoreThan(clock.now()),
+    ...(beforeId && { id: LessThan(beforeId) }),
+  };
   return (await manager.find(credentialEntity, { where, order: { id: 'DESC' }, take: limit })) as Credential<Kind>[];
 }
 
-export async function insertCredential(manager: EntityManager, credential: Credential): Promise<void> {
+export async function insertCredential({ manager }: Session, credential: Credential): Promise<void> {
   await manager.insert(credentialEntity, credential);
 }
 
-export async function saveDetails(manager: EntityManager, { id, details }: Credential): Promise<void> {
+export async function saveDetails({ manager }: Session, { id, details }: Credential): Promise<void> {
   await manager.update(credentialEntity, { id }, { details });
 }
 
@@ -124,7 +127,7 @@ export async function reviseCredentials<Kind extends CredentialKind>(
   filter: CredentialFilter<Kind>,
   change: Partial<Pick<Credential, 'revoked' | 'expiresAt'>> = {},
 ): Promise<Credential<Kind>[]> {
-  const found = await liveCredentials(tx.manager, filter);
+  const found = await liveCredentials(tx, filter);
   if (found.length === 0) return [];
   const { affected } = await tx.manager.update(
     credentialEntity,
@@ -139,7 +142,7 @@ export function revokeCredentials<Kind extends CredentialKind>(
   tx: Transaction,
   filter: CredentialFilter<Kind>,
 ): Promise<Credential<Kind>[]> {
-  return reviseCredentials(tx, filter, { revoked: true, expiresAt: new Date() });
+  return reviseCredentials(tx, filter, { revoked: true, expiresAt: tx.clock.now() });
 }
 
 export interface Revision {
@@ -149,7 +152,7 @@ export interface Revision {
 }
 
 /** By the database's clock, which all replicas share. */
-export function recentRevisions(manager: EntityManager, withinSecs: number): Promise<Revision[]> {
+export function recentRevisions({ manager }: Session, withinSecs: number): Promise<Revision[]> {
   return manager.query<Revision[]>(
     `SELECT token_hash AS tokenHash, revision, revoked FROM identity_credentials
      WHERE revised_at > NOW(3) - INTERVAL ? SECOND`,
@@ -157,6 +160,6 @@ export function recentRevisions(manager: EntityManager, withinSecs: number): Pro
   );
 }
 
-export async function deleteCredentialsExpiredBefore(manager: EntityManager, time: Date): Promise<void> {
+export async function deleteCredentialsExpiredBefore({ manager }: Session, time: Date): Promise<void> {
   await manager.delete(credentialEntity, { expiresAt: LessThan(time) });
 }

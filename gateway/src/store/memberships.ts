@@ -1,7 +1,8 @@
 import { columns } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
-import { type EntityManager, EntitySchema, IsNull, Not } from 'typeorm';
+import { EntitySchema, IsNull, Not } from 'typeorm';
 
 export type Rights = Pick<Operator, 'role' | 'categories'>;
 
@@ -36,7 +37,7 @@ interface OperatorRow {
 }
 
 async function selectOperators(
-  manager: EntityManager,
+  { manager }: Session,
   organizationId: string,
   condition: string,
   values: unknown[],
@@ -56,55 +57,51 @@ async function selectOperators(
 }
 
 export async function findOperator(
-  manager: EntityManager,
+  session: Session,
   organizationId: string,
   emailOrId: string,
 ): Promise<Operator | undefined> {
   const condition = emailOrId.includes('@') ? 'a.email = ?' : 'a.id = ?';
-  return (await selectOperators(manager, organizationId, condition, [emailOrId])).at(0);
+  return (await selectOperators(session, organizationId, condition, [emailOrId])).at(0);
 }
 
 export async function findOperatorBySubject(
-  manager: EntityManager,
+  session: Session,
   organizationId: string,
   providerSubject: string,
 ): Promise<Operator | undefined> {
-  return (await selectOperators(manager, organizationId, 'm.provider_subject = ?', [providerSubject])).at(0);
+  return (await selectOperators(session, organizationId, 'm.provider_subject = ?', [providerSubject])).at(0);
 }
 
-export function hasProviderSubject(
-  manager: EntityManager,
-  organizationId: string,
-  accountId: string,
-): Promise<boolean> {
+export function hasProviderSubject({ manager }: Session, organizationId: string, accountId: string): Promise<boolean> {
   return manager.existsBy(membershipEntity, { organizationId, accountId, providerSubject: Not(IsNull()) });
 }
 
 export function operatorsAfter(
-  manager: EntityManager,
+  session: Session,
   organizationId: string,
   email: string,
   limit: number,
 ): Promise<Operator[]> {
-  return selectOperators(manager, organizationId, 'a.email > ? ORDER BY a.email LIMIT ?', [email, limit]);
+  return selectOperators(session, organizationId, 'a.email > ? ORDER BY a.email LIMIT ?', [email, limit]);
 }
 
 /** The oldest account first. */
-export function activeOwners(manager: EntityManager, organizationId: string): Promise<Operator[]> {
-  return selectOperators(manager, organizationId, "m.role = 'ROLE_OWNER' AND m.active ORDER BY a.id", []);
+export function activeOwners(session: Session, organizationId: string): Promise<Operator[]> {
+  return selectOperators(session, organizationId, "m.role = 'ROLE_OWNER' AND m.active ORDER BY a.id", []);
 }
 
 /** A deactivated membership counts, because it can be restored. */
-export function belongsElsewhere(manager: EntityManager, organizationId: string, accountId: string): Promise<boolean> {
+export function belongsElsewhere({ manager }: Session, organizationId: string, accountId: string): Promise<boolean> {
   return manager.existsBy(membershipEntity, { accountId, organizationId: Not(organizationId) });
 }
 
-export async function insertMembership(manager: EntityManager, membership: Omit<Membership, 'active'>): Promise<void> {
+export async function insertMembership({ manager }: Session, membership: Omit<Membership, 'active'>): Promise<void> {
   await manager.insert(membershipEntity, { ...membership, active: true });
 }
 
 export async function updateMembership(
-  manager: EntityManager,
+  { manager }: Session,
   where: { organizationId: string; accountId?: string },
   change: Partial<Membership>,
 ): Promise<void> {

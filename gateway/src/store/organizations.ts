@@ -1,7 +1,8 @@
 import { columns } from '@nythronix/kit/service/store/columns';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Organization } from '@nythronix/proto/identity';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
+import { EntitySchema, In } from 'typeorm';
 import { membershipEntity } from './memberships.ts';
 
 export interface StoredOrganization extends Organization {
@@ -15,37 +16,37 @@ export const organizationEntity = new EntitySchema<StoredOrganization>({
   columns: { id: key, name: text, timeZone: text, creatorId: text, requestKey: text },
 });
 
-export function readOrganization(manager: EntityManager, id: string): Promise<Organization> {
+export function readOrganization({ manager }: Session, id: string): Promise<Organization> {
   return manager.findOneByOrFail(organizationEntity, { id });
 }
 
 /** Held by every change to an organization's people, so each sees the outcome of the one before. */
-export function lockOrganization(manager: EntityManager, id: string): Promise<Organization> {
+export function lockOrganization({ manager }: Session, id: string): Promise<Organization> {
   return manager.findOneOrFail(organizationEntity, { where: { id }, lock: FOR_UPDATE });
 }
 
 export function findOrganizationByRequest(
-  manager: EntityManager,
+  { manager }: Session,
   requestKey: string,
 ): Promise<StoredOrganization | null> {
   return manager.findOneBy(organizationEntity, { requestKey });
 }
 
 /** Those in which the account is active, by name. */
-export async function organizationsOf(manager: EntityManager, accountId: string): Promise<Organization[]> {
+export async function organizationsOf({ manager }: Session, accountId: string): Promise<Organization[]> {
   const memberships = await manager.findBy(membershipEntity, { accountId, active: true });
   const ids = memberships.map(({ organizationId }) => organizationId);
   return manager.find(organizationEntity, { where: { id: In(ids) }, order: { name: 'ASC', id: 'ASC' } });
 }
 
-export function countOrganizationsCreatedBy(manager: EntityManager, creatorId: string): Promise<number> {
+export function countOrganizationsCreatedBy({ manager }: Session, creatorId: string): Promise<number> {
   return manager.countBy(organizationEntity, { creatorId });
 }
 
-export async function insertOrganization(manager: EntityManager, organization: StoredOrganization): Promise<void> {
+export async function insertOrganization({ manager }: Session, organization: StoredOrganization): Promise<void> {
   await manager.insert(organizationEntity, organization);
 }
 
-export async function updateOrganization(manager: EntityManager, { id, name, timeZone }: Organization): Promise<void> {
+export async function updateOrganization({ manager }: Session, { id, name, timeZone }: Organization): Promise<void> {
   await manager.update(organizationEntity, { id }, { name, timeZone });
 }

@@ -1,6 +1,7 @@
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { IdentityProvider } from '@nythronix/proto/identity';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema } from 'typeorm';
 
 export interface StoredProvider {
   organizationId: string;
@@ -13,20 +14,20 @@ export const providerEntity = new EntitySchema<StoredProvider>({
   columns: { organizationId: columns.key, settings: messageColumn(IdentityProvider), sealedClientSecret: columns.text },
 });
 
-export function findProvider(manager: EntityManager, organizationId: string): Promise<StoredProvider | null> {
+export function findProvider({ manager }: Session, organizationId: string): Promise<StoredProvider | null> {
   return manager.findOneBy(providerEntity, { organizationId });
 }
 
 /** Undefined if no organization has one, or several do. */
-export async function onlyProvider(manager: EntityManager): Promise<StoredProvider | undefined> {
+export async function onlyProvider({ manager }: Session): Promise<StoredProvider | undefined> {
   const providers = await manager.find(providerEntity, { take: 2 });
   return providers.length === 1 ? providers[0] : undefined;
 }
 
-export async function insertProvider(manager: EntityManager, provider: StoredProvider): Promise<void> {
+export async function insertProvider({ manager }: Session, provider: StoredProvider): Promise<void> {
   await manager.insert(providerEntity, provider);
 }
 
-export async function deleteProvider(manager: EntityManager, organizationId: string): Promise<void> {
+export async function deleteProvider({ manager }: Session, organizationId: string): Promise<void> {
   await manager.delete(providerEntity, { organizationId });
 }

@@ -1,4 +1,5 @@
 import { whyLacksCategories } from '@nythronix/kit/common/approvers';
+import { addMs } from '@nythronix/kit/common/clock';
 import { refused, requestIdReused } from '@nythronix/kit/common/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
@@ -65,7 +66,7 @@ export class Cards {
       tuning: await this.policies.inForce(organizationId),
     };
     return this.once(request, async (transaction) => {
-      if (taskId && (await hasTaskEnded(transaction.manager, { organizationId, taskId }))) {
+      if (taskId && (await hasTaskEnded(transaction, { organizationId, taskId }))) {
         throw refused('task.not_live', 'The task has ended, so no card was posted.');
       }
       const card = await this.post(transaction, request, asked);
@@ -87,9 +88,9 @@ export class Cards {
       tuning: await this.policies.inForce(organizationId),
     };
     return this.once(request, async (transaction) => {
-      const old = await lockApproval(transaction.manager, { organizationId, id: approvalId });
+      const old = await lockApproval(transaction, { organizationId, id: approvalId });
       const { plan } = old;
-      const refusal = whyNotPending(old) ?? whyLacksCategories(editor, plan.categories);
+      const refusal = whyNotPending(old, transaction.clock.now()) ?? whyLacksCategories(editor, plan.categories);
       if (refusal) throw refusal;
       if (plan.skillCall)
         throw refused('approval.not_editable', 'A skill call cannot be edited. Reject it with a comment.');
@@ -107,7 +108,7 @@ export class Cards {
       await revise(transaction, old, {
         state: 'APPROVAL_STATE_SUPERSEDED',
         supersededById: card.id,
-        liveUntil: new Date(),
+        liveUntil: transaction.clock.now(),
       });
       const details = { supersedes_id: old.id, previous_command: plan.command };
       transaction.audit(organizationId, editor, factAbout(card, 'chat.approval.edited', details));
@@ -116,7 +117,7 @@ export class Cards {
   }
 
   async get(reader: Principal, id: string): Promise<Approval> {
-    const stored = await getApproval(this.platform.database.manager, { organizationId: reader.organizationId, id });
+    const stored = await getApproval(this.platform.database, { organizationId: reader.organizationId, id });
     if (!seesAll(reader) && stored.plan.requester?.id !== reader.id) throw approvalNotFound();
     return approvalOf(stored);
   }
@@ -132,11 +133,11 @@ export class Cards {
   }
 
   list(organizationId: string, request: ListApprovalsRequest): Promise<Page<Approval>> {
-    const { manager } = this.platform.database;
+    const { database } = this.platform;
     const state = request.state === 'APPROVAL_STATE_UNSPECIFIED' ? undefined : request.state;
     return readPage<Approval>(request, {
       read: async (beforeId, limit) =>
-        (await listApprovals(manager, { organizationId, state, channelId: request.channelId, beforeId, limit })).map(
+        (await listApprovals(database, { organizationId, state, channelId: request.channelId, beforeId, limit })).map(
           approvalOf,
         ),
       cursorOf: (approval) => approval.id,
@@ -149,7 +150,7 @@ export class Cards {
     post: (transaction: Transaction) => Promise<StoredApproval>,
   ): Promise<Approval> {
     const card = await this.platform.database.transaction(async (transaction) => {
-      const earlier = await findByRequest(transaction.manager, request.requestKey);
+      const earlier = await findByRequest(transaction, request.requestKey);
       if (earlier && earlier.requestHash !== request.requestHash) throw requestIdReused();
       return earlier ?? post(transaction);
     });
@@ -158,8 +159,8 @@ export class Cards {
 
   private async post(transaction: Transaction, request: CardRequest, asked: Approval): Promise<StoredApproval> {
     const { tuning, ...keys } = request;
-    const createTime = new Date();
-    const expireTime = new Date(createTime.getTime() + this.cardTtlMs);
+    const createTime = transaction.clock.now();
+    const expireTime = addMs(createTime, this.cardTtlMs);
     const plan: Approval = { ...completePlan(asked, tuning), id: newId(), createTime, expireTime };
     const card: StoredApproval = {
       ...keys,
@@ -177,7 +178,7 @@ export class Cards {
       withdrawalReason: '',
       decisions: [],
     };
-    await insertApproval(transaction.manager, card);
+    await insertApproval(transaction, card);
     announce(transaction, card);
     return card;
   }

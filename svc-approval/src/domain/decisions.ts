@@ -36,10 +36,12 @@ export class Decisions {
     const { organizationId } = operator;
     const tuning = await this.policies.inForce(organizationId);
     const result = await this.database.transaction(async (transaction) => {
-      const card = await lockApproval(transaction.manager, { organizationId, id: request.approvalId });
+      const card = await lockApproval(transaction, { organizationId, id: request.approvalId });
       // A rule made since the card was posted binds it too.
       const twoPerson = card.twoPerson || takesTwoPeople(card.plan, tuning);
-      const refusal = refusalOf(operator, { ...card, twoPerson }, request.approve, tuning);
+      const refusal =
+        whyNotPending(card, transaction.clock.now()) ??
+        (request.approve ? whyApprovalIsRefused(operator, { ...card, twoPerson }, tuning) : undefined);
       if (!refusal) return this.record(transaction, operator, { ...card, twoPerson }, request);
       // Returned and not thrown, so that its audit event commits.
       transaction.audit(organizationId, operator, factAbout(card, 'chat.approval.refused', { code: refusal.code }));
@@ -63,9 +65,9 @@ export class Decisions {
       operatorName: operator.name,
       approved: request.approve,
       comment: request.comment.trim(),
-      time: new Date(),
+      time: transaction.clock.now(),
     };
-    await insertDecision(transaction.manager, decision);
+    await insertDecision(transaction, decision);
     const decided = { ...card, decisions: [...card.decisions, decision] };
 
     const change: ApprovalChange = !request.approve
@@ -97,15 +99,8 @@ function hasEnoughApprovers({ twoPerson, decisions, plan }: StoredApproval): boo
   return !twoPerson || decisions.filter((decision) => !hasAsked(decision.operatorId, plan)).length >= 2;
 }
 
-/** Anyone who may decide may say no: it changes nothing on a machine. */
-function refusalOf(
-  operator: Principal,
-  card: StoredApproval,
-  approve: boolean,
-  tuning: PolicyTuning,
-): NyxError | undefined {
-  const closed = whyNotPending(card);
-  if (closed || !approve) return closed;
+/** A rejection needs none of this: it changes nothing on a machine. */
+function whyApprovalIsRefused(operator: Principal, card: StoredApproval, tuning: PolicyTuning): NyxError | undefined {
   // The policy may have been tightened since the card was posted.
   const present = classifyPlan(card.plan, tuning);
   if (present.verdict === 'VERDICT_DENIED') return forbidden('policy.denied', present.reason);

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { addMs } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, hasCode, refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Approval, GetTokenResponse, RedeemTokenRequest } from '@nythronix/proto/approval';
-import type { EntityManager } from 'typeorm';
 import {
   type ApprovalChange,
   getApproval,
@@ -32,11 +33,11 @@ export class Grants {
   }
 
   /** Starts the clock of a card that has just been approved. A self-starting one gets its grants later, in turn. */
-  async open({ manager }: Transaction, { id, plan }: StoredApproval): Promise<ApprovalChange> {
-    const approveTime = new Date();
-    const liveUntil = after(approveTime, plan.rollout ? plan.rollout.deadlineSecs * 1000 : this.tokenTtlMs);
+  async open(transaction: Transaction, { id, plan }: StoredApproval): Promise<ApprovalChange> {
+    const approveTime = transaction.clock.now();
+    const liveUntil = addMs(approveTime, plan.rollout ? plan.rollout.deadlineSecs * 1000 : this.tokenTtlMs);
     if (!plan.selfStarting) {
-      await insertGrant(manager, {
+      await insertGrant(transaction, {
         approvalId: id,
         machineId: soleMachineId(plan),
         expireTime: liveUntil,
@@ -47,8 +48,8 @@ export class Grants {
   }
 
   async tokenOfRequester(caller: Principal, approvalId: string): Promise<GetTokenResponse> {
-    const { manager } = this.database;
-    const approval = await getApproval(manager, { organizationId: caller.organizationId, id: approvalId });
+    const { database } = this;
+    const approval = await getApproval(database, { organizationId: caller.organizationId, id: approvalId });
     const { plan } = approval;
     if (plan.requester?.id !== caller.id) throw forbidden('approval.invalid', 'Only the requester gets the token.');
     if (approval.state === 'APPROVAL_STATE_PENDING') {
@@ -58,22 +59,23 @@ export class Grants {
     if (plan.selfStarting)
       throw refused('approval.invalid', 'This approval runs by itself, so its tokens are not given out.');
     const machineId = soleMachineId(plan);
-    const grant = await findGrant(manager, { approvalId: approval.id, machineId });
+    const grant = await findGrant(database, { approvalId: approval.id, machineId });
     return { token: tokenFor(this.secret, approval, machineId), expireTime: grant?.expireTime };
   }
 
   issue(organizationId: string, key: GrantKey): Promise<string> {
-    return this.database.transaction(async ({ manager }) => {
-      const approval = await lockApproval(manager, { organizationId, id: key.approvalId });
+    return this.database.transaction(async (transaction) => {
+      const approval = await lockApproval(transaction, { organizationId, id: key.approvalId });
       const { plan, liveUntil, approveTime } = approval;
       if (!plan.targets.some((target) => target.machineId === key.machineId)) throw agentMismatch(plan);
-      if (!(await findGrant(manager, key))) {
+      if (!(await findGrant(transaction, key))) {
         requireApproved(approval);
-        const now = new Date();
-        const isLateStart = !approveTime || after(approveTime, this.tokenTtlMs) <= now;
-        if (liveUntil <= now || (isLateStart && (await countSpentGrants(manager, approval.id)) === 0)) throw expired();
-        const expireTime = new Date(Math.min(after(now, this.tokenTtlMs).getTime(), liveUntil.getTime()));
-        await insertGrant(manager, { ...key, expireTime, executionId: null });
+        const now = transaction.clock.now();
+        const isLateStart = !approveTime || addMs(approveTime, this.tokenTtlMs) <= now;
+        if (liveUntil <= now || (isLateStart && (await countSpentGrants(transaction, approval.id)) === 0))
+          throw expired();
+        const expireTime = new Date(Math.min(addMs(now, this.tokenTtlMs).getTime(), liveUntil.getTime()));
+        await insertGrant(transaction, { ...key, expireTime, executionId: null });
       }
       return tokenFor(this.secret, approval, key.machineId);
     });
@@ -85,11 +87,13 @@ export class Grants {
     const claim = claimOf(token);
     if (!claim) throw invalidToken();
 
-    return this.database.transaction(async ({ manager }) => {
-      const approval = await lockApproval(manager, { organizationId, id: claim.approvalId }).catch((error: unknown) => {
-        throw hasCode(error, 'approval.not_found') ? invalidToken() : error;
-      });
-      const grant = await findGrant(manager, claim);
+    return this.database.transaction(async (transaction) => {
+      const approval = await lockApproval(transaction, { organizationId, id: claim.approvalId }).catch(
+        (error: unknown) => {
+          throw hasCode(error, 'approval.not_found') ? invalidToken() : error;
+        },
+      );
+      const grant = await findGrant(transaction, claim);
       if (!grant || !isSameToken(token, tokenFor(this.secret, approval, claim.machineId))) throw invalidToken();
       requireSamePlan(approval.plan, grant.machineId, request);
 
@@ -98,14 +102,14 @@ export class Grants {
       if (grant.executionId !== null && !isRepeat)
         throw refused('approval.used', 'This token has been used. Ask for approval again.');
       requireApproved(approval);
-      if (grant.expireTime <= new Date()) throw expired();
-      if (approval.plan.guard) await requireGuardAllowed(manager, approval);
+      if (grant.expireTime <= transaction.clock.now()) throw expired();
+      if (approval.plan.guard) await requireGuardAllowed(transaction, approval);
       if (isRepeat) return approvalOf(approval);
 
-      await spendGrant(manager, grant, request.executionId);
+      await spendGrant(transaction, grant, request.executionId);
       const targetCount = approval.plan.targets.length;
-      if (targetCount <= 1 || (await countSpentGrants(manager, approval.id)) === targetCount) {
-        await updateApproval(manager, approval.id, { liveUntil: new Date() });
+      if (targetCount <= 1 || (await countSpentGrants(transaction, approval.id)) === targetCount) {
+        await updateApproval(transaction, approval.id, { liveUntil: transaction.clock.now() });
       }
       return approvalOf(approval);
     });
@@ -130,8 +134,8 @@ function requireSamePlan(plan: Approval, grantedMachineId: string, request: Rede
 }
 
 /** svc-exec has just had the command classified, but has not seen the check and the rollback. */
-async function requireGuardAllowed(manager: EntityManager, { organizationId, plan }: StoredApproval): Promise<void> {
-  const { verdict, reason } = classifyPlan(plan, (await readPolicy(manager, organizationId)).tuning);
+async function requireGuardAllowed(session: Session, { organizationId, plan }: StoredApproval): Promise<void> {
+  const { verdict, reason } = classifyPlan(plan, (await readPolicy(session, organizationId)).tuning);
   if (verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', reason);
 }
 
@@ -143,10 +147,6 @@ function requireApproved({ state, withdrawalReason }: StoredApproval): void {
 
 function soleMachineId(plan: Approval): string {
   return plan.targets[0]?.machineId ?? '';
-}
-
-function after(time: Date, durationMs: number): Date {
-  return new Date(time.getTime() + durationMs);
 }
 
 function invalidToken(): Error {

@@ -28,7 +28,7 @@ export class Policies {
   }
 
   get(organizationId: string): Promise<StoredPolicy> {
-    return readPolicy(this.database.manager, organizationId);
+    return readPolicy(this.database, organizationId);
   }
 
   /** With the host's own secret paths, which no organization can remove. */
@@ -41,7 +41,7 @@ export class Policies {
     const { organizationId } = editor;
     const tuning = normalized(typed);
     return this.database.transaction(async (transaction) => {
-      const before = await readPolicy(transaction.manager, organizationId);
+      const before = await readPolicy(transaction, organizationId);
       if (before.revision !== readRevision) throw changedMeanwhile();
       const edits = editsBetween(before.tuning, tuning);
       if (edits.length === 0) return before;
@@ -51,7 +51,7 @@ export class Policies {
         throw forbidden('policy.owner_only', `Only an owner loosens the policy (${loosening.name}). Ask one.`);
       }
       const after = { organizationId, revision: before.revision + 1, tuning };
-      if (!(await writePolicy(transaction.manager, after))) throw changedMeanwhile();
+      if (!(await writePolicy(transaction, after))) throw changedMeanwhile();
       const details = Object.fromEntries(edits.map(({ name, entries }) => [name, entries.join('\n')]));
       transaction.audit(organizationId, editor, { action: 'approval.policy.updated', details });
       return after;

@@ -30,7 +30,7 @@ export async function revise(
   change: ApprovalChange,
 ): Promise<StoredApproval> {
   const revision = stored.revision + 1;
-  await updateApproval(transaction.manager, stored.id, { ...change, revision });
+  await updateApproval(transaction, stored.id, { ...change, revision });
   const revised = { ...stored, ...change, revision };
   announce(transaction, revised);
   return revised;

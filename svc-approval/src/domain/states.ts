@@ -7,9 +7,9 @@ export function stateName(state: ApprovalState): string {
 }
 
 /** A card lapses at its time, whether or not the sweep has marked it yet. */
-export function whyNotPending({ state, liveUntil }: StoredApproval): NyxError | undefined {
+export function whyNotPending({ state, liveUntil }: StoredApproval, now: Date): NyxError | undefined {
   const isPending = state === 'APPROVAL_STATE_PENDING';
-  if (state === 'APPROVAL_STATE_EXPIRED' || (isPending && liveUntil <= new Date())) {
+  if (state === 'APPROVAL_STATE_EXPIRED' || (isPending && liveUntil <= now)) {
     return refused('approval.expired', 'Nobody decided this card in time. Ask for approval again.');
   }
   return isPending ? undefined : refused('approval.already_decided', `This card is already ${stateName(state)}.`);

@@ -27,37 +27,39 @@ export class Withdrawals {
   }
 
   async withdraw(organizationId: string, request: WithdrawApprovalsRequest): Promise<void> {
-    const { manager } = this.database;
-    if (request.taskId) await markTaskEnded(manager, { organizationId, taskId: request.taskId });
-    const affected = (await findLive(manager, organizationId)).filter((approval) => isInScope(approval, request));
+    const { database } = this;
+    if (request.taskId) await markTaskEnded(database, { organizationId, taskId: request.taskId });
+    const affected = (await findLive(database, organizationId)).filter((approval) => isInScope(approval, request));
     await this.eachLocked(affected, async (transaction, approval) => {
-      if (isLive(approval)) await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', request.reason);
+      if (isLive(approval, transaction.clock.now()))
+        await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', request.reason);
       // An edit came between the search and the lock.
       else if (approval.supersededById) {
-        const successor = await lockApproval(transaction.manager, { organizationId, id: approval.supersededById });
-        if (isLive(successor)) await end(transaction, successor, 'APPROVAL_STATE_WITHDRAWN', request.reason);
+        const successor = await lockApproval(transaction, { organizationId, id: approval.supersededById });
+        if (isLive(successor, transaction.clock.now()))
+          await end(transaction, successor, 'APPROVAL_STATE_WITHDRAWN', request.reason);
       }
     });
   }
 
   async expireCards(): Promise<void> {
-    await this.eachLocked(await findLapsedCards(this.database.manager), async (transaction, approval) => {
+    await this.eachLocked(await findLapsedCards(this.database), async (transaction, approval) => {
       if (approval.state === 'APPROVAL_STATE_PENDING') await end(transaction, approval, 'APPROVAL_STATE_EXPIRED');
     });
   }
 
   /** A masked plan is not the one that was approved, so it must never run. */
   async mask(organizationId: string, masking: Masking): Promise<void> {
-    const holding = await findHolding(this.database.manager, organizationId, textsOf(masking));
+    const holding = await findHolding(this.database, organizationId, textsOf(masking));
     await this.eachLocked(holding, async (transaction, approval) => {
       const plan = maskText(approval.plan, masking);
       const decisions = approval.decisions.map((decision) => ({
         ...decision,
         comment: maskText(decision.comment, masking),
       }));
-      await updateApproval(transaction.manager, approval.id, { plan });
-      for (const decision of decisions) await replaceComment(transaction.manager, decision);
-      if (!isLive(approval)) return;
+      await updateApproval(transaction, approval.id, { plan });
+      for (const decision of decisions) await replaceComment(transaction, decision);
+      if (!isLive(approval, transaction.clock.now())) return;
       await end(
         transaction,
         { ...approval, plan, decisions },
@@ -72,15 +74,13 @@ export class Withdrawals {
     work: (transaction: Transaction, approval: StoredApproval) => Promise<void>,
   ): Promise<void> {
     for (const key of keys) {
-      await this.database.transaction(async (transaction) =>
-        work(transaction, await lockApproval(transaction.manager, key)),
-      );
+      await this.database.transaction(async (transaction) => work(transaction, await lockApproval(transaction, key)));
     }
   }
 }
 
-function isLive({ state, liveUntil }: StoredApproval): boolean {
-  return (state === 'APPROVAL_STATE_PENDING' || state === 'APPROVAL_STATE_APPROVED') && liveUntil > new Date();
+function isLive({ state, liveUntil }: StoredApproval, now: Date): boolean {
+  return (state === 'APPROVAL_STATE_PENDING' || state === 'APPROVAL_STATE_APPROVED') && liveUntil > now;
 }
 
 function isInScope({ id, plan, decisions }: StoredApproval, scope: WithdrawApprovalsRequest): boolean {
@@ -102,7 +102,7 @@ async function end(
   withdrawalReason = '',
 ): Promise<void> {
   const { organizationId } = approval;
-  await revise(transaction, approval, { state, withdrawalReason, liveUntil: new Date() });
+  await revise(transaction, approval, { state, withdrawalReason, liveUntil: transaction.clock.now() });
   const fact = factAbout(approval, `chat.approval.${stateName(state)}`, { reason: withdrawalReason });
   transaction.audit(organizationId, servicePrincipal('approval', organizationId), fact);
 }

@@ -1,8 +1,9 @@
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
 import { notFound } from '@nythronix/kit/common/errors';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { Approval, type ApprovalState } from '@nythronix/proto/approval';
-import { type EntityManager, EntitySchema, type FindManyOptions, LessThan, MoreThan } from 'typeorm';
+import { EntitySchema, type FindManyOptions, LessThan, MoreThan } from 'typeorm';
 import { findDecisions, type StoredDecision } from './decisions.ts';
 
 interface ApprovalRow {
@@ -60,11 +61,11 @@ export const approvalEntity = new EntitySchema<ApprovalRow>({
   },
 });
 
-async function find(manager: EntityManager, options: FindManyOptions<ApprovalRow>): Promise<StoredApproval[]> {
-  const rows = await manager.find(approvalEntity, options);
+async function find(session: Session, options: FindManyOptions<ApprovalRow>): Promise<StoredApproval[]> {
+  const rows = await session.manager.find(approvalEntity, options);
   if (rows.length === 0) return [];
   const decisions = await findDecisions(
-    manager,
+    session,
     rows.map((row) => row.id),
   );
   return rows.map((row) => ({ ...row, decisions: decisions.filter((decision) => decision.approvalId === row.id) }));
@@ -74,31 +75,25 @@ export function approvalNotFound(): Error {
   return notFound('approval.not_found', 'There is no such approval. Check its id.');
 }
 
-export async function getApproval(
-  manager: EntityManager,
-  { organizationId, id }: ApprovalKey,
-): Promise<StoredApproval> {
-  const [approval] = await find(manager, { where: { organizationId, id } });
+export async function getApproval(session: Session, { organizationId, id }: ApprovalKey): Promise<StoredApproval> {
+  const [approval] = await find(session, { where: { organizationId, id } });
   if (!approval) throw approvalNotFound();
   return approval;
 }
 
 /** Every change to an approval, its decisions or its grants is made under this lock. */
-export async function lockApproval(
-  manager: EntityManager,
-  { organizationId, id }: ApprovalKey,
-): Promise<StoredApproval> {
-  const [approval] = await find(manager, { where: { organizationId, id }, lock: FOR_UPDATE });
+export async function lockApproval(session: Session, { organizationId, id }: ApprovalKey): Promise<StoredApproval> {
+  const [approval] = await find(session, { where: { organizationId, id }, lock: FOR_UPDATE });
   if (!approval) throw approvalNotFound();
   return approval;
 }
 
-export async function findByRequest(manager: EntityManager, requestKey: string): Promise<StoredApproval | undefined> {
-  return (await find(manager, { where: { requestKey } }))[0];
+export async function findByRequest(session: Session, requestKey: string): Promise<StoredApproval | undefined> {
+  return (await find(session, { where: { requestKey } }))[0];
 }
 
 export function listApprovals(
-  manager: EntityManager,
+  session: Session,
   query: { organizationId: string; state?: ApprovalState; channelId?: string; beforeId?: string; limit: number },
 ): Promise<StoredApproval[]> {
   const { organizationId, state, channelId, beforeId, limit } = query;
@@ -108,24 +103,24 @@ export function listApprovals(
     ...(channelId && { channelId }),
     ...(beforeId && { id: LessThan(beforeId) }),
   };
-  return find(manager, { where, order: { id: 'DESC' }, take: limit });
+  return find(session, { where, order: { id: 'DESC' }, take: limit });
 }
 
 /** Those that can still be decided or spent. */
-export function findLive(manager: EntityManager, organizationId: string): Promise<StoredApproval[]> {
-  return find(manager, { where: { organizationId, liveUntil: MoreThan(new Date()) } });
+export function findLive(session: Session, organizationId: string): Promise<StoredApproval[]> {
+  return find(session, { where: { organizationId, liveUntil: MoreThan(session.clock.now()) } });
 }
 
-export function findLapsedCards(manager: EntityManager): Promise<ApprovalKey[]> {
+export function findLapsedCards({ manager, clock }: Session): Promise<ApprovalKey[]> {
   return manager.find(approvalEntity, {
     select: { id: true, organizationId: true },
-    where: { state: 'APPROVAL_STATE_PENDING', liveUntil: LessThan(new Date()) },
+    where: { state: 'APPROVAL_STATE_PENDING', liveUntil: LessThan(clock.now()) },
     take: 200,
   });
 }
 
 /** Those whose plan or comments hold any of the texts. */
-export function findHolding(manager: EntityManager, organizationId: string, texts: string[]): Promise<ApprovalKey[]> {
+export function findHolding({ manager }: Session, organizationId: string, texts: string[]): Promise<ApprovalKey[]> {
   const holds = (column: string): string => texts.map(() => `LOCATE(?, ${column}) > 0`).join(' OR ');
   return manager.query(
     `SELECT id, organization_id AS organizationId FROM approval_approvals approval
@@ -135,10 +130,10 @@ export function findHolding(manager: EntityManager, organizationId: string, text
   );
 }
 
-export async function insertApproval(manager: EntityManager, { decisions, ...row }: StoredApproval): Promise<void> {
+export async function insertApproval({ manager }: Session, { decisions, ...row }: StoredApproval): Promise<void> {
   await manager.insert(approvalEntity, row);
 }
 
-export async function updateApproval(manager: EntityManager, id: string, change: ApprovalChange): Promise<void> {
+export async function updateApproval({ manager }: Session, id: string, change: ApprovalChange): Promise<void> {
   await manager.update(approvalEntity, { id }, change);
 }

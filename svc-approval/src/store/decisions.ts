@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema, In } from 'typeorm';
 
 export interface StoredDecision {
   approvalId: string;
@@ -26,15 +27,15 @@ export const decisionEntity = new EntitySchema<StoredDecision>({
   },
 });
 
-export function findDecisions(manager: EntityManager, approvalIds: string[]): Promise<StoredDecision[]> {
+export function findDecisions({ manager }: Session, approvalIds: string[]): Promise<StoredDecision[]> {
   return manager.find(decisionEntity, { where: { approvalId: In(approvalIds) }, order: { position: 'ASC' } });
 }
 
-export async function insertDecision(manager: EntityManager, decision: StoredDecision): Promise<void> {
+export async function insertDecision({ manager }: Session, decision: StoredDecision): Promise<void> {
   await manager.insert(decisionEntity, decision);
 }
 
-export async function replaceComment(manager: EntityManager, decision: StoredDecision): Promise<void> {
+export async function replaceComment({ manager }: Session, decision: StoredDecision): Promise<void> {
   const { approvalId, position, comment } = decision;
   await manager.update(decisionEntity, { approvalId, position }, { comment });
 }

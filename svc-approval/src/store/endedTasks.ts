@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema } from 'typeorm';
 
 /** A request can arrive after its task's withdrawal, and must not leave a card that nobody waits for. */
 interface EndedTask {
@@ -12,10 +13,10 @@ export const endedTaskEntity = new EntitySchema<EndedTask>({
   columns: { organizationId: columns.key, taskId: columns.key },
 });
 
-export async function markTaskEnded(manager: EntityManager, task: EndedTask): Promise<void> {
+export async function markTaskEnded({ manager }: Session, task: EndedTask): Promise<void> {
   await manager.createQueryBuilder().insert().into(endedTaskEntity).values(task).orIgnore().execute();
 }
 
-export function hasTaskEnded(manager: EntityManager, task: EndedTask): Promise<boolean> {
+export function hasTaskEnded({ manager }: Session, task: EndedTask): Promise<boolean> {
   return manager.existsBy(endedTaskEntity, task);
 }

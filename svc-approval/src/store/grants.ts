@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { type EntityManager, EntitySchema, IsNull, Not } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema, IsNull, Not } from 'typeorm';
 
 export interface GrantKey {
   approvalId: string;
@@ -21,19 +22,19 @@ export const grantEntity = new EntitySchema<Grant>({
   columns: { approvalId: key, machineId: key, expireTime: time, executionId: { ...text, nullable: true } },
 });
 
-export function findGrant(manager: EntityManager, { approvalId, machineId }: GrantKey): Promise<Grant | null> {
+export function findGrant({ manager }: Session, { approvalId, machineId }: GrantKey): Promise<Grant | null> {
   return manager.findOneBy(grantEntity, { approvalId, machineId });
 }
 
-export async function insertGrant(manager: EntityManager, grant: Grant): Promise<void> {
+export async function insertGrant({ manager }: Session, grant: Grant): Promise<void> {
   await manager.insert(grantEntity, grant);
 }
 
 /** The caller holds the approval's lock. */
-export async function spendGrant(manager: EntityManager, key: GrantKey, executionId: string): Promise<void> {
+export async function spendGrant({ manager }: Session, key: GrantKey, executionId: string): Promise<void> {
   await manager.update(grantEntity, { approvalId: key.approvalId, machineId: key.machineId }, { executionId });
 }
 
-export function countSpentGrants(manager: EntityManager, approvalId: string): Promise<number> {
+export function countSpentGrants({ manager }: Session, approvalId: string): Promise<number> {
   return manager.countBy(grantEntity, { approvalId, executionId: Not(IsNull()) });
 }

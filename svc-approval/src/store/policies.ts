@@ -1,6 +1,7 @@
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { PolicyTuning } from '@nythronix/proto/approval';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema } from 'typeorm';
 
 export interface StoredPolicy {
   organizationId: string;
@@ -14,7 +15,7 @@ export const policyEntity = new EntitySchema<StoredPolicy>({
   columns: { organizationId: columns.key, revision: columns.integer, tuning: messageColumn(PolicyTuning) },
 });
 
-export async function readPolicy(manager: EntityManager, organizationId: string): Promise<StoredPolicy> {
+export async function readPolicy({ manager }: Session, organizationId: string): Promise<StoredPolicy> {
   // Plain SQL, since every command passes through here.
   const [row] = await manager.query<{ revision: number; tuning: Buffer }[]>(
     'SELECT revision, tuning FROM approval_policies WHERE organization_id = ?',
@@ -24,7 +25,7 @@ export async function readPolicy(manager: EntityManager, organizationId: string)
 }
 
 /** False if the revision before this one is no longer the stored one. */
-export async function writePolicy(manager: EntityManager, policy: StoredPolicy): Promise<boolean> {
+export async function writePolicy({ manager }: Session, policy: StoredPolicy): Promise<boolean> {
   if (policy.revision === 1) {
     await manager.insert(policyEntity, policy);
     return true;

@@ -24,8 +24,8 @@ export class AuditLog {
   async append(organizationId: string, events: Event[]): Promise<void> {
     const byId = new Map(events.map((event) => [event.id, event]));
     await this.platform.database.transaction(async (transaction) => {
-      const head = await lockHead(transaction.manager, organizationId);
-      const storedIds = await findStoredIds(transaction.manager, [...byId.keys()]);
+      const head = await lockHead(transaction, organizationId);
+      const storedIds = await findStoredIds(transaction, [...byId.keys()]);
       const facts = [...byId.values()].filter(({ id }) => !storedIds.has(id));
       if (facts.length > 0) await extend(transaction, head, facts);
     });
@@ -34,7 +34,7 @@ export class AuditLog {
   list(organizationId: string, request: PageRequest & { filter?: EventFilter }): Promise<Page<Event>> {
     return readPage<Event>(request, {
       read: (cursor, limit) =>
-        findEvents(this.platform.database.manager, {
+        findEvents(this.platform.database, {
           organizationId,
           filter: request.filter,
           order: 'DESC',
@@ -49,7 +49,7 @@ export class AuditLog {
   /** From the oldest on. */
   async *batches(query: Omit<EventQuery, 'order' | 'limit'>): AsyncGenerator<Event[]> {
     for (let { cursor } = query; ;) {
-      const events = await findEvents(this.platform.database.manager, {
+      const events = await findEvents(this.platform.database, {
         ...query,
         cursor,
         order: 'ASC',
@@ -72,7 +72,7 @@ export class AuditLog {
   }
 
   head(organizationId: string): Promise<ChainHead> {
-    return readHead(this.platform.database.manager, organizationId);
+    return readHead(this.platform.database, organizationId);
   }
 
   async verify(organizationId: string, kept: ChainHead[]): Promise<VerifyChainResponse> {
@@ -91,10 +91,16 @@ export class AuditLog {
       });
       if (changed.length === 0) continue;
       await this.platform.database.transaction(async (transaction) => {
-        const head = await lockHead(transaction.manager, organizationId);
-        for (const event of changed) await replaceDetails(transaction.manager, event);
+        const head = await lockHead(transaction, organizationId);
+        for (const event of changed) await replaceDetails(transaction, event);
         const details = Object.fromEntries(changed.map((event) => [event.sequence, hashDetails(event.details)]));
-        const record = { id: newId(), time: new Date(), action: MASKED_ACTION, actor: actorOf(caller), details };
+        const record = {
+          id: newId(),
+          time: transaction.clock.now(),
+          action: MASKED_ACTION,
+          actor: actorOf(caller),
+          details,
+        };
         await extend(transaction, head, [Event.create(record)]);
       });
     }
@@ -120,7 +126,7 @@ async function extend(transaction: Transaction, head: ChainHead, facts: Event[])
     hash = hashEvent(event);
     return { ...event, hash };
   });
-  await insertEvents(transaction.manager, events);
-  await moveHead(transaction.manager, { organizationId, sequence, hash });
+  await insertEvents(transaction, events);
+  await moveHead(transaction, { organizationId, sequence, hash });
   transaction.wake(organizationId);
 }

@@ -1,5 +1,6 @@
 import { createHmac, createPrivateKey, createPublicKey, type KeyObject, sign } from 'node:crypto';
 import { type ChainHead, checkpointStatement, isSignedBy } from '@nythronix/kit/client/auditChain';
+import type { Clock } from '@nythronix/kit/common/clock';
 import { invalid } from '@nythronix/kit/common/errors';
 import type { Checkpoint } from '@nythronix/proto/audit';
 
@@ -10,15 +11,17 @@ const ED25519_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 export class Checkpoints {
   private readonly privateKey: KeyObject;
   private readonly publicKey: string;
+  private readonly clock: Clock;
 
-  constructor(meshSecret: string) {
+  constructor(meshSecret: string, clock: Clock) {
+    this.clock = clock;
     const seed = createHmac('sha256', meshSecret).update('audit checkpoints').digest();
     this.privateKey = createPrivateKey({ key: Buffer.concat([ED25519_PREFIX, seed]), format: 'der', type: 'pkcs8' });
     this.publicKey = createPublicKey(this.privateKey).export({ format: 'jwk' }).x ?? '';
   }
 
   sign(head: ChainHead): Checkpoint {
-    const unsigned: Checkpoint = { ...head, time: new Date(), publicKey: this.publicKey, signature: '' };
+    const unsigned: Checkpoint = { ...head, time: this.clock.now(), publicKey: this.publicKey, signature: '' };
     return { ...unsigned, signature: sign(null, checkpointStatement(unsigned), this.privateKey).toString('base64url') };
   }
 

@@ -1,8 +1,9 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { Table } from '@nythronix/kit/service/store/table';
+import { insertRows } from '@nythronix/kit/service/store/insertRows';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Event, EventFilter } from '@nythronix/proto/audit';
 import { Actor, type ActorKind } from '@nythronix/proto/common';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema } from 'typeorm';
 
 interface EventRow extends Omit<Event, 'actor' | 'details'> {
   actorKind: ActorKind;
@@ -36,8 +37,6 @@ export const eventEntity = new EntitySchema<EventRow>({
   },
 });
 
-const table = new Table(eventEntity);
-
 export interface EventQuery {
   organizationId: string;
   filter?: EventFilter;
@@ -60,15 +59,15 @@ const FILTER_INDEXES = [
 
 const MAX_STRETCH_EVENTS = 50_000;
 
-export async function findEvents(manager: EntityManager, query: EventQuery): Promise<Event[]> {
+export async function findEvents(session: Session, query: EventQuery): Promise<Event[]> {
   const { organizationId, filter, order, cursor, limit, holding } = query;
   const conditions = FILTER_INDEXES.filter(([field]) => filter?.[field]);
-  const select = manager.createQueryBuilder(eventEntity, 'event').where({ organizationId });
+  const select = session.manager.createQueryBuilder(eventEntity, 'event').where({ organizationId });
   for (const [field] of conditions) select.andWhere({ [field]: filter?.[field] });
   if (conditions[0]) select.useIndex(conditions[0][1]);
   if (filter?.since) select.andWhere('event.time >= :since', { since: filter.since });
   if (filter?.until) select.andWhere('event.time < :until', { until: filter.until });
-  const stretch = await stretchOf(manager, query);
+  const stretch = await stretchOf(session, query);
   if (stretch) select.andWhere('event.sequence BETWEEN :first AND :last', stretch);
   if (stretch && !conditions[0]) select.useIndex('PRIMARY');
   if (cursor !== undefined) select.andWhere(`event.sequence ${order === 'ASC' ? '>' : '<'} :cursor`, { cursor });
@@ -85,7 +84,7 @@ export async function findEvents(manager: EntityManager, query: EventQuery): Pro
  * followed. Events can arrive late, so the ends of the period do not tell: all of it is read, unless it is too long.
  */
 async function stretchOf(
-  manager: EntityManager,
+  { manager }: Session,
   { organizationId, filter }: EventQuery,
 ): Promise<{ first: number; last: number } | undefined> {
   if (!filter?.since && !filter?.until) return undefined;
@@ -100,24 +99,39 @@ async function stretchOf(
   return Number(row?.events) < MAX_STRETCH_EVENTS ? { first: Number(row?.first), last: Number(row?.last) } : undefined;
 }
 
-export async function findStoredIds(manager: EntityManager, ids: string[]): Promise<Set<string>> {
+export async function findStoredIds({ manager }: Session, ids: string[]): Promise<Set<string>> {
   const rows = await manager.query<{ id: string }[]>('SELECT id FROM audit_events WHERE id IN (?)', [ids]);
   return new Set(rows.map(({ id }) => id));
 }
 
-export async function insertEvents(manager: EntityManager, events: Event[]): Promise<void> {
-  const rows = events.map(({ actor = Actor.create(), details, ...fields }) => ({
-    ...fields,
-    actorKind: actor.kind,
-    actorId: actor.id,
-    actorName: actor.name,
-    actorOperatorId: actor.operatorId,
-    details: JSON.stringify(details),
-  }));
-  await table.insert(manager, rows);
+export async function insertEvents(session: Session, events: Event[]): Promise<void> {
+  // Plain SQL, since every command leaves events.
+  await insertRows(
+    session,
+    `INSERT INTO audit_events (organization_id, sequence, id, time, action, actor_kind, actor_id, actor_name,
+      actor_operator_id, subject_id, channel_id, machine_id, details, details_hash, previous_hash, hash) VALUES ?`,
+    events.map(({ actor = Actor.create(), ...event }) => [
+      event.organizationId,
+      event.sequence,
+      event.id,
+      event.time,
+      event.action,
+      actor.kind,
+      actor.id,
+      actor.name,
+      actor.operatorId,
+      event.subjectId,
+      event.channelId,
+      event.machineId,
+      JSON.stringify(event.details),
+      event.detailsHash,
+      event.previousHash,
+      event.hash,
+    ]),
+  );
 }
 
-export async function replaceDetails(manager: EntityManager, event: Event): Promise<void> {
+export async function replaceDetails({ manager }: Session, event: Event): Promise<void> {
   const details = JSON.stringify(event.details);
   await manager.update(eventEntity, { organizationId: event.organizationId, sequence: event.sequence }, { details });
 }

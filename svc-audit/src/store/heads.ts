@@ -1,7 +1,8 @@
 import type { ChainHead } from '@nythronix/kit/client/auditChain';
 import { columns } from '@nythronix/kit/service/store/columns';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema } from 'typeorm';
 
 export const headEntity = new EntitySchema<ChainHead>({
   name: 'audit_heads',
@@ -12,18 +13,18 @@ function emptyHead(organizationId: string): ChainHead {
   return { organizationId, sequence: 0, hash: '' };
 }
 
-export async function readHead(manager: EntityManager, organizationId: string): Promise<ChainHead> {
+export async function readHead({ manager }: Session, organizationId: string): Promise<ChainHead> {
   return (await manager.findOneBy(headEntity, { organizationId })) ?? emptyHead(organizationId);
 }
 
 /** The lock on this row is what makes sequence numbers gapless and in commit order. */
-export async function lockHead(manager: EntityManager, organizationId: string): Promise<ChainHead> {
+export async function lockHead({ manager }: Session, organizationId: string): Promise<ChainHead> {
   const head = await manager.findOne(headEntity, { where: { organizationId }, lock: FOR_UPDATE });
   if (head) return head;
   await manager.insert(headEntity, emptyHead(organizationId));
   return emptyHead(organizationId);
 }
 
-export async function moveHead(manager: EntityManager, { organizationId, sequence, hash }: ChainHead): Promise<void> {
+export async function moveHead({ manager }: Session, { organizationId, sequence, hash }: ChainHead): Promise<void> {
   await manager.update(headEntity, { organizationId }, { sequence, hash });
 }

@@ -2,28 +2,28 @@ import { alreadyExists, invalid, notFound, requestIdReused } from '@nythronix/ki
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
-import type { EntityManager, EntitySchema, FindOptionsWhere } from 'typeorm';
-import { findNamed, looksLikeId, type NamedRow, nameKeyOf, plainName } from '../store/namedRows.ts';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { looksLikeId, type NamedRow, type NamedRows, nameKeyOf, plainName } from '../store/namedRows.ts';
 
 const MAX_NAME_BYTES = 128;
 
 /** The rules that all named things share: how they are found, named, and made once for each request. */
 export class Catalog<Row extends NamedRow> {
-  private readonly noun: string;
-  private readonly entity: EntitySchema<Row>;
+  protected readonly noun: string;
+  protected readonly rows: NamedRows<Row>;
 
   /** The noun begins the error codes, as in `channel.not_found`. */
-  constructor(noun: string, entity: EntitySchema<Row>) {
+  constructor(noun: string, rows: NamedRows<Row>) {
     this.noun = noun;
-    this.entity = entity;
+    this.rows = rows;
   }
 
-  async get(manager: EntityManager, organizationId: string, reference: string): Promise<Row> {
-    return (await findNamed(manager, this.entity, organizationId, reference)) ?? this.missing(reference);
+  async get(session: Session, organizationId: string, reference: string): Promise<Row> {
+    return (await this.rows.find(session, organizationId, reference)) ?? this.missing(reference);
   }
 
-  async lock(manager: EntityManager, organizationId: string, reference: string): Promise<Row> {
-    return (await findNamed(manager, this.entity, organizationId, reference, FOR_UPDATE)) ?? this.missing(reference);
+  async lock(session: Session, organizationId: string, reference: string): Promise<Row> {
+    return (await this.rows.find(session, organizationId, reference, FOR_UPDATE)) ?? this.missing(reference);
   }
 
   missing(reference: string): never {
@@ -31,24 +31,18 @@ export class Catalog<Row extends NamedRow> {
   }
 
   /** The row that an earlier copy of this request made. */
-  async madeBy(manager: EntityManager, caller: Principal, request: { requestId: string }): Promise<Row | null> {
-    const where = { requestKey: requestKeyOf(caller, request.requestId) } as FindOptionsWhere<Row>;
-    const earlier = await manager.findOneBy(this.entity, where);
+  async madeBy(session: Session, caller: Principal, request: { requestId: string }): Promise<Row | null> {
+    const earlier = await this.rows.findByRequest(session, requestKeyOf(caller, request.requestId));
     if (earlier && earlier.requestDigest !== digestOf(request)) throw requestIdReused();
     return earlier;
   }
 
   /** The common part of a new row. */
-  async draft(
-    manager: EntityManager,
-    caller: Principal,
-    request: { requestId: string },
-    name: string,
-  ): Promise<NamedRow> {
+  async draft(session: Session, caller: Principal, request: { requestId: string }, name: string): Promise<NamedRow> {
     const owner = { id: newId(), organizationId: caller.organizationId };
     return {
       ...owner,
-      ...(await this.claimName(manager, owner, name)),
+      ...(await this.claimName(session, owner, name)),
       requestKey: requestKeyOf(caller, request.requestId),
       requestDigest: digestOf(request),
     };
@@ -56,14 +50,14 @@ export class Catalog<Row extends NamedRow> {
 
   /** A race for a name ends in a duplicate key, and the transaction's next attempt gets here again. */
   async claimName(
-    manager: EntityManager,
+    session: Session,
     owner: Pick<NamedRow, 'id' | 'organizationId'>,
     typed: string,
   ): Promise<Pick<NamedRow, 'name' | 'nameKey'>> {
     const name = plainName(typed);
     const problem = problemWith(name);
     if (problem) throw invalid('request.invalid', `A ${this.noun}'s name ${problem}.`);
-    const holder = await findNamed(manager, this.entity, owner.organizationId, name);
+    const holder = await this.rows.find(session, owner.organizationId, name);
     if (holder && holder.id !== owner.id) this.taken(holder.name);
     return { name, nameKey: nameKeyOf(name) };
   }

@@ -1,9 +1,8 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { ChatInternalServiceImplementation } from '@nythronix/proto/chat';
-import type { Domain } from '../domain/domain.ts';
+import type { Domain } from './domain.ts';
 import { publishLive } from '../domain/log/liveUpdates.ts';
-import { maskEverywhere } from '../domain/log/maskEverywhere.ts';
-import { saveTimeZone } from '../store/timeZones.ts';
+import { maskEverywhere } from '../domain/channels/maskEverywhere.ts';
 
 export function internalHandlers(domain: Domain): ChatInternalServiceImplementation<Caller> {
   return {
@@ -34,9 +33,8 @@ export function internalHandlers(domain: Domain): ChatInternalServiceImplementat
       await maskEverywhere(domain.database, principal.organizationId, masking);
       return {};
     },
-    async setTimeZone({ timeZone, changeTime = new Date() }, { principal: { organizationId } }) {
-      await saveTimeZone(domain.database.manager, { organizationId, timeZone, changeTime });
-      await domain.integrations.schedules.followTimeZone(organizationId);
+    async setTimeZone(request, { principal }) {
+      await domain.integrations.schedules.setTimeZone(principal.organizationId, request);
       return {};
     },
   };

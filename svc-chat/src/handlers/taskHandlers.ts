@@ -1,6 +1,6 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { TaskServiceImplementation } from '@nythronix/proto/chat';
-import type { Domain } from '../domain/domain.ts';
+import type { Domain } from './domain.ts';
 import { recordHeartbeat } from '../domain/workers/presence.ts';
 
 export function taskHandlers({ database, leases, taskWork, tokenLedger }: Domain): TaskServiceImplementation<Caller> {

@@ -1,6 +1,6 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { WorkerServiceImplementation } from '@nythronix/proto/chat';
-import type { Domain } from '../domain/domain.ts';
+import type { Domain } from './domain.ts';
 
 export function workerHandlers({
   workers,

@@ -1,7 +1,8 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { Table } from '@nythronix/kit/service/store/table';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
-import { namedColumns, type NamedRow } from './namedRows.ts';
+import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema, In } from 'typeorm';
+import { namedColumns, type NamedRow, NamedRows, referenceOf } from './namedRows.ts';
 
 export interface ChannelRow extends NamedRow {
   archived: boolean;
@@ -18,13 +19,45 @@ export const channelEntity = new EntitySchema<ChannelRow>({
   columns: { ...namedColumns, archived: boolean, lastSequence: bigint, revision: bigint },
 });
 
-const channels = new Table(channelEntity);
+type RawChannel = Omit<ChannelRow, 'archived' | 'lastSequence' | 'revision'> &
+  Record<'archived' | 'lastSequence' | 'revision', unknown>;
 
-export async function updateChannel(manager: EntityManager, id: string, change: Partial<ChannelRow>): Promise<void> {
-  await channels.update(manager, change, 'id = ?', [id]);
+/** Every entry of a log waits for `find` and `moveHead`, so they are plain SQL. */
+class ChannelRows extends NamedRows<ChannelRow> {
+  override async find(
+    { manager }: Session,
+    organizationId: string,
+    reference: string,
+    lock?: typeof FOR_UPDATE,
+  ): Promise<ChannelRow | null> {
+    const { isId, key } = referenceOf(reference);
+    const [row] = await manager.query<RawChannel[]>(
+      `SELECT id, organization_id AS organizationId, name, name_key AS nameKey, request_key AS requestKey,
+         request_digest AS requestDigest, archived, last_sequence AS lastSequence, revision
+       FROM chat_channels WHERE organization_id = ? AND ${isId ? 'id' : 'name_key'} = ? ${lock ? 'FOR UPDATE' : ''}`,
+      [organizationId, key],
+    );
+    if (!row) return null;
+    return {
+      ...row,
+      archived: Boolean(row.archived),
+      lastSequence: Number(row.lastSequence),
+      revision: Number(row.revision),
+    };
+  }
+
+  async moveHead({ manager }: Session, { id, lastSequence, revision }: ChannelHead): Promise<void> {
+    await manager.query('UPDATE chat_channels SET last_sequence = ?, revision = ? WHERE id = ?', [
+      lastSequence,
+      revision,
+      id,
+    ]);
+  }
 }
 
-export async function readHeads(manager: EntityManager, organizationId: string): Promise<ChannelHead[]> {
+export const channelRows = new ChannelRows(channelEntity);
+
+export async function readHeads({ manager }: Session, organizationId: string): Promise<ChannelHead[]> {
   const rows = await manager.query<Record<'id' | 'last_sequence' | 'revision', string>[]>(
     'SELECT id, last_sequence, revision FROM chat_channels WHERE organization_id = ?',
     [organizationId],
@@ -32,6 +65,6 @@ export async function readHeads(manager: EntityManager, organizationId: string):
   return rows.map((row) => ({ id: row.id, lastSequence: Number(row.last_sequence), revision: Number(row.revision) }));
 }
 
-export async function reviseChannels(manager: EntityManager, ids: string[]): Promise<void> {
+export async function reviseChannels({ manager }: Session, ids: string[]): Promise<void> {
   if (ids.length > 0) await manager.increment(channelEntity, { id: In(ids) }, 'revision', 1);
 }

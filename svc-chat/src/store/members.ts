@@ -1,7 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { Table } from '@nythronix/kit/service/store/table';
-import { type EntityManager, EntitySchema } from 'typeorm';
-import type { ChannelRow } from './channels.ts';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema } from 'typeorm';
 import type { WorkerRow } from './workers.ts';
 
 /** Why a worker takes no new task in a channel. */
@@ -21,11 +20,12 @@ export interface MemberRow {
 }
 
 /** A worker's place in a channel. */
-export interface Seat extends MemberRow {
+export interface Member extends MemberRow {
   worker: Pick<WorkerRow, 'id' | 'name' | 'nameKey' | 'online' | 'desiredState'>;
 }
-export interface Membership extends MemberRow {
-  channel: Pick<ChannelRow, 'id' | 'name'>;
+export interface Membership {
+  channelId: string;
+  channelName: string;
 }
 
 const { key, text, boolean, bigint } = columns;
@@ -43,36 +43,58 @@ export const memberEntity = new EntitySchema<MemberRow>({
   },
 });
 
-const members = new Table(memberEntity);
+type RawMember = Omit<MemberRow, 'paused'> &
+  Omit<Member['worker'], 'id' | 'online'> &
+  Record<'paused' | 'online', number>;
 
 /** Each channel's lead comes before its other workers. */
-export async function findSeats(manager: EntityManager, organizationId: string, channelIds: string[]): Promise<Seat[]> {
+export async function findMembers(
+  { manager }: Session,
+  organizationId: string,
+  channelIds: string[],
+): Promise<Member[]> {
   if (channelIds.length === 0) return [];
-  const rows = await manager.query<Record<string, unknown>[]>(
-    `SELECT seat.*, name, name_key, online, desired_state FROM chat_members seat JOIN chat_workers ON id = worker_id
-     WHERE seat.organization_id = ? AND channel_id IN (?) ORDER BY joined_sequence`,
+  const rows = await manager.query<RawMember[]>(
+    `SELECT channel_id AS channelId, worker_id AS workerId, membership.organization_id AS organizationId,
+       joined_sequence AS joinedSequence, paused, running_task_id AS runningTaskId, told_obstacle AS toldObstacle,
+       name, name_key AS nameKey, online, desired_state AS desiredState
+     FROM chat_members membership JOIN chat_workers ON id = worker_id
+     WHERE membership.organization_id = ? AND channel_id IN (?) ORDER BY joined_sequence`,
     [organizationId, channelIds],
   );
-  return rows.map((row) => {
-    const { worker_id: id, name, name_key: nameKey, online, desired_state: desiredState } = row;
-    return { ...members.rowOf(row), worker: { id, name, nameKey, online: Boolean(online), desiredState } } as Seat;
-  });
+  return rows.map(({ name, nameKey, online, desiredState, ...row }) => ({
+    ...row,
+    joinedSequence: Number(row.joinedSequence),
+    paused: Boolean(row.paused),
+    worker: { id: row.workerId, name, nameKey, online: Boolean(online), desiredState },
+  }));
 }
 
-export async function findMemberships(
-  manager: EntityManager,
+export function findMemberships(
+  { manager }: Session,
   worker: Pick<WorkerRow, 'id' | 'organizationId'>,
 ): Promise<Membership[]> {
-  const rows = await manager.query<{ channel_id: string; name: string }[]>(
-    `SELECT seat.*, name FROM chat_members seat JOIN chat_channels ON id = channel_id
-     WHERE seat.organization_id = ? AND worker_id = ?`,
+  return manager.query<Membership[]>(
+    `SELECT channel_id AS channelId, name AS channelName FROM chat_members membership JOIN chat_channels ON id = channel_id
+     WHERE membership.organization_id = ? AND worker_id = ?`,
     [worker.organizationId, worker.id],
   );
-  return rows.map((row) => ({ ...members.rowOf(row), channel: { id: row.channel_id, name: row.name } }));
 }
 
 /** Changes the row and the object alike. */
-export async function updateSeat(manager: EntityManager, seat: MemberRow, changes: Partial<MemberRow>): Promise<void> {
-  await members.update(manager, changes, 'channel_id = ? AND worker_id = ?', [seat.channelId, seat.workerId]);
-  Object.assign(seat, changes);
+export async function updateMember(
+  { manager }: Session,
+  member: MemberRow,
+  changes: Partial<MemberRow>,
+): Promise<void> {
+  await manager.update(memberEntity, { channelId: member.channelId, workerId: member.workerId }, changes);
+  Object.assign(member, changes);
+}
+
+export async function insertMember({ manager }: Session, row: MemberRow): Promise<void> {
+  await manager.insert(memberEntity, row);
+}
+
+export async function deleteMember({ manager }: Session, { channelId, workerId }: MemberRow): Promise<void> {
+  await manager.delete(memberEntity, { channelId, workerId });
 }

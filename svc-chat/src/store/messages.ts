@@ -1,8 +1,8 @@
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
 import { indexedTerms } from '@nythronix/kit/service/searchTerms';
-import { Table } from '@nythronix/kit/service/store/table';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { Message } from '@nythronix/proto/chat';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
+import { EntitySchema, In } from 'typeorm';
 import { READ_BYTES, withinBytes } from './withinBytes.ts';
 
 interface MessageRow {
@@ -42,8 +42,6 @@ export const messageEntity = new EntitySchema<MessageRow>({
   },
 });
 
-const messages = new Table(messageEntity);
-
 function sizeOf(message: Message): number {
   return Message.encode(message).finish().length;
 }
@@ -56,30 +54,46 @@ function contentOf(
 }
 
 export async function insertMessage(
-  manager: EntityManager,
+  { manager }: Session,
   message: Message,
   fields: Pick<MessageRow, 'organizationId' | 'requestKey' | 'isNotable'>,
 ): Promise<void> {
   const { id, channelId, sequence, author } = message;
-  const content = contentOf(fields.organizationId, message);
-  await messages.insert(manager, [{ ...fields, ...content, id, channelId, sequence, authorId: author?.id ?? '' }]);
+  const { organizationId, requestKey, isNotable } = fields;
+  const bytes = Buffer.from(Message.encode(message).finish());
+  await manager.query(
+    `INSERT INTO chat_messages (channel_id, sequence, organization_id, id, request_key, author_id, is_notable,
+       size_bytes, message, search_terms) VALUES (?)`,
+    [
+      [
+        channelId,
+        sequence,
+        organizationId,
+        id,
+        requestKey,
+        author?.id ?? '',
+        isNotable,
+        bytes.length,
+        bytes,
+        indexedTerms(organizationId, message.text),
+      ],
+    ],
+  );
 }
 
-export async function replaceMessage(manager: EntityManager, organizationId: string, message: Message): Promise<void> {
+export async function replaceMessage({ manager }: Session, organizationId: string, message: Message): Promise<void> {
   const { channelId, sequence } = message;
   await manager.update(messageEntity, { organizationId, channelId, sequence }, contentOf(organizationId, message));
 }
 
-export async function findByRequest(manager: EntityManager, requestKey: string): Promise<Message | undefined> {
-  const [row] = await messages.select(manager, 'request_key = ?', [requestKey]);
-  return row?.message;
+export async function findByRequest({ manager }: Session, requestKey: string): Promise<Message | undefined> {
+  const [row] = await manager.query<{ message: Buffer }[]>('SELECT message FROM chat_messages WHERE request_key = ?', [
+    requestKey,
+  ]);
+  return row && Message.decode(row.message);
 }
 
-export async function findBySequences(
-  manager: EntityManager,
-  log: LogAddress,
-  sequences: number[],
-): Promise<Message[]> {
+export async function findBySequences({ manager }: Session, log: LogAddress, sequences: number[]): Promise<Message[]> {
   if (sequences.length === 0) return [];
   const { organizationId, channelId } = log;
   const where = { organizationId, channelId, sequence: In(sequences) };
@@ -93,7 +107,7 @@ export interface SizedMessage {
 
 /** Reads the messages whose keys a query selects, in its order, and stops at READ_BYTES. */
 export async function readSelected(
-  manager: EntityManager,
+  { manager }: Session,
   { keysQuery, order, values }: { keysQuery: string; order: string; values: unknown[] },
 ): Promise<SizedMessage[]> {
   const rows = await manager.query<{ message: Buffer; bytes_before: string }[]>(
@@ -108,10 +122,10 @@ export async function readSelected(
 }
 
 /** Walks the primary key away from a position, so its cost does not depend on the length of the log. */
-export function readRange(manager: EntityManager, log: LogAddress, range: LogRange): Promise<SizedMessage[]> {
+export function readRange(session: Session, log: LogAddress, range: LogRange): Promise<SizedMessage[]> {
   const [comparison, position, order] =
     'after' in range ? ['>', range.after, 'sequence'] : ['<', range.before, 'sequence DESC'];
-  return readSelected(manager, {
+  return readSelected(session, {
     keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages
       WHERE channel_id = ? AND organization_id = ? AND sequence ${comparison} ? ORDER BY ${order} LIMIT ?`,
     order,
@@ -126,11 +140,11 @@ export function wasCutShort(read: SizedMessage[], limit: number): boolean {
 
 /** Messages in a stretch of the log whose bytes hold any of the texts. */
 export function findHolding(
-  manager: EntityManager,
+  session: Session,
   log: LogAddress,
   { texts, after, through }: { texts: string[]; after: number; through: number },
 ): Promise<SizedMessage[]> {
-  return readSelected(manager, {
+  return readSelected(session, {
     keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages
       WHERE channel_id = ? AND organization_id = ? AND sequence > ? AND sequence <= ?
         AND (${texts.map(() => 'LOCATE(?, message) > 0').join(' OR ')})`,

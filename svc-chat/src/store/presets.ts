@@ -1,6 +1,8 @@
+import type { Masking } from '@nythronix/kit/common/maskText';
 import { columns } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { EntitySchema } from 'typeorm';
-import { namedColumns, type NamedRow } from './namedRows.ts';
+import { namedColumns, type NamedRow, NamedRows } from './namedRows.ts';
 
 export interface PresetRow extends NamedRow {
   instructions: string;
@@ -11,3 +13,20 @@ export const presetEntity = new EntitySchema<PresetRow>({
   name: 'chat_presets',
   columns: { ...namedColumns, instructions: columns.text, mcpServers: columns.json },
 });
+
+export const presetRows = new NamedRows(presetEntity);
+
+export function findOwnPresets({ manager }: Session, organizationId: string): Promise<PresetRow[]> {
+  return manager.find(presetEntity, { where: { organizationId }, order: { nameKey: 'ASC' } });
+}
+
+export async function maskInstructions(
+  { manager }: Session,
+  organizationId: string,
+  { text, mask }: Masking,
+): Promise<void> {
+  await manager.query(
+    'UPDATE chat_presets SET instructions = REPLACE(instructions, ?, ?) WHERE organization_id = ? AND LOCATE(?, instructions) > 0',
+    [text, mask, organizationId, text],
+  );
+}

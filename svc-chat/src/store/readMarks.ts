@@ -1,5 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema, In } from 'typeorm';
 import type { ChannelHead } from './channels.ts';
 
 const MAX_UNREAD = 100;
@@ -12,7 +13,7 @@ export const readMarkEntity = new EntitySchema<{ operatorId: string; channelId: 
 });
 
 export async function advanceReadMark(
-  manager: EntityManager,
+  { manager }: Session,
   { operatorId, channelId, sequence }: { operatorId: string; channelId: string; sequence: number },
 ): Promise<void> {
   await manager.query(
@@ -24,7 +25,7 @@ export async function advanceReadMark(
 
 /** By channel id. A channel with nothing new is left out. */
 export async function countUnread(
-  manager: EntityManager,
+  { manager }: Session,
   operatorId: string,
   channels: ChannelHead[],
 ): Promise<Map<string, number>> {

@@ -1,6 +1,6 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { Table } from '@nythronix/kit/service/store/table';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema, In } from 'typeorm';
 
 /** Where the newest revision of another service's approval, execution or fleet run stands in the log. */
 export interface RecordRow {
@@ -31,23 +31,41 @@ export const recordEntity = new EntitySchema<RecordRow>({
   },
 });
 
-const records = new Table(recordEntity);
-
+/** Plain SQL, like `saveRecord`: every trace of a command waits for both. */
 export async function findRecord(
-  manager: EntityManager,
+  { manager }: Session,
   organizationId: string,
   id: string,
-): Promise<RecordRow | undefined> {
-  return (await records.select(manager, 'organization_id = ? AND id = ?', [organizationId, id]))[0];
+): Promise<Pick<RecordRow, 'revision' | 'isOpen'> | undefined> {
+  const [row] = await manager.query<{ revision: number; is_open: number }[]>(
+    'SELECT revision, is_open FROM chat_records WHERE organization_id = ? AND id = ?',
+    [organizationId, id],
+  );
+  return row && { revision: row.revision, isOpen: Boolean(row.is_open) };
 }
 
-export async function saveRecord(manager: EntityManager, row: RecordRow, { isNew }: { isNew: boolean }): Promise<void> {
-  const { id, ...change } = row;
-  await (isNew ? records.insert(manager, [row]) : records.update(manager, change, 'id = ?', [id]));
+export async function saveRecord({ manager }: Session, row: RecordRow, { isNew }: { isNew: boolean }): Promise<void> {
+  const { id, organizationId, channelId, taskId, revision, sequence, kind, isOpen } = row;
+  await (isNew
+    ? manager.query(
+        'INSERT INTO chat_records (id, organization_id, channel_id, task_id, revision, sequence, kind, is_open) VALUES (?)',
+        [[id, organizationId, channelId, taskId, revision, sequence, kind, isOpen]],
+      )
+    : manager.query('UPDATE chat_records SET revision = ?, sequence = ?, kind = ?, is_open = ? WHERE id = ?', [
+        revision,
+        sequence,
+        kind,
+        isOpen,
+        id,
+      ]));
+}
+
+export function findChangeRecords({ manager }: Session, organizationId: string, taskId: string): Promise<RecordRow[]> {
+  return manager.findBy(recordEntity, { organizationId, taskId, kind: 'change' });
 }
 
 export function findOpenRecords(
-  manager: EntityManager,
+  { manager }: Session,
   organizationId: string,
   channelIds: string[],
 ): Promise<RecordRow[]> {

@@ -10,7 +10,8 @@ import { readMarkEntity } from './readMarks.ts';
 import { recordEntity } from './records.ts';
 import { stepEntity } from './steps.ts';
 import { supervisorEntity } from './supervisorPolls.ts';
-import { taskEntity, taskInputEntity } from './tasks.ts';
+import { taskInputEntity } from './taskInputs.ts';
+import { taskEntity } from './tasks.ts';
 import { tokenDayEntity, tokenReceiptEntity } from './tokenUse.ts';
 import { workerEntity } from './workers.ts';
 

@@ -1,4 +1,4 @@
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { readSelected, type SizedMessage } from './messages.ts';
 
 export interface MessageSearch {
@@ -12,7 +12,7 @@ export interface MessageSearch {
   limit: number;
 }
 
-export function searchMessages(manager: EntityManager, search: MessageSearch): Promise<SizedMessage[]> {
+export function searchMessages(session: Session, search: MessageSearch): Promise<SizedMessage[]> {
   const { organizationId, channelIds, terms, beforeId, limit } = search;
   const match = 'MATCH (search_terms) AGAINST (? IN BOOLEAN MODE)';
   const conditions: [string, unknown][] = [
@@ -22,7 +22,7 @@ export function searchMessages(manager: EntityManager, search: MessageSearch): P
   if (channelIds.length > 0) conditions.push(['channel_id IN (?)', channelIds]);
   if (beforeId) conditions.push(['id < ?', beforeId]);
   const order = search.order === 'best' ? 'score DESC, id DESC' : 'id DESC';
-  return readSelected(manager, {
+  return readSelected(session, {
     keysQuery: `SELECT channel_id, sequence, size_bytes, id, ${match} AS score FROM chat_messages
       WHERE ${conditions.map(([sql]) => sql).join(' AND ')} ORDER BY ${order} LIMIT ?`,
     order,

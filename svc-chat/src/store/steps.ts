@@ -1,6 +1,7 @@
 import { columns } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Step } from '@nythronix/proto/chat';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema } from 'typeorm';
 import { withinBytes } from './withinBytes.ts';
 
 export interface StepRow {
@@ -25,12 +26,12 @@ export const stepEntity = new EntitySchema<StepRow>({
   },
 });
 
-export function contentOf(contentJson: string): Pick<StepRow, 'contentJson' | 'sizeBytes'> {
+function contentOf(contentJson: string): Pick<StepRow, 'contentJson' | 'sizeBytes'> {
   return { contentJson, sizeBytes: Buffer.byteLength(contentJson) };
 }
 
 export async function readSteps(
-  manager: EntityManager,
+  { manager }: Session,
   taskId: string,
   { after, limit }: { after: number; limit: number },
 ): Promise<Step[]> {
@@ -44,6 +45,25 @@ export async function readSteps(
   return steps.sort((a, b) => a.index - b.index);
 }
 
-export function findStepKeys(manager: EntityManager, organizationId: string): Promise<StepKey[]> {
+export function findStepKeys({ manager }: Session, organizationId: string): Promise<StepKey[]> {
   return manager.find(stepEntity, { select: { taskId: true, position: true }, where: { organizationId } });
+}
+
+export async function insertStep(
+  { manager }: Session,
+  { contentJson, ...step }: Omit<StepRow, 'sizeBytes'>,
+): Promise<void> {
+  await manager.insert(stepEntity, { ...step, ...contentOf(contentJson) });
+}
+
+export function findStep({ manager }: Session, key: StepKey): Promise<StepRow | null> {
+  return manager.findOneBy(stepEntity, key);
+}
+
+export async function replaceStep({ manager }: Session, key: StepKey, contentJson: string): Promise<void> {
+  await manager.update(stepEntity, key, contentOf(contentJson));
+}
+
+export async function deleteSteps({ manager }: Session, taskId: string): Promise<void> {
+  await manager.delete(stepEntity, { taskId });
 }

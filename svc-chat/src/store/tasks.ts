@@ -1,11 +1,10 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
-import { Table } from '@nythronix/kit/service/store/table';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { TaskState, TokenUse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema, In } from 'typeorm';
 import type { MemberRow } from './members.ts';
-import { readSelected, type SizedMessage } from './messages.ts';
 
 export interface TaskRow extends TokenUse {
   id: string;
@@ -44,40 +43,91 @@ export const taskEntity = new EntitySchema<TaskRow>({
   },
 });
 
-/** A message, by its sequence number, that made a task or steers it. */
-export const taskInputEntity = new EntitySchema<{ taskId: string; sequence: number }>({
-  name: 'chat_task_inputs',
-  columns: { taskId: key, sequence: { ...bigint, primary: true } },
-});
+type RawTask = Omit<TaskRow, 'askedBy'> & { askedBy: string };
 
-const tasks = new Table(taskEntity);
+/** Plain SQL, since every call of a worker waits for it. */
 
 export async function findTask(
-  manager: EntityManager,
+  { manager }: Session,
   organizationId: string,
   id: string,
   lock?: typeof FOR_UPDATE,
 ): Promise<TaskRow | undefined> {
-  const where = `organization_id = ? AND id = ?${lock ? ' FOR UPDATE' : ''}`;
-  return (await tasks.select(manager, where, [organizationId, id]))[0];
+  const [row] = await manager.query<RawTask[]>(
+    `SELECT id, organization_id AS organizationId, channel_id AS channelId, worker_id AS workerId,
+       worker_name AS workerName, state, first_sequence AS firstSequence, asked_by AS askedBy, origin_id AS originId,
+       create_time AS createTime, step_count AS stepCount, prompt_tokens AS promptTokens,
+       completion_tokens AS completionTokens, cached_tokens AS cachedTokens
+     FROM chat_tasks WHERE organization_id = ? AND id = ? ${lock ? 'FOR UPDATE' : ''}`,
+    [organizationId, id],
+  );
+  return (
+    row && {
+      ...row,
+      askedBy: JSON.parse(row.askedBy) as Actor[],
+      firstSequence: Number(row.firstSequence),
+      promptTokens: Number(row.promptTokens),
+      completionTokens: Number(row.completionTokens),
+      cachedTokens: Number(row.cachedTokens),
+    }
+  );
 }
 
-export function queueOf({ organizationId, channelId, workerId }: MemberRow): Partial<TaskRow> {
+export function lockTask({ manager }: Session, id: string): Promise<TaskRow> {
+  return manager.findOneOrFail(taskEntity, { where: { id }, lock: FOR_UPDATE });
+}
+
+export function findTasksByIds({ manager }: Session, ids: string[]): Promise<TaskRow[]> {
+  return manager.findBy(taskEntity, { id: In(ids) });
+}
+
+/** All that one message began, hand-offs included. */
+export function findTasksByOrigin({ manager }: Session, organizationId: string, originId: string): Promise<TaskRow[]> {
+  return manager.findBy(taskEntity, { organizationId, originId });
+}
+
+export function findRunningTasks({ manager }: Session, organizationId: string, workerId: string): Promise<TaskRow[]> {
+  return manager.find(taskEntity, {
+    where: { organizationId, workerId, state: 'TASK_STATE_RUNNING' },
+    order: { id: 'ASC' },
+  });
+}
+
+export function isQueued(
+  { manager }: Session,
+  task: { id: string } | Pick<TaskRow, 'organizationId' | 'originId'>,
+): Promise<boolean> {
+  return manager.existsBy(taskEntity, { ...task, state: 'TASK_STATE_QUEUED' });
+}
+
+export async function insertTask({ manager }: Session, task: TaskRow): Promise<void> {
+  await manager.insert(taskEntity, task);
+}
+
+export async function updateTask({ manager }: Session, id: string, changes: Partial<TaskRow>): Promise<void> {
+  await manager.update(taskEntity, { id }, changes);
+}
+
+export async function stopQueuedTasks({ manager }: Session, member: MemberRow): Promise<void> {
+  await manager.update(taskEntity, queueOf(member), { state: 'TASK_STATE_STOPPED' });
+}
+
+function queueOf({ organizationId, channelId, workerId }: MemberRow): Partial<TaskRow> {
   return { organizationId, channelId, workerId, state: 'TASK_STATE_QUEUED' };
 }
 
-export function findFirstQueued(manager: EntityManager, seat: MemberRow): Promise<TaskRow | null> {
+export function findFirstQueued({ manager }: Session, member: MemberRow): Promise<TaskRow | null> {
   return manager
     .createQueryBuilder(taskEntity, 'task')
     .useIndex('by_queue')
-    .where(queueOf(seat))
+    .where(queueOf(member))
     .orderBy('task.firstSequence')
     .limit(1)
     .getOne();
 }
 
 /** Whether a person's own message waits, as opposed to an alert, a schedule or a hand-off. */
-export async function isPersonWaiting(manager: EntityManager, { workerId, channelId }: MemberRow): Promise<boolean> {
+export async function isPersonWaiting({ manager }: Session, { workerId, channelId }: MemberRow): Promise<boolean> {
   const rows = await manager.query<unknown[]>(
     `SELECT 1 FROM chat_tasks task FORCE INDEX (by_queue)
      STRAIGHT_JOIN chat_messages entry ON entry.channel_id = task.channel_id AND entry.sequence = task.first_sequence
@@ -90,12 +140,12 @@ export async function isPersonWaiting(manager: EntityManager, { workerId, channe
 }
 
 /** The channels in which a worker is idle and not paused, while a task waits for it. */
-export async function findStartableChannelIds(manager: EntityManager, workerId: string): Promise<string[]> {
+export async function findStartableChannelIds({ manager }: Session, workerId: string): Promise<string[]> {
   const rows = await manager.query<{ channel_id: string }[]>(
-    `SELECT channel_id FROM chat_members seat
+    `SELECT channel_id FROM chat_members membership
      WHERE worker_id = ? AND NOT paused AND running_task_id = '' AND (
        SELECT 1 FROM chat_tasks
-       WHERE worker_id = seat.worker_id AND state = 'TASK_STATE_QUEUED' AND channel_id = seat.channel_id LIMIT 1
+       WHERE worker_id = membership.worker_id AND state = 'TASK_STATE_QUEUED' AND channel_id = membership.channel_id LIMIT 1
      )`,
     [workerId],
   );
@@ -103,24 +153,10 @@ export async function findStartableChannelIds(manager: EntityManager, workerId: 
 }
 
 /** By way of the members, which keeps it off the tasks that have ended. */
-export async function countQueued(manager: EntityManager): Promise<number> {
+export async function countQueued({ manager }: Session): Promise<number> {
   const [row] = await manager.query<{ queued: string }[]>(
-    `SELECT COUNT(*) AS queued FROM chat_members seat STRAIGHT_JOIN chat_tasks task FORCE INDEX (by_queue)
-     ON task.worker_id = seat.worker_id AND task.state = 'TASK_STATE_QUEUED' AND task.channel_id = seat.channel_id`,
+    `SELECT COUNT(*) AS queued FROM chat_members membership STRAIGHT_JOIN chat_tasks task FORCE INDEX (by_queue)
+     ON task.worker_id = membership.worker_id AND task.state = 'TASK_STATE_QUEUED' AND task.channel_id = membership.channel_id`,
   );
   return Number(row?.queued);
-}
-
-export function readInputs(
-  manager: EntityManager,
-  task: TaskRow,
-  { after, limit }: { after: number; limit: number },
-): Promise<SizedMessage[]> {
-  return readSelected(manager, {
-    keysQuery: `SELECT entry.channel_id, entry.sequence, entry.size_bytes FROM chat_task_inputs input
-      STRAIGHT_JOIN chat_messages entry ON entry.channel_id = ? AND entry.sequence = input.sequence
-      WHERE input.task_id = ? AND input.sequence > ? ORDER BY input.sequence LIMIT ?`,
-    order: 'sequence',
-    values: [task.channelId, task.id, after, limit],
-  });
 }

@@ -1,8 +1,8 @@
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 
 /** A change older than the stored one is dropped. */
 export async function saveTimeZone(
-  manager: EntityManager,
+  { manager }: Session,
   { organizationId, timeZone, changeTime }: { organizationId: string; timeZone: string; changeTime: Date },
 ): Promise<void> {
   await manager.query(

@@ -1,6 +1,7 @@
 import { columns } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { TokenUse } from '@nythronix/proto/chat';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema, LessThan, MoreThanOrEqual } from 'typeorm';
 
 interface TokenDay {
   workerId: string;
@@ -32,7 +33,7 @@ export const tokenReceiptEntity = new EntitySchema<{ requestKey: string; time: D
 const ADD_TOKENS =
   'prompt_tokens = prompt_tokens + ?, completion_tokens = completion_tokens + ?, cached_tokens = cached_tokens + ?';
 
-export async function addTokens(manager: EntityManager, day: TokenDay, taskId: string, use: TokenUse): Promise<void> {
+export async function addTokens({ manager }: Session, day: TokenDay, taskId: string, use: TokenUse): Promise<void> {
   const counts = [use.promptTokens, use.completionTokens, use.cachedTokens];
   await manager.query(
     `INSERT INTO chat_token_days (worker_id, day, organization_id, prompt_tokens, completion_tokens, cached_tokens)
@@ -45,4 +46,23 @@ export async function addTokens(manager: EntityManager, day: TokenDay, taskId: s
     taskId,
     day.workerId,
   ]);
+}
+
+/** False if the model call has been counted already. */
+export async function insertReceipt({ manager, clock }: Session, requestKey: string): Promise<boolean> {
+  if (await manager.existsBy(tokenReceiptEntity, { requestKey })) return false;
+  await manager.insert(tokenReceiptEntity, { requestKey, time: clock.now() });
+  return true;
+}
+
+export async function deleteReceiptsBefore({ manager }: Session, before: Date): Promise<void> {
+  await manager.delete(tokenReceiptEntity, { time: LessThan(before) });
+}
+
+export function findTokenDays(
+  { manager }: Session,
+  workerId: string,
+  firstDay: string,
+): Promise<(TokenDay & TokenUse)[]> {
+  return manager.findBy(tokenDayEntity, { workerId, day: MoreThanOrEqual(firstDay) });
 }

@@ -1,8 +1,9 @@
+import type { Masking } from '@nythronix/kit/common/maskText';
 import { columns } from '@nythronix/kit/service/store/columns';
-import { Table } from '@nythronix/kit/service/store/table';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { DesiredState, MemoryScope, ObservedState, WorkerSettings } from '@nythronix/proto/chat';
-import { type EntityManager, EntitySchema } from 'typeorm';
-import { namedColumns, type NamedRow } from './namedRows.ts';
+import { EntitySchema, In, LessThan, MoreThan } from 'typeorm';
+import { namedColumns, type NamedRow, NamedRows } from './namedRows.ts';
 
 export interface WorkerRow extends NamedRow, WorkerSettings {
   memoryScope: MemoryScope;
@@ -46,12 +47,68 @@ export const workerEntity = new EntitySchema<WorkerRow>({
   },
 });
 
-const workers = new Table(workerEntity);
+export const workerRows = new NamedRows(workerEntity);
 
+/** What a worker's calls need to know of it. */
+export type WorkerStatus = Omit<
+  WorkerRow,
+  Exclude<keyof NamedRow, 'id' | 'organizationId' | 'name'> | 'epochClaimed' | 'epochTime' | 'heardFrom'
+>;
+
+/** Plain SQL, since every call of a worker waits for it. */
 export async function findWorker(
-  manager: EntityManager,
+  { manager }: Session,
   organizationId: string,
   id: string,
-): Promise<WorkerRow | undefined> {
-  return (await workers.select(manager, 'organization_id = ? AND id = ?', [organizationId, id]))[0];
+): Promise<WorkerStatus | undefined> {
+  const [row] = await manager.query<(Omit<WorkerStatus, 'online'> & { online: number })[]>(
+    `SELECT id, organization_id AS organizationId, name, memory_scope AS memoryScope,
+       preset_id AS presetId, zone, machine_selector AS machineSelector,
+       daily_token_cap AS dailyTokenCap, desired_state AS desiredState, observed_state AS observedState,
+       observed_reason AS observedReason, epoch, online, heartbeat_time AS heartbeatTime, model, problem
+     FROM chat_workers WHERE organization_id = ? AND id = ?`,
+    [organizationId, id],
+  );
+  return row && { ...row, online: Boolean(row.online), dailyTokenCap: Number(row.dailyTokenCap) };
+}
+
+export function findWorkersByNames(
+  { manager }: Session,
+  organizationId: string,
+  nameKeys: string[],
+): Promise<WorkerRow[]> {
+  return manager.findBy(workerEntity, { organizationId, nameKey: In(nameKeys) });
+}
+
+export function findWorkersWithPreset(
+  { manager }: Session,
+  organizationId: string,
+  presetId: string,
+): Promise<WorkerRow[]> {
+  return manager.findBy(workerEntity, { organizationId, presetId });
+}
+
+/** Of every organization. */
+export function listAllWorkers({ manager }: Session, afterId: string, take: number): Promise<WorkerRow[]> {
+  return manager.find(workerEntity, { where: { id: MoreThan(afterId) }, order: { id: 'ASC' }, take });
+}
+
+export function findSilentWorkers({ manager }: Session, since: Date): Promise<WorkerRow[]> {
+  return manager.findBy(workerEntity, { online: true, heartbeatTime: LessThan(since) });
+}
+
+/** False if that copy of the worker is not online. */
+export async function updateOnlineWorker(
+  { manager }: Session,
+  copy: Pick<WorkerRow, 'id' | 'organizationId' | 'epoch'>,
+  changes: Partial<WorkerRow>,
+): Promise<boolean> {
+  return (await manager.update(workerEntity, { ...copy, online: true }, changes)).affected === 1;
+}
+
+export async function maskZones({ manager }: Session, organizationId: string, { text, mask }: Masking): Promise<void> {
+  await manager.query(
+    'UPDATE chat_workers SET zone = REPLACE(zone, ?, ?) WHERE organization_id = ? AND LOCATE(?, zone) > 0',
+    [text, mask, organizationId, text],
+  );
 }

@@ -1,5 +1,5 @@
 import type { Recollection } from '@nythronix/proto/memory';
-import { noteEntity, type NoteRow, notesAfter } from '../store/notes.ts';
+import { getNote, type NoteRow, notesAfter } from '../store/notes.ts';
 import type { SummaryRow } from '../store/summaries.ts';
 import { isMemorable, ofMessage, ofNote, type Sources } from './records.ts';
 
@@ -32,9 +32,9 @@ async function messagesOf({ chat }: Sources, summary: SummaryRow): Promise<Backl
   };
 }
 
-async function notesOf({ database: { manager } }: Sources, notebook: SummaryRow): Promise<Backlog> {
+async function notesOf({ database }: Sources, notebook: SummaryRow): Promise<Backlog> {
   const { id, foldedPosition } = notebook;
-  const notes = await notesAfter(manager, id, { after: foldedPosition, limit: ENTRIES_AT_ONCE });
+  const notes = await notesAfter(database, id, { after: foldedPosition, limit: ENTRIES_AT_ONCE });
   const standing = notes.filter(({ supersededById }) => supersededById === '');
 
   /** A correction quotes the note that the notebook has folded, so that the model knows what to take out. */
@@ -42,7 +42,7 @@ async function notesOf({ database: { manager } }: Sources, notebook: SummaryRow)
     let wrong = note;
     while (wrong.position > foldedPosition) {
       if (!wrong.supersedesId) return ofNote(note);
-      wrong = await manager.findOneByOrFail(noteEntity, { id: wrong.supersedesId });
+      wrong = await getNote(database, wrong.supersedesId);
     }
     return ofNote({ ...note, text: `${note.text}\nThis replaces a wrong note, which must go: ${wrong.text}` });
   }

@@ -2,12 +2,12 @@ import type { Database } from '@nythronix/kit/service/store/database';
 import { invalid } from '@nythronix/kit/common/errors';
 import { type Masking, maskText } from '@nythronix/kit/common/maskText';
 import type { Principal } from '@nythronix/kit/service/principal';
-import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { notesHolding, replaceText } from '../store/notes.ts';
-import { summaryEntity, updateSummary } from '../store/summaries.ts';
+import { findSummaryIds, lockSummary, updateSummary } from '../store/summaries.ts';
 import type { Sources } from './records.ts';
 import { dueTopic } from './rollupQueue.ts';
 
@@ -39,27 +39,24 @@ export async function maskSecret({ database, chat }: Sources, caller: Principal,
   await maskSummaries(database, organizationId, masking);
 }
 
-async function maskNotes({ manager }: Database, organizationId: string, masking: Masking): Promise<void> {
+async function maskNotes(session: Session, organizationId: string, masking: Masking): Promise<void> {
   let afterId: string | undefined = '';
   while (afterId !== undefined) {
-    const notes = await notesHolding(manager, organizationId, { text: masking.text, afterId, limit: NOTES_AT_ONCE });
-    for (const note of notes) await replaceText(manager, note, maskText(note.text, masking));
+    const notes = await notesHolding(session, organizationId, { text: masking.text, afterId, limit: NOTES_AT_ONCE });
+    for (const note of notes) await replaceText(session, note, maskText(note.text, masking));
     afterId = notes.at(-1)?.id;
   }
 }
 
 /** Every version rises, which voids the rollups that are being written from unmasked records. */
 async function maskSummaries(database: Database, organizationId: string, masking: Masking): Promise<void> {
-  for (const { id } of await database.manager.find(summaryEntity, {
-    select: { id: true },
-    where: { organizationId },
-  })) {
+  for (const id of await findSummaryIds(database, organizationId)) {
     await database.transaction(async (transaction) => {
-      const summary = await transaction.manager.findOneOrFail(summaryEntity, { where: { id }, lock: FOR_UPDATE });
-      await updateSummary(transaction.manager, summary, {
+      const summary = await lockSummary(transaction, id);
+      await updateSummary(transaction, summary, {
         text: maskText(summary.text, masking),
         version: summary.version + 1,
-        offerTime: summary.offerTime && new Date(),
+        offerTime: summary.offerTime && transaction.clock.now(),
       });
       if (summary.offerTime) transaction.wake(dueTopic(summary.workerId));
     });

@@ -2,11 +2,10 @@ import { notFound, refused, requestIdReused } from '@nythronix/kit/common/errors
 import { newId, requestKeyOf } from '@nythronix/kit/client/ids';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
-import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { ListNotesRequest, Note, RememberRequest, SupersedeNoteRequest } from '@nythronix/proto/memory';
-import { type EntityManager, LessThan } from 'typeorm';
-import { insertNote, noteEntity, type NoteRow } from '../store/notes.ts';
-import { lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
+import { findNote, insertNote, listNotes, markSuperseded, type NoteRow } from '../store/notes.ts';
+import { lockOrCreate, lockSummary, type SummaryRow, updateSummary } from '../store/summaries.ts';
 import type { Sources } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';
 
@@ -25,9 +24,9 @@ export class Notes {
   async remember(caller: Principal, { requestId, taskId, text }: RememberRequest): Promise<Note> {
     const reach = await this.sources.chat.reachOf(caller, taskId);
     const draft = { ...draftOf(caller, requestId, text), channelId: reach.task.channelId, supersedesId: '' };
-    const { notebook, note } = await this.sources.database.transaction(async ({ manager }) => {
-      const notebook = await lockOrCreate(manager, reach.notebook);
-      return { notebook, note: (await findRepeat(manager, draft)) ?? (await append(manager, notebook, draft)) };
+    const { notebook, note } = await this.sources.database.transaction(async (transaction) => {
+      const notebook = await lockOrCreate(transaction, reach.notebook);
+      return { notebook, note: (await findRepeat(transaction, draft)) ?? (await append(transaction, notebook, draft)) };
     });
     this.queue.schedule(notebook);
     return describeNote(note);
@@ -36,23 +35,23 @@ export class Notes {
   async supersede(caller: Principal, { requestId, noteId, text }: SupersedeNoteRequest): Promise<Note> {
     const { organizationId } = caller;
     const { notebook, note } = await this.sources.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const wrong = await manager.findOneBy(noteEntity, { organizationId, id: noteId.trim() });
+      const wrong = await findNote(transaction, { organizationId, id: noteId.trim() });
       if (!wrong) throw notFound('memory.note_not_found', `There is no note ${noteId}. List the worker's notes.`);
       const { id, notebookId, channelId, workerId } = wrong;
-      const notebook = await manager.findOneOrFail(summaryEntity, { where: { id: notebookId }, lock: FOR_UPDATE });
+      const notebook = await lockSummary(transaction, notebookId);
       const draft = { ...draftOf(caller, requestId, text), channelId, supersedesId: id };
-      const repeat = await findRepeat(manager, draft);
+      const repeat = await findRepeat(transaction, draft);
       if (repeat) return { notebook, note: repeat };
 
-      const note = await append(manager, notebook, draft);
-      const { affected } = await manager.update(noteEntity, { id, supersededById: '' }, { supersededById: note.id });
-      if (!affected)
+      const note = await append(transaction, notebook, draft);
+      if (!(await markSuperseded(transaction, id, note.id)))
         throw refused('memory.already_superseded', 'This note was corrected already. Correct the new one.');
       // A rollup under way may hold the wrong note, and a notebook that has folded it must be rewritten now.
-      await updateSummary(manager, notebook, {
+      await updateSummary(transaction, notebook, {
         version: notebook.version + 1,
-        ...((wrong.position <= notebook.foldedPosition || notebook.offerTime) && { offerTime: new Date() }),
+        ...((wrong.position <= notebook.foldedPosition || notebook.offerTime) && {
+          offerTime: transaction.clock.now(),
+        }),
       });
       transaction.wake(dueTopic(workerId));
       transaction.audit(organizationId, caller, {
@@ -68,11 +67,12 @@ export class Notes {
   }
 
   list(organizationId: string, request: ListNotesRequest): Promise<Page<Note>> {
-    const { manager } = this.sources.database;
+    const { database } = this.sources;
     return readPage<Note>(request, {
       async read(cursor, take) {
-        const where = { organizationId, workerId: request.workerId, ...(cursor && { id: LessThan(cursor) }) };
-        return (await manager.find(noteEntity, { where, order: { id: 'DESC' }, take })).map(describeNote);
+        return (await listNotes(database, { organizationId, workerId: request.workerId }, cursor, take)).map(
+          describeNote,
+        );
       },
       cursorOf: ({ id }) => id,
       bytesOf: ({ text }) => Buffer.byteLength(text),
@@ -84,19 +84,19 @@ function draftOf(caller: Principal, requestId: string, text: string): Pick<Draft
   return { text: text.trim(), author: actorOf(caller), requestKey: requestKeyOf(caller, requestId) };
 }
 
-async function findRepeat(manager: EntityManager, draft: Draft): Promise<NoteRow | null> {
-  const earlier = await manager.findOneBy(noteEntity, { requestKey: draft.requestKey });
+async function findRepeat(session: Session, draft: Draft): Promise<NoteRow | null> {
+  const earlier = await findNote(session, { requestKey: draft.requestKey });
   const differs = (['text', 'channelId', 'supersedesId'] as const).some((key) => earlier?.[key] !== draft[key]);
   if (earlier && differs) throw requestIdReused();
   return earlier;
 }
 
-async function append(manager: EntityManager, notebook: SummaryRow, draft: Draft): Promise<NoteRow> {
+async function append(session: Session, notebook: SummaryRow, draft: Draft): Promise<NoteRow> {
   const { id: notebookId, organizationId, workerId } = notebook;
-  const [position, time] = [notebook.lastPosition + 1, new Date()];
+  const [position, time] = [notebook.lastPosition + 1, session.clock.now()];
   const note = { ...draft, id: newId(), notebookId, position, organizationId, workerId, time, supersededById: '' };
-  await insertNote(manager, note);
-  await updateSummary(manager, notebook, { lastPosition: position, checkTime: time });
+  await insertNote(session, note);
+  await updateSummary(session, notebook, { lastPosition: position, checkTime: time });
   return note;
 }
 

@@ -2,7 +2,7 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import type { Message } from '@nythronix/proto/chat';
 import type { GetPromptMemoryRequest, GetPromptMemoryResponse } from '@nythronix/proto/memory';
 import { latestNotes } from '../store/notes.ts';
-import { summaryEntity } from '../store/summaries.ts';
+import { findSummary } from '../store/summaries.ts';
 import type { Chat, Reach } from './chat.ts';
 import { bytesOf, fitted, isMemorable, ofMessage, ofNote, quotedBytes, type Sources, withinBudget } from './records.ts';
 
@@ -14,17 +14,17 @@ const MAX_ENTRIES = 100;
  * Every read walks an index back from its end, so the cost does not depend on the length of the history.
  */
 export async function promptMemory(
-  { database: { manager }, chat }: Sources,
+  { database, chat }: Sources,
   caller: Principal,
   { taskId, budgetBytes }: GetPromptMemoryRequest,
 ): Promise<GetPromptMemoryResponse> {
   const reach = await chat.reachOf(caller, taskId);
   const [notebookRow, channelRow, context] = await Promise.all([
-    manager.findOneBy(summaryEntity, reach.notebook),
-    manager.findOneBy(summaryEntity, reach.channelSummary),
+    findSummary(database, reach.notebook),
+    findSummary(database, reach.channelSummary),
     contextOf(chat, reach),
   ]);
-  const latest = notebookRow ? await latestNotes(manager, notebookRow.id, MAX_NOTES) : [];
+  const latest = notebookRow ? await latestNotes(database, notebookRow.id, MAX_NOTES) : [];
 
   const notebook = fitted(notebookRow?.text ?? '', Math.floor(budgetBytes / 4));
   const channelSummary = fitted(channelRow?.text ?? '', Math.floor(budgetBytes / 4));

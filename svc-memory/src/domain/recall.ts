@@ -2,7 +2,7 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import type { Message } from '@nythronix/proto/chat';
 import type { RecallRequest, Recollection } from '@nythronix/proto/memory';
 import { searchNotes } from '../store/notes.ts';
-import { summaryEntity } from '../store/summaries.ts';
+import { findSummary } from '../store/summaries.ts';
 import type { Chat, Reach } from './chat.ts';
 import { excerptOf } from './excerptOf.ts';
 import { keyWordsOf } from './keyWordsOf.ts';
@@ -15,15 +15,15 @@ const ENTRIES_TO_READ = 50;
 
 /** Searches the raw records that the task reaches: notes first, then messages. */
 export async function recall(
-  { database: { manager }, chat }: Sources,
+  { database, chat }: Sources,
   caller: Principal,
   request: RecallRequest,
 ): Promise<Recollection[]> {
   const query = keyWordsOf(request.query);
   const reach = await chat.reachOf(caller, request.taskId);
-  const notebook = await manager.findOneBy(summaryEntity, reach.notebook);
+  const notebook = await findSummary(database, reach.notebook);
   const [notes, messages] = await Promise.all([
-    notebook ? searchNotes(manager, notebook.id, { query, limit: MAX_NOTES }) : [],
+    notebook ? searchNotes(database, notebook.id, { query, limit: MAX_NOTES }) : [],
     findMessages(chat, reach, query),
   ]);
   return [...notes.map(ofNote), ...messages.map(ofMessage)].map((found) => ({

@@ -2,12 +2,18 @@ import type { Logger } from '@nythronix/kit/client/log';
 import { Gauge } from '@nythronix/kit/client/metrics';
 import { repeat, type Running } from '@nythronix/kit/client/running';
 import { redisAddressOf } from '@nythronix/kit/service/redisUrl';
+import { msSince } from '@nythronix/kit/common/clock';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
-import { IsNull, LessThan, Not } from 'typeorm';
 import type { Settings } from '../settings.ts';
-import { summaryEntity, type SummaryRow } from '../store/summaries.ts';
+import {
+  countDueSummaries,
+  findOverdueChecks,
+  findSummary,
+  type SummaryRow,
+  updateIfUnchanged,
+} from '../store/summaries.ts';
 import { type Backlog, backlogOf } from './backlog.ts';
 import { bytesOf, type Sources } from './records.ts';
 
@@ -61,7 +67,10 @@ export class RollupQueue implements Running {
   /** It does not wait for Redis, and never fails: the sweep makes up for a job that is lost. */
   schedule({ id, checkTime }: Pick<SummaryRow, 'id' | 'checkTime'>): void {
     if (!checkTime) return;
-    const options = { jobId: `${id}-${checkTime.getTime()}`, delay: Math.max(0, checkTime.getTime() - Date.now()) };
+    const options = {
+      jobId: `${id}-${checkTime.getTime()}`,
+      delay: Math.max(0, -msSince(this.sources.database.clock, checkTime)),
+    };
     this.queue.add('weigh', { summaryId: id }, options).catch(this.reportOutage);
   }
 
@@ -73,16 +82,16 @@ export class RollupQueue implements Running {
   }
 
   private async weigh(id: string): Promise<void> {
-    const { manager } = this.sources.database;
-    const summary = await manager.findOneBy(summaryEntity, { id });
+    const { database } = this.sources;
+    const summary = await findSummary(database, { id });
     if (!summary?.checkTime) return;
     // One that is due already is weighed again after its rollup.
     const dueTime = summary.offerTime ? null : this.dueTimeOf(await backlogOf(this.sources, summary));
-    const isDue = dueTime !== null && dueTime.getTime() <= Date.now();
+    const isDue = dueTime !== null && dueTime <= database.clock.now();
     const changes = isDue ? { checkTime: null, offerTime: dueTime } : { checkTime: dueTime };
     // Whatever changed the row meanwhile has scheduled a job of its own.
     const { version, lastPosition } = summary;
-    await manager.update(summaryEntity, isDue ? { id, version } : { id, version, lastPosition }, changes);
+    await updateIfUnchanged(database, isDue ? { id, version } : { id, version, lastPosition }, changes);
     if (isDue) this.wakeups.publish(dueTopic(summary.workerId));
     else this.schedule({ id, checkTime: dueTime });
   }
@@ -90,23 +99,17 @@ export class RollupQueue implements Running {
   private dueTimeOf({ records, hasMore }: Backlog): Date | null {
     const { NYX_ROLLUP_AFTER_RECORDS, NYX_ROLLUP_AFTER_BYTES, NYX_ROLLUP_AFTER_SECS } = this.settings;
     const isLarge = hasMore || records.length >= NYX_ROLLUP_AFTER_RECORDS || bytesOf(records) >= NYX_ROLLUP_AFTER_BYTES;
-    if (isLarge) return new Date();
+    if (isLarge) return this.sources.database.clock.now();
     const oldest = records[0]?.time;
     return oldest ? new Date(oldest.getTime() + NYX_ROLLUP_AFTER_SECS * 1000) : null;
   }
 
   private async sweep(): Promise<void> {
-    const { manager } = this.sources.database;
-    waitingRollups.set(await manager.countBy(summaryEntity, { offerTime: Not(IsNull()) }));
+    const { database } = this.sources;
+    waitingRollups.set(await countDueSummaries(database));
     // Calls would pile up in memory for as long as Redis is away.
     if (this.connections.some(({ status }) => status !== 'ready')) return;
-    const overdue = await manager.find(summaryEntity, {
-      select: { id: true, checkTime: true },
-      where: { checkTime: LessThan(new Date()) },
-      order: { checkTime: 'ASC' },
-      take: SWEEP_BATCH,
-    });
-    for (const summary of overdue) this.schedule(summary);
+    for (const summary of await findOverdueChecks(database, SWEEP_BATCH)) this.schedule(summary);
   }
 
   private connect(options: RedisOptions): Redis {

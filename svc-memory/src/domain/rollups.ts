@@ -1,7 +1,7 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import { conflict, invalid, notFound } from '@nythronix/kit/common/errors';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
-import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import {
   type CommitRollupRequest,
@@ -11,8 +11,16 @@ import {
   type WatchRollupsRequest,
   WatchRollupsResponse,
 } from '@nythronix/proto/memory';
-import { LessThanOrEqual, MoreThan, Not } from 'typeorm';
-import { lockOrCreate, summaryEntity, type SummaryRow, updateSummary } from '../store/summaries.ts';
+import {
+  findDueSummaries,
+  findSummary,
+  listWrittenSummaries,
+  lockOrCreate,
+  lockOwnSummary,
+  type SummaryRow,
+  updateIfUnchanged,
+  updateSummary,
+} from '../store/summaries.ts';
 import { backlogOf } from './backlog.ts';
 import { fitted, type Sources, withinBudget } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';
@@ -44,10 +52,10 @@ export class Rollups {
   async noteActivity(organizationId: string, activity: NoteActivityRequest): Promise<void> {
     const { workerId, channelId, lastSequence } = activity;
     const subject = { organizationId, workerId, channelId, kind: 'SUMMARY_KIND_CHANNEL' } as const;
-    const summary = await this.sources.database.transaction(async ({ manager }) => {
-      const summary = await lockOrCreate(manager, subject, Math.max(0, lastSequence - MAX_INHERITED_ENTRIES));
+    const summary = await this.sources.database.transaction(async (transaction) => {
+      const summary = await lockOrCreate(transaction, subject, Math.max(0, lastSequence - MAX_INHERITED_ENTRIES));
       if (lastSequence > summary.lastPosition) {
-        await updateSummary(manager, summary, { lastPosition: lastSequence, checkTime: new Date() });
+        await updateSummary(transaction, summary, { lastPosition: lastSequence, checkTime: transaction.clock.now() });
       }
       return summary;
     });
@@ -64,15 +72,16 @@ export class Rollups {
     const budget = Math.max(MIN_BUDGET_BYTES, budgetBytes || DEFAULT_BUDGET_BYTES);
     let open: { id: string; version: number; untilMs: number } | undefined;
     let sentMs = 0;
+    const nowMs = (): number => this.sources.database.clock.now().getTime();
     for await (const _ of wakeups.watch([dueTopic(caller.id)], signal, Math.min(retryMs, KEEP_ALIVE_MS))) {
       const isWriting =
         open &&
-        open.untilMs > Date.now() &&
-        (await this.sources.database.manager.existsBy(summaryEntity, { id: open.id, version: open.version }));
+        open.untilMs > nowMs() &&
+        (await findSummary(this.sources.database, { id: open.id, version: open.version }));
       const offer = isWriting ? undefined : await this.nextOffer(caller, budget);
-      if (offer?.summary) open = { ...offer.summary, untilMs: Date.now() + retryMs };
-      if (!offer && Date.now() - sentMs < KEEP_ALIVE_MS) continue;
-      sentMs = Date.now();
+      if (offer?.summary) open = { ...offer.summary, untilMs: nowMs() + retryMs };
+      if (!offer && nowMs() - sentMs < KEEP_ALIVE_MS) continue;
+      sentMs = nowMs();
       yield offer ?? WatchRollupsResponse.create();
     }
   }
@@ -80,8 +89,8 @@ export class Rollups {
   async commit(caller: Principal, { summaryId, version, throughPosition, text }: CommitRollupRequest): Promise<void> {
     await this.sources.chat.channelIdsOf(caller);
     const summary = await this.sources.database.transaction(async (transaction) => {
-      const where = { id: summaryId, organizationId: caller.organizationId, workerId: caller.id };
-      const summary = await transaction.manager.findOne(summaryEntity, { where, lock: FOR_UPDATE });
+      const owner = { organizationId: caller.organizationId, workerId: caller.id };
+      const summary = await lockOwnSummary(transaction, owner, summaryId);
       if (!summary) throw notFound('memory.summary_not_found', 'The worker has no such summary.');
       const isRepeat = summary.foldedPosition === throughPosition && summary.text === text;
       if (isRepeat) return summary;
@@ -91,10 +100,10 @@ export class Rollups {
       if (throughPosition <= summary.foldedPosition || throughPosition > summary.offeredPosition) {
         throw invalid('request.invalid', 'through_position must be the one that came with the rollup.');
       }
-      await updateSummary(transaction.manager, summary, {
-        ...foldedThrough(summary, throughPosition),
+      await updateSummary(transaction, summary, {
+        ...foldedThrough(summary, throughPosition, transaction.clock.now()),
         text,
-        updateTime: new Date(),
+        updateTime: transaction.clock.now(),
       });
       transaction.wake(dueTopic(caller.id));
       return summary;
@@ -103,11 +112,11 @@ export class Rollups {
   }
 
   list(organizationId: string, request: ListSummariesRequest): Promise<Page<Summary>> {
-    const { manager } = this.sources.database;
+    const { database } = this.sources;
     return readPage<Summary>(request, {
       async read(cursor, take) {
-        const where = { organizationId, workerId: request.workerId, text: Not(''), id: MoreThan(cursor ?? '') };
-        return (await manager.find(summaryEntity, { where, order: { id: 'ASC' }, take })).map(describeSummary);
+        const owner = { organizationId, workerId: request.workerId };
+        return (await listWrittenSummaries(database, owner, cursor ?? '', take)).map(describeSummary);
       },
       cursorOf: ({ id }) => id,
       bytesOf: ({ text }) => Buffer.byteLength(text),
@@ -115,13 +124,8 @@ export class Rollups {
   }
 
   private async nextOffer(caller: Principal, budgetBytes: number): Promise<WatchRollupsResponse | undefined> {
-    const { manager } = this.sources.database;
-    const where = {
-      organizationId: caller.organizationId,
-      workerId: caller.id,
-      offerTime: LessThanOrEqual(new Date()),
-    };
-    const due = await manager.find(summaryEntity, { where, order: { offerTime: 'ASC' } });
+    const { database } = this.sources;
+    const due = await findDueSummaries(database, { organizationId: caller.organizationId, workerId: caller.id });
     if (due.length === 0) return undefined;
     const channelIds = await this.sources.chat.channelIdsOf(caller);
     for (const summary of due) {
@@ -130,7 +134,7 @@ export class Rollups {
         if (offer) return offer;
       } else {
         // The worker has left that channel. If it comes back, its next activity there makes the rollup due again.
-        await manager.update(summaryEntity, { id: summary.id }, { offerTime: null, offerCount: 0 });
+        await updateIfUnchanged(database, { id: summary.id }, { offerTime: null, offerCount: 0 });
       }
     }
     return undefined;
@@ -138,36 +142,36 @@ export class Rollups {
 
   /** The records are read after the version, so a mask or a correction that they miss voids the rollup. */
   private async offer(summary: SummaryRow, budgetBytes: number): Promise<WatchRollupsResponse | undefined> {
-    const { manager } = this.sources.database;
+    const { database } = this.sources;
     const { id, version, offerCount } = summary;
     const backlog = await backlogOf(this.sources, summary);
     const records = withinBudget(backlog.records, budgetBytes);
     const throughPosition = (backlog.positions[records.length] ?? backlog.endPosition + 1) - 1;
     if (records.length === 0) {
-      const passed = foldedThrough(summary, throughPosition);
-      await manager.update(summaryEntity, { id, version }, passed);
+      const passed = foldedThrough(summary, throughPosition, database.clock.now());
+      await updateIfUnchanged(database, { id, version }, passed);
       this.parts.queue.schedule({ id, ...passed });
       return undefined;
     }
-    const { affected } = await manager.update(
-      summaryEntity,
+    const isOffered = await updateIfUnchanged(
+      database,
       { id, version, offerCount },
       {
         offeredPosition: Math.max(summary.offeredPosition, throughPosition),
         offerCount: offerCount + 1,
-        offerTime: new Date(Date.now() + this.parts.retryMs * 2 ** Math.min(offerCount, MAX_RETRY_DOUBLINGS)),
+        offerTime: fromNow(database.clock, this.parts.retryMs * 2 ** Math.min(offerCount, MAX_RETRY_DOUBLINGS)),
       },
     );
     // A summary that a larger model wrote must not overflow a smaller one on every try.
     const text = fitted(summary.text, Math.floor(budgetBytes / 2));
-    return affected ? { summary: describeSummary({ ...summary, text }), records, throughPosition } : undefined;
+    return isOffered ? { summary: describeSummary({ ...summary, text }), records, throughPosition } : undefined;
   }
 }
 
 type Progress = Pick<SummaryRow, 'version' | 'foldedPosition' | 'checkTime' | 'offerTime' | 'offerCount'>;
 
-function foldedThrough({ version }: SummaryRow, foldedPosition: number): Progress {
-  return { version: version + 1, foldedPosition, checkTime: new Date(), offerTime: null, offerCount: 0 };
+function foldedThrough({ version }: SummaryRow, foldedPosition: number, now: Date): Progress {
+  return { version: version + 1, foldedPosition, checkTime: now, offerTime: null, offerCount: 0 };
 }
 
 function describeSummary({ id, kind, channelId, text, version, updateTime }: SummaryRow): Summary {

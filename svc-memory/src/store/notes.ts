@@ -1,7 +1,8 @@
 import { columns } from '@nythronix/kit/service/store/columns';
 import { indexedTerms, searchQuery } from '@nythronix/kit/service/searchTerms';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Actor } from '@nythronix/proto/common';
-import { type EntityManager, EntitySchema, type SelectQueryBuilder } from 'typeorm';
+import { EntitySchema, LessThan, type SelectQueryBuilder } from 'typeorm';
 
 export interface NoteRow {
   /** The id of the summary that folds it. A worker reads only the notebook that its task reaches. */
@@ -40,26 +41,26 @@ export const noteEntity = new EntitySchema<NoteRow & { searchTerms: string }>({
   },
 });
 
-export async function insertNote(manager: EntityManager, note: NoteRow): Promise<void> {
+export async function insertNote({ manager }: Session, note: NoteRow): Promise<void> {
   await manager.insert(noteEntity, { ...note, searchTerms: indexedTerms(note.notebookId, note.text) });
 }
 
-export async function replaceText(manager: EntityManager, { id, notebookId }: NoteRow, text: string): Promise<void> {
+export async function replaceText({ manager }: Session, { id, notebookId }: NoteRow, text: string): Promise<void> {
   await manager.update(noteEntity, { id }, { text, searchTerms: indexedTerms(notebookId, text) });
 }
 
-function standingNotes(manager: EntityManager, notebookId: string): SelectQueryBuilder<NoteRow> {
+function standingNotes({ manager }: Session, notebookId: string): SelectQueryBuilder<NoteRow> {
   return manager.createQueryBuilder<NoteRow>(noteEntity, 'note').where({ notebookId, supersededById: '' });
 }
 
 /** The newest first. */
-export function latestNotes(manager: EntityManager, notebookId: string, limit: number): Promise<NoteRow[]> {
-  return standingNotes(manager, notebookId).orderBy('note.position', 'DESC').limit(limit).getMany();
+export function latestNotes(session: Session, notebookId: string, limit: number): Promise<NoteRow[]> {
+  return standingNotes(session, notebookId).orderBy('note.position', 'DESC').limit(limit).getMany();
 }
 
 /** With superseded ones, so that their positions are passed too. */
 export function notesAfter(
-  manager: EntityManager,
+  { manager }: Session,
   notebookId: string,
   { after, limit }: { after: number; limit: number },
 ): Promise<NoteRow[]> {
@@ -74,14 +75,14 @@ export function notesAfter(
 
 /** The best matches first, and among equals the newest. */
 export async function searchNotes(
-  manager: EntityManager,
+  session: Session,
   notebookId: string,
   { query, limit }: { query: string; limit: number },
 ): Promise<NoteRow[]> {
   const terms = searchQuery(notebookId, query, 'any');
   if (!terms) return [];
   const match = 'MATCH (search_terms) AGAINST (:terms IN BOOLEAN MODE)';
-  return standingNotes(manager, notebookId)
+  return standingNotes(session, notebookId)
     .andWhere(match, { terms })
     .addSelect(match, 'score')
     .orderBy('score', 'DESC')
@@ -91,7 +92,7 @@ export async function searchNotes(
 }
 
 export function notesHolding(
-  manager: EntityManager,
+  { manager }: Session,
   organizationId: string,
   { text, afterId, limit }: { text: string; afterId: string; limit: number },
 ): Promise<NoteRow[]> {
@@ -102,4 +103,33 @@ export function notesHolding(
     .orderBy('note.id')
     .limit(limit)
     .getMany();
+}
+
+type NoteKey = { id: string; organizationId?: string } | { requestKey: string };
+
+export function findNote({ manager }: Session, key: NoteKey): Promise<NoteRow | null> {
+  return manager.findOneBy(noteEntity, key);
+}
+
+export function getNote({ manager }: Session, id: string): Promise<NoteRow> {
+  return manager.findOneByOrFail(noteEntity, { id });
+}
+
+/** The newest first. */
+export function listNotes(
+  { manager }: Session,
+  worker: Pick<NoteRow, 'organizationId' | 'workerId'>,
+  beforeId: string | undefined,
+  take: number,
+): Promise<NoteRow[]> {
+  return manager.find(noteEntity, {
+    where: { ...worker, ...(beforeId && { id: LessThan(beforeId) }) },
+    order: { id: 'DESC' },
+    take,
+  });
+}
+
+/** False if the note has a successor already. */
+export async function markSuperseded({ manager }: Session, id: string, supersededById: string): Promise<boolean> {
+  return (await manager.update(noteEntity, { id, supersededById: '' }, { supersededById })).affected === 1;
 }

@@ -1,8 +1,9 @@
 import { columns } from '@nythronix/kit/service/store/columns';
 import { newId } from '@nythronix/kit/client/ids';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { SummaryKind } from '@nythronix/proto/memory';
-import { type EntityManager, EntitySchema } from 'typeorm';
+import { EntitySchema, IsNull, LessThan, LessThanOrEqual, MoreThan, Not } from 'typeorm';
 
 /** What one summary folds. */
 export interface Subject {
@@ -54,7 +55,7 @@ export const summaryEntity = new EntitySchema<SummaryRow>({
 });
 
 /** Locks a subject's summary. If there is none, it makes an empty one that starts after the position. */
-export async function lockOrCreate(manager: EntityManager, subject: Subject, position = 0): Promise<SummaryRow> {
+export async function lockOrCreate({ manager, clock }: Session, subject: Subject, position = 0): Promise<SummaryRow> {
   const known = await manager.findOne(summaryEntity, { where: subject, lock: FOR_UPDATE });
   if (known) return known;
   const summary: SummaryRow = {
@@ -62,7 +63,7 @@ export async function lockOrCreate(manager: EntityManager, subject: Subject, pos
     id: newId(),
     text: '',
     version: 0,
-    updateTime: new Date(),
+    updateTime: clock.now(),
     foldedPosition: position,
     offeredPosition: position,
     lastPosition: position,
@@ -76,10 +77,76 @@ export async function lockOrCreate(manager: EntityManager, subject: Subject, pos
 
 /** Changes the row and the object alike. */
 export async function updateSummary(
-  manager: EntityManager,
+  { manager }: Session,
   summary: SummaryRow,
   changes: Partial<SummaryRow>,
 ): Promise<void> {
   await manager.update(summaryEntity, { id: summary.id }, changes);
   Object.assign(summary, changes);
+}
+
+type Owner = Pick<Subject, 'organizationId' | 'workerId'>;
+/** A summary, as long as it still has these values. */
+type Unchanged = { id: string } & Partial<Pick<SummaryRow, 'version' | 'lastPosition' | 'offerCount'>>;
+
+/** Whether the row was still as it was read. */
+export async function updateIfUnchanged(
+  { manager }: Session,
+  read: Unchanged,
+  changes: Partial<SummaryRow>,
+): Promise<boolean> {
+  return (await manager.update(summaryEntity, read, changes)).affected === 1;
+}
+
+export function findSummary({ manager }: Session, key: Subject | Unchanged): Promise<SummaryRow | null> {
+  return manager.findOneBy(summaryEntity, key);
+}
+
+export function lockSummary({ manager }: Session, id: string): Promise<SummaryRow> {
+  return manager.findOneOrFail(summaryEntity, { where: { id }, lock: FOR_UPDATE });
+}
+
+export function lockOwnSummary({ manager }: Session, owner: Owner, id: string): Promise<SummaryRow | null> {
+  return manager.findOne(summaryEntity, { where: { ...owner, id }, lock: FOR_UPDATE });
+}
+
+export async function findSummaryIds({ manager }: Session, organizationId: string): Promise<string[]> {
+  return (await manager.find(summaryEntity, { select: { id: true }, where: { organizationId } })).map(({ id }) => id);
+}
+
+export function listWrittenSummaries(
+  { manager }: Session,
+  owner: Owner,
+  afterId: string,
+  take: number,
+): Promise<SummaryRow[]> {
+  return manager.find(summaryEntity, {
+    where: { ...owner, text: Not(''), id: MoreThan(afterId) },
+    order: { id: 'ASC' },
+    take,
+  });
+}
+
+/** The longest due first. */
+export function findDueSummaries({ manager, clock }: Session, owner: Owner): Promise<SummaryRow[]> {
+  return manager.find(summaryEntity, {
+    where: { ...owner, offerTime: LessThanOrEqual(clock.now()) },
+    order: { offerTime: 'ASC' },
+  });
+}
+
+export function countDueSummaries({ manager }: Session): Promise<number> {
+  return manager.countBy(summaryEntity, { offerTime: Not(IsNull()) });
+}
+
+export function findOverdueChecks(
+  { manager, clock }: Session,
+  take: number,
+): Promise<Pick<SummaryRow, 'id' | 'checkTime'>[]> {
+  return manager.find(summaryEntity, {
+    select: { id: true, checkTime: true },
+    where: { checkTime: LessThan(clock.now()) },
+    order: { checkTime: 'ASC' },
+    take,
+  });
 }

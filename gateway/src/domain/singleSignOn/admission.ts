@@ -39,7 +39,7 @@ export async function admit(
   // An email can change or pass to someone else. After the first time, only the subject counts.
   const providerSubject = digestOf(provider.issuer, person.subject);
   const member =
-    (await findOperatorBySubject(tx.manager, organizationId, providerSubject)) ??
+    (await findOperatorBySubject(tx, organizationId, providerSubject)) ??
     (await link(tx, organizationId, person, providerSubject));
   if (!member) return isWelcome ? join(tx, { organizationId, providerSubject, ...rights }, person) : undefined;
 
@@ -60,12 +60,12 @@ async function link(
   person: Person,
   providerSubject: string,
 ): Promise<Operator | undefined> {
-  const member = await findOperator(tx.manager, organizationId, trustedEmailOf(person));
+  const member = await findOperator(tx, organizationId, trustedEmailOf(person));
   if (!member) return undefined;
-  if (await hasProviderSubject(tx.manager, organizationId, member.id)) {
+  if (await hasProviderSubject(tx, organizationId, member.id)) {
     throw forbidden('sso.other_person', `${member.email} is someone else at the provider. Ask an admin.`);
   }
-  await updateMembership(tx.manager, { organizationId, accountId: member.id }, { providerSubject });
+  await updateMembership(tx, { organizationId, accountId: member.id }, { providerSubject });
   return member;
 }
 
@@ -76,19 +76,18 @@ async function join(
 ): Promise<string> {
   const { organizationId } = membership;
   const email = trustedEmailOf(person);
-  const known = await findAccount(tx.manager, { email });
+  const known = await findAccount(tx, { email });
   // Anyone can sign up under any email, so whoever holds that password may not be this person.
-  if (known && (await lockAccount(tx.manager, known.id)).passwordHash) {
+  if (known && (await lockAccount(tx, known.id)).passwordHash) {
     throw forbidden(
       'sso.not_invited',
       `${email} has an account elsewhere on this server. Ask an admin for an invitation.`,
     );
   }
-  const { id: accountId } =
-    known ?? (await insertAccount(tx.manager, { email, name: shownName(person), passwordHash: '' }));
-  await insertMembership(tx.manager, { ...membership, accountId });
+  const { id: accountId } = known ?? (await insertAccount(tx, { email, name: shownName(person), passwordHash: '' }));
+  await insertMembership(tx, { ...membership, accountId });
   await revokeCredentials(tx, { kinds: ['invitation'], organizationId, subjectId: email });
-  tx.audit(organizationId, principalOf(await requireOperator(tx.manager, organizationId, accountId), organizationId), {
+  tx.audit(organizationId, principalOf(await requireOperator(tx, organizationId, accountId), organizationId), {
     action: 'identity.operator.joined',
     subjectId: accountId,
     details: { email, ...describeRights(membership), method: 'single_sign_on' },

@@ -2,10 +2,10 @@ import type { Database } from '@nythronix/kit/service/store/database';
 import { invalid, notFound } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
 import type { Principal } from '@nythronix/kit/service/principal';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Sealer } from '@nythronix/kit/service/sealer';
 import { IdentityProvider, type SetSingleSignOnRequest } from '@nythronix/proto/identity';
-import type { EntityManager } from 'typeorm';
 import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
 import { activeOwners, updateMembership } from '../../store/memberships.ts';
 import { deleteProvider, findProvider, insertProvider, onlyProvider } from '../../store/providers.ts';
@@ -26,15 +26,15 @@ export class Providers {
   }
 
   async settingsOf(organizationId: string): Promise<IdentityProvider | undefined> {
-    return (await findProvider(this.database.manager, organizationId))?.settings;
+    return (await findProvider(this.database, organizationId))?.settings;
   }
 
   async onlyOrganizationId(): Promise<string | undefined> {
-    return (await onlyProvider(this.database.manager))?.organizationId;
+    return (await onlyProvider(this.database))?.organizationId;
   }
 
-  async require(organizationId: string, manager: EntityManager = this.database.manager): Promise<Provider> {
-    const provider = await this.find(organizationId, manager);
+  async require(organizationId: string, session: Session = this.database): Promise<Provider> {
+    const provider = await this.find(organizationId, session);
     if (!provider) throw notFound('sso.not_set_up', 'Single sign-on is not set up for this organization.');
     return provider;
   }
@@ -46,19 +46,19 @@ export class Providers {
 
     await this.database.transaction(async (tx) => {
       await lockCaller(tx, principal, 'ROLE_OWNER');
-      const before = await this.find(organizationId, tx.manager);
+      const before = await this.find(organizationId, tx);
       // A stored secret is never sent to another provider.
       const isSameClient = before?.issuer === settings.issuer && before.clientId === settings.clientId;
       const clientSecret = request.clientSecret.trim() || (isSameClient ? before.clientSecret : '');
       if (!clientSecret) throw invalid('sso.invalid', 'Give the client secret that the provider made for this client.');
 
-      await deleteProvider(tx.manager, organizationId);
-      await insertProvider(tx.manager, {
+      await deleteProvider(tx, organizationId);
+      await insertProvider(tx, {
         organizationId,
         settings,
         sealedClientSecret: this.sealer.seal(clientSecret),
       });
-      if (!isSameClient) await updateMembership(tx.manager, { organizationId }, { providerSubject: null });
+      if (!isSameClient) await updateMembership(tx, { organizationId }, { providerSubject: null });
       const isChanged =
         !before || digestOf(IdentityProvider.toJSON(before)) !== digestOf(IdentityProvider.toJSON(settings));
       if (isChanged) await endSessions(tx, principal, settings.required);
@@ -71,15 +71,15 @@ export class Providers {
     const { organizationId } = principal;
     return this.database.transaction(async (tx) => {
       await lockCaller(tx, principal, 'ROLE_OWNER');
-      if (!(await findProvider(tx.manager, organizationId))) return;
-      await deleteProvider(tx.manager, organizationId);
+      if (!(await findProvider(tx, organizationId))) return;
+      await deleteProvider(tx, organizationId);
       await endSessions(tx, principal, false);
       tx.audit(organizationId, principal, { action: 'identity.single_sign_on.removed' });
     });
   }
 
-  private async find(organizationId: string, manager: EntityManager): Promise<Provider | undefined> {
-    const stored = await findProvider(manager, organizationId);
+  private async find(organizationId: string, session: Session): Promise<Provider | undefined> {
+    const stored = await findProvider(session, organizationId);
     return stored ? { ...stored.settings, clientSecret: this.sealer.open(stored.sealedClientSecret) ?? '' } : undefined;
   }
 }
@@ -101,8 +101,8 @@ async function endSessions(
   { organizationId, credentialId }: Principal,
   isRequired: boolean,
 ): Promise<void> {
-  const ownerIds = new Set((await activeOwners(tx.manager, organizationId)).map(({ id }) => id));
-  const sessions = await liveCredentials(tx.manager, { kinds: ['session'], organizationId, exceptId: credentialId });
+  const ownerIds = new Set((await activeOwners(tx, organizationId)).map(({ id }) => id));
+  const sessions = await liveCredentials(tx, { kinds: ['session'], organizationId, exceptId: credentialId });
   for (const { id, subjectId, details } of sessions) {
     if (details.singleSignOn || (isRequired && !ownerIds.has(subjectId)))
       await revokeCredentials(tx, { kinds: ['session'], id });

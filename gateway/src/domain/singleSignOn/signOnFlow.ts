@@ -1,8 +1,8 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, type NyxError, refused } from '@nythronix/kit/common/errors';
 import type { Sealer } from '@nythronix/kit/service/sealer';
 import { lockOrganization } from '../../store/organizations.ts';
-import { fromNow } from '../durations.ts';
 import type { Sessions, Started, Visitor } from '../sessions.ts';
 import { admit } from './admission.ts';
 import type { Challenge, OpenIdClient } from './openIdClient.ts';
@@ -39,7 +39,7 @@ export class SignOnFlow {
     const { providers, client, sealer } = this.parts;
     const provider = await providers.require(organizationId);
     const { url, challenge } = await client.begin(provider);
-    const expiresAt = fromNow(ATTEMPT_TTL_MS);
+    const expiresAt = fromNow(this.parts.database.clock, ATTEMPT_TTL_MS);
     const attempt: Attempt = {
       ...challenge,
       organizationId,
@@ -53,16 +53,17 @@ export class SignOnFlow {
   async finish(sealedAttempt: string, answer: URL, visitor: Visitor): Promise<Started & { next: string }> {
     const { database, providers, client, sessions, sealer, sessionTtlMs: ttlMs } = this.parts;
     const attempt = JSON.parse(sealer.open(sealedAttempt) ?? 'null') as Attempt | null;
-    if (attempt?.state !== answer.searchParams.get('state') || attempt.expiresAtMs < Date.now()) throw expired();
+    if (attempt?.state !== answer.searchParams.get('state') || attempt.expiresAtMs < database.clock.now().getTime())
+      throw expired();
     const { organizationId, issuer, next } = attempt;
     const asked = await providers.require(organizationId);
     if (asked.issuer !== issuer) throw expired();
     const person = await client.finish(asked, answer.search, attempt);
 
     const started = await database.transaction(async (tx) => {
-      await lockOrganization(tx.manager, organizationId);
+      await lockOrganization(tx, organizationId);
       // An owner may have changed the settings while the provider answered.
-      const provider = await providers.require(organizationId, tx.manager);
+      const provider = await providers.require(organizationId, tx);
       if (provider.issuer !== issuer) throw expired();
       const accountId = await admit(tx, organizationId, provider, person);
       return accountId && sessions.start(tx, { accountId, organizationId, visitor, method: 'single_sign_on', ttlMs });

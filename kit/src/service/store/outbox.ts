@@ -8,7 +8,7 @@ import type { Mesh, MeshCallOptions } from '../mesh.ts';
 import { Gauge } from '../../client/metrics.ts';
 import { type Migration, migration, TABLE_OPTIONS } from './migrations.ts';
 import { pause, repeat, type Running } from '../../client/running.ts';
-import { Table } from './table.ts';
+import { insertRows } from './insertRows.ts';
 
 /** A call to another service, stored with the change that caused it. */
 export interface OutboxEvent {
@@ -78,7 +78,7 @@ type RawSender = (payload: Buffer, options: MeshCallOptions) => Promise<unknown>
 export class Outbox implements Running {
   private readonly source: DataSource;
   private readonly entity: EntitySchema<OutboxEvent>;
-  private readonly table: Table<OutboxEvent>;
+
   private readonly mesh: Mesh;
   private readonly clock: Clock;
   private readonly log: Logger;
@@ -97,14 +97,25 @@ export class Outbox implements Running {
     this.clock = clock;
     this.source = source;
     this.entity = entity;
-    this.table = new Table(entity);
+
     this.mesh = mesh;
     this.log = log;
     this.sweeper = repeat({ name: 'sweeping the outbox', intervalMs: SWEEP_INTERVAL_MS, log }, () => this.sweep());
   }
 
   async store(manager: EntityManager, events: OutboxEvent[]): Promise<void> {
-    if (events.length > 0) await this.table.insert(manager, events);
+    await insertRows(
+      { manager },
+      `INSERT INTO ${this.entity.options.name} (id, organization_id, method, payload, request_id, due_at) VALUES ?`,
+      events.map((event) => [
+        event.id,
+        event.organizationId,
+        event.method,
+        event.payload,
+        event.requestId,
+        event.dueAt,
+      ]),
+    );
   }
 
   /** Starts on events whose transaction has committed. */
@@ -162,8 +173,9 @@ export class Outbox implements Running {
       if (isTransient(err)) return this.log.debug({ err, method }, 'an event will be sent again');
       this.log.error({ err, method }, 'an event was refused');
       const dueAt = addMs(this.clock.now(), REFUSED_RETRY_MS);
-      // If this fails too, the event just comes due sooner.
-      await this.source.manager.update(this.entity, { id }, { dueAt }).catch(() => undefined);
+      await this.source.manager
+        .update(this.entity, { id }, { dueAt })
+        .catch((err: unknown) => this.log.warn({ err, method }, 'a refused event will come due sooner'));
     }
   }
 

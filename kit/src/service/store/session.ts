@@ -1,6 +1,8 @@
 import type { EntityManager } from 'typeorm';
+import type { Clock } from '../../common/clock.ts';
 
-/** Where a store function runs its statements: the database itself, or a transaction. Only `store/` looks inside. */
+/** Where a store function runs its statements: the database itself, or a transaction. Only `store/` uses the manager. */
 export interface Session {
   readonly manager: EntityManager;
+  readonly clock: Clock;
 }

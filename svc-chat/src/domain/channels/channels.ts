@@ -12,17 +12,16 @@ import type {
   RemoveWorkerRequest,
   UpdateChannelRequest,
 } from '@nythronix/proto/chat';
-import { channelEntity, type ChannelRow } from '../../store/channels.ts';
-import { pageByName } from '../../store/namedRows.ts';
+import { type ChannelRow, channelRows } from '../../store/channels.ts';
 import { advanceReadMark } from '../../store/readMarks.ts';
 import { notice } from '../log/notices.ts';
 import { stopAllTasks } from '../tasks/endTask.ts';
 import { createPresetWorker } from '../workers/createWorker.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
 import { applyControl } from './controls.ts';
-import { describeChannels } from './describeChannels.ts';
-import { inChannel } from './inChannel.ts';
-import { channelCatalog, LockedChannel, requireActive } from './lockedChannel.ts';
+import { describeChannels } from '../log/describeChannels.ts';
+import { inChannel } from '../log/inChannel.ts';
+import { channelCatalog, LockedChannel, requireActive } from '../log/lockedChannel.ts';
 import { addMember, removeMember } from './membership.ts';
 
 /** Channels, as operators manage them. */
@@ -35,12 +34,11 @@ export class Channels {
 
   async create(caller: Principal, request: CreateChannelRequest): Promise<Channel | undefined> {
     const { id } = await this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const earlier = await channelCatalog.madeBy(manager, caller, request);
+      const earlier = await channelCatalog.madeBy(transaction, caller, request);
       if (earlier) return earlier;
-      const named = await channelCatalog.draft(manager, caller, request, request.name);
+      const named = await channelCatalog.draft(transaction, caller, request, request.name);
       const row: ChannelRow = { ...named, archived: false, lastSequence: 0, revision: 0 };
-      await manager.insert(channelEntity, row);
+      await channelRows.insert(transaction, row);
       await LockedChannel.edit(transaction, row, async (channel) => {
         channel.revise();
         channel.audit(caller, { action: 'chat.channel.created' });
@@ -53,20 +51,20 @@ export class Channels {
   }
 
   async list(caller: Principal, request: ListChannelsRequest): Promise<Page<Channel>> {
-    const { manager } = this.database;
-    const where = { organizationId: caller.organizationId, ...(request.includeArchived ? {} : { archived: false }) };
-    const page = await pageByName(manager, channelEntity, where, request);
-    return { ...page, items: await describeChannels(manager, page.items, readerIdOf(caller)) };
+    const { database } = this;
+    const having = request.includeArchived ? {} : { archived: false };
+    const page = await channelRows.page(database, caller.organizationId, request, having);
+    return { ...page, items: await describeChannels(database, page.items, readerIdOf(caller)) };
   }
 
   async get(caller: Principal, reference: string): Promise<Channel | undefined> {
-    const { manager } = this.database;
-    const row = await channelCatalog.get(manager, caller.organizationId, reference);
-    return (await describeChannels(manager, [row], readerIdOf(caller)))[0];
+    const { database } = this;
+    const row = await channelCatalog.get(database, caller.organizationId, reference);
+    return (await describeChannels(database, [row], readerIdOf(caller)))[0];
   }
 
   async confirm(organizationId: string, reference: string): Promise<string> {
-    const row = await channelCatalog.get(this.database.manager, organizationId, reference);
+    const row = await channelCatalog.get(this.database, organizationId, reference);
     requireActive(row);
     return row.id;
   }
@@ -80,13 +78,17 @@ export class Channels {
 
   addWorker(caller: Principal, request: AddWorkerRequest): Promise<Channel | undefined> {
     return this.change(caller, request.channel, async (channel) =>
-      addMember(channel, caller, await workerCatalog.get(channel.manager, caller.organizationId, request.worker)),
+      addMember(channel, caller, await workerCatalog.get(channel.transaction, caller.organizationId, request.worker)),
     );
   }
 
   removeWorker(caller: Principal, request: RemoveWorkerRequest): Promise<Channel | undefined> {
     return this.change(caller, request.channel, async (channel) =>
-      removeMember(channel, caller, await workerCatalog.get(channel.manager, caller.organizationId, request.worker)),
+      removeMember(
+        channel,
+        caller,
+        await workerCatalog.get(channel.transaction, caller.organizationId, request.worker),
+      ),
     );
   }
 
@@ -95,9 +97,9 @@ export class Channels {
   }
 
   async markRead(caller: Principal, { channel, sequence }: MarkReadRequest): Promise<void> {
-    const { manager } = this.database;
-    const { id, lastSequence } = await channelCatalog.get(manager, caller.organizationId, channel);
-    await advanceReadMark(manager, {
+    const { database } = this;
+    const { id, lastSequence } = await channelCatalog.get(database, caller.organizationId, channel);
+    await advanceReadMark(database, {
       operatorId: caller.id,
       channelId: id,
       sequence: Math.min(sequence, lastSequence),
@@ -123,7 +125,7 @@ function readerIdOf(caller: Principal): string | undefined {
 
 async function rename(channel: LockedChannel, caller: Principal, typed: string): Promise<void> {
   const oldName = channel.row.name;
-  Object.assign(channel.row, await channelCatalog.claimName(channel.manager, channel.row, typed));
+  Object.assign(channel.row, await channelCatalog.claimName(channel.transaction, channel.row, typed));
   if (channel.row.name === oldName) return;
   channel.revise();
   await channel.append(notice('channel.renamed', { by: caller.name, name: channel.row.name }));
@@ -133,7 +135,7 @@ async function rename(channel: LockedChannel, caller: Principal, typed: string):
 async function setArchived(channel: LockedChannel, caller: Principal, archived: boolean): Promise<void> {
   if (channel.row.archived === archived) return;
   if (archived) {
-    for (const seat of await channel.seats()) await stopAllTasks(channel, seat, caller);
+    for (const member of await channel.members()) await stopAllTasks(channel, member, caller);
     channel.transaction.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', channel.organizationId, {
       channelId: channel.channelId,
       reason: `${caller.name} archived the channel.`,

@@ -1,12 +1,13 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { pause, type Running } from '@nythronix/kit/client/running';
 import { redisAddressOf } from '@nythronix/kit/service/redisUrl';
+import { addMs, type Clock } from '@nythronix/kit/common/clock';
+import type { Database } from '@nythronix/kit/service/store/database';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
-import { type EntityManager, type EntitySchema, LessThan } from 'typeorm';
 import type { Settings } from '../../settings.ts';
-import type { IntegrationRow } from '../../store/integrations/integrationRows.ts';
+import type { IntegrationRow, IntegrationRows } from '../../store/integrations/integrationRows.ts';
 
 /** A row's due time changed. */
 export const DUE_TOPIC = 'integrations';
@@ -16,14 +17,14 @@ const SWEEP_SPACING_MS = 50;
 const CONCURRENCY = 100;
 
 export interface DueWork {
-  entity: EntitySchema<IntegrationRow>;
+  rows: Pick<IntegrationRows<IntegrationRow>, 'findDue'>;
   /** It may be called early, twice, and on two replicas at once: it checks the due time under a lock. */
   run(id: string, signal: AbortSignal): Promise<void>;
 }
 
 /** Runs work at its rows' due times. A sweep makes a job for whatever is due soon, so Redis holds nothing of its own. */
 export class DueQueue implements Running {
-  private readonly manager: EntityManager;
+  private readonly database: Database;
   private readonly kinds: Record<string, DueWork>;
   private readonly log: Logger;
   private readonly intervalMs: number;
@@ -34,14 +35,8 @@ export class DueQueue implements Running {
   private readonly worker: Worker<{ id: string }>;
   private readonly sweeping: Promise<void>;
 
-  constructor(
-    manager: EntityManager,
-    wakeups: Wakeups,
-    kinds: Record<string, DueWork>,
-    settings: Settings,
-    log: Logger,
-  ) {
-    this.manager = manager;
+  constructor(database: Database, wakeups: Wakeups, kinds: Record<string, DueWork>, settings: Settings, log: Logger) {
+    this.database = database;
     this.kinds = kinds;
     this.log = log;
     this.intervalMs = settings.NYX_INTEGRATION_SWEEP_SECS * 1000;
@@ -91,17 +86,12 @@ export class DueQueue implements Running {
   private async sweep(): Promise<void> {
     // Calls would pile up in memory for as long as Redis is away.
     if (this.connections.some(({ status }) => status !== 'ready')) return;
-    const now = Date.now();
-    for (const [name, { entity }] of Object.entries(this.kinds)) {
-      const rows = await this.manager.find(entity, {
-        select: { id: true, dueTime: true },
-        where: { dueTime: LessThan(new Date(now + 2 * this.intervalMs)) },
-        order: { dueTime: 'ASC' },
-        take: SWEEP_BATCH,
-      });
-      const jobs = rows.map(({ id, dueTime }) => {
+    const now = this.database.clock.now();
+    for (const [name, { rows }] of Object.entries(this.kinds)) {
+      const due = await rows.findDue(this.database, addMs(now, 2 * this.intervalMs), SWEEP_BATCH);
+      const jobs = due.map(({ id, dueTime }) => {
         const dueMs = Number(dueTime);
-        return { name, data: { id }, opts: { jobId: `${id}-${dueMs}`, delay: Math.max(0, dueMs - now) } };
+        return { name, data: { id }, opts: { jobId: `${id}-${dueMs}`, delay: Math.max(0, dueMs - now.getTime()) } };
       });
       if (jobs.length > 0) this.queue.addBulk(jobs).catch(this.reportOutage);
     }
@@ -121,6 +111,6 @@ export class DueQueue implements Running {
   private readonly reportOutage = (err: unknown): void => this.log.debug({ err }, 'the job queue lost Redis');
 }
 
-export function isDue({ dueTime }: IntegrationRow): boolean {
-  return dueTime !== null && dueTime.getTime() <= Date.now();
+export function isDue({ dueTime }: IntegrationRow, clock: Clock): boolean {
+  return dueTime !== null && dueTime <= clock.now();
 }

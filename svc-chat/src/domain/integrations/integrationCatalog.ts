@@ -1,14 +1,15 @@
 import { createHmac } from 'node:crypto';
+import { type Clock, msSince } from '@nythronix/kit/common/clock';
 import { alreadyExists, exhausted } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
-import { type EntityManager, type EntitySchema, type FindOptionsWhere, In } from 'typeorm';
-import { channelEntity } from '../../store/channels.ts';
+import { channelRows } from '../../store/channels.ts';
 import type { IntegrationRow } from '../../store/integrations/integrationRows.ts';
-import { pageByName } from '../../store/namedRows.ts';
+import type { NamedRows } from '../../store/namedRows.ts';
 import { Catalog } from '../catalog.ts';
-import { channelCatalog, requireActive } from '../channels/lockedChannel.ts';
+import { channelCatalog, requireActive } from '../log/lockedChannel.ts';
 
 const SECRET_REPEAT_MS = 3_600_000;
 
@@ -21,60 +22,63 @@ interface CreateRequest {
 
 /** How alert hooks, schedules and notifiers are made, listed and audited. */
 export class IntegrationCatalog<Row extends IntegrationRow> extends Catalog<Row> {
-  private readonly kind: string;
-  private readonly rows: EntitySchema<Row>;
   private readonly maxCount: number;
 
-  constructor(kind: string, rows: EntitySchema<Row>, maxCount: number) {
-    super(kind, rows);
-    this.kind = kind;
-    this.rows = rows;
+  constructor(noun: string, rows: NamedRows<Row>, maxCount: number) {
+    super(noun, rows);
     this.maxCount = maxCount;
   }
 
-  async draftInChannel(manager: EntityManager, caller: Principal, request: CreateRequest): Promise<IntegrationRow> {
+  async draftInChannel(session: Session, caller: Principal, request: CreateRequest): Promise<IntegrationRow> {
     const { organizationId } = caller;
-    if ((await manager.countBy(this.rows, { organizationId } as FindOptionsWhere<Row>)) >= this.maxCount) {
+    if ((await this.rows.count(session, organizationId)) >= this.maxCount) {
       throw exhausted(
-        `${this.kind}.too_many`,
+        `${this.noun}.too_many`,
         `An organization has up to ${this.maxCount} of these. Delete one first.`,
       );
     }
-    const channel = request.channel ? await channelCatalog.get(manager, organizationId, request.channel) : undefined;
+    const channel = request.channel ? await channelCatalog.get(session, organizationId, request.channel) : undefined;
     if (channel) requireActive(channel);
-    const named = await this.draft(manager, caller, request, request.name);
-    return { ...named, channelId: channel?.id ?? '', createTime: new Date(), dueTime: null, problem: '' };
+    const named = await this.draft(session, caller, request, request.name);
+    return { ...named, channelId: channel?.id ?? '', createTime: session.clock.now(), dueTime: null, problem: '' };
   }
 
-  async list(manager: EntityManager, organizationId: string, request: PageRequest): Promise<Page<WithChannel<Row>>> {
-    const where = { organizationId } as FindOptionsWhere<Row> & { organizationId: string };
-    const page = await pageByName(manager, this.rows, where, request);
-    const channels = await manager.findBy(channelEntity, { id: In(page.items.map(({ channelId }) => channelId)) });
+  async list(session: Session, organizationId: string, request: PageRequest): Promise<Page<WithChannel<Row>>> {
+    const page = await this.rows.page(session, organizationId, request);
+    const channels = await channelRows.findByIds(
+      session,
+      page.items.map(({ channelId }) => channelId),
+    );
     const names = new Map(channels.map(({ id, name }) => [id, name]));
     return { ...page, items: page.items.map((row) => ({ ...row, channelName: names.get(row.channelId) ?? '' })) };
   }
 
-  async withChannel(manager: EntityManager, row: Row): Promise<WithChannel<Row>> {
-    return { ...row, channelName: (await manager.findOneBy(channelEntity, { id: row.channelId }))?.name ?? '' };
+  async withChannel(session: Session, row: Row): Promise<WithChannel<Row>> {
+    return { ...row, channelName: (await channelRows.find(session, row.organizationId, row.channelId))?.name ?? '' };
   }
 
   async remove(transaction: Transaction, caller: Principal, reference: string): Promise<Row> {
-    const row = await this.lock(transaction.manager, caller.organizationId, reference);
-    await transaction.manager.delete(this.rows, { id: row.id });
+    const row = await this.lock(transaction, caller.organizationId, reference);
+    await this.rows.delete(transaction, row.id);
     this.audit(transaction, caller, 'deleted', row);
     return row;
   }
 
   audit(transaction: Transaction, caller: Principal, verb: string, row: Row, details: AuditFact['details'] = {}): void {
     const { id: subjectId, organizationId, channelId, name } = row;
-    const action = `chat.${this.kind}.${verb}`;
+    const action = `chat.${this.noun}.${verb}`;
     transaction.audit(organizationId, caller, { action, subjectId, channelId, details: { name, ...details } });
   }
 }
 
 /** It rests on the request_id, which is stored only as a hash. So only a caller who lost the answer can get it again. */
-export function derivedSecret(meshSecret: string, { id, createTime }: IntegrationRow, requestId: string): Buffer {
-  if (Date.now() - createTime.getTime() > SECRET_REPEAT_MS) {
+export function derivedSecret(
+  meshSecret: string,
+  { id, createTime }: IntegrationRow,
+  requestId: string,
+  clock: Clock,
+): Buffer {
+  if (msSince(clock, createTime) > SECRET_REPEAT_MS) {
     throw alreadyExists('request.already_done', 'This request was carried out, and its secret is not shown again.');
   }
   return createHmac('sha256', meshSecret).update(`integration\n${id}\n${requestId}`).digest();

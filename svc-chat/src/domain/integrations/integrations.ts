@@ -1,11 +1,12 @@
 import type { Logger } from '@nythronix/kit/client/log';
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { repeat, type Running } from '@nythronix/kit/client/running';
-import { type EntityManager, LessThan } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Settings } from '../../settings.ts';
-import { alertEntity, alertHookEntity } from '../../store/integrations/alerts.ts';
-import { deliveryEntity, notifiedCardEntity, notifierEntity } from '../../store/integrations/notifiers.ts';
-import { scheduleEntity } from '../../store/integrations/schedules.ts';
+import { alertHookRows, deleteAlertsBefore } from '../../store/integrations/alerts.ts';
+import { deleteNotificationsBefore, notifierRows } from '../../store/integrations/notifiers.ts';
+import { scheduleRows } from '../../store/integrations/schedules.ts';
 import { AlertHooks } from './alerts/alertHooks.ts';
 import { AlertIntake } from './alerts/alertIntake.ts';
 import { DueQueue, type DueWork } from './dueQueue.ts';
@@ -30,12 +31,12 @@ export interface Integrations {
 
 export function startIntegrations({ database, wakeups }: Platform, settings: Settings, log: Logger): Integrations {
   const alertIntake = new AlertIntake(database, settings);
-  const courier = new Courier(settings);
+  const courier = new Courier(settings, database.clock);
   const deliveries = new Deliveries(database, courier, settings);
   const work = {
-    alerts: { entity: alertHookEntity, run: (id) => alertIntake.releaseHeld(id) },
-    schedule: { entity: scheduleEntity, run: (id) => fireSchedule(database, id) },
-    notifier: { entity: notifierEntity, run: (id, signal) => deliveries.sendNext(id, signal) },
+    alerts: { rows: alertHookRows, run: (id) => alertIntake.releaseHeld(id) },
+    schedule: { rows: scheduleRows, run: (id) => fireSchedule(database, id) },
+    notifier: { rows: notifierRows, run: (id, signal) => deliveries.sendNext(id, signal) },
   } satisfies Record<string, DueWork>;
   return {
     alertHooks: new AlertHooks(database, settings),
@@ -44,15 +45,14 @@ export function startIntegrations({ database, wakeups }: Platform, settings: Set
     notifiers: new Notifiers(database, courier, settings),
     waitingCards: new WaitingCards(database, settings),
     background: [
-      new DueQueue(database.manager, wakeups, work, settings, log),
-      repeat({ name: 'forgetting old alerts', intervalMs: HOUR_MS, log }, () => forgetOld(database.manager)),
+      new DueQueue(database, wakeups, work, settings, log),
+      repeat({ name: 'forgetting old alerts', intervalMs: HOUR_MS, log }, () => forgetOld(database)),
     ],
   };
 }
 
-async function forgetOld(manager: EntityManager): Promise<void> {
-  const old = LessThan(new Date(Date.now() - KEEP_MS));
-  await manager.delete(alertEntity, { reportTime: old });
-  await manager.delete(deliveryEntity, { createTime: old });
-  await manager.delete(notifiedCardEntity, { createTime: old });
+async function forgetOld(session: Session): Promise<void> {
+  const before = fromNow(session.clock, -KEEP_MS);
+  await deleteAlertsBefore(session, before);
+  await deleteNotificationsBefore(session, before);
 }

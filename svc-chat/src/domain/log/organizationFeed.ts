@@ -1,10 +1,10 @@
 import type { Logger } from '@nythronix/kit/client/log';
+import type { Database } from '@nythronix/kit/service/store/database';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Message } from '@nythronix/proto/chat';
-import { type EntityManager, In } from 'typeorm';
-import { channelEntity, type ChannelHead, readHeads } from '../../store/channels.ts';
+import { type ChannelHead, channelRows, readHeads } from '../../store/channels.ts';
 import { readRange, type SizedMessage, wasCutShort } from '../../store/messages.ts';
-import { describeChannels } from '../channels/describeChannels.ts';
+import { describeChannels } from './describeChannels.ts';
 import { topics } from '../topics.ts';
 import { listenForLive } from './liveUpdates.ts';
 import type { Subscriber } from './subscriber.ts';
@@ -12,7 +12,7 @@ import type { Subscriber } from './subscriber.ts';
 export const READ_AT_ONCE = 200;
 
 export interface FeedSources {
-  manager: EntityManager;
+  database: Database;
   wakeups: Wakeups;
   log: Logger;
 }
@@ -83,8 +83,8 @@ export class OrganizationFeed {
   }
 
   private async compareHeads(): Promise<void> {
-    const { manager } = this.sources;
-    const heads = await readHeads(manager, this.organizationId);
+    const { database } = this.sources;
+    const heads = await readHeads(database, this.organizationId);
     if (this.closing.signal.aborted) return;
     const revised: [Tail, number][] = [];
     for (const { id, lastSequence, revision } of heads) {
@@ -94,8 +94,11 @@ export class OrganizationFeed {
     }
     if (revised.length === 0) return;
 
-    const rows = await manager.findBy(channelEntity, { id: In(revised.map(([tail]) => tail.id)) });
-    for (const channel of await describeChannels(manager, rows)) {
+    const rows = await channelRows.findByIds(
+      database,
+      revised.map(([tail]) => tail.id),
+    );
+    for (const channel of await describeChannels(database, rows)) {
       for (const subscriber of this.subscribers) subscriber.offerChannel(channel);
     }
     for (const [tail, revision] of revised) tail.revision = revision;
@@ -115,7 +118,7 @@ export class OrganizationFeed {
 
   private async readOnce(tail: Tail): Promise<void> {
     const log = { organizationId: this.organizationId, channelId: tail.id };
-    const entries = await readRange(this.sources.manager, log, { after: tail.lastSequence, limit: READ_AT_ONCE });
+    const entries = await readRange(this.sources.database, log, { after: tail.lastSequence, limit: READ_AT_ONCE });
     for (const entry of entries) this.pass(tail, entry);
     if (wasCutShort(entries, READ_AT_ONCE)) tail.mayHaveGrown = true;
   }

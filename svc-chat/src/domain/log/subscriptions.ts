@@ -3,7 +3,7 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import type { SubscribeRequest, SubscribeResponse } from '@nythronix/proto/chat';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { readRange, wasCutShort } from '../../store/messages.ts';
-import { channelCatalog } from '../channels/lockedChannel.ts';
+import { channelCatalog } from './lockedChannel.ts';
 import { type FeedSources, OrganizationFeed, READ_AT_ONCE } from './organizationFeed.ts';
 import { Subscriber } from './subscriber.ts';
 
@@ -20,7 +20,7 @@ export class Subscriptions {
 
   async *follow(caller: Principal, request: SubscribeRequest, signal: AbortSignal): AsyncGenerator<SubscribeResponse> {
     const { organizationId } = caller;
-    const heads = await readHeads(this.sources.manager, organizationId);
+    const heads = await readHeads(this.sources.database, organizationId);
     const cursors = startingCursors(request, heads);
     const subscriber = new Subscriber({ readerId: caller.id, cursors, followsNewChannels: request.allChannels });
     for (const { id, lastSequence } of heads) subscriber.noteHead(id, lastSequence);
@@ -74,7 +74,7 @@ export class Subscriptions {
     subscriber: Subscriber,
     { after, ...log }: { organizationId: string; channelId: string; after: number },
   ): Promise<void> {
-    const entries = await readRange(this.sources.manager, log, { after, limit: READ_AT_ONCE });
+    const entries = await readRange(this.sources.database, log, { after, limit: READ_AT_ONCE });
     for (const entry of entries) subscriber.offerMessage(entry);
     if (wasCutShort(entries, READ_AT_ONCE)) subscriber.noteHead(log.channelId, after + entries.length + 1);
   }

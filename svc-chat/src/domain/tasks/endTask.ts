@@ -1,13 +1,13 @@
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
-import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { TaskChange, TaskState } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
-import { type Seat, updateSeat } from '../../store/members.ts';
-import { stepEntity } from '../../store/steps.ts';
-import { queueOf, taskEntity, taskInputEntity, type TaskRow } from '../../store/tasks.ts';
-import { type LockedChannel, PRODUCT } from '../channels/lockedChannel.ts';
+import { type Member, updateMember } from '../../store/members.ts';
+import { deleteSteps } from '../../store/steps.ts';
+import { countInputs } from '../../store/taskInputs.ts';
+import { lockTask, stopQueuedTasks, type TaskRow, updateTask } from '../../store/tasks.ts';
+import { type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
 import { notice } from '../log/notices.ts';
 import { topics } from '../topics.ts';
 import { describeTask } from './describeTask.ts';
@@ -21,40 +21,45 @@ export function hasEnded({ state }: TaskRow): boolean {
   return state !== 'TASK_STATE_QUEUED' && state !== 'TASK_STATE_RUNNING';
 }
 
-/** Ends the seat's running task. The author of the entry is whoever stopped it, or else the product. */
-export async function endTask(channel: LockedChannel, seat: Seat, state: TaskState, author = PRODUCT): Promise<void> {
-  const { manager } = channel;
-  const id = seat.runningTaskId;
-  const task = await manager.findOneOrFail(taskEntity, { where: { id }, lock: FOR_UPDATE });
-  await manager.update(taskEntity, { id }, { state });
+/** Ends the member's running task. The author of the entry is whoever stopped it, or else the product. */
+export async function endTask(
+  channel: LockedChannel,
+  member: Member,
+  state: TaskState,
+  author = PRODUCT,
+): Promise<void> {
+  const { transaction } = channel;
+  const id = member.runningTaskId;
+  const task = await lockTask(transaction, id);
+  await updateTask(transaction, id, { state });
   // Steps exist so that a successor can carry on. The log keeps the traces.
-  await manager.delete(stepEntity, { taskId: id });
-  await updateSeat(manager, seat, { runningTaskId: '' });
+  await deleteSteps(transaction, id);
+  await updateMember(transaction, member, { runningTaskId: '' });
   await logTaskEnd(channel, { ...task, state }, author);
   withdrawCards(channel, { ...task, state });
-  channel.noteActivity(seat.workerId);
+  channel.noteActivity(member.workerId);
   channel.revise();
-  channel.transaction.wake(topics.worker(seat.workerId));
+  channel.transaction.wake(topics.worker(member.workerId));
 }
 
 /** The messages that steered it end with it: after a Stop, they must not set the worker off again. */
-export async function stopRunningTask(channel: LockedChannel, seat: Seat, caller: Principal): Promise<void> {
-  const taskId = seat.runningTaskId;
+export async function stopRunningTask(channel: LockedChannel, member: Member, caller: Principal): Promise<void> {
+  const taskId = member.runningTaskId;
   if (!taskId) return;
-  await endTask(channel, seat, 'TASK_STATE_STOPPED', actorOf(caller));
-  const steeringCount = (await channel.manager.countBy(taskInputEntity, { taskId })) - 1;
+  await endTask(channel, member, 'TASK_STATE_STOPPED', actorOf(caller));
+  const steeringCount = (await countInputs(channel.transaction, taskId)) - 1;
   if (steeringCount > 0) {
-    const values = { worker: seat.worker.name, count: String(steeringCount) };
+    const values = { worker: member.worker.name, count: String(steeringCount) };
     await channel.append(notice('task.steering_dropped', values), { isNotable: true });
   }
   channel.transaction.send(ExecInternalServiceDefinition, 'cancelTask', channel.organizationId, { taskId });
-  channel.audit(caller, { action: 'chat.task.stopped', subjectId: taskId, details: { worker: seat.worker.name } });
+  channel.audit(caller, { action: 'chat.task.stopped', subjectId: taskId, details: { worker: member.worker.name } });
 }
 
 /** Stops the running task, and drops those that wait. */
-export async function stopAllTasks(channel: LockedChannel, seat: Seat, caller: Principal): Promise<void> {
-  await channel.manager.update(taskEntity, queueOf(seat), { state: 'TASK_STATE_STOPPED' });
-  await stopRunningTask(channel, seat, caller);
+export async function stopAllTasks(channel: LockedChannel, member: Member, caller: Principal): Promise<void> {
+  await stopQueuedTasks(channel.transaction, member);
+  await stopRunningTask(channel, member, caller);
 }
 
 export function withdrawCards({ transaction }: LockedChannel, task: TaskRow): void {

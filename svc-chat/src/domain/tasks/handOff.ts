@@ -1,6 +1,6 @@
 import type { Message } from '@nythronix/proto/chat';
-import { taskEntity, type TaskRow } from '../../store/tasks.ts';
-import type { LockedChannel } from '../channels/lockedChannel.ts';
+import { findTasksByOrigin, type TaskRow } from '../../store/tasks.ts';
+import type { LockedChannel } from '../log/lockedChannel.ts';
 import { notice } from '../log/notices.ts';
 import { mentionsIn } from './mentionsIn.ts';
 import { queueTask } from './taskQueue.ts';
@@ -11,20 +11,20 @@ export const MAX_HAND_OFFS = 4;
 /** Gives a task to each colleague that an answer names. Those who asked for the first task asked for these too. */
 export async function handOff(channel: LockedChannel, task: TaskRow, answer: Message): Promise<void> {
   const mentions = mentionsIn(answer.text);
-  const colleagues = (await channel.seats()).filter(
+  const colleagues = (await channel.members()).filter(
     ({ worker }) => worker.id !== task.workerId && mentions.includes(worker.nameKey),
   );
   if (colleagues.length === 0) return;
 
   const { originId, askedBy } = task;
-  const family = await channel.manager.findBy(taskEntity, { organizationId: task.organizationId, originId });
+  const family = await findTasksByOrigin(channel.transaction, task.organizationId, originId);
   const originSequence = Math.min(...family.map(({ firstSequence }) => firstSequence));
   let handOffs = family.filter(({ firstSequence }) => firstSequence > originSequence).length;
-  for (const seat of colleagues) {
+  for (const member of colleagues) {
     if (handOffs++ < MAX_HAND_OFFS) {
-      await queueTask(channel, seat, { originId, askedBy, firstSequence: answer.sequence });
+      await queueTask(channel, member, { originId, askedBy, firstSequence: answer.sequence });
     } else {
-      const values = { worker: seat.worker.name, limit: String(MAX_HAND_OFFS) };
+      const values = { worker: member.worker.name, limit: String(MAX_HAND_OFFS) };
       await channel.append(notice('task.hop_limit', values), { isNotable: true });
     }
   }

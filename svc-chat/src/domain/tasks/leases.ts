@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { msSince } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import type { ConfirmWorkerRequest, ConfirmWorkerResponse, LeaseTasksResponse, Task } from '@nythronix/proto/chat';
 import { findMemberships, type Membership } from '../../store/members.ts';
-import { findStartableChannelIds, taskEntity, type TaskRow } from '../../store/tasks.ts';
-import type { WorkerRow } from '../../store/workers.ts';
-import { inChannel } from '../channels/inChannel.ts';
+import { findRunningTasks, findStartableChannelIds, type TaskRow } from '../../store/tasks.ts';
+import type { WorkerStatus } from '../../store/workers.ts';
+import { inChannel } from '../log/inChannel.ts';
 import { topics } from '../topics.ts';
 import { findPreset } from '../workers/presets.ts';
 import { currentCopy, describeWorker } from '../workers/workerCatalog.ts';
@@ -28,12 +29,13 @@ export class Leases {
 
   /** Yields all that the worker should be doing, whenever that changes. */
   async *follow(caller: Principal, signal: AbortSignal): AsyncGenerator<LeaseTasksResponse> {
-    let sent: { essence: unknown; timeMs: number } | undefined;
+    let sent: { essence: unknown; time: Date } | undefined;
     for await (const _ of this.wakeups.watch([topics.worker(caller.id)], signal)) {
       const lease = await this.read(caller);
       const essence = essenceOf(lease);
-      if (sent && isDeepStrictEqual(essence, sent.essence) && Date.now() - sent.timeMs < KEEP_ALIVE_MS) continue;
-      sent = { essence, timeMs: Date.now() };
+      if (sent && isDeepStrictEqual(essence, sent.essence) && msSince(this.database.clock, sent.time) < KEEP_ALIVE_MS)
+        continue;
+      sent = { essence, time: this.database.clock.now() };
       yield lease;
     }
   }
@@ -42,12 +44,12 @@ export class Leases {
     organizationId: string,
     { workerId, epoch, taskId }: ConfirmWorkerRequest,
   ): Promise<ConfirmWorkerResponse> {
-    const { manager } = this.database;
+    const { database } = this;
     const holder = { id: workerId, organizationId, epoch: epoch || undefined };
     const [worker, task, memberships] = await Promise.all([
-      activeWorker(manager, holder),
-      taskId ? ownTask(manager, holder, taskId).then(requireRunning) : undefined,
-      findMemberships(manager, holder),
+      activeWorker(database, holder),
+      taskId ? ownTask(database, holder, taskId).then(requireRunning) : undefined,
+      findMemberships(database, holder),
     ]);
     return {
       worker: describeWorker(worker),
@@ -57,33 +59,32 @@ export class Leases {
   }
 
   private async read(caller: Principal): Promise<LeaseTasksResponse> {
-    const { manager } = this.database;
-    const worker = await currentCopy(manager, caller);
+    const { database } = this;
+    const worker = await currentCopy(database, caller);
     const [tasks, preset] = await Promise.all([
       worker.desiredState === 'DESIRED_STATE_RUNNING' ? this.runningTasks(worker) : [],
-      worker.presetId ? findPreset(manager, worker.organizationId, worker.presetId) : undefined,
+      worker.presetId ? findPreset(database, worker.organizationId, worker.presetId) : undefined,
     ]);
     return { worker: describeWorker(worker), preset, tasks };
   }
 
-  private async runningTasks(worker: WorkerRow): Promise<Task[]> {
-    const { manager } = this.database;
+  private async runningTasks(worker: WorkerStatus): Promise<Task[]> {
+    const { database } = this;
     const { id: workerId, organizationId } = worker;
-    for (const channelId of worker.online ? await findStartableChannelIds(manager, workerId) : []) {
+    for (const channelId of worker.online ? await findStartableChannelIds(database, workerId) : []) {
       await inChannel(this.database, organizationId, channelId, async (channel) => {
-        const seat = await channel.seatOf(workerId);
-        if (seat) await startNextTask(channel, seat);
+        const member = await channel.memberOf(workerId);
+        if (member) await startNextTask(channel, member);
       });
     }
-    const where = { organizationId, workerId, state: 'TASK_STATE_RUNNING' } as const;
-    const tasks = await manager.find(taskEntity, { where, order: { id: 'ASC' } });
-    const memberships = tasks.length > 0 ? await findMemberships(manager, worker) : [];
+    const tasks = await findRunningTasks(database, organizationId, workerId);
+    const memberships = tasks.length > 0 ? await findMemberships(database, worker) : [];
     return tasks.map((task) => describeAmong(memberships, task));
   }
 }
 
 function describeAmong(memberships: Membership[], task: TaskRow): Task {
-  return describeTask(task, memberships.find(({ channelId }) => channelId === task.channelId)?.channel.name ?? '');
+  return describeTask(task, memberships.find(({ channelId }) => channelId === task.channelId)?.channelName ?? '');
 }
 
 /** Without what the worker itself keeps changing: its heartbeat and its token counts. */

@@ -1,9 +1,9 @@
 import { type NyxError, refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { findTask, type TaskRow } from '../../store/tasks.ts';
-import { findWorker, type WorkerRow } from '../../store/workers.ts';
+import { findWorker, type WorkerStatus } from '../../store/workers.ts';
 
 /** A worker's copy, as its principal names it. An epoch of undefined is not checked. */
 export type Holder = Pick<Principal, 'id' | 'organizationId' | 'epoch'>;
@@ -13,8 +13,8 @@ export function notLive(why: string): NyxError {
 }
 
 /** The worker, if this copy of it may act now. */
-export async function activeWorker(manager: EntityManager, { id, organizationId, epoch }: Holder): Promise<WorkerRow> {
-  const worker = await findWorker(manager, organizationId, id);
+export async function activeWorker(session: Session, { id, organizationId, epoch }: Holder): Promise<WorkerStatus> {
+  const worker = await findWorker(session, organizationId, id);
   if (worker?.desiredState !== 'DESIRED_STATE_RUNNING') throw notLive('The worker is stopped.');
   if (epoch !== undefined && epoch !== worker.epoch) throw notLive('A newer copy of the worker has taken over.');
   return worker;
@@ -22,12 +22,12 @@ export async function activeWorker(manager: EntityManager, { id, organizationId,
 
 /** One of the worker's tasks, in any state. */
 export async function ownTask(
-  manager: EntityManager,
+  session: Session,
   { id: workerId, organizationId }: Holder,
   taskId: string,
   lock?: typeof FOR_UPDATE,
 ): Promise<TaskRow> {
-  const task = await findTask(manager, organizationId, taskId, lock);
+  const task = await findTask(session, organizationId, taskId, lock);
   if (task?.workerId !== workerId) throw notLive('The worker holds no such task.');
   return task;
 }
@@ -39,11 +39,11 @@ export function requireRunning(task: TaskRow): TaskRow {
 
 /** The task, if it is running and leased to this copy of the worker. */
 export async function liveTask(
-  manager: EntityManager,
+  session: Session,
   holder: Holder,
   taskId: string,
   lock?: typeof FOR_UPDATE,
 ): Promise<TaskRow> {
-  await activeWorker(manager, holder);
-  return requireRunning(await ownTask(manager, holder, taskId, lock));
+  await activeWorker(session, holder);
+  return requireRunning(await ownTask(session, holder, taskId, lock));
 }

@@ -1,16 +1,16 @@
 import type { Message, TaskChange } from '@nythronix/proto/chat';
 import type { Execution } from '@nythronix/proto/exec';
 import { findBySequences } from '../../store/messages.ts';
-import { recordEntity } from '../../store/records.ts';
-import type { LockedChannel } from '../channels/lockedChannel.ts';
+import { findChangeRecords } from '../../store/records.ts';
+import type { LockedChannel } from '../log/lockedChannel.ts';
 import { actionOf } from '../log/recordText.ts';
 
 /** What a task changed, from the newest revisions of svc-exec's records and never from the worker's words. */
 export async function taskChanges(channel: LockedChannel, taskId: string): Promise<TaskChange[]> {
-  const { manager, organizationId } = channel;
-  const records = await manager.findBy(recordEntity, { organizationId, taskId, kind: 'change' });
+  const { transaction, organizationId } = channel;
+  const records = await findChangeRecords(transaction, organizationId, taskId);
   const sequences = records.map(({ sequence }) => sequence);
-  return (await findBySequences(manager, channel, sequences)).flatMap(changesIn);
+  return (await findBySequences(transaction, channel, sequences)).flatMap(changesIn);
 }
 
 function changesIn({ execution, fleetRun }: Message): TaskChange[] {

@@ -1,8 +1,9 @@
 import { newId } from '@nythronix/kit/client/ids';
 import type { Actor } from '@nythronix/proto/common';
-import { type Obstacle, type Seat, updateSeat } from '../../store/members.ts';
-import { findFirstQueued, taskEntity, taskInputEntity, type TaskRow } from '../../store/tasks.ts';
-import type { LockedChannel } from '../channels/lockedChannel.ts';
+import { type Obstacle, type Member, updateMember } from '../../store/members.ts';
+import { insertInput } from '../../store/taskInputs.ts';
+import { findFirstQueued, insertTask, lockTask, type TaskRow, updateTask } from '../../store/tasks.ts';
+import type { LockedChannel } from '../log/lockedChannel.ts';
 import { notice } from '../log/notices.ts';
 import { topics } from '../topics.ts';
 
@@ -10,7 +11,7 @@ export interface Assignment extends Pick<TaskRow, 'askedBy' | 'originId' | 'firs
   id?: string;
 }
 
-export function obstacleOf({ paused, worker }: Seat): Obstacle | undefined {
+export function obstacleOf({ paused, worker }: Member): Obstacle | undefined {
   if (paused) return 'paused';
   if (worker.desiredState !== 'DESIRED_STATE_RUNNING') return 'stopped';
   return worker.online ? undefined : 'offline';
@@ -21,50 +22,55 @@ export function distinctActors(actors: (Actor | undefined)[]): Actor[] {
 }
 
 /** Makes a task. It starts at once if it can; if something is in the way, the channel is told what. */
-export async function queueTask(channel: LockedChannel, seat: Seat, assignment: Assignment): Promise<string> {
+export async function queueTask(channel: LockedChannel, member: Member, assignment: Assignment): Promise<string> {
   const task: TaskRow = {
     ...assignment,
     id: assignment.id ?? newId(),
     organizationId: channel.organizationId,
     channelId: channel.channelId,
-    workerId: seat.workerId,
-    workerName: seat.worker.name,
+    workerId: member.workerId,
+    workerName: member.worker.name,
     state: 'TASK_STATE_QUEUED',
-    createTime: new Date(),
+    createTime: channel.transaction.clock.now(),
     stepCount: 0,
     promptTokens: 0,
     completionTokens: 0,
     cachedTokens: 0,
   };
-  await channel.manager.insert(taskEntity, task);
-  await channel.manager.insert(taskInputEntity, { taskId: task.id, sequence: task.firstSequence });
+  await insertTask(channel.transaction, task);
+  await insertInput(channel.transaction, task.id, task.firstSequence);
 
-  const obstacle = obstacleOf(seat);
-  if (obstacle && obstacle !== seat.toldObstacle) {
-    await updateSeat(channel.manager, seat, { toldObstacle: obstacle });
-    await channel.append(notice(`task.waiting_${obstacle}`, { worker: seat.worker.name }));
+  const obstacle = obstacleOf(member);
+  if (obstacle && obstacle !== member.toldObstacle) {
+    await updateMember(channel.transaction, member, { toldObstacle: obstacle });
+    await channel.append(notice(`task.waiting_${obstacle}`, { worker: member.worker.name }));
   }
-  await startNextTask(channel, seat);
+  await startNextTask(channel, member);
   return task.id;
 }
 
 /** Gives an idle worker the oldest task that waits for it here, unless something is in the way. */
-export async function startNextTask(channel: LockedChannel, seat: Seat): Promise<void> {
-  if (seat.runningTaskId || obstacleOf(seat)) return;
-  const next = await findFirstQueued(channel.manager, seat);
+export async function startNextTask(channel: LockedChannel, member: Member): Promise<void> {
+  if (member.runningTaskId || obstacleOf(member)) return;
+  const next = await findFirstQueued(channel.transaction, member);
   if (!next) return;
-  await channel.manager.update(taskEntity, { id: next.id }, { state: 'TASK_STATE_RUNNING' });
-  await updateSeat(channel.manager, seat, { runningTaskId: next.id, toldObstacle: '' });
+  await updateTask(channel.transaction, next.id, { state: 'TASK_STATE_RUNNING' });
+  await updateMember(channel.transaction, member, { runningTaskId: next.id, toldObstacle: '' });
   channel.revise();
-  channel.transaction.wake(topics.worker(seat.workerId));
+  channel.transaction.wake(topics.worker(member.workerId));
 }
 
 /** Adds a message to the running task's inputs, and its author to those who asked. */
-export async function steerTask(channel: LockedChannel, seat: Seat, sequence: number, author: Actor): Promise<void> {
-  const { manager } = channel;
-  const { id, askedBy } = await manager.findOneByOrFail(taskEntity, { id: seat.runningTaskId });
-  await manager.insert(taskInputEntity, { taskId: id, sequence });
+export async function steerTask(
+  channel: LockedChannel,
+  member: Member,
+  sequence: number,
+  author: Actor,
+): Promise<void> {
+  const { transaction } = channel;
+  const { id, askedBy } = await lockTask(transaction, member.runningTaskId);
+  await insertInput(transaction, id, sequence);
   if (askedBy.some((actor) => actor.id === author.id)) return;
-  await manager.update(taskEntity, { id }, { askedBy: [...askedBy, author] });
-  channel.transaction.wake(topics.worker(seat.workerId));
+  await updateTask(transaction, id, { askedBy: [...askedBy, author] });
+  channel.transaction.wake(topics.worker(member.workerId));
 }

@@ -2,11 +2,10 @@ import { newId } from '@nythronix/kit/client/ids';
 import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transaction';
 import { CreateWorkerRequest, type DesiredState, WorkerSettings } from '@nythronix/proto/chat';
-import type { EntityManager } from 'typeorm';
-import { findNamed } from '../../store/namedRows.ts';
-import { workerEntity, type WorkerRow } from '../../store/workers.ts';
+import { type WorkerRow, workerRows } from '../../store/workers.ts';
 import { findPreset, presetCatalog } from './presets.ts';
 import { workerCatalog } from './workerCatalog.ts';
 
@@ -14,14 +13,14 @@ const MAX_SLUG_LENGTH = 24;
 
 /** Settings as they are stored: the preset by its id, and the selector in one spelling. */
 export async function checkSettings(
-  manager: EntityManager,
+  session: Session,
   organizationId: string,
   settings = WorkerSettings.create(),
 ): Promise<WorkerSettings> {
   const reference = settings.presetId.trim();
   // The lock keeps the preset from being deleted before the worker is stored.
   const preset = reference
-    ? ((await findPreset(manager, organizationId, reference, FOR_UPDATE)) ?? presetCatalog.missing(reference))
+    ? ((await findPreset(session, organizationId, reference, FOR_UPDATE)) ?? presetCatalog.missing(reference))
     : undefined;
   return {
     ...settings,
@@ -46,24 +45,23 @@ export async function createWorker(
   request: CreateWorkerRequest,
   desiredState: DesiredState,
 ): Promise<WorkerRow> {
-  const { manager } = transaction;
   const worker: WorkerRow = {
-    ...(await workerCatalog.draft(manager, caller, request, request.name)),
-    ...(await checkSettings(manager, caller.organizationId, request.settings)),
+    ...(await workerCatalog.draft(transaction, caller, request, request.name)),
+    ...(await checkSettings(transaction, caller.organizationId, request.settings)),
     memoryScope: request.memoryScope === 'MEMORY_SCOPE_CHANNEL' ? 'MEMORY_SCOPE_CHANNEL' : 'MEMORY_SCOPE_WORKER',
     desiredState,
     observedState: 'OBSERVED_STATE_STOPPED',
     observedReason: '',
     epoch: 0,
     epochClaimed: false,
-    epochTime: new Date(),
+    epochTime: transaction.clock.now(),
     heardFrom: false,
     online: false,
     heartbeatTime: null,
     model: '',
     problem: '',
   };
-  await manager.insert(workerEntity, worker);
+  await workerRows.insert(transaction, worker);
   transaction.audit(caller.organizationId, caller, {
     action: 'chat.worker.created',
     subjectId: worker.id,
@@ -78,13 +76,12 @@ export async function createPresetWorker(
   caller: Principal,
   reference: string,
 ): Promise<WorkerRow> {
-  const { manager } = transaction;
   const { organizationId } = caller;
-  const preset = (await findPreset(manager, organizationId, reference)) ?? presetCatalog.missing(reference);
+  const preset = (await findPreset(transaction, organizationId, reference)) ?? presetCatalog.missing(reference);
   const words = preset.name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['worker'];
   const slug = words.join('-').slice(0, MAX_SLUG_LENGTH);
   let name = slug;
-  for (let copy = 2; await findNamed(manager, workerEntity, organizationId, name); copy++) name = `${slug}-${copy}`;
+  for (let copy = 2; await workerRows.find(transaction, organizationId, name); copy++) name = `${slug}-${copy}`;
   const request = CreateWorkerRequest.create({ requestId: newId(), name, settings: { presetId: preset.id } });
   return createWorker(transaction, caller, request, 'DESIRED_STATE_RUNNING');
 }

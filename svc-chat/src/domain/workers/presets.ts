@@ -3,31 +3,31 @@ import { refused } from '@nythronix/kit/common/errors';
 import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Preset, type SavePresetRequest } from '@nythronix/proto/chat';
-import type { EntityManager } from 'typeorm';
-import { findNamed, nameKeyOf } from '../../store/namedRows.ts';
-import { presetEntity, type PresetRow } from '../../store/presets.ts';
-import { workerEntity } from '../../store/workers.ts';
+import { nameKeyOf } from '../../store/namedRows.ts';
+import { findOwnPresets, type PresetRow, presetRows } from '../../store/presets.ts';
+import { findWorkersWithPreset } from '../../store/workers.ts';
 import { Catalog } from '../catalog.ts';
 import { topics } from '../topics.ts';
 import { BUILT_IN_PRESETS } from './builtInPresets.ts';
 
 const MAX_OWN_PRESETS = 200;
 
-export const presetCatalog = new Catalog('preset', presetEntity);
+export const presetCatalog = new Catalog('preset', presetRows);
 
 function findBuiltIn(reference: string): Preset | undefined {
   return BUILT_IN_PRESETS.find(({ id, name }) => [id, nameKeyOf(name)].includes(nameKeyOf(reference)));
 }
 
 export async function findPreset(
-  manager: EntityManager,
+  session: Session,
   organizationId: string,
   reference: string,
   lock?: typeof FOR_UPDATE,
 ): Promise<Preset | undefined> {
-  const found = findBuiltIn(reference) ?? (await findNamed(manager, presetEntity, organizationId, reference, lock));
+  const found = findBuiltIn(reference) ?? (await presetRows.find(session, organizationId, reference, lock));
   return found ? Preset.create(found) : undefined;
 }
 
@@ -40,10 +40,7 @@ export class Presets {
   }
 
   async list(organizationId: string, request: PageRequest): Promise<Page<Preset>> {
-    const own = await this.database.manager.find(presetEntity, {
-      where: { organizationId },
-      order: { nameKey: 'ASC' },
-    });
+    const own = await findOwnPresets(this.database, organizationId);
     const all = [...BUILT_IN_PRESETS, ...own.map((row) => Preset.create(row))];
     return readPage(request, {
       read: (cursor) => Promise.resolve(all.slice(cursor ? numericCursor(cursor) : 0)),
@@ -56,16 +53,15 @@ export class Presets {
     const { id, name, instructions, ...given } = Preset.create(request.preset);
     const mcpServers = [...new Set(given.mcpServers.map((server) => server.trim()).filter(Boolean))];
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const earlier = await presetCatalog.madeBy(manager, caller, request);
+      const earlier = await presetCatalog.madeBy(transaction, caller, request);
       if (earlier) return Preset.create(earlier);
-      const old = id ? await lockOwn(manager, caller.organizationId, id) : undefined;
+      const old = id ? await lockOwn(transaction, caller.organizationId, id) : undefined;
       if (findBuiltIn(name)) presetCatalog.taken(name.trim());
       const named = old
-        ? { ...old, ...(await presetCatalog.claimName(manager, old, name)) }
-        : await presetCatalog.draft(manager, caller, request, name);
+        ? { ...old, ...(await presetCatalog.claimName(transaction, old, name)) }
+        : await presetCatalog.draft(transaction, caller, request, name);
       const row = { ...named, instructions, mcpServers };
-      await (old ? replace(transaction, row) : insert(manager, row));
+      await (old ? replace(transaction, row) : insert(transaction, row));
       transaction.audit(caller.organizationId, caller, {
         action: old ? 'chat.preset.updated' : 'chat.preset.created',
         subjectId: row.id,
@@ -78,11 +74,10 @@ export class Presets {
   async delete(caller: Principal, reference: string): Promise<void> {
     const { organizationId } = caller;
     await this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const { id, name } = await lockOwn(manager, organizationId, reference);
-      const user = await manager.findOneBy(workerEntity, { organizationId, presetId: id });
+      const { id, name } = await lockOwn(transaction, organizationId, reference);
+      const [user] = await findWorkersWithPreset(transaction, organizationId, id);
       if (user) throw refused('preset.in_use', `${user.name} uses the preset ${name}. Give it another one first.`);
-      await manager.delete(presetEntity, { id });
+      await presetRows.delete(transaction, id);
       transaction.audit(organizationId, caller, {
         action: 'chat.preset.deleted',
         subjectId: id,
@@ -92,23 +87,22 @@ export class Presets {
   }
 }
 
-function lockOwn(manager: EntityManager, organizationId: string, reference: string): Promise<PresetRow> {
+function lockOwn(session: Session, organizationId: string, reference: string): Promise<PresetRow> {
   if (findBuiltIn(reference)) {
     throw refused('preset.built_in', 'A built-in preset cannot be changed. Save a copy under another name.');
   }
-  return presetCatalog.lock(manager, organizationId, reference);
+  return presetCatalog.lock(session, organizationId, reference);
 }
 
-async function insert(manager: EntityManager, row: PresetRow): Promise<void> {
-  if ((await manager.countBy(presetEntity, { organizationId: row.organizationId })) >= MAX_OWN_PRESETS) {
+async function insert(session: Session, row: PresetRow): Promise<void> {
+  if ((await presetRows.count(session, row.organizationId)) >= MAX_OWN_PRESETS) {
     throw refused('preset.too_many', `An organization has up to ${MAX_OWN_PRESETS} presets. Delete one first.`);
   }
-  await manager.insert(presetEntity, row);
+  await presetRows.insert(session, row);
 }
 
 async function replace(transaction: Transaction, row: PresetRow): Promise<void> {
-  const { manager } = transaction;
-  await manager.update(presetEntity, { id: row.id }, row);
-  const users = await manager.findBy(workerEntity, { organizationId: row.organizationId, presetId: row.id });
+  await presetRows.update(transaction, row.id, row);
+  const users = await findWorkersWithPreset(transaction, row.organizationId, row.id);
   for (const { id } of users) transaction.wake(topics.worker(id));
 }

@@ -1,10 +1,10 @@
+import { type Clock, msSince } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { refused } from '@nythronix/kit/common/errors';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
 import type { BeginEpochRequest, SupervisedWorker, Worker, WorkerReport } from '@nythronix/proto/chat';
-import { MoreThan } from 'typeorm';
 import { lastPollTime, recordPoll } from '../../store/supervisorPolls.ts';
-import { workerEntity, type WorkerRow } from '../../store/workers.ts';
+import { listAllWorkers, type WorkerRow, workerRows } from '../../store/workers.ts';
 import { raiseEpoch } from './presence.ts';
 import { describeWorker, workerCatalog } from './workerCatalog.ts';
 
@@ -17,33 +17,28 @@ export class Supervision {
   }
 
   async list(request: PageRequest): Promise<Page<SupervisedWorker>> {
-    const { manager } = this.database;
-    if (request.pageToken === '') await recordPoll(manager);
+    const { database } = this;
+    if (request.pageToken === '') await recordPoll(database);
     const page = await readPage(request, {
-      read: (cursor = '', take) =>
-        manager.find(workerEntity, { where: { id: MoreThan(cursor) }, order: { id: 'ASC' }, take }),
+      read: (cursor = '', take) => listAllWorkers(database, cursor, take),
       cursorOf: (worker) => worker.id,
     });
-    return { ...page, items: page.items.map(supervisedWorkerOf) };
+    return { ...page, items: page.items.map((worker) => supervisedWorkerOf(worker, database.clock)) };
   }
 
   async report(reports: WorkerReport[]): Promise<void> {
     for (const { workerId, state, reason } of reports) {
-      await this.database.manager.update(
-        workerEntity,
-        { id: workerId },
-        { observedState: state, observedReason: reason },
-      );
+      await workerRows.update(this.database, workerId, { observedState: state, observedReason: reason });
     }
   }
 
   lastPollTime(): Promise<Date | undefined> {
-    return lastPollTime(this.database.manager);
+    return lastPollTime(this.database);
   }
 
   beginEpoch(organizationId: string, { workerId, currentEpoch }: BeginEpochRequest): Promise<Worker> {
     return this.database.transaction(async (transaction) => {
-      const worker = await workerCatalog.lock(transaction.manager, organizationId, workerId);
+      const worker = await workerCatalog.lock(transaction, organizationId, workerId);
       if (worker.epoch !== currentEpoch) {
         throw refused(
           'worker.stale_epoch',
@@ -58,7 +53,7 @@ export class Supervision {
   }
 }
 
-function supervisedWorkerOf(worker: WorkerRow): SupervisedWorker {
+function supervisedWorkerOf(worker: WorkerRow, clock: Clock): SupervisedWorker {
   const { organizationId, name, desiredState, epoch, heardFrom, epochClaimed, observedState, observedReason } = worker;
   const lastSign = (heardFrom && worker.heartbeatTime) || worker.epochTime;
   return {
@@ -67,7 +62,7 @@ function supervisedWorkerOf(worker: WorkerRow): SupervisedWorker {
     name,
     desiredState,
     epoch,
-    silentMs: Math.max(0, Date.now() - lastSign.getTime()),
+    silentMs: Math.max(0, msSince(clock, lastSign)),
     heardFrom,
     epochClaimed,
     observedState,

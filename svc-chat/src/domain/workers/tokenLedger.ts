@@ -1,3 +1,4 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { exhausted } from '@nythronix/kit/common/errors';
 import { requestKeyOf } from '@nythronix/kit/client/ids';
@@ -8,8 +9,7 @@ import {
   type RecordTokenUseRequest,
   TokenUse,
 } from '@nythronix/proto/chat';
-import { LessThan, MoreThanOrEqual } from 'typeorm';
-import { addTokens, tokenDayEntity, tokenReceiptEntity } from '../../store/tokenUse.ts';
+import { addTokens, deleteReceiptsBefore, findTokenDays, insertReceipt } from '../../store/tokenUse.ts';
 import { usedTokens } from '../metrics.ts';
 import { currentCopy, workerCatalog } from './workerCatalog.ts';
 
@@ -29,12 +29,11 @@ export class TokenLedger {
   /** Tokens are counted even if the task has been stopped since: they were spent. */
   async record(caller: Principal, { requestId, taskId, tokenUse }: RecordTokenUseRequest): Promise<void> {
     const requestKey = requestKeyOf(caller, requestId);
-    const day = { workerId: caller.id, organizationId: caller.organizationId, day: daysAgo(0) };
+    const day = { workerId: caller.id, organizationId: caller.organizationId, day: this.daysAgo(0) };
     const use = TokenUse.create(tokenUse);
-    const isNew = await this.database.transaction(async ({ manager }) => {
-      if (await manager.existsBy(tokenReceiptEntity, { requestKey })) return false;
-      await manager.insert(tokenReceiptEntity, { requestKey, time: new Date() });
-      await addTokens(manager, day, taskId, use);
+    const isNew = await this.database.transaction(async (transaction) => {
+      if (!(await insertReceipt(transaction, requestKey))) return false;
+      await addTokens(transaction, day, taskId, use);
       return true;
     });
     if (!isNew) return;
@@ -43,10 +42,10 @@ export class TokenLedger {
   }
 
   async checkBudget(caller: Principal): Promise<void> {
-    const { manager } = this.database;
-    const { id, name, dailyTokenCap } = await currentCopy(manager, caller);
+    const { database } = this;
+    const { id, name, dailyTokenCap } = await currentCopy(database, caller);
     if (dailyTokenCap === 0) return;
-    const today = await manager.findOneBy(tokenDayEntity, { workerId: id, day: daysAgo(0) });
+    const [today] = await findTokenDays(database, id, this.daysAgo(0));
     const spent = today ? today.promptTokens + today.completionTokens : 0;
     if (spent < dailyTokenCap) return;
     throw exhausted(
@@ -58,21 +57,23 @@ export class TokenLedger {
 
   /** The oldest day first. A day with no use is there too, as zeros. */
   async history(organizationId: string, request: GetTokenUseRequest): Promise<DailyTokenUse[]> {
-    const { manager } = this.database;
-    const { id } = await workerCatalog.get(manager, organizationId, request.worker);
+    const { database } = this;
+    const { id } = await workerCatalog.get(database, organizationId, request.worker);
     const length = request.days || DEFAULT_DAYS;
-    const rows = await manager.findBy(tokenDayEntity, { workerId: id, day: MoreThanOrEqual(daysAgo(length - 1)) });
-    return Array.from({ length }, (_, index) => daysAgo(length - 1 - index)).map((day) => ({
+    const rows = await findTokenDays(database, id, this.daysAgo(length - 1));
+    return Array.from({ length }, (_, index) => this.daysAgo(length - 1 - index)).map((day) => ({
       day,
       tokenUse: TokenUse.create(rows.find((row) => row.day === day)),
     }));
   }
 
   async forgetOldReceipts(): Promise<void> {
-    await this.database.manager.delete(tokenReceiptEntity, { time: LessThan(new Date(Date.now() - RECEIPT_LIFE_MS)) });
+    await deleteReceiptsBefore(this.database, fromNow(this.database.clock, -RECEIPT_LIFE_MS));
   }
-}
 
-function daysAgo(days: number): string {
-  return new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 'YYYY-MM-DD'.length);
+  private daysAgo(days: number): string {
+    return fromNow(this.database.clock, -days * DAY_MS)
+      .toISOString()
+      .slice(0, 'YYYY-MM-DD'.length);
+  }
 }

@@ -1,19 +1,19 @@
 import { type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Worker, WorkerSettings } from '@nythronix/proto/chat';
-import type { EntityManager } from 'typeorm';
-import { workerEntity, type WorkerRow } from '../../store/workers.ts';
+import { findWorker, workerRows, type WorkerStatus } from '../../store/workers.ts';
 import { Catalog } from '../catalog.ts';
 
-export const workerCatalog = new Catalog('worker', workerEntity);
+export const workerCatalog = new Catalog('worker', workerRows);
 
 export function staleEpoch(): NyxError {
   return unauthenticated('worker.stale_epoch', 'The worker has a newer epoch, so this copy must exit.');
 }
 
 /** The calling worker, unless a restart or a newer copy has voided its epoch. */
-export async function currentCopy(manager: EntityManager, caller: Principal): Promise<WorkerRow> {
-  const worker = await workerCatalog.get(manager, caller.organizationId, caller.id);
+export async function currentCopy(session: Session, caller: Principal): Promise<WorkerStatus> {
+  const worker = (await findWorker(session, caller.organizationId, caller.id)) ?? workerCatalog.missing(caller.id);
   if (worker.epoch !== caller.epoch) throw staleEpoch();
   return worker;
 }
@@ -22,7 +22,7 @@ export function settingsOf({ presetId, zone, machineSelector, dailyTokenCap }: W
   return { presetId, zone, machineSelector, dailyTokenCap };
 }
 
-export function describeWorker(worker: WorkerRow): Worker {
+export function describeWorker(worker: WorkerStatus): Worker {
   const { id, name, memoryScope, desiredState, observedState, observedReason, online, epoch, model, problem } = worker;
   return {
     id,

@@ -5,8 +5,7 @@ import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { hasRole } from '@nythronix/kit/common/roles';
 import type { CreateWorkerRequest, SetDesiredStateRequest, UpdateWorkerRequest, Worker } from '@nythronix/proto/chat';
-import { pageByName } from '../../store/namedRows.ts';
-import { workerEntity } from '../../store/workers.ts';
+import { workerRows } from '../../store/workers.ts';
 import { topics } from '../topics.ts';
 import { auditedSettings, checkSettings, createWorker } from './createWorker.ts';
 import { describeWorker, settingsOf, workerCatalog } from './workerCatalog.ts';
@@ -21,33 +20,32 @@ export class Workers {
 
   create(caller: Principal, request: CreateWorkerRequest): Promise<Worker> {
     return this.database.transaction(async (transaction) => {
-      const earlier = await workerCatalog.madeBy(transaction.manager, caller, request);
+      const earlier = await workerCatalog.madeBy(transaction, caller, request);
       return describeWorker(earlier ?? (await createWorker(transaction, caller, request, 'DESIRED_STATE_STOPPED')));
     });
   }
 
   async list(organizationId: string, request: PageRequest): Promise<Page<Worker>> {
-    const page = await pageByName(this.database.manager, workerEntity, { organizationId }, request);
+    const page = await workerRows.page(this.database, organizationId, request);
     return { ...page, items: page.items.map(describeWorker) };
   }
 
   async get(organizationId: string, reference: string): Promise<Worker> {
-    return describeWorker(await workerCatalog.get(this.database.manager, organizationId, reference));
+    return describeWorker(await workerCatalog.get(this.database, organizationId, reference));
   }
 
   update(caller: Principal, request: UpdateWorkerRequest): Promise<Worker> {
     const { organizationId } = caller;
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const old = await workerCatalog.lock(manager, organizationId, request.worker);
-      const settings = await checkSettings(manager, organizationId, request.settings);
+      const old = await workerCatalog.lock(transaction, organizationId, request.worker);
+      const settings = await checkSettings(transaction, organizationId, request.settings);
       if (isDeepStrictEqual(settings, settingsOf(old))) return describeWorker(old);
       const changesLimits =
         settings.machineSelector !== old.machineSelector || settings.dailyTokenCap !== old.dailyTokenCap;
       if (changesLimits && !hasRole(caller, 'ROLE_ADMIN')) {
         throw forbidden('auth.forbidden', "Only an admin changes a worker's machines or its daily cap. Ask one.");
       }
-      await manager.update(workerEntity, { id: old.id }, settings);
+      await workerRows.update(transaction, old.id, settings);
       const worker = { ...old, ...settings };
       const details = auditedSettings(worker);
       transaction.audit(organizationId, caller, { action: 'chat.worker.updated', subjectId: worker.id, details });
@@ -58,9 +56,9 @@ export class Workers {
 
   setDesiredState(caller: Principal, { worker: reference, desiredState }: SetDesiredStateRequest): Promise<Worker> {
     return this.database.transaction(async (transaction) => {
-      const worker = await workerCatalog.lock(transaction.manager, caller.organizationId, reference);
+      const worker = await workerCatalog.lock(transaction, caller.organizationId, reference);
       if (worker.desiredState !== desiredState) {
-        await transaction.manager.update(workerEntity, { id: worker.id }, { desiredState });
+        await workerRows.update(transaction, worker.id, { desiredState });
         transaction.audit(caller.organizationId, caller, {
           action: desiredState === 'DESIRED_STATE_RUNNING' ? 'chat.worker.started' : 'chat.worker.stopped',
           subjectId: worker.id,

@@ -1,7 +1,8 @@
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { Alert } from '@nythronix/proto/chat';
-import { type EntityManager, EntitySchema, In, Not } from 'typeorm';
-import { integrationColumns, type IntegrationRow, optionalTime } from './integrationRows.ts';
+import { EntitySchema, In, LessThan, MoreThan, Not } from 'typeorm';
+import { integrationColumns, type IntegrationRow, IntegrationRows, optionalTime } from './integrationRows.ts';
 
 export interface AlertHookRow extends IntegrationRow {
   secretHash: string;
@@ -65,11 +66,13 @@ export const alertEntity = new EntitySchema<AlertRow>({
   },
 });
 
-export async function findLatest(manager: EntityManager, hookId: string, identities: string[]): Promise<AlertRow[]> {
+export const alertHookRows = new IntegrationRows(alertHookEntity);
+
+export async function findLatest({ manager }: Session, hookId: string, identities: string[]): Promise<AlertRow[]> {
   return manager.findBy(alertEntity, { hookId, identity: In(identities), state: Not('replaced') });
 }
 
-export async function saveAlerts(manager: EntityManager, rows: AlertRow[]): Promise<void> {
+export async function saveAlerts({ manager }: Session, rows: AlertRow[]): Promise<void> {
   for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
     await manager
       .createQueryBuilder()
@@ -84,7 +87,7 @@ export async function saveAlerts(manager: EntityManager, rows: AlertRow[]): Prom
 
 /** The first held alert of each name, oldest first, and how many share that name. */
 export async function findHeldKinds(
-  manager: EntityManager,
+  { manager }: Session,
   hookId: string,
   limit: number,
 ): Promise<{ example: Alert; count: number }[]> {
@@ -96,4 +99,52 @@ export async function findHeldKinds(
     [hookId, limit],
   );
   return rows.map(({ alert, count }) => ({ example: Alert.decode(alert), count: Number(count) }));
+}
+
+export function countHeldAlerts({ manager }: Session, hookId: string): Promise<number> {
+  return manager.countBy(alertEntity, { hookId, isHeld: true });
+}
+
+/** Where the first held alerts stand in the log. */
+export async function findHeldSequences({ manager }: Session, hookId: string, take: number): Promise<number[]> {
+  const where = { hookId, isHeld: true, sequence: MoreThan(0) };
+  return (await manager.find(alertEntity, { where, order: { sequence: 'ASC' }, take })).map(({ sequence }) => sequence);
+}
+
+export async function releaseHeldAlerts({ manager }: Session, hookId: string): Promise<void> {
+  await manager.update(alertEntity, { hookId, isHeld: true }, { isHeld: false });
+}
+
+/** The newest first. */
+export function listAlerts(
+  { manager }: Session,
+  wanted: { hookId: string; state?: AlertRow['state'] },
+  beforeId: string | undefined,
+  take: number,
+): Promise<AlertRow[]> {
+  return manager.find(alertEntity, {
+    where: { ...wanted, ...(beforeId && { id: LessThan(beforeId) }) },
+    order: { id: 'DESC' },
+    take,
+  });
+}
+
+export function findAlertsHolding({ manager }: Session, organizationId: string, text: string): Promise<AlertRow[]> {
+  return manager
+    .createQueryBuilder(alertEntity, 'held')
+    .where({ organizationId })
+    .andWhere('LOCATE(:text, held.alert) > 0', { text: Buffer.from(text) })
+    .getMany();
+}
+
+export async function replaceAlert({ manager }: Session, alert: Alert): Promise<void> {
+  await manager.update(alertEntity, { id: alert.id }, { alert });
+}
+
+export async function deleteAlertsOf({ manager }: Session, hookId: string): Promise<void> {
+  await manager.delete(alertEntity, { hookId });
+}
+
+export async function deleteAlertsBefore({ manager }: Session, before: Date): Promise<void> {
+  await manager.delete(alertEntity, { reportTime: LessThan(before) });
 }

@@ -1,7 +1,10 @@
 import { columns } from '@nythronix/kit/service/store/columns';
+import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { DeliveryState, NotifierKind } from '@nythronix/proto/chat';
-import { EntitySchema } from 'typeorm';
-import { integrationColumns, type IntegrationRow } from './integrationRows.ts';
+import { EntitySchema, In, LessThan } from 'typeorm';
+import type { LogAddress } from '../messages.ts';
+import { integrationColumns, type IntegrationRow, IntegrationRows } from './integrationRows.ts';
 
 /** An empty channelId stands for every channel. */
 export interface NotifierRow extends IntegrationRow {
@@ -68,3 +71,73 @@ export const deliveryEntity = new EntitySchema<DeliveryRow>({
     createTime: time,
   },
 });
+
+export const notifierRows = new IntegrationRows(notifierEntity);
+
+/** Those of the channel, and those of every channel. */
+export function findNotifiersOf(
+  { manager }: Session,
+  { organizationId, channelId }: LogAddress,
+  lock?: typeof FOR_UPDATE,
+): Promise<NotifierRow[]> {
+  return manager.find(notifierEntity, { where: { organizationId, channelId: In(['', channelId]) }, lock });
+}
+
+export function findNotifiedCard({ manager }: Session, id: string): Promise<NotifiedCardRow | null> {
+  return manager.findOneBy(notifiedCardEntity, { id });
+}
+
+export async function saveNotifiedCard({ manager }: Session, card: NotifiedCardRow): Promise<void> {
+  await manager.upsert(notifiedCardEntity, card, ['id']);
+}
+
+export async function clearCardSummary({ manager }: Session, organizationId: string, id: string): Promise<void> {
+  await manager.update(notifiedCardEntity, { organizationId, id }, { summary: null });
+}
+
+/** One that keeps failing does not stand before a new one. */
+export function findNextDelivery({ manager }: Session, notifierId: string): Promise<DeliveryRow | null> {
+  return manager.findOne(deliveryEntity, {
+    where: { notifierId, state: 'DELIVERY_STATE_QUEUED' },
+    order: { attempts: 'ASC', id: 'ASC' },
+  });
+}
+
+/** The newest first. */
+export function listDeliveries(
+  { manager }: Session,
+  notifierId: string,
+  beforeId: string | undefined,
+  take: number,
+): Promise<DeliveryRow[]> {
+  return manager.find(deliveryEntity, {
+    where: { notifierId, ...(beforeId && { id: LessThan(beforeId) }) },
+    order: { id: 'DESC' },
+    take,
+  });
+}
+
+export async function insertDelivery({ manager }: Session, delivery: DeliveryRow): Promise<void> {
+  await manager.insert(deliveryEntity, delivery);
+}
+
+export async function updateDelivery({ manager }: Session, id: string, changes: Partial<DeliveryRow>): Promise<void> {
+  await manager.update(deliveryEntity, { id }, changes);
+}
+
+export async function dropQueuedDeliveries({ manager }: Session, approvalId: string): Promise<void> {
+  await manager.update(
+    deliveryEntity,
+    { approvalId, state: 'DELIVERY_STATE_QUEUED' },
+    { state: 'DELIVERY_STATE_DROPPED' },
+  );
+}
+
+export async function deleteDeliveriesOf({ manager }: Session, notifierId: string): Promise<void> {
+  await manager.delete(deliveryEntity, { notifierId });
+}
+
+export async function deleteNotificationsBefore({ manager }: Session, before: Date): Promise<void> {
+  await manager.delete(deliveryEntity, { createTime: LessThan(before) });
+  await manager.delete(notifiedCardEntity, { createTime: LessThan(before) });
+}

@@ -1,7 +1,9 @@
 import { columns } from '@nythronix/kit/service/store/columns';
+import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Actor } from '@nythronix/proto/common';
-import { type EntityManager, EntitySchema } from 'typeorm';
-import { integrationColumns, type IntegrationRow, optionalTime } from './integrationRows.ts';
+import { EntitySchema, MoreThan } from 'typeorm';
+import { integrationColumns, type IntegrationRow, IntegrationRows, optionalTime } from './integrationRows.ts';
 
 /** It is paused if it has no due time. */
 export interface ScheduleRow extends IntegrationRow {
@@ -19,10 +21,16 @@ export const scheduleEntity = new EntitySchema<ScheduleRow>({
   columns: { ...integrationColumns, cron: text, text, author: json, lastTime: optionalTime, lastMessageId: text },
 });
 
-export async function readTimeZone(manager: EntityManager, organizationId: string): Promise<string> {
+export async function readTimeZone({ manager }: Session, organizationId: string): Promise<string> {
   const [row] = await manager.query<{ time_zone: string }[]>(
     'SELECT time_zone FROM chat_time_zones WHERE organization_id = ?',
     [organizationId],
   );
   return row?.time_zone ?? 'UTC';
+}
+
+export const scheduleRows = new IntegrationRows(scheduleEntity);
+
+export function lockComingSchedules({ manager }: Session, organizationId: string, after: Date): Promise<ScheduleRow[]> {
+  return manager.find(scheduleEntity, { where: { organizationId, dueTime: MoreThan(after) }, lock: FOR_UPDATE });
 }

@@ -10,13 +10,19 @@ import {
   type CreateAlertHookResponse,
   type ListAlertsRequest,
 } from '@nythronix/proto/chat';
-import { LessThan } from 'typeorm';
 import type { Settings } from '../../../settings.ts';
-import { alertEntity, alertHookEntity, type AlertHookRow } from '../../../store/integrations/alerts.ts';
+import {
+  type AlertHookRow,
+  alertHookRows,
+  deleteAlertsOf,
+  findAlertsHolding,
+  listAlerts,
+  replaceAlert,
+} from '../../../store/integrations/alerts.ts';
 import type { IntegrationRow } from '../../../store/integrations/integrationRows.ts';
 import { derivedSecret, IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
 
-export const alertHookCatalog = new IntegrationCatalog('alert_hook', alertHookEntity, 200);
+export const alertHookCatalog = new IntegrationCatalog('alert_hook', alertHookRows, 200);
 
 export class AlertHooks {
   private readonly database: Database;
@@ -29,12 +35,11 @@ export class AlertHooks {
 
   create(caller: Principal, request: CreateAlertHookRequest): Promise<CreateAlertHookResponse> {
     const secretOf = (row: IntegrationRow): string =>
-      `nyxhook_${derivedSecret(this.settings.NYX_MESH_SECRET, row, request.requestId).toString('hex', 0, 20)}`;
+      `nyxhook_${derivedSecret(this.settings.NYX_MESH_SECRET, row, request.requestId, this.database.clock).toString('hex', 0, 20)}`;
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      let row = await alertHookCatalog.madeBy(manager, caller, request);
+      let row = await alertHookCatalog.madeBy(transaction, caller, request);
       if (!row) {
-        const draft = await alertHookCatalog.draftInChannel(manager, caller, request);
+        const draft = await alertHookCatalog.draftInChannel(transaction, caller, request);
         const unused = {
           lastReceiveTime: null,
           windowTime: new Date(0),
@@ -43,33 +48,32 @@ export class AlertHooks {
           lastTaskId: '',
         };
         row = { ...draft, ...unused, secretHash: digestOf(secretOf(draft)) };
-        await manager.insert(alertHookEntity, row);
+        await alertHookRows.insert(transaction, row);
         alertHookCatalog.audit(transaction, caller, 'created', row);
       }
-      return { alertHook: this.describe(await alertHookCatalog.withChannel(manager, row)), secret: secretOf(row) };
+      return { alertHook: this.describe(await alertHookCatalog.withChannel(transaction, row)), secret: secretOf(row) };
     });
   }
 
   async list(organizationId: string, request: PageRequest): Promise<Page<AlertHook>> {
-    const page = await alertHookCatalog.list(this.database.manager, organizationId, request);
+    const page = await alertHookCatalog.list(this.database, organizationId, request);
     return { ...page, items: page.items.map((row) => this.describe(row)) };
   }
 
   async delete(caller: Principal, reference: string): Promise<void> {
     await this.database.transaction(async (transaction) => {
       const { id } = await alertHookCatalog.remove(transaction, caller, reference);
-      await transaction.manager.delete(alertEntity, { hookId: id });
+      await deleteAlertsOf(transaction, id);
     });
   }
 
   async listAlerts(organizationId: string, request: ListAlertsRequest): Promise<Page<Alert>> {
-    const { manager } = this.database;
-    const { id: hookId } = await alertHookCatalog.get(manager, organizationId, request.alertHook);
+    const { database } = this;
+    const { id: hookId } = await alertHookCatalog.get(database, organizationId, request.alertHook);
     const wanted = request.includeResolved ? { hookId } : { hookId, state: 'firing' as const };
     return readPage<Alert>(request, {
       async read(cursor, take) {
-        const where = { ...wanted, ...(cursor && { id: LessThan(cursor) }) };
-        const rows = await manager.find(alertEntity, { where, order: { id: 'DESC' }, take });
+        const rows = await listAlerts(database, wanted, cursor, take);
         return rows.map(({ alert, repeatCount }) => ({ ...alert, repeatCount }));
       },
       cursorOf: ({ id }) => id,
@@ -79,14 +83,9 @@ export class AlertHooks {
 
   async mask(organizationId: string, masking: Masking): Promise<void> {
     if (masking.text === '') return;
-    const { manager } = this.database;
-    const holding = await manager
-      .createQueryBuilder(alertEntity, 'held')
-      .where({ organizationId })
-      .andWhere('LOCATE(:text, held.alert) > 0', { text: Buffer.from(masking.text) })
-      .getMany();
-    for (const { id, alert } of holding) {
-      await manager.update(alertEntity, { id }, { alert: { ...maskText(alert, masking), id } });
+    const { database } = this;
+    for (const { id, alert } of await findAlertsHolding(database, organizationId, masking.text)) {
+      await replaceAlert(database, { ...maskText(alert, masking), id });
     }
   }
 

@@ -5,9 +5,9 @@ import { Counter } from '@nythronix/kit/client/metrics';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { ConfirmAlertHookRequest, ReceiveAlertsRequest, ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
-import { alertHookEntity } from '../../../store/integrations/alerts.ts';
-import { inChannel } from '../../channels/inChannel.ts';
-import { requireActive } from '../../channels/lockedChannel.ts';
+import { alertHookRows } from '../../../store/integrations/alerts.ts';
+import { inChannel } from '../../log/inChannel.ts';
+import { requireActive } from '../../log/lockedChannel.ts';
 import { isDue } from '../dueQueue.ts';
 import { alertHookCatalog } from './alertHooks.ts';
 import { LockedHook } from './lockedHook.ts';
@@ -31,19 +31,20 @@ export class AlertIntake {
 
   /** Returns the hook's organization. A wrong id and a wrong secret look alike. */
   async confirm({ alertHookId: id, secret }: ConfirmAlertHookRequest): Promise<string> {
-    const hook = await this.database.manager.findOneBy(alertHookEntity, { id, secretHash: digestOf(secret) });
-    if (!hook) throw unauthenticated('auth.invalid', 'The secret is wrong, or the hook was deleted.');
+    const hook = await alertHookRows.findById(this.database, id);
+    if (hook?.secretHash !== digestOf(secret))
+      throw unauthenticated('auth.invalid', 'The secret is wrong, or the hook was deleted.');
     return hook.organizationId;
   }
 
   async receive(organizationId: string, { alertHookId, body }: ReceiveAlertsRequest): Promise<ReceiveAlertsResponse> {
     const { database, settings } = this;
-    const { id, channelId } = await alertHookCatalog.get(database.manager, organizationId, alertHookId);
+    const { id, channelId } = await alertHookCatalog.get(database, organizationId, alertHookId);
     try {
       const reports = parseAlerts(body);
       const counts = await inChannel(database, organizationId, channelId, async (channel) => {
         requireActive(channel.row);
-        const row = await alertHookCatalog.lock(channel.manager, organizationId, id);
+        const row = await alertHookCatalog.lock(channel.transaction, organizationId, id);
         return new LockedHook(channel, row, settings).receive(reports);
       });
       for (const [outcome, count] of Object.entries(counts)) receivedAlerts.inc({ outcome }, Number(count));
@@ -51,18 +52,18 @@ export class AlertIntake {
     } catch (error) {
       // The sender's log is seldom read.
       if (error instanceof NyxError) {
-        await database.manager.update(alertHookEntity, { id }, { lastReceiveTime: new Date(), problem: error.message });
+        await alertHookRows.update(database, id, { lastReceiveTime: database.clock.now(), problem: error.message });
       }
       throw error;
     }
   }
 
   async releaseHeld(id: string): Promise<void> {
-    const hook = await this.database.manager.findOneBy(alertHookEntity, { id });
+    const hook = await alertHookRows.findById(this.database, id);
     if (!hook) return;
     await inChannel(this.database, hook.organizationId, hook.channelId, async (channel) => {
-      const row = await channel.manager.findOne(alertHookEntity, { where: { id }, lock: FOR_UPDATE });
-      if (row && isDue(row)) await new LockedHook(channel, row, this.settings).releaseHeld();
+      const row = await alertHookRows.findById(channel.transaction, id, FOR_UPDATE);
+      if (row && isDue(row, this.database.clock)) await new LockedHook(channel, row, this.settings).releaseHeld();
     });
   }
 }

@@ -1,19 +1,21 @@
 import { digestOf, newId } from '@nythronix/kit/client/ids';
 import { Alert, type ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
-import { MoreThan } from 'typeorm';
 import type { Settings } from '../../../settings.ts';
 import {
-  alertEntity,
-  alertHookEntity,
   type AlertHookRow,
+  alertHookRows,
   type AlertRow,
+  countHeldAlerts,
   findHeldKinds,
+  findHeldSequences,
   findLatest,
+  releaseHeldAlerts,
   saveAlerts,
 } from '../../../store/integrations/alerts.ts';
-import { taskEntity, taskInputEntity } from '../../../store/tasks.ts';
-import type { LockedChannel } from '../../channels/lockedChannel.ts';
+import { insertInput } from '../../../store/taskInputs.ts';
+import { isQueued } from '../../../store/tasks.ts';
+import type { LockedChannel } from '../../log/lockedChannel.ts';
 import { notice } from '../../log/notices.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
 import { alertText, kindText } from './alertText.ts';
@@ -34,10 +36,11 @@ export class LockedHook {
   private readonly row: AlertHookRow;
   private readonly settings: Settings;
   private readonly author: Actor;
-  private readonly now = new Date();
+  private readonly now: Date;
 
   constructor(channel: LockedChannel, row: AlertHookRow, settings: Settings) {
     this.channel = channel;
+    this.now = channel.transaction.clock.now();
     this.row = { ...row };
     this.settings = settings;
     // A client that shows only names must not take it for a person of that name.
@@ -47,9 +50,9 @@ export class LockedHook {
   }
 
   async receive(reports: Report[]): Promise<ReceiveAlertsResponse> {
-    const { manager } = this.channel;
+    const { transaction } = this.channel;
     const identities = reports.map(({ identity }) => identity);
-    const latest = new Map((await findLatest(manager, this.row.id, identities)).map((row) => [row.identity, row]));
+    const latest = new Map((await findLatest(transaction, this.row.id, identities)).map((row) => [row.identity, row]));
     const changed = new Set<AlertRow>();
     const counts = { fired: 0, repeated: 0, resolved: 0 };
 
@@ -65,7 +68,7 @@ export class LockedHook {
       latest.set(row.identity, row);
       counts[verdict === 'fires' ? 'fired' : verdict === 'resolves' ? 'resolved' : 'repeated']++;
     }
-    await saveAlerts(manager, [...changed]);
+    await saveAlerts(transaction, [...changed]);
     this.row.problem = '';
     if (counts.fired > 0 || this.row.dueTime) await this.assignHeld();
     await this.save({ lastReceiveTime: this.now });
@@ -115,35 +118,29 @@ export class LockedHook {
   /** Gives the held alerts to the channel's lead, or sets the time to look again. Their text picks no worker. */
   private async assignHeld(): Promise<void> {
     const { channel, row, settings, author } = this;
-    const { manager } = channel;
-    const held = { hookId: row.id, isHeld: true };
+    const { transaction } = channel;
+    const count = await countHeldAlerts(transaction, row.id);
     const nextSweep = new Date(this.now.getTime() + settings.NYX_INTEGRATION_SWEEP_SECS * 1000);
-    const [lead] = await channel.seats();
-    if (!lead && (await manager.existsBy(alertEntity, held))) {
+    const [lead] = await channel.members();
+    if (!lead && count > 0) {
       row.problem ||= NO_WORKER;
       return this.lookAgainAt(nextSweep);
     }
     if (row.problem === NO_WORKER) row.problem = '';
     if (row.windowTasks >= settings.NYX_ALERT_WINDOW_TASKS) return this.lookAgainAt(this.windowEnd());
-    if (await manager.existsBy(taskEntity, { id: row.lastTaskId, state: 'TASK_STATE_QUEUED' })) {
+    if (await isQueued(transaction, { id: row.lastTaskId })) {
       return this.lookAgainAt(nextSweep);
     }
     row.dueTime = null;
-    const count = await manager.countBy(alertEntity, held);
-    const posted = await manager.find(alertEntity, {
-      where: { ...held, sequence: MoreThan(0) },
-      order: { sequence: 'ASC' },
-      take: MAX_INPUTS,
-    });
-    const sequences = posted.map(({ sequence }) => sequence);
-    if (count > posted.length) sequences.push(await this.postDigest(count));
+    const sequences = await findHeldSequences(transaction, row.id, MAX_INPUTS);
+    if (count > sequences.length) sequences.push(await this.postDigest(count));
     const [firstSequence, ...others] = sequences;
     if (!lead || firstSequence === undefined) return;
-    await manager.update(alertEntity, held, { isHeld: false });
+    await releaseHeldAlerts(transaction, row.id);
     row.windowTasks++;
 
     const taskId = await queueTask(channel, lead, { originId: newId(), firstSequence, askedBy: [author] });
-    for (const sequence of others) await manager.insert(taskInputEntity, { taskId, sequence });
+    for (const sequence of others) await insertInput(transaction, taskId, sequence);
     row.lastTaskId = taskId;
     channel.transaction.audit(row.organizationId, author, {
       action: 'chat.alert_hook.fired',
@@ -154,7 +151,7 @@ export class LockedHook {
   }
 
   private async postDigest(count: number): Promise<number> {
-    const kinds = await findHeldKinds(this.channel.manager, this.row.id, MAX_DIGEST_KINDS);
+    const kinds = await findHeldKinds(this.channel.transaction, this.row.id, MAX_DIGEST_KINDS);
     const unlisted = kinds.reduce((left, kind) => left - kind.count, count);
     const heading = notice('alert.held', { hook: this.row.name, count: String(count) });
     const text = [heading.text, ...kinds.map(kindText), ...(unlisted > 0 ? [`and ${unlisted} more`] : [])].join('\n');
@@ -173,6 +170,6 @@ export class LockedHook {
   private async save(changes: Partial<AlertHookRow>): Promise<void> {
     const { id, windowTime, windowTasks, windowAlerts, lastTaskId, dueTime, problem } = this.row;
     const counters = { windowTime, windowTasks, windowAlerts, lastTaskId, dueTime };
-    await this.channel.manager.update(alertHookEntity, { id }, { ...counters, problem, ...changes });
+    await alertHookRows.update(this.channel.transaction, id, { ...counters, problem, ...changes });
   }
 }

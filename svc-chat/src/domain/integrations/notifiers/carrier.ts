@@ -12,6 +12,7 @@ export interface Address {
 export interface Notification {
   /** The same in each attempt. */
   deliveryId: string;
+  time: Date;
   cabinetUrl: string;
   /** Unset in a test. */
   card?: CardSummary;

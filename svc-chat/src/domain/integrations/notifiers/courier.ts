@@ -1,4 +1,5 @@
 import { lookup } from 'node:dns/promises';
+import { type Clock, msSince } from '@nythronix/kit/common/clock';
 import { forbidden, invalid, NyxError } from '@nythronix/kit/common/errors';
 import {
   type AllowedHosts,
@@ -31,12 +32,14 @@ export interface Attempt {
 /** Holds notifiers' secrets, and makes their requests. */
 export class Courier {
   private readonly settings: Settings;
+  private readonly clock: Clock;
   private readonly sealer: Sealer;
   private readonly allowed: AllowedHosts;
   private readonly fetchTenantUrl: OutsideFetch;
   private readonly fetchTelegram: OutsideFetch;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, clock: Clock) {
+    this.clock = clock;
     this.settings = settings;
     this.sealer = new Sealer(settings.NYX_MESH_SECRET, 'notifier addresses');
     this.allowed = { hosts: settings.NYX_NOTIFY_ALLOWED_HOSTS, settingName: 'NYX_NOTIFY_ALLOWED_HOSTS' };
@@ -78,7 +81,12 @@ export class Courier {
     const address = JSON.parse(opened) as Address;
     const carrier = carrierOf(notifier.kind);
     const card = summary && notifier.hideCommand ? { ...summary, command: undefined, reason: undefined } : summary;
-    const { body, headers } = carrier.compose(address, { deliveryId, card, cabinetUrl: this.settings.NYX_PUBLIC_URL });
+    const { body, headers } = carrier.compose(address, {
+      deliveryId,
+      time: this.clock.now(),
+      card,
+      cabinetUrl: this.settings.NYX_PUBLIC_URL,
+    });
     const timeout = AbortSignal.timeout(this.settings.NYX_NOTIFY_TIMEOUT_SECS * 1000);
     const init = {
       method: 'POST',
@@ -92,7 +100,10 @@ export class Courier {
         ? this.fetchTenantUrl(address.url, init)
         : this.fetchTelegram(`${this.settings.NYX_TELEGRAM_API_URL}/bot${address.botToken}/sendMessage`, init));
       const failure = carrier.judge({ status: response.status, text: await response.text() }, address);
-      const waitMs = Math.min(failure?.waitMs ?? retryAfterMs(response.headers.get('retry-after') ?? ''), MAX_WAIT_MS);
+      const waitMs = Math.min(
+        failure?.waitMs ?? retryAfterMs(response.headers.get('retry-after') ?? '', this.clock),
+        MAX_WAIT_MS,
+      );
       return { failure: failure && { ...failure, waitMs }, paceMs };
     } catch (error) {
       if (error instanceof NyxError) return { failure: { problem: error.message, isFinal: true }, paceMs };
@@ -111,8 +122,8 @@ function carrierOf(kind: NotifierKind): Carrier {
 }
 
 /** The header holds seconds or a date. */
-function retryAfterMs(header: string): number {
-  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
+function retryAfterMs(header: string, clock: Clock): number {
+  return (/^\d+$/.test(header) ? Number(header) * 1000 : -msSince(clock, new Date(header))) || 0;
 }
 
 /** Only the code: an error's message can quote the URL, which holds the secret. */

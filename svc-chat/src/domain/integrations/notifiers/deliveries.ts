@@ -1,24 +1,27 @@
+import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { Counter } from '@nythronix/kit/client/metrics';
 import { backoffMs } from '@nythronix/kit/client/retry';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { DeliveryState } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
 import {
-  deliveryEntity,
   type DeliveryRow,
-  notifiedCardEntity,
-  notifierEntity,
+  findNextDelivery,
+  findNotifiedCard,
   type NotifierRow,
+  notifierRows,
+  updateDelivery,
 } from '../../../store/integrations/notifiers.ts';
-import { PRODUCT } from '../../channels/lockedChannel.ts';
+import { PRODUCT } from '../../log/lockedChannel.ts';
 import { DUE_TOPIC, isDue } from '../dueQueue.ts';
 import type { Attempt, Courier } from './courier.ts';
 
 const LONGEST_BACKOFF_MS = 60_000;
-/** A replica that dies in an attempt gives its turn up after this many timeouts. */
-const TURN_TIMEOUTS = 2;
+/** A replica that dies in an attempt gives its claim up after this many timeouts. */
+const CLAIM_TIMEOUTS = 2;
 
 const attemptsMade = new Counter({
   name: 'nyx_notification_attempts_total',
@@ -26,7 +29,7 @@ const attemptsMade = new Counter({
   labelNames: ['state'],
 });
 
-interface Turn {
+interface Claim {
   notifier: NotifierRow;
   delivery: DeliveryRow;
 }
@@ -44,35 +47,30 @@ export class Deliveries {
   }
 
   async sendNext(notifierId: string, stop: AbortSignal): Promise<void> {
-    const turn = await this.database.transaction((transaction) => this.takeTurn(transaction, notifierId));
-    if (!turn) return;
-    const { notifier, delivery } = turn;
-    const card = await this.database.manager.findOneBy(notifiedCardEntity, { id: delivery.approvalId });
+    const claim = await this.database.transaction((transaction) => this.claimNext(transaction, notifierId));
+    if (!claim) return;
+    const { notifier, delivery } = claim;
+    const card = await findNotifiedCard(this.database, delivery.approvalId);
     const attempt = card?.summary ? await this.courier.send(notifier, delivery.id, card.summary, stop) : undefined;
-    await this.database.transaction((transaction) => this.record(transaction, turn, attempt));
+    await this.database.transaction((transaction) => this.record(transaction, claim, attempt));
   }
 
-  private async takeTurn({ manager }: Transaction, id: string): Promise<Turn | undefined> {
-    const notifier = await manager.findOne(notifierEntity, { where: { id }, lock: FOR_UPDATE });
-    if (!notifier || !isDue(notifier)) return undefined;
-    // One that keeps failing does not stand before a new one.
-    const delivery = await manager.findOne(deliveryEntity, {
-      where: { notifierId: id, state: 'DELIVERY_STATE_QUEUED' },
-      order: { attempts: 'ASC', id: 'ASC' },
-    });
-    const turnMs = TURN_TIMEOUTS * this.settings.NYX_NOTIFY_TIMEOUT_SECS * 1000;
-    await manager.update(notifierEntity, { id }, { dueTime: delivery && new Date(Date.now() + turnMs) });
+  private async claimNext(session: Session, id: string): Promise<Claim | undefined> {
+    const notifier = await notifierRows.findById(session, id, FOR_UPDATE);
+    if (!notifier || !isDue(notifier, session.clock)) return undefined;
+    const delivery = await findNextDelivery(session, id);
+    const claimMs = CLAIM_TIMEOUTS * this.settings.NYX_NOTIFY_TIMEOUT_SECS * 1000;
+    await notifierRows.update(session, id, { dueTime: delivery && fromNow(session.clock, claimMs) });
     return delivery ? { notifier, delivery } : undefined;
   }
 
   /** There was no attempt if the card had stopped waiting. */
-  private async record(transaction: Transaction, { notifier, delivery }: Turn, attempt?: Attempt): Promise<void> {
-    const { manager } = transaction;
+  private async record(transaction: Transaction, { notifier, delivery }: Claim, attempt?: Attempt): Promise<void> {
     const { id, organizationId, name } = notifier;
     transaction.wake(DUE_TOPIC);
     if (!attempt) {
-      await manager.update(notifierEntity, { id }, { dueTime: new Date() });
-      await manager.update(deliveryEntity, { id: delivery.id }, { state: 'DELIVERY_STATE_DROPPED' });
+      await notifierRows.update(transaction, id, { dueTime: transaction.clock.now() });
+      await updateDelivery(transaction, delivery.id, { state: 'DELIVERY_STATE_DROPPED' });
       return;
     }
 
@@ -84,11 +82,11 @@ export class Deliveries {
     const backoff = isRetried
       ? backoffMs(attempts - 1, this.settings.NYX_NOTIFY_RETRY_SECS * 1000, LONGEST_BACKOFF_MS)
       : 0;
-    const dueTime = new Date(Date.now() + Math.max(paceMs, backoff, failure?.waitMs ?? 0));
+    const dueTime = fromNow(transaction.clock, Math.max(paceMs, backoff, failure?.waitMs ?? 0));
     const problem = failure?.problem ?? '';
     const moved = failure?.newAddress && this.courier.stored(failure.newAddress);
-    await manager.update(notifierEntity, { id }, { dueTime, problem, ...moved });
-    await manager.update(deliveryEntity, { id: delivery.id }, { state, attempts, problem });
+    await notifierRows.update(transaction, id, { dueTime, problem, ...moved });
+    await updateDelivery(transaction, delivery.id, { state, attempts, problem });
     attemptsMade.inc({ state: outcome.toLowerCase() });
 
     const audit = (verb: string, details: Record<string, string>): void =>

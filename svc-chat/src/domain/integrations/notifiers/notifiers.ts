@@ -9,20 +9,21 @@ import type {
   ListDeliveriesRequest,
   Notifier,
 } from '@nythronix/proto/chat';
-import { LessThan } from 'typeorm';
 import type { Settings } from '../../../settings.ts';
 import type { IntegrationRow } from '../../../store/integrations/integrationRows.ts';
 import {
-  deliveryEntity,
+  deleteDeliveriesOf,
   type DeliveryRow,
-  notifierEntity,
+  insertDelivery,
+  listDeliveries,
   type NotifierRow,
+  notifierRows,
 } from '../../../store/integrations/notifiers.ts';
 import { derivedSecret, IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
 import type { Courier } from './courier.ts';
 import { SIGNING_SECRET_PREFIX } from './signedWebhook.ts';
 
-const catalog = new IntegrationCatalog('notifier', notifierEntity, 50);
+const catalog = new IntegrationCatalog('notifier', notifierRows, 50);
 
 export class Notifiers {
   private readonly database: Database;
@@ -40,39 +41,38 @@ export class Notifiers {
     const address = await this.courier.addressOf(request);
     const secretOf = (row: IntegrationRow): string =>
       kind === 'NOTIFIER_KIND_WEBHOOK'
-        ? SIGNING_SECRET_PREFIX + derivedSecret(this.meshSecret, row, requestId).toString('base64')
+        ? SIGNING_SECRET_PREFIX + derivedSecret(this.meshSecret, row, requestId, this.database.clock).toString('base64')
         : '';
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      let row = await catalog.madeBy(manager, caller, request);
+      let row = await catalog.madeBy(transaction, caller, request);
       if (!row) {
-        const draft = await catalog.draftInChannel(manager, caller, request);
+        const draft = await catalog.draftInChannel(transaction, caller, request);
         row = { ...draft, kind, hideCommand, ...this.courier.stored({ ...address, signingSecret: secretOf(draft) }) };
-        await manager.insert(notifierEntity, row);
+        await notifierRows.insert(transaction, row);
         catalog.audit(transaction, caller, 'created', row, {
           kind,
           destination: row.destination,
           hide_command: hideCommand,
         });
       }
-      return { notifier: describe(await catalog.withChannel(manager, row)), signingSecret: secretOf(row) };
+      return { notifier: describe(await catalog.withChannel(transaction, row)), signingSecret: secretOf(row) };
     });
   }
 
   async list(organizationId: string, request: PageRequest): Promise<Page<Notifier>> {
-    const page = await catalog.list(this.database.manager, organizationId, request);
+    const page = await catalog.list(this.database, organizationId, request);
     return { ...page, items: page.items.map(describe) };
   }
 
   async delete(caller: Principal, reference: string): Promise<void> {
     await this.database.transaction(async (transaction) => {
       const { id } = await catalog.remove(transaction, caller, reference);
-      await transaction.manager.delete(deliveryEntity, { notifierId: id });
+      await deleteDeliveriesOf(transaction, id);
     });
   }
 
   async test(caller: Principal, reference: string): Promise<Delivery> {
-    const notifier = await catalog.get(this.database.manager, caller.organizationId, reference);
+    const notifier = await catalog.get(this.database, caller.organizationId, reference);
     const id = newId();
     const { failure } = await this.courier.send(notifier, id, undefined);
     const problem = failure?.problem ?? '';
@@ -84,24 +84,23 @@ export class Notifiers {
       state,
       attempts: 1,
       problem,
-      createTime: new Date(),
+      createTime: this.database.clock.now(),
     };
     await this.database.transaction(async (transaction) => {
       const moved = failure?.newAddress && this.courier.stored(failure.newAddress);
-      await transaction.manager.update(notifierEntity, { id: notifier.id }, { problem, ...moved });
-      await transaction.manager.insert(deliveryEntity, row);
+      await notifierRows.update(transaction, notifier.id, { problem, ...moved });
+      await insertDelivery(transaction, row);
       catalog.audit(transaction, caller, 'tested', notifier, { problem, destination: moved?.destination });
     });
     return describeDelivery(row, notifier);
   }
 
   async listDeliveries(organizationId: string, request: ListDeliveriesRequest): Promise<Page<Delivery>> {
-    const { manager } = this.database;
-    const notifier = await catalog.get(manager, organizationId, request.notifier);
+    const { database } = this;
+    const notifier = await catalog.get(database, organizationId, request.notifier);
     return readPage<Delivery>(request, {
       async read(cursor, take) {
-        const where = { notifierId: notifier.id, ...(cursor && { id: LessThan(cursor) }) };
-        const rows = await manager.find(deliveryEntity, { where, order: { id: 'DESC' }, take });
+        const rows = await listDeliveries(database, notifier.id, cursor, take);
         return rows.map((row) => describeDelivery(row, notifier));
       },
       cursorOf: ({ id }) => id,

@@ -9,13 +9,12 @@ export const signedWebhook: Carrier = {
   addressOf: ({ url }) => ({ url: webhookUrl(url) }),
   paceMs: () => 0,
 
-  compose({ signingSecret = '' }, { deliveryId, card, cabinetUrl }) {
-    const now = new Date();
+  compose({ signingSecret = '' }, { deliveryId, time, card, cabinetUrl }) {
     const event = card
       ? { type: 'approval.waiting', data: card }
       : { type: 'test', data: { url: `${cabinetUrl}/approvals/` } };
-    const body = JSON.stringify({ ...event, timestamp: now });
-    const timestamp = String(Math.floor(now.getTime() / 1000));
+    const body = JSON.stringify({ ...event, timestamp: time });
+    const timestamp = String(Math.floor(time.getTime() / 1000));
     const key = Buffer.from(signingSecret.slice(SIGNING_SECRET_PREFIX.length), 'base64');
     const signature = createHmac('sha256', key).update(`${deliveryId}.${timestamp}.${body}`).digest('base64');
     const headers = {

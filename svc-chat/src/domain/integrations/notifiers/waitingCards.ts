@@ -4,14 +4,17 @@ import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { Redactor } from '@nythronix/policy/redaction/redactor';
 import { revealAsText } from '@nythronix/policy/reveal';
 import type { Approval } from '@nythronix/proto/approval';
-import { In } from 'typeorm';
 import type { Settings } from '../../../settings.ts';
-import { channelEntity } from '../../../store/channels.ts';
+import { channelRows } from '../../../store/channels.ts';
 import {
   type CardSummary,
-  deliveryEntity,
-  notifiedCardEntity,
-  notifierEntity,
+  clearCardSummary,
+  dropQueuedDeliveries,
+  findNotifiedCard,
+  findNotifiersOf,
+  insertDelivery,
+  notifierRows,
+  saveNotifiedCard,
 } from '../../../store/integrations/notifiers.ts';
 import { actionOf } from '../../log/recordText.ts';
 import { DUE_TOPIC } from '../dueQueue.ts';
@@ -31,33 +34,31 @@ export class WaitingCards {
 
   async note(organizationId: string, approval: Approval): Promise<void> {
     const { id, channelId } = approval;
-    const interested = { organizationId, channelId: In(['', channelId]) };
+    const place = { organizationId, channelId };
     const isWaiting = approval.state === 'APPROVAL_STATE_PENDING';
-    if (!(await this.database.manager.existsBy(notifierEntity, interested))) {
-      if (!isWaiting) await this.database.manager.update(notifiedCardEntity, { organizationId, id }, { summary: null });
+    if ((await findNotifiersOf(this.database, place)).length === 0) {
+      if (!isWaiting) await clearCardSummary(this.database, organizationId, id);
       return;
     }
 
     await this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const notifiers = await manager.find(notifierEntity, { where: interested, lock: FOR_UPDATE });
-      const isKnown = await manager.existsBy(notifiedCardEntity, { id });
-      const createTime = new Date();
+      const notifiers = await findNotifiersOf(transaction, place, FOR_UPDATE);
+
+      const createTime = transaction.clock.now();
       if (!isWaiting) {
-        await manager.upsert(notifiedCardEntity, { id, organizationId, createTime, summary: null }, ['id']);
-        const queued = { approvalId: id, state: 'DELIVERY_STATE_QUEUED' } as const;
-        await manager.update(deliveryEntity, queued, { state: 'DELIVERY_STATE_DROPPED' });
+        await saveNotifiedCard(transaction, { id, organizationId, createTime, summary: null });
+        await dropQueuedDeliveries(transaction, id);
         return;
       }
-      if (isKnown) return;
+      if (await findNotifiedCard(transaction, id)) return;
 
-      const channel = await manager.findOneBy(channelEntity, { organizationId, id: channelId });
+      const channel = await channelRows.find(transaction, organizationId, channelId);
       const summary = this.summaryOf(approval, channel?.name ?? '');
-      await manager.insert(notifiedCardEntity, { id, organizationId, createTime, summary });
+      await saveNotifiedCard(transaction, { id, organizationId, createTime, summary });
       for (const { id: notifierId, dueTime } of notifiers) {
         const delivery = { id: newId(), notifierId, approvalId: id, attempts: 0, problem: '', createTime };
-        await manager.insert(deliveryEntity, { ...delivery, state: 'DELIVERY_STATE_QUEUED' });
-        if (!dueTime) await manager.update(notifierEntity, { id: notifierId }, { dueTime: createTime });
+        await insertDelivery(transaction, { ...delivery, state: 'DELIVERY_STATE_QUEUED' });
+        if (!dueTime) await notifierRows.update(transaction, notifierId, { dueTime: createTime });
       }
       transaction.wake(DUE_TOPIC);
     });

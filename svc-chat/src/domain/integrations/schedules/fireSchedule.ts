@@ -2,10 +2,10 @@ import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Actor } from '@nythronix/proto/common';
-import { readTimeZone, scheduleEntity, type ScheduleRow } from '../../../store/integrations/schedules.ts';
-import { taskEntity } from '../../../store/tasks.ts';
-import { inChannel } from '../../channels/inChannel.ts';
-import type { LockedChannel } from '../../channels/lockedChannel.ts';
+import { readTimeZone, type ScheduleRow, scheduleRows } from '../../../store/integrations/schedules.ts';
+import { isQueued } from '../../../store/tasks.ts';
+import { inChannel } from '../../log/inChannel.ts';
+import type { LockedChannel } from '../../log/lockedChannel.ts';
 import { notice } from '../../log/notices.ts';
 import { addresseesOf } from '../../tasks/routeMessage.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
@@ -16,14 +16,14 @@ const STILL_WAITING = 'Its previous task had not started yet.';
 
 /** The message and the next due time are committed together, so it fires once. Times missed in an outage count as one. */
 export async function fireSchedule(database: Database, id: string): Promise<void> {
-  const found = await database.manager.findOneBy(scheduleEntity, { id });
+  const found = await scheduleRows.findById(database, id);
   if (!found) return;
   await inChannel(database, found.organizationId, found.channelId, async (channel) => {
-    const { manager } = channel;
-    const row = await manager.findOne(scheduleEntity, { where: { id }, lock: FOR_UPDATE });
-    if (!row || !isDue(row)) return;
-    const dueTime = nextTime(row.cron, await readTimeZone(manager, row.organizationId), new Date());
-    await manager.update(scheduleEntity, { id }, { ...(await post(channel, row)), dueTime });
+    const { transaction } = channel;
+    const row = await scheduleRows.findById(transaction, id, FOR_UPDATE);
+    if (!row || !isDue(row, database.clock)) return;
+    const dueTime = nextTime(row.cron, await readTimeZone(transaction, row.organizationId), database.clock.now());
+    await scheduleRows.update(transaction, id, { ...(await post(channel, row)), dueTime });
   });
 }
 
@@ -31,22 +31,21 @@ export async function fireSchedule(database: Database, id: string): Promise<void
 async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<ScheduleRow>> {
   const { id, name, text, organizationId, channelId } = row;
   if (channel.row.archived) return { problem: 'Its channel is archived.' };
-  const previous = { organizationId, originId: row.lastMessageId, state: 'TASK_STATE_QUEUED' } as const;
-  if (await channel.manager.existsBy(taskEntity, previous)) {
+  if (await isQueued(channel.transaction, { organizationId, originId: row.lastMessageId })) {
     if (row.problem !== STILL_WAITING) await channel.append(notice('schedule.skipped', { schedule: name }));
     return { problem: STILL_WAITING };
   }
 
   const operatorId = row.author.operatorId || row.author.id;
   const author: Actor = { kind: 'ACTOR_KIND_SCHEDULE', id, name: `${name} (schedule)`, operatorId };
-  const { seats, absentNames } = await addresseesOf(channel, text);
-  const tasks = seats.map((seat) => ({ seat, id: newId() }));
+  const { members, absentNames } = await addresseesOf(channel, text);
+  const tasks = members.map((member) => ({ member, id: newId() }));
   const { id: originId, sequence: firstSequence } = await channel.append({ author, text, taskId: tasks[0]?.id });
   for (const task of tasks)
-    await queueTask(channel, task.seat, { id: task.id, originId, firstSequence, askedBy: [author] });
+    await queueTask(channel, task.member, { id: task.id, originId, firstSequence, askedBy: [author] });
   for (const worker of absentNames) await channel.append(notice('worker.not_member', { worker }));
   const fact = { action: 'chat.schedule.fired', subjectId: id, channelId, details: { name, task_id: tasks[0]?.id } };
   channel.transaction.audit(organizationId, author, fact);
   const problem = tasks.length > 0 ? '' : 'No worker in its channel could take it.';
-  return { lastTime: new Date(), lastMessageId: originId, problem };
+  return { lastTime: channel.transaction.clock.now(), lastMessageId: originId, problem };
 }

@@ -2,15 +2,19 @@ import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, invalid } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
-import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
-import type { CreateScheduleRequest, Schedule, UpdateScheduleRequest } from '@nythronix/proto/chat';
-import { MoreThan } from 'typeorm';
-import { readTimeZone, scheduleEntity, type ScheduleRow } from '../../../store/integrations/schedules.ts';
+import type { CreateScheduleRequest, Schedule, SetTimeZoneRequest, UpdateScheduleRequest } from '@nythronix/proto/chat';
+import {
+  lockComingSchedules,
+  readTimeZone,
+  type ScheduleRow,
+  scheduleRows,
+} from '../../../store/integrations/schedules.ts';
+import { saveTimeZone } from '../../../store/timeZones.ts';
 import { DUE_TOPIC } from '../dueQueue.ts';
 import { IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
 import { cronOf, nextTime } from './cron.ts';
 
-const catalog = new IntegrationCatalog('schedule', scheduleEntity, 500);
+const catalog = new IntegrationCatalog('schedule', scheduleRows, 500);
 
 export class Schedules {
   private readonly database: Database;
@@ -22,25 +26,24 @@ export class Schedules {
   create(caller: Principal, request: CreateScheduleRequest): Promise<Schedule> {
     const [cron, words] = [cronOf(request.cron), wordsOf(caller, request.text)];
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const timeZone = await readTimeZone(manager, caller.organizationId);
-      let row = await catalog.madeBy(manager, caller, request);
+      const timeZone = await readTimeZone(transaction, caller.organizationId);
+      let row = await catalog.madeBy(transaction, caller, request);
       if (!row) {
-        const draft = await catalog.draftInChannel(manager, caller, request);
-        const dueTime = nextTime(cron, timeZone, new Date());
+        const draft = await catalog.draftInChannel(transaction, caller, request);
+        const dueTime = nextTime(cron, timeZone, transaction.clock.now());
         row = { ...draft, ...words, cron, dueTime, lastTime: null, lastMessageId: '' };
-        await manager.insert(scheduleEntity, row);
+        await scheduleRows.insert(transaction, row);
         catalog.audit(transaction, caller, 'created', row, { cron, text: row.text });
         transaction.wake(DUE_TOPIC);
       }
-      return describe(await catalog.withChannel(manager, row), timeZone);
+      return describe(await catalog.withChannel(transaction, row), timeZone);
     });
   }
 
   async list(organizationId: string, request: PageRequest): Promise<Page<Schedule>> {
-    const { manager } = this.database;
-    const timeZone = await readTimeZone(manager, organizationId);
-    const page = await catalog.list(manager, organizationId, request);
+    const { database } = this;
+    const timeZone = await readTimeZone(database, organizationId);
+    const page = await catalog.list(database, organizationId, request);
     return { ...page, items: page.items.map((row) => describe(row, timeZone)) };
   }
 
@@ -48,19 +51,18 @@ export class Schedules {
     const newCron = request.cron === undefined ? undefined : cronOf(request.cron);
     const words = request.text === undefined ? undefined : wordsOf(caller, request.text);
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const old = await catalog.lock(manager, caller.organizationId, request.schedule);
-      const timeZone = await readTimeZone(manager, caller.organizationId);
+      const old = await catalog.lock(transaction, caller.organizationId, request.schedule);
+      const timeZone = await readTimeZone(transaction, caller.organizationId);
       const cron = newCron ?? old.cron;
       const paused = request.paused ?? old.dueTime === null;
       const keptTime = cron === old.cron ? old.dueTime : null;
-      const dueTime = paused ? null : (keptTime ?? nextTime(cron, timeZone, new Date()));
+      const dueTime = paused ? null : (keptTime ?? nextTime(cron, timeZone, transaction.clock.now()));
       const changes = { cron, dueTime, ...(words?.text !== old.text && words) };
       const row = { ...old, ...changes };
-      await manager.update(scheduleEntity, { id: row.id }, changes);
+      await scheduleRows.update(transaction, row.id, changes);
       catalog.audit(transaction, caller, 'updated', row, { cron: newCron, text: words?.text, paused: request.paused });
       transaction.wake(DUE_TOPIC);
-      return describe(await catalog.withChannel(manager, row), timeZone);
+      return describe(await catalog.withChannel(transaction, row), timeZone);
     });
   }
 
@@ -68,17 +70,16 @@ export class Schedules {
     await this.database.transaction((transaction) => catalog.remove(transaction, caller, reference));
   }
 
-  /** Moves the coming times to the organization's present time zone. What is due already still fires. */
-  async followTimeZone(organizationId: string): Promise<void> {
-    await this.database.transaction(async ({ manager }) => {
-      const now = new Date();
-      const rows = await manager.find(scheduleEntity, {
-        where: { organizationId, dueTime: MoreThan(now) },
-        lock: FOR_UPDATE,
-      });
-      const timeZone = await readTimeZone(manager, organizationId);
+  /** Stores the organization's time zone, and moves the coming times to it. What is due already still fires. */
+  async setTimeZone(organizationId: string, request: SetTimeZoneRequest): Promise<void> {
+    const changeTime = request.changeTime ?? this.database.clock.now();
+    await saveTimeZone(this.database, { organizationId, timeZone: request.timeZone, changeTime });
+    await this.database.transaction(async (transaction) => {
+      const now = transaction.clock.now();
+      const rows = await lockComingSchedules(transaction, organizationId, now);
+      const timeZone = await readTimeZone(transaction, organizationId);
       for (const { id, cron } of rows)
-        await manager.update(scheduleEntity, { id }, { dueTime: nextTime(cron, timeZone, now) });
+        await scheduleRows.update(transaction, id, { dueTime: nextTime(cron, timeZone, now) });
     });
   }
 }

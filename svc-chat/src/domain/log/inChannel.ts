@@ -1,7 +1,6 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
-import { channelEntity } from '../../store/channels.ts';
-import { findNamed } from '../../store/namedRows.ts';
+import { channelRows } from '../../store/channels.ts';
 import { channelCatalog, LockedChannel } from './lockedChannel.ts';
 
 type Work<Result> = (channel: LockedChannel) => Promise<Result>;
@@ -14,7 +13,7 @@ export function inChannel<Result>(
   work: Work<Result>,
 ): Promise<Result> {
   return database.transaction(async (transaction) =>
-    LockedChannel.edit(transaction, await channelCatalog.lock(transaction.manager, organizationId, reference), work),
+    LockedChannel.edit(transaction, await channelCatalog.lock(transaction, organizationId, reference), work),
   );
 }
 
@@ -26,7 +25,7 @@ export async function inChannelIfAny(
   work: Work<void>,
 ): Promise<void> {
   await database.transaction(async (transaction) => {
-    const row = await findNamed(transaction.manager, channelEntity, organizationId, channelId, FOR_UPDATE);
+    const row = await channelRows.find(transaction, organizationId, channelId, FOR_UPDATE);
     if (row) await LockedChannel.edit(transaction, row, work);
   });
 }

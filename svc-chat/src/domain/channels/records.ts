@@ -3,10 +3,10 @@ import type { PostRecordRequest } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { findRecord, type RecordRow, saveRecord } from '../../store/records.ts';
 import { findTask } from '../../store/tasks.ts';
-import { inChannelIfAny } from '../channels/inChannel.ts';
-import { type LockedChannel, PRODUCT } from '../channels/lockedChannel.ts';
+import { inChannelIfAny } from '../log/inChannel.ts';
+import { type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
 import { hasEnded, logTaskEnd, withdrawCards } from '../tasks/endTask.ts';
-import { approvalText, executionText, fleetRunText } from './recordText.ts';
+import { approvalText, executionText, fleetRunText } from '../log/recordText.ts';
 
 interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {
   record: Pick<RecordRow, 'id' | 'revision' | 'channelId' | 'taskId'> & { requester: Actor | undefined };
@@ -28,8 +28,8 @@ export class Records {
     const { id, revision, channelId, taskId, requester = PRODUCT } = posted.record;
 
     await inChannelIfAny(this.database, organizationId, channelId, async (channel) => {
-      const { manager } = channel;
-      const known = await findRecord(manager, organizationId, id);
+      const { transaction } = channel;
+      const known = await findRecord(transaction, organizationId, id);
       if (known && known.revision >= revision) return;
       const isNewCard = kind === 'card' && isOpen && !known;
       const { sequence } = await channel.append(
@@ -37,7 +37,7 @@ export class Records {
         { isNotable: isNewCard },
       );
       const row = { id, organizationId, channelId, taskId, revision, sequence, kind, isOpen };
-      await saveRecord(manager, row, { isNew: !known });
+      await saveRecord(transaction, row, { isNew: !known });
       if (isOpen !== (known?.isOpen ?? false)) channel.revise();
       if (taskId && (isNewCard || (kind === 'change' && !isOpen))) await settleIfLate(channel, row);
     });
@@ -68,7 +68,7 @@ function runOf(isChange: boolean, isRunning: boolean): Pick<RecordRow, 'kind' | 
 
 /** After a task's end, a new card is withdrawn, and a change's outcome puts the list of changes right. */
 async function settleIfLate(channel: LockedChannel, { organizationId, taskId, kind }: RecordRow): Promise<void> {
-  const task = await findTask(channel.manager, organizationId, taskId);
+  const task = await findTask(channel.transaction, organizationId, taskId);
   if (!task || !hasEnded(task)) return;
   if (kind === 'card') withdrawCards(channel, task);
   else await logTaskEnd(channel, task, PRODUCT);

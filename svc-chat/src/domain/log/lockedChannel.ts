@@ -5,9 +5,8 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { MemoryInternalServiceDefinition } from '@nythronix/proto/memory';
-import type { EntityManager } from 'typeorm';
-import { channelEntity, type ChannelRow, updateChannel } from '../../store/channels.ts';
-import { findSeats, type Seat } from '../../store/members.ts';
+import { type ChannelRow, channelRows } from '../../store/channels.ts';
+import { findMembers, type Member } from '../../store/members.ts';
 import { insertMessage, type LogAddress } from '../../store/messages.ts';
 import { Catalog } from '../catalog.ts';
 import { topics } from '../topics.ts';
@@ -16,7 +15,7 @@ import { topics } from '../topics.ts';
 const ACTIVITY_STRIDE = 20;
 
 export const PRODUCT: Actor = { kind: 'ACTOR_KIND_SERVICE', id: 'chat', name: 'Nythronix', operatorId: '' };
-export const channelCatalog = new Catalog('channel', channelEntity);
+export const channelCatalog = new Catalog('channel', channelRows);
 
 export type Entry = Partial<Omit<Message, 'channelId' | 'sequence' | 'time'>>;
 export interface EntryOptions {
@@ -35,15 +34,15 @@ export function requireActive(channel: ChannelRow): void {
  */
 export class LockedChannel implements LogAddress {
   readonly transaction: Transaction;
-  readonly manager: EntityManager;
+
   readonly row: ChannelRow;
   readonly organizationId: string;
   readonly channelId: string;
-  private loadedSeats: Seat[] | undefined;
+  private loadedMembers: Member[] | undefined;
 
   private constructor(transaction: Transaction, row: ChannelRow) {
     this.transaction = transaction;
-    this.manager = transaction.manager;
+
     this.row = { ...row };
     this.organizationId = row.organizationId;
     this.channelId = row.id;
@@ -58,25 +57,24 @@ export class LockedChannel implements LogAddress {
     const channel = new LockedChannel(transaction, locked);
     const result = await work(channel);
     const { id, name, nameKey, archived, lastSequence, revision } = channel.row;
-    if (revision !== locked.revision) {
-      await updateChannel(transaction.manager, id, { name, nameKey, archived, lastSequence, revision });
-    } else if (lastSequence !== locked.lastSequence) {
-      await updateChannel(transaction.manager, id, { lastSequence });
-    }
+    if (name !== locked.name || archived !== locked.archived)
+      await channelRows.update(transaction, id, { name, nameKey, archived });
+    if (revision !== locked.revision || lastSequence !== locked.lastSequence)
+      await channelRows.moveHead(transaction, channel.row);
     return result;
   }
 
   /** The lead comes first. */
-  async seats(): Promise<Seat[]> {
-    return (this.loadedSeats ??= await findSeats(this.manager, this.organizationId, [this.channelId]));
+  async members(): Promise<Member[]> {
+    return (this.loadedMembers ??= await findMembers(this.transaction, this.organizationId, [this.channelId]));
   }
 
-  async seatOf(workerId: string): Promise<Seat | undefined> {
-    return (await this.seats()).find((seat) => seat.workerId === workerId);
+  async memberOf(workerId: string): Promise<Member | undefined> {
+    return (await this.members()).find((member) => member.workerId === workerId);
   }
 
   membersChanged(): void {
-    this.loadedSeats = undefined;
+    this.loadedMembers = undefined;
     this.revise();
   }
 
@@ -95,15 +93,15 @@ export class LockedChannel implements LogAddress {
       ...entry,
       channelId,
       sequence,
-      time: new Date(),
+      time: this.transaction.clock.now(),
     });
-    await insertMessage(this.manager, message, {
+    await insertMessage(this.transaction, message, {
       organizationId,
       requestKey: options.requestKey ?? null,
       isNotable: options.isNotable ?? isSpeech(message),
     });
     this.transaction.wake(topics.log(channelId), Buffer.from(Message.encode(message).finish()).toString('base64'));
-    if (sequence % ACTIVITY_STRIDE === 0) for (const seat of await this.seats()) this.noteActivity(seat.workerId);
+    if (sequence % ACTIVITY_STRIDE === 0) for (const member of await this.members()) this.noteActivity(member.workerId);
     return message;
   }
 

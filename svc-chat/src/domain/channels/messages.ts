@@ -14,8 +14,8 @@ import type {
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { findByRequest, readRange, type SizedMessage } from '../../store/messages.ts';
 import { searchMessages } from '../../store/searchMessages.ts';
-import { inChannel, inChannelIfAny } from '../channels/inChannel.ts';
-import { channelCatalog, PRODUCT, requireActive } from '../channels/lockedChannel.ts';
+import { inChannel, inChannelIfAny } from '../log/inChannel.ts';
+import { channelCatalog, PRODUCT, requireActive } from '../log/lockedChannel.ts';
 import { routeMessage } from '../tasks/routeMessage.ts';
 
 /** Writing to a channel's log, and reading it. */
@@ -32,7 +32,7 @@ export class Messages {
     const author = actorOf(caller);
     return inChannel(this.database, caller.organizationId, reference, async (channel) => {
       const { channelId, organizationId } = channel;
-      const earlier = await findByRequest(channel.manager, requestKey);
+      const earlier = await findByRequest(channel.transaction, requestKey);
       if (earlier && (earlier.text !== text || earlier.channelId !== channelId)) throw requestIdReused();
       if (earlier) return earlier;
       requireActive(channel.row);
@@ -49,24 +49,24 @@ export class Messages {
     const { text, notice, author = PRODUCT } = request;
     const requestKey = requestKeyOf(caller, request.requestId);
     await inChannelIfAny(this.database, caller.organizationId, request.channelId, async (channel) => {
-      if (await findByRequest(channel.manager, requestKey)) return;
+      if (await findByRequest(channel.transaction, requestKey)) return;
       await channel.append({ text, notice, author }, { requestKey });
     });
   }
 
   async list(organizationId: string, request: ListMessagesRequest): Promise<Page<Message>> {
-    const { manager } = this.database;
+    const { database } = this;
     const { afterSequence, beforeSequence } = request;
     const isForwards = afterSequence !== undefined;
     if (isForwards && beforeSequence > 0) {
       throw invalid('request.invalid', 'Give before_sequence or after_sequence, not both.');
     }
-    const { id: channelId, lastSequence } = await channelCatalog.get(manager, organizationId, request.channel);
+    const { id: channelId, lastSequence } = await channelCatalog.get(database, organizationId, request.channel);
     const page = await readPage<SizedMessage>(request, {
       read(cursor, limit) {
         const position = cursor ? numericCursor(cursor) : (afterSequence ?? (beforeSequence || lastSequence + 1));
         const range = isForwards ? { after: position, limit } : { before: position, limit };
-        return readRange(manager, { organizationId, channelId }, range);
+        return readRange(database, { organizationId, channelId }, range);
       },
       cursorOf: ({ message }) => message.sequence,
       bytesOf: ({ sizeBytes }) => sizeBytes,
@@ -82,7 +82,7 @@ export class Messages {
     const order = anyWord ? 'best' : 'newest';
     const page = await readPage<SizedMessage>(request, {
       read: (beforeId, limit) =>
-        searchMessages(this.database.manager, { organizationId, channelIds, terms, order, beforeId, limit }),
+        searchMessages(this.database, { organizationId, channelIds, terms, order, beforeId, limit }),
       cursorOf: ({ message }) => message.id,
       bytesOf: ({ sizeBytes }) => sizeBytes,
     });

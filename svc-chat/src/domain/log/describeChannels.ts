@@ -1,23 +1,19 @@
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Channel, MemberStatus } from '@nythronix/proto/chat';
-import type { EntityManager } from 'typeorm';
 import type { ChannelRow } from '../../store/channels.ts';
-import { findSeats, type Seat } from '../../store/members.ts';
+import { findMembers, type Member } from '../../store/members.ts';
 import { countUnread } from '../../store/readMarks.ts';
 import { findOpenRecords } from '../../store/records.ts';
 
 /** One organization's channels, in a fixed number of queries. Without a reader, unread counts are zero. */
-export async function describeChannels(
-  manager: EntityManager,
-  rows: ChannelRow[],
-  readerId?: string,
-): Promise<Channel[]> {
+export async function describeChannels(session: Session, rows: ChannelRow[], readerId?: string): Promise<Channel[]> {
   const organizationId = rows[0]?.organizationId;
   if (!organizationId) return [];
   const ids = rows.map(({ id }) => id);
-  const [seats, openRecords, unread] = await Promise.all([
-    findSeats(manager, organizationId, ids),
-    findOpenRecords(manager, organizationId, ids),
-    readerId ? countUnread(manager, readerId, rows) : undefined,
+  const [members, openRecords, unread] = await Promise.all([
+    findMembers(session, organizationId, ids),
+    findOpenRecords(session, organizationId, ids),
+    readerId ? countUnread(session, readerId, rows) : undefined,
   ]);
   const changingTaskIds = new Set(openRecords.filter(({ kind }) => kind === 'change').map(({ taskId }) => taskId));
 
@@ -28,21 +24,21 @@ export async function describeChannels(
     lastSequence,
     unreadCount: unread?.get(id) ?? 0,
     waitingCardCount: openRecords.filter(({ channelId, kind }) => channelId === id && kind === 'card').length,
-    workers: seats
+    workers: members
       .filter(({ channelId }) => channelId === id)
-      .map((seat) => ({
-        workerId: seat.workerId,
-        name: seat.worker.name,
-        status: statusOf(seat),
-        paused: seat.paused,
-        runningChange: seat.runningTaskId !== '' && changingTaskIds.has(seat.runningTaskId),
+      .map((member) => ({
+        workerId: member.workerId,
+        name: member.worker.name,
+        status: statusOf(member),
+        paused: member.paused,
+        runningChange: member.runningTaskId !== '' && changingTaskIds.has(member.runningTaskId),
       })),
   }));
 }
 
 /** A paused worker shows as working until it has finished its task. */
-function statusOf(seat: Seat): MemberStatus {
-  if (!seat.worker.online) return 'MEMBER_STATUS_OFFLINE';
-  if (seat.runningTaskId) return 'MEMBER_STATUS_WORKING';
-  return seat.paused ? 'MEMBER_STATUS_PAUSED' : 'MEMBER_STATUS_ONLINE';
+function statusOf(member: Member): MemberStatus {
+  if (!member.worker.online) return 'MEMBER_STATUS_OFFLINE';
+  if (member.runningTaskId) return 'MEMBER_STATUS_WORKING';
+  return member.paused ? 'MEMBER_STATUS_PAUSED' : 'MEMBER_STATUS_ONLINE';
 }

@@ -1,12 +1,12 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
-import { type EntityManager, In } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { findHolding, replaceMessage } from '../../store/messages.ts';
-import { presetEntity } from '../../store/presets.ts';
-import { contentOf, findStepKeys, stepEntity, type StepKey } from '../../store/steps.ts';
-import { taskEntity } from '../../store/tasks.ts';
-import { workerEntity } from '../../store/workers.ts';
+import { maskInstructions } from '../../store/presets.ts';
+import { findStep, findStepKeys, replaceStep, type StepKey } from '../../store/steps.ts';
+import { findTasksByIds } from '../../store/tasks.ts';
+import { maskZones } from '../../store/workers.ts';
 import { raiseEpoch } from '../workers/presence.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
 
@@ -15,15 +15,16 @@ const ENTRIES_AT_ONCE = 10_000;
 /** Replaces a text in an organization's messages, instructions and task steps. It can be cut short and done again. */
 export async function maskEverywhere(database: Database, organizationId: string, masking: Masking): Promise<void> {
   if (masking.text === '') return;
-  for (const head of await readHeads(database.manager, organizationId)) {
+  for (const head of await readHeads(database, organizationId)) {
     await maskChannel(database, organizationId, head, masking);
   }
+  await maskZones(database, organizationId, masking);
   await maskInstructions(database, organizationId, masking);
   await maskSteps(database, organizationId, masking);
 }
 
 async function maskChannel(
-  { manager }: Database,
+  session: Session,
   organizationId: string,
   { id: channelId, lastSequence }: ChannelHead,
   masking: Masking,
@@ -31,9 +32,9 @@ async function maskChannel(
   const texts = textsOf(masking);
   for (let after = 0; after < lastSequence;) {
     const through = after + ENTRIES_AT_ONCE;
-    const found = await findHolding(manager, { organizationId, channelId }, { texts, after, through });
+    const found = await findHolding(session, { organizationId, channelId }, { texts, after, through });
     for (const { message } of found) {
-      await replaceMessage(manager, organizationId, {
+      await replaceMessage(session, organizationId, {
         ...maskText(message, masking),
         id: message.id,
         channelId,
@@ -43,48 +44,34 @@ async function maskChannel(
   }
 }
 
-async function maskInstructions({ manager }: Database, organizationId: string, masking: Masking): Promise<void> {
-  for (const [entity, column] of [
-    [workerEntity, 'zone'],
-    [presetEntity, 'instructions'],
-  ] as const) {
-    await manager.query(
-      `UPDATE ${entity.options.name} SET ${column} = REPLACE(${column}, ?, ?)
-       WHERE organization_id = ? AND LOCATE(?, ${column}) > 0`,
-      [masking.text, masking.mask, organizationId, masking.text],
-    );
-  }
-}
-
 /**
  * A worker's process has its own copy of a task's steps, and would go on showing the text to the model.
  * So it is restarted, and its successor carries on from the masked ones.
  */
 async function maskSteps(database: Database, organizationId: string, masking: Masking): Promise<void> {
   const holding: StepKey[] = [];
-  for (const key of await findStepKeys(database.manager, organizationId)) {
-    if (await maskedStep(database.manager, key, masking)) holding.push(key);
+  for (const key of await findStepKeys(database, organizationId)) {
+    if (await maskedStep(database, key, masking)) holding.push(key);
   }
   if (holding.length === 0) return;
   const taskIds = [...new Set(holding.map(({ taskId }) => taskId))];
-  const tasks = await database.manager.findBy(taskEntity, { id: In(taskIds) });
+  const tasks = await findTasksByIds(database, taskIds);
   await database.transaction(async (transaction) => {
-    const { manager } = transaction;
     for (const workerId of new Set(tasks.map((task) => task.workerId))) {
-      const worker = await workerCatalog.lock(manager, organizationId, workerId);
+      const worker = await workerCatalog.lock(transaction, organizationId, workerId);
       await raiseEpoch(transaction, worker, { epochClaimed: false });
     }
     // The old copy may have added steps since the first look.
-    for (const key of await findStepKeys(manager, organizationId)) {
-      const masked = taskIds.includes(key.taskId) && (await maskedStep(manager, key, masking));
-      if (masked) await manager.update(stepEntity, key, contentOf(masked));
+    for (const key of await findStepKeys(transaction, organizationId)) {
+      const masked = taskIds.includes(key.taskId) && (await maskedStep(transaction, key, masking));
+      if (masked) await replaceStep(transaction, key, masked);
     }
   });
 }
 
 /** Undefined if the step does not hold the text, or is gone. */
-async function maskedStep(manager: EntityManager, key: StepKey, masking: Masking): Promise<string | undefined> {
-  const step = await manager.findOneBy(stepEntity, key);
+async function maskedStep(session: Session, key: StepKey, masking: Masking): Promise<string | undefined> {
+  const step = await findStep(session, key);
   const masked = step ? maskInJson(step.contentJson, masking) : undefined;
   return masked === step?.contentJson ? undefined : masked;
 }
