@@ -3,8 +3,11 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { type ScriptedReply, sendReply } from './scriptedModelWire.ts';
+import type { Json, Provider, Route, WireTool } from './scriptedModelProvider.ts';
+import { type ProviderName, PROVIDERS } from './scriptedModelProviders.ts';
+import { type ScriptedReply, sendJson } from './scriptedModelWire.ts';
 
+export type { ProviderName } from './scriptedModelProviders.ts';
 export type { ScriptedCall, ScriptedReply } from './scriptedModelWire.ts';
 
 export interface WireMessage {
@@ -19,8 +22,13 @@ export interface RecordedRequest {
   /** The body exactly as it was sent. */
   raw: string;
   body: Record<string, unknown>;
+  path: string;
+  /** In the terms of Chat Completions, whatever the protocol. */
   messages: WireMessage[];
+  tools: WireTool[];
   toolNames: string[];
+  /** How many earlier replies came back with their reasoning whole. */
+  reasoningCount: number;
   /** The content of the last message. */
   last: string;
   /** The contents of the `tool` messages, oldest first. */
@@ -42,6 +50,12 @@ export class ScriptedModel {
   readonly requests: RecordedRequest[] = [];
   /** Requests that offer no tools, which is how a worker asks for a summary. */
   readonly summaryRequests: RecordedRequest[] = [];
+  /** Why it refused the requests that broke a rule or did not fit. Such a request takes no turn. */
+  readonly refusals: string[] = [];
+  /** Whose rules it keeps and whose reasoning it adds to each reply. `openai` calls tools only by the Responses API. */
+  provider: ProviderName = 'generic';
+  /** A longer request is refused, in the provider's words. */
+  windowBytes = Infinity;
   /** Answers once the script has run out. */
   otherwise: Turn = OUT_OF_SCRIPT;
   summarize: Turn = 'A scripted summary.';
@@ -51,8 +65,9 @@ export class ScriptedModel {
     this.#answer(request, response).catch((error: unknown) => response.destroy(error as Error));
   });
 
-  static async start(): Promise<ScriptedModel> {
+  static async start(provider: ProviderName = 'generic'): Promise<ScriptedModel> {
     const model = new ScriptedModel();
+    model.provider = provider;
     await once(model.#server.listen(0, '127.0.0.1'), 'listening');
     return model;
   }
@@ -66,7 +81,7 @@ export class ScriptedModel {
     return {
       LITELLM_BASE_URL: this.baseUrl,
       LITELLM_API_KEY: this.apiKey,
-      LITELLM_MODEL: 'scripted',
+      LITELLM_MODEL: PROVIDERS[this.provider].model,
     };
   }
 
@@ -79,6 +94,8 @@ export class ScriptedModel {
   reset(): void {
     this.#turns.length = 0;
     this.requests.length = 0;
+    this.refusals.length = 0;
+    this.windowBytes = Infinity;
     this.otherwise = OUT_OF_SCRIPT;
   }
 
@@ -90,27 +107,33 @@ export class ScriptedModel {
 
   async #answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const raw = await text(incoming);
-    const refuse = (status: number, message: string): Promise<void> =>
-      sendReply(response, { error: { status, message } }, { promptTokens: 0 });
+    const provider: Provider = PROVIDERS[this.provider];
+    const fail = ({ status, message, code, headers, body }: NonNullable<ScriptedReply['error']>): void =>
+      sendJson(response, status, body ?? provider.errorBody(status, message, code), headers);
 
-    if (incoming.url !== '/v1/chat/completions') return refuse(404, 'Not found.');
-    const key = incoming.headers.authorization?.replace('Bearer ', '');
+    const path = incoming.url ?? '';
+    const route = provider.routes[path];
+    if (!route) return fail({ status: 404, message: 'Not found.' });
+    const key = String(incoming.headers['x-api-key'] ?? incoming.headers.authorization?.replace('Bearer ', ''));
     // Real providers quote the key that they refuse, too.
-    if (key !== this.apiKey) return refuse(401, `Incorrect API key provided: ${key}.`);
+    if (key !== this.apiKey) return fail({ status: 401, message: `Incorrect API key provided: ${key}.` });
 
-    const request = record(raw);
+    const request = record(raw, path, route);
     response.on('close', () => (request.abandoned = !response.writableFinished));
     const isSummary = request.toolNames.length === 0;
     (isSummary ? this.summaryRequests : this.requests).push(request);
-    const fault = faultInHistory(request.messages);
-    if (fault) return refuse(400, fault);
+    const overflow = raw.length > this.windowBytes ? provider.overflow : undefined;
+    const fault = route.faultIn(request) ?? faultInHistory(request.messages) ?? overflow;
+    if (fault) {
+      this.refusals.push(fault);
+      return fail({ status: 400, message: fault });
+    }
 
     const turn = isSummary ? this.summarize : (this.#turns.shift() ?? this.otherwise);
     const answer = typeof turn === 'function' ? await turn(request) : turn;
-    await sendReply(response, typeof answer === 'string' ? { text: answer } : answer, {
-      stream: request.body.stream === true,
-      promptTokens: Math.ceil(raw.length / 4),
-    });
+    const reply = typeof answer === 'string' ? { text: answer } : answer;
+    if (reply.error) return fail(reply.error);
+    await route.send(response, reply, request);
   }
 }
 
@@ -122,17 +145,17 @@ export function runCommand(machine: string, command: string, reason = 'To find o
   return callTool('run_command', { machine, command, reason });
 }
 
-function record(raw: string): RecordedRequest {
-  const body = JSON.parse(raw) as {
-    messages: WireMessage[];
-    tools?: { function: { name: string } }[];
-  };
-  const { messages } = body;
+function record(raw: string, path: string, route: Route): RecordedRequest {
+  const body = JSON.parse(raw) as Json;
+  const { messages, tools } = route.read(body);
   return {
     raw,
     body,
+    path,
     messages,
-    toolNames: (body.tools ?? []).map((tool) => tool.function.name),
+    tools,
+    toolNames: tools.map(({ name }) => name),
+    reasoningCount: 0,
     last: messages.at(-1)?.content ?? '',
     toolResults: messages.filter(({ role }) => role === 'tool').map(({ content }) => content ?? ''),
     abandoned: false,

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
+import { setTimeout } from 'node:timers/promises';
+import type { RecordedRequest } from './scriptedModel.ts';
 
 export interface ScriptedCall {
   name: string;
@@ -7,6 +9,8 @@ export interface ScriptedCall {
   arguments: Record<string, unknown> | string;
   /** `null` leaves the id out, as some servers do. */
   id?: string | null;
+  /** More fields of the call, such as a signature. */
+  fields?: Record<string, unknown>;
 }
 
 /** What the model answers to one request. */
@@ -19,7 +23,9 @@ export interface ScriptedReply {
   /** `null` reports none. */
   usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number } | null;
   /** Answer with this HTTP failure instead. */
-  error?: { status: number; message: string; code?: string; headers?: Record<string, string> };
+  error?: { status: number; message: string; code?: string; headers?: Record<string, string>; body?: unknown };
+  /** Before the content, send only comments for a while. */
+  keepAlive?: { count: number; everyMs: number };
   /** Stream exactly these deltas, for the shapes that only some servers send. */
   deltas?: object[];
   /** Answer a streaming request with one JSON body. */
@@ -32,21 +38,11 @@ export interface ScriptedReply {
 
 const CHARACTERS_PER_CHUNK = 12;
 
-export async function sendReply(
-  response: ServerResponse,
-  reply: ScriptedReply,
-  request: { stream?: boolean; promptTokens: number },
-): Promise<void> {
-  if (reply.error) {
-    const { status, message, code, headers } = reply.error;
-    return sendJson(response, status, { error: { message, code } }, headers);
-  }
+/** Answers by Chat Completions. */
+export async function sendReply(response: ServerResponse, reply: ScriptedReply, request: RecordedRequest): Promise<void> {
   const calls = (reply.calls ?? []).map(toWireCall);
   const finishReason = reply.finishReason ?? (calls.length > 0 ? 'tool_calls' : 'stop');
-  const { promptTokens, completionTokens, cachedTokens } = reply.usage ?? {
-    promptTokens: request.promptTokens,
-    completionTokens: Math.ceil(JSON.stringify([reply.text, calls]).length / 4),
-  };
+  const { promptTokens, completionTokens, cachedTokens } = usageOf(reply, request);
   const counted = {
     prompt_tokens: promptTokens,
     completion_tokens: completionTokens,
@@ -56,7 +52,7 @@ export async function sendReply(
   const usage = reply.usage === null ? undefined : counted;
   const envelope = { id: `chatcmpl-${randomUUID()}`, created: 0, model: 'scripted' };
 
-  if (!request.stream || reply.plainJson) {
+  if (!request.body['stream'] || reply.plainJson) {
     const message = {
       role: 'assistant',
       content: reply.text ?? null,
@@ -73,6 +69,10 @@ export async function sendReply(
     sendChunk({ choices: [{ index: 0, delta, finish_reason: finish }] });
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (let sent = 0; sent < (reply.keepAlive?.count ?? 0); sent++) {
+    response.write(': keep-alive\n\n');
+    await setTimeout(reply.keepAlive?.everyMs);
+  }
   sendDelta({ role: 'assistant', ...reply.fields });
   for (const delta of reply.deltas ?? []) sendDelta(delta);
   for (const content of piecesOf(reply.text ?? '')) sendDelta({ content });
@@ -103,26 +103,32 @@ export async function sendReply(
   response.end();
 }
 
+export function usageOf({ usage, text, calls = [] }: ScriptedReply, { raw }: RecordedRequest): NonNullable<ScriptedReply['usage']> {
+  const tokensIn = (sent: string): number => Math.ceil(sent.length / 4);
+  return usage ?? { promptTokens: tokensIn(raw), completionTokens: tokensIn(JSON.stringify([text, calls.map(toWireCall)])) };
+}
+
 interface WireCall {
   id?: string;
   type: 'function';
   function: { name: string; arguments: string };
 }
 
-function toWireCall(call: ScriptedCall): WireCall {
+export function toWireCall(call: ScriptedCall): WireCall {
   const text = typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments);
   return {
+    ...call.fields,
     id: call.id === null ? undefined : (call.id ?? `call_${randomUUID().slice(0, 8)}`),
     type: 'function',
     function: { name: call.name, arguments: text },
   };
 }
 
-function piecesOf(text: string): string[] {
+export function piecesOf(text: string): string[] {
   return text.match(new RegExp(`.{1,${CHARACTERS_PER_CHUNK}}`, 'gsu')) ?? [];
 }
 
-function sendJson(response: ServerResponse, status: number, body: object, headers: Record<string, string> = {}): void {
+export function sendJson(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}): void {
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
   response.end(JSON.stringify(body));
 }

@@ -1,22 +1,10 @@
+import { modelApiSchema, modelOptionsSchema } from '@nythronix/kit/client/modelOptions';
 import { clientSettings, textSetting } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
 const count = z.coerce.number().int().positive();
 
-const modelOptionsSchema = z.object({
-  context_tokens: count.min(2048).default(64_000),
-  max_tokens: count.optional(),
-  max_completion_tokens: count.optional(),
-  temperature: z.coerce.number().optional(),
-  stream: z.boolean().default(true),
-  idle_timeout_secs: z.coerce.number().positive().default(120),
-  first_retry_secs: z.coerce.number().positive().default(1),
-  extra_body: z.record(z.string(), z.unknown()).default({}),
-  task_max_steps: count.default(40),
-  task_max_secs: count.default(1800),
-  task_max_tokens: count.default(1_000_000),
-});
-export type ModelOptions = z.infer<typeof modelOptionsSchema>;
+export type { ModelOptions } from '@nythronix/kit/client/modelOptions';
 
 const texts = z.record(z.string(), z.string()).default({});
 const gating = { read_tools: z.array(z.string()).default([]), timeout_secs: count.default(60) };
@@ -44,6 +32,7 @@ export const settingsSchema = clientSettings.extend({
   LITELLM_BASE_URL: textSetting.optional().describe('An OpenAI-compatible endpoint, usually ending in /v1.'),
   LITELLM_API_KEY: textSetting.optional().describe("The endpoint's key, if it wants one."),
   LITELLM_MODEL: textSetting.optional().describe('The name of the model.'),
+  NYX_LLM_API: modelApiSchema.optional().describe('chat or responses. Unset, the worker chooses. See workers.md.'),
   NYX_LLM_OPTIONS: jsonSetting
     .pipe(modelOptionsSchema)
     .describe("The profile's other keys, such as context_tokens, as a JSON object. See workers.md."),

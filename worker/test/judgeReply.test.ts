@@ -27,3 +27,19 @@ describe('a reply with no calls', () => {
     it(`is a call written as text: ${JSON.stringify(text)}`, () => expect(kindOf(text)).to.equal('correction'));
   }
 });
+
+describe('a reply that repeats a call', () => {
+  const callsOf = (...calls: [id: string, command: string][]) => {
+    const given = calls.map(([id, command]) => ({ id, name: 'run', arguments: JSON.stringify({ command }), fields: {} }));
+    return judgeReply({ text: '', calls: given, fields: {}, isCut: false, isFiltered: false }, ['run'], []).calls;
+  };
+
+  it('holds it once if the id is the same too', () => {
+    expect(callsOf(['a', 'rm x'], ['a', 'rm x'], ['b', 'df'], ['a', 'rm x']).map(({ id }) => id)).to.deep.equal(['a', 'b']);
+  });
+
+  it('makes it again only after another call', () => {
+    const calls = callsOf(['a', 'df'], ['', 'rm x'], ['', 'rm x'], ['c', 'rm x'], ['d', 'df']);
+    expect(calls.map(({ fault }) => Boolean(fault))).to.deep.equal([false, false, true, true, false]);
+  });
+});

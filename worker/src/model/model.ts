@@ -1,22 +1,26 @@
 import { backoffMs } from '@nythronix/kit/client/retry';
+import { digestOf } from '@nythronix/kit/client/ids';
 import { pause } from '@nythronix/kit/client/running';
 import type { TokenUse } from '@nythronix/proto/chat';
-import OpenAI, { APIError } from 'openai';
-import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from 'openai/resources';
 import { Stream } from 'openai/streaming';
 import type { Secrets } from '../secrets.ts';
 import type { ModelOptions, Settings } from '../settings.ts';
-import { explainFailure, ModelError } from './modelError.ts';
-import { type Chunk, type Reply, ReplyAssembler } from './replyAssembler.ts';
+import { chatProtocol } from './chatProtocol.ts';
+import { explainFailure, failureInReply, ModelError } from './modelError.ts';
+import { MAX_REPLY_BYTES, type Prompt, type Protocol, type Reply } from './protocol.ts';
+import { ProviderClient } from './providerClient.ts';
+import { responsesProtocol } from './responsesProtocol.ts';
+import { type Workaround, workaroundsFor } from './workarounds.ts';
 
 /** On the safe side for logs, and for Cyrillic text. */
 const BYTES_PER_TOKEN = 3;
 const MAX_ATTEMPTS = 5;
 const MAX_RETRY_DELAY_MS = 60_000;
+/** DeepSeek holds a request in its queue for up to ten minutes, and sends only keep-alives meanwhile. */
+const MAX_KEPT_ALIVE_MS = 11 * 60_000;
+const OPENAI_HOST = /(^|\.)api\.openai\.com$/;
 
-export interface ModelRequest {
-  messages: ChatCompletionMessageParam[];
-  tools?: ChatCompletionFunctionTool[];
+export interface ModelRequest extends Prompt {
   /** Gets the whole text so far. It starts again when a request is retried. */
   onText?: (text: string) => void;
   /** Gets the cost of each attempt, even one that broke off or was stopped. */
@@ -32,10 +36,11 @@ export class Model {
   readonly options: ModelOptions;
   /** Why the latest request failed, if it did. */
   problem?: string;
-  private readonly client: OpenAI;
+  private readonly client: ProviderClient;
   private readonly secrets: Secrets;
+  private readonly workarounds = new Set<Workaround>();
 
-  private constructor(name: string, client: OpenAI, options: ModelOptions, secrets: Secrets) {
+  private constructor(name: string, client: ProviderClient, options: ModelOptions, secrets: Secrets) {
     this.name = name;
     this.client = client;
     this.options = options;
@@ -46,8 +51,23 @@ export class Model {
   static of(settings: Settings, secrets: Secrets): Model | undefined {
     const { LITELLM_BASE_URL: baseURL, LITELLM_API_KEY: apiKey = 'none', LITELLM_MODEL: name } = settings;
     if (!baseURL || !name) return undefined;
-    const client = new OpenAI({ baseURL, apiKey, maxRetries: 0, logLevel: 'off' });
-    return new Model(name, client, settings.NYX_LLM_OPTIONS, secrets);
+    const client = new ProviderClient({ baseURL, apiKey, maxRetries: 0, logLevel: 'off' });
+    const options = { ...settings.NYX_LLM_OPTIONS, api: settings.NYX_LLM_API ?? settings.NYX_LLM_OPTIONS.api };
+    return new Model(name, client, options, secrets);
+  }
+
+  /** Tells this model's reasoning from another's, in a task that has outlived a change of profile. */
+  get id(): string {
+    return digestOf(this.client.baseURL, this.name).slice(0, 16);
+  }
+
+  /** OpenAI's current models call tools only through Responses. Most other servers lack it. */
+  get protocol(): Protocol {
+    const { baseURL } = this.client;
+    const isOpenAi = URL.canParse(baseURL) && OPENAI_HOST.test(new URL(baseURL).hostname);
+    const needsResponses = isOpenAi ? !this.workarounds.has('useChat') : this.workarounds.has('useResponses');
+    const api = this.options.api ?? (needsResponses ? 'responses' : 'chat');
+    return api === 'responses' ? responsesProtocol : chatProtocol;
   }
 
   /** The room that is left for a reply. */
@@ -66,7 +86,7 @@ export class Model {
     for (let attempt = 1; ; attempt++) {
       if (attempt > 1) await request.beforeRetry();
       request.signal.throwIfAborted();
-      const outcome = await this.attempt(request);
+      const outcome = await this.attemptWithWorkarounds(request);
       if (!(outcome instanceof ModelError)) return outcome;
       if (outcome.kind !== 'passing') throw outcome;
       if (attempt === MAX_ATTEMPTS) throw new ModelError('fatal', `${outcome.message} I tried ${attempt} times.`);
@@ -76,10 +96,26 @@ export class Model {
     }
   }
 
-  private async attempt(request: ModelRequest): Promise<Reply | ModelError> {
+  /** A workaround is kept for later requests, and is tried only if it changes this one. */
+  private async attemptWithWorkarounds(request: ModelRequest): Promise<Reply | ModelError> {
+    for (;;) {
+      const body = this.bodyOf(request);
+      const outcome = await this.attempt(body, request);
+      if (!(outcome instanceof ModelError && outcome.isRefusal)) return outcome;
+      for (const workaround of workaroundsFor(outcome)) this.workarounds.add(workaround);
+      if (JSON.stringify(this.bodyOf(request)) === JSON.stringify(body)) return outcome;
+    }
+  }
+
+  private bodyOf({ messages, tools }: Prompt): object {
+    const { name: model, options, workarounds } = this;
+    return this.protocol.bodyOf(this.secrets.scrub({ messages, tools }), { model, options, workarounds });
+  }
+
+  private async attempt(body: object, request: ModelRequest): Promise<Reply | ModelError> {
     let tokenUse: TokenUse | undefined;
     try {
-      const reply = await this.ask(request, (spent) => (tokenUse = spent));
+      const reply = await this.ask(body, request, (spent) => (tokenUse = spent));
       this.problem = undefined;
       return this.secrets.scrub(reply);
     } catch (thrown) {
@@ -92,35 +128,28 @@ export class Model {
     }
   }
 
-  private async ask(
-    { messages, tools, onText, signal }: ModelRequest,
-    noteCost: (spent: TokenUse) => void,
-  ): Promise<Reply> {
-    const { stream, max_tokens, max_completion_tokens, temperature, extra_body, idle_timeout_secs } = this.options;
-    const body = {
-      ...extra_body,
-      model: this.name,
-      ...this.secrets.scrub({ tools, messages }),
-      ...(stream && { stream, stream_options: { include_usage: true } }),
-      max_tokens,
-      max_completion_tokens,
-      temperature,
-    };
+  private async ask(body: object, { onText, signal }: ModelRequest, noteCost: (spent: TokenUse) => void): Promise<Reply> {
+    const { protocol } = this;
+    const idleSecs = this.options.idle_timeout_secs;
 
     // The client's own timeout does not cover a body that stalls.
     const call = new AbortController();
     const abort = (): void => call.abort();
-    const idleTimer = setTimeout(abort, idle_timeout_secs * 1000);
+    const idleTimer = setTimeout(abort, idleSecs * 1000);
     signal.addEventListener('abort', abort);
-    const assembler = new ReplyAssembler();
+    let lastEventAt = Date.now();
+    const onBytes = (): void => {
+      if (Date.now() - lastEventAt < MAX_KEPT_ALIVE_MS) idleTimer.refresh();
+    };
+    const assembler = protocol.newAssembler();
     let hasBegun = false;
     try {
-      const response = await this.client.post('/chat/completions', { body, signal: call.signal }).asResponse();
-      for await (const chunk of await this.chunksOf(response)) {
+      const response = await this.client.post(protocol.path, { body, signal: call.signal }).asResponse();
+      for await (const event of await this.eventsOf(response, onBytes)) {
         hasBegun = true;
-        idleTimer.refresh();
-        assembler.add(chunk);
-        if (assembler.isOverlong) {
+        lastEventAt = Date.now();
+        assembler.add(event);
+        if (assembler.bytes > MAX_REPLY_BYTES) {
           abort();
           break;
         }
@@ -133,30 +162,43 @@ export class Model {
       signal.removeEventListener('abort', abort);
       // A request that was refused costs nothing; one that was abandoned has cost its prompt.
       if (hasBegun || call.signal.aborted) {
-        noteCost(
-          assembler.tokenUse((bytes) => Math.ceil(bytes / BYTES_PER_TOKEN), Buffer.byteLength(JSON.stringify(body))),
-        );
+        // A server that reports no usage, or had not yet, is still held to the limits, by an estimate.
+        const { promptTokens, completionTokens, cachedTokens } = assembler.tokenUse ?? {};
+        noteCost({
+          promptTokens: promptTokens ?? Math.ceil(Buffer.byteLength(JSON.stringify(body)) / BYTES_PER_TOKEN),
+          completionTokens: completionTokens ?? Math.ceil(assembler.bytes / BYTES_PER_TOKEN),
+          cachedTokens: cachedTokens ?? 0,
+        });
       }
     }
 
     // A stream that is aborted, or ended early, just stops.
     signal.throwIfAborted();
+    if (assembler.bytes > MAX_REPLY_BYTES) return { ...assembler.reply(), isCut: true };
     if (assembler.isFinished) return assembler.reply();
     throw new ModelError(
       'passing',
       call.signal.aborted
-        ? `The model was silent for ${idle_timeout_secs} s. For a slow one, raise idle_timeout_secs in the LLM profile.`
+        ? `The model was silent for ${idleSecs} s. For a slow one, raise idle_timeout_secs in the LLM profile.`
         : "The model's reply broke off, or LITELLM_BASE_URL is not an OpenAI-compatible endpoint.",
     );
   }
 
-  /** Some servers answer a streaming request with one plain body. */
-  private async chunksOf(response: Response): Promise<AsyncIterable<Chunk> | Chunk[]> {
-    if (!response.headers.get('content-type')?.includes('application/json')) {
-      return Stream.fromSSEResponse<Chunk>(response, new AbortController(), this.client);
+  /** `onBytes` also hears the keep-alives that make no event: comments in a stream, and blank lines before a body. */
+  private async eventsOf({ body, headers }: Response, onBytes: () => void): Promise<AsyncIterable<object> | object[]> {
+    const watched = new TransformStream<Uint8Array, Uint8Array>({
+      transform(bytes, controller) {
+        onBytes();
+        controller.enqueue(bytes);
+      },
+    });
+    const response = new Response(body?.pipeThrough(watched), { headers });
+    if (!headers.get('content-type')?.includes('application/json')) {
+      return Stream.fromSSEResponse<object>(response, new AbortController(), this.client);
     }
-    const body = (await response.json()) as Chunk & { error?: object };
-    if (body.error) throw new APIError(undefined, body.error, undefined, response.headers);
-    return [body];
+    // Some servers answer a streaming request with one plain body.
+    const [whole] = [(await response.json()) as { error?: object | string }].flat();
+    if (whole?.error) throw failureInReply(whole.error);
+    return whole ? [whole] : [];
   }
 }

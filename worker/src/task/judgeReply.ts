@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { isJsonObject } from '../model/isJsonObject.ts';
-import type { Reply, ReplyCall } from '../model/replyAssembler.ts';
-import { GiveUp } from './limits.ts';
+import type { Reply, ReplyCall } from '../model/protocol.ts';
+import { essenceOf, GiveUp } from './limits.ts';
 import type { Call, CorrectionStep, ReplyStep, Step } from './step.ts';
 
 const MAX_CORRECTIONS_IN_A_ROW = 2;
 const MAX_CALLS_IN_A_REPLY = 20;
+/** A step holds 1 MiB, and the reply's own text and calls must fit beside its reasoning. */
+const MAX_REASONING_BYTES = 500_000;
 
 interface Flaw {
   toModel: string;
@@ -45,13 +47,24 @@ export function judgeReply(reply: Reply, toolNames: string[], steps: readonly St
   if (reply.calls.length === 0) return { kind: 'answer', text: reply.text };
 
   const usedIds = new Set(steps.flatMap((step) => (step.kind === 'reply' ? step.calls.map(({ id }) => id) : [])));
-  const calls = reply.calls.slice(0, MAX_CALLS_IN_A_REPLY).map((call) => {
+  const calls = withoutCopies(reply.calls).slice(0, MAX_CALLS_IN_A_REPLY).map((call) => {
     // Nine letters and digits is the one form that every provider takes.
     const id = call.id && !usedIds.has(call.id) ? call.id : randomBytes(5).toString('hex').slice(1);
     usedIds.add(id);
     return repaired({ ...call, id }, toolNames);
   });
-  return { kind: 'reply', text: reply.text, calls, fields: reply.fields };
+  for (const [position, call] of calls.entries()) {
+    const previous = calls[position - 1];
+    if (previous && essenceOf(previous) === essenceOf(call)) call.fault ??= 'Not made: it repeats the call before it.';
+  }
+  const fields = Buffer.byteLength(JSON.stringify(reply.fields)) > MAX_REASONING_BYTES ? {} : reply.fields;
+  return { kind: 'reply', text: reply.text, calls, fields };
+}
+
+/** Some servers send one call several times, id and all. */
+function withoutCopies(calls: ReplyCall[]): ReplyCall[] {
+  const keys = calls.map((call) => call.id && call.id + (isJsonObject(call.arguments) ? essenceOf(call) : call.name));
+  return calls.filter((_, position) => !keys[position] || keys.indexOf(keys[position]) === position);
 }
 
 function flawOf({ isCut, isFiltered, calls, text }: Reply, toolNames: string[]): Flaw | undefined {

@@ -50,7 +50,8 @@ export function objectToRepeat(call: Call, steps: readonly Step[]): string | und
   return `Not made: you have made this same call ${repeats} times. Try something else, or answer with what you know.`;
 }
 
-function essenceOf({ name, arguments: input }: Call): string {
-  const { reason: _, ...rest } = JSON.parse(input) as Record<string, unknown>;
+/** Equal for two calls that differ only in their reason, or in how their JSON is laid out. */
+export function essenceOf({ name, arguments: input }: Call): string {
+  const { reason: _, approval_reason: _why, ...rest } = JSON.parse(input) as Record<string, unknown>;
   return JSON.stringify([name, Object.entries(rest).sort(([first], [second]) => first.localeCompare(second))]);
 }

@@ -1,4 +1,4 @@
-import type { ReplyCall } from '../model/replyAssembler.ts';
+import type { ReplyCall } from '../model/protocol.ts';
 
 /** What a step took out of the task's limits. Waiting for a person, or for what they approved, is free. */
 export interface Cost {
@@ -18,12 +18,35 @@ export interface InputStep {
   text: string;
 }
 
+/** How a task was shortened to fit a prompt. Exchanges, each a reply with its results, are counted from the oldest. */
+export interface Cut {
+  /** How many there were. They go without their signed reasoning, and later ones go whole. */
+  exchanges: number;
+  /** How many have their results shortened, and how many are left out. */
+  shrunk: number;
+  dropped: number;
+  /** The messages up to this one are shortened, except the first. */
+  shrunkInputs: number;
+  thoughtBytes: number;
+  /** The most that the background, an argument or a result may take. */
+  pieceBytes: number;
+}
+
+/** What a reply was given for, so that any process can tell whether its prompt still starts the same. */
+export interface PromptRecord {
+  model: string;
+  digest: string;
+  cut: Cut;
+}
+
 /** A reply that calls tools. It is stored before any of them is called. */
 export interface ReplyStep {
   kind: 'reply';
   text: string;
   calls: Call[];
   fields: Record<string, unknown>;
+  /** Unset in steps of format 1. */
+  prompt?: PromptRecord;
 }
 
 /** A card was posted for a call, so a successor goes straight back to waiting for it. */
