@@ -168,6 +168,7 @@ services:
       LITELLM_BASE_URL: ${LITELLM_BASE_URL:-}
       LITELLM_API_KEY: ${LITELLM_API_KEY:-}
       LITELLM_MODEL: ${LITELLM_MODEL:-}
+      NYX_LLM_API: ${NYX_LLM_API:-}
       NYX_LLM_OPTIONS: ${NYX_LLM_OPTIONS:-}
     volumes:
       - /var/run/docker.sock:/var/run/docker.sock

@@ -31,6 +31,10 @@ keysSecret: ''
 llm:
   baseUrl: ''
   model: ''
+  # chat or responses. Empty: workers choose.
+  api: ''
+  # The profile's other keys, such as context_tokens.
+  options: {}
   # A Secret with any of the keys api-key, llm-profiles.json and skills.json. Only the supervisor gets it.
   secret: ''
 

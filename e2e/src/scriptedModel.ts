@@ -50,6 +50,8 @@ export class ScriptedModel {
   readonly requests: RecordedRequest[] = [];
   /** Requests that offer no tools, which is how a worker asks for a summary. */
   readonly summaryRequests: RecordedRequest[] = [];
+  /** Requests of a worker's connection check, which take no turn of the script. */
+  readonly checkRequests: RecordedRequest[] = [];
   /** Why it refused the requests that broke a rule or did not fit. Such a request takes no turn. */
   readonly refusals: string[] = [];
   /** Whose rules it keeps and whose reasoning it adds to each reply. `openai` calls tools only by the Responses API. */
@@ -59,6 +61,7 @@ export class ScriptedModel {
   /** Answers once the script has run out. */
   otherwise: Turn = OUT_OF_SCRIPT;
   summarize: Turn = 'A scripted summary.';
+  check: Turn = ({ toolResults }) => (toolResults.length > 0 ? 'OK' : callTool('list_machines', {}));
 
   readonly #turns: Turn[] = [];
   readonly #server = createServer((request, response) => {
@@ -121,7 +124,8 @@ export class ScriptedModel {
     const request = record(raw, path, route);
     response.on('close', () => (request.abandoned = !response.writableFinished));
     const isSummary = request.toolNames.length === 0;
-    (isSummary ? this.summaryRequests : this.requests).push(request);
+    const isCheck = raw.includes('This is a connection check.');
+    (isCheck ? this.checkRequests : isSummary ? this.summaryRequests : this.requests).push(request);
     const overflow = raw.length > this.windowBytes ? provider.overflow : undefined;
     const fault = route.faultIn(request) ?? faultInHistory(request.messages) ?? overflow;
     if (fault) {
@@ -129,7 +133,7 @@ export class ScriptedModel {
       return fail({ status: 400, message: fault });
     }
 
-    const turn = isSummary ? this.summarize : (this.#turns.shift() ?? this.otherwise);
+    const turn = isCheck ? this.check : isSummary ? this.summarize : (this.#turns.shift() ?? this.otherwise);
     const answer = typeof turn === 'function' ? await turn(request) : turn;
     const reply = typeof answer === 'string' ? { text: answer } : answer;
     if (reply.error) return fail(reply.error);

@@ -20,13 +20,17 @@ export const messagesRoute: Route = {
       const content = textOf(blocks);
       if (content || calls.length > 0) messages.push({ role: message['role'], content, tool_calls: calls });
     }
-    const tools = ((body['tools'] ?? []) as Json[]).map(({ name, input_schema }) => ({ name, parameters: input_schema }));
+    const tools = ((body['tools'] ?? []) as Json[]).map(({ name, input_schema }) => ({
+      name,
+      parameters: input_schema,
+    }));
     return { messages, tools };
   },
 
   faultIn(request) {
     const { system, tools, messages } = request.body as Json;
-    if (request.raw.split('"cache_control"').length > 5) return 'A maximum of 4 blocks with cache_control may be provided.';
+    if (request.raw.split('"cache_control"').length > 5)
+      return 'A maximum of 4 blocks with cache_control may be provided.';
     for (const [index, message] of (messages as Json[]).entries()) {
       for (const { type, text, thinking, signature } of blocksOf(message)) {
         if (type === 'text' && !text.trim()) return `messages.${index}: text content blocks must be non-empty`;
@@ -46,7 +50,12 @@ export const messagesRoute: Route = {
     const content: Json[] = [
       { type: 'thinking', thinking: THOUGHT, signature: sign(THOUGHT, system, tools, messages) },
       ...(reply.text ? [{ type: 'text', text: reply.text }] : []),
-      ...calls.map(({ id, function: call }) => ({ type: 'tool_use', id, name: call.name, input: JSON.parse(call.arguments) })),
+      ...calls.map(({ id, function: call }) => ({
+        type: 'tool_use',
+        id,
+        name: call.name,
+        input: JSON.parse(call.arguments),
+      })),
     ];
     const { promptTokens, completionTokens } = usageOf(reply, request);
     const usage = { input_tokens: promptTokens, output_tokens: completionTokens };

@@ -3,6 +3,7 @@ import type { ServerResponse } from 'node:http';
 import type { RecordedRequest, WireMessage } from './scriptedModel.ts';
 import type { ScriptedReply } from './scriptedModelWire.ts';
 
+// oxlint-disable-next-line typescript/no-explicit-any -- A mock reads whatever a client has sent.
 export type Json = Record<string, any>;
 
 export interface WireTool {
@@ -35,7 +36,9 @@ export function sign(...signed: unknown[]): string {
 }
 
 export function textOf(content: unknown): string {
-  return Array.isArray(content) ? content.map((part: Json) => part['text'] ?? '').join('') : ((content as string) ?? '');
+  return Array.isArray(content)
+    ? content.map((part: Json) => part['text'] ?? '').join('')
+    : ((content as string) ?? '');
 }
 
 /** A schema and every schema inside it. */
@@ -51,7 +54,10 @@ export function faultInTools(tools: WireTool[]): string | undefined {
   if (tools.length > 128) return `Invalid 'tools': array too long. Expected at most 128, got ${tools.length}.`;
   for (const { name, parameters = { type: 'object' } } of tools) {
     const lead = `Invalid schema for function '${name}':`;
-    if (parameters['type'] !== 'object' || ['anyOf', 'oneOf', 'allOf', 'enum', 'not'].some((key) => key in parameters)) {
+    if (
+      parameters['type'] !== 'object' ||
+      ['anyOf', 'oneOf', 'allOf', 'enum', 'not'].some((key) => key in parameters)
+    ) {
       return `${lead} the top level must be an object, with no oneOf, allOf or anyOf.`;
     }
     if (schemasIn(parameters).some(({ type, items }) => [type].flat().includes('array') && !items)) {

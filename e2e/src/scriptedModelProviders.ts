@@ -3,7 +3,16 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { RecordedRequest, WireMessage } from './scriptedModel.ts';
 import { messagesRoute } from './scriptedModelMessages.ts';
-import { faultInTools, type Json, type Provider, type Route, schemasIn, sign, textOf, THOUGHT } from './scriptedModelProvider.ts';
+import {
+  faultInTools,
+  type Json,
+  type Provider,
+  type Route,
+  schemasIn,
+  sign,
+  textOf,
+  THOUGHT,
+} from './scriptedModelProvider.ts';
 import { responsesRoute } from './scriptedModelResponses.ts';
 import { piecesOf, type ScriptedReply, sendReply } from './scriptedModelWire.ts';
 
@@ -45,8 +54,14 @@ const GEMINI_KEYWORDS = ['$schema', '$ref', '$defs', 'const', 'exclusiveMinimum'
 const MISTRAL_KEYS = ['role', 'content', 'tool_calls', 'tool_call_id'];
 const MISTRAL_THOUGHT = { type: 'thinking', thinking: [{ type: 'text', text: THOUGHT }] };
 
-const geminiSignatureOf = (message: Json): unknown => message['tool_calls']?.[0].extra_content?.google?.thought_signature;
-const claudeDetail = (rest: Json): Json => ({ type: 'reasoning.text', format: 'anthropic-claude-v1', index: 0, ...rest });
+const geminiSignatureOf = (message: Json): unknown =>
+  message['tool_calls']?.[0].extra_content?.google?.thought_signature;
+const claudeDetail = (rest: Json): Json => ({
+  type: 'reasoning.text',
+  format: 'anthropic-claude-v1',
+  index: 0,
+  ...rest,
+});
 const GEMINI_DETAILS = [{ type: 'reasoning.encrypted', format: 'google-gemini-v1', index: 0, data: sign('gemini') }];
 
 const openRouter: Pick<Provider, 'overflow' | 'errorBody'> = {
@@ -90,7 +105,9 @@ export const PROVIDERS = {
       ...chatRoutes({
         faultIn: ({ tools }) => faultInTools(tools),
         faultInReply: ({ thinking_blocks: blocks = [] }, prefix) =>
-          blocks.some(({ thinking, signature }: Json) => signature !== sign(thinking, prefix)) ? BAD_SIGNATURE : undefined,
+          blocks.some(({ thinking, signature }: Json) => signature !== sign(thinking, prefix))
+            ? BAD_SIGNATURE
+            : undefined,
         holdsReasoning: (message) => message['thinking_blocks'],
         reason(reply, prefix) {
           const blocks = [
@@ -116,7 +133,9 @@ export const PROVIDERS = {
       faultIn({ tools }) {
         const keywords = tools.flatMap(({ parameters }) => schemasIn(parameters)).flatMap(Object.keys);
         const unknown = keywords.find((keyword) => GEMINI_KEYWORDS.includes(keyword));
-        return unknown ? `Invalid JSON payload received. Unknown name "${unknown}" at 'tools[0]'.` : faultInTools(tools);
+        return unknown
+          ? `Invalid JSON payload received. Unknown name "${unknown}" at 'tools[0]'.`
+          : faultInTools(tools);
       },
       faultInReply(message) {
         if (!message['tool_calls']) return undefined;
@@ -159,7 +178,9 @@ export const PROVIDERS = {
     model: 'google/gemini-3-pro',
     routes: chatRoutes({
       faultInReply: ({ tool_calls: calls, reasoning_details: details }) =>
-        calls && !isDeepStrictEqual(details, GEMINI_DETAILS) ? 'Gemini requires reasoning details to be preserved.' : undefined,
+        calls && !isDeepStrictEqual(details, GEMINI_DETAILS)
+          ? 'Gemini requires reasoning details to be preserved.'
+          : undefined,
       holdsReasoning: (message) => message['reasoning_details'],
       reason: (reply) => ({ ...reply, deltas: [{ reasoning_details: GEMINI_DETAILS }, { reasoning_details: [] }] }),
     }),
@@ -172,7 +193,9 @@ export const PROVIDERS = {
     routes: chatRoutes({
       faultIn: ({ tools }) => faultInTools(tools),
       faultInReply: (message) =>
-        'reasoning_content' in message ? undefined : 'The `reasoning_content` in the thinking mode must be passed back to the API.',
+        'reasoning_content' in message
+          ? undefined
+          : 'The `reasoning_content` in the thinking mode must be passed back to the API.',
       holdsReasoning: (message) => message['reasoning_content'] === THOUGHT,
       reason: (reply) => ({
         keepAlive: { count: 1, everyMs: 0 },
@@ -188,14 +211,16 @@ export const PROVIDERS = {
     errorBody: (_, message) => ({ object: 'error', message, type: 'invalid_request_error', param: null, code: null }),
     routes: chatRoutes({
       faultIn({ messages, body }) {
-        const extra = [...messages.flatMap(Object.keys).filter((key) => !MISTRAL_KEYS.includes(key))];
+        const extra = messages.flatMap(Object.keys).filter((key) => !MISTRAL_KEYS.includes(key));
         extra.push(...['store', 'max_completion_tokens'].filter((key) => key in body));
         if (extra[0]) return `${extra[0]}: Extra inputs are not permitted`;
         if (messages.some(({ role }, index) => role === 'user' && messages[index - 1]?.role === 'tool')) {
           return "Unexpected role 'user' after role 'tool'";
         }
         if (messages.at(-1)?.role === 'assistant') return 'Expected last role User or Tool but got assistant';
-        const badCall = messages.flatMap(({ tool_calls = [] }) => tool_calls).find(({ id }) => !/^[a-z0-9]{9}$/i.test(id));
+        const badCall = messages
+          .flatMap(({ tool_calls = [] }) => tool_calls)
+          .find(({ id }) => !/^[a-z0-9]{9}$/i.test(id));
         return badCall && `Tool call id was ${badCall.id} but must be a-z, A-Z, 0-9, with a length of 9.`;
       },
       holdsReasoning: (message) => isDeepStrictEqual(message['content']?.[0], MISTRAL_THOUGHT),

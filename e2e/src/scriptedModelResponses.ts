@@ -45,7 +45,8 @@ export const responsesRoute: Route = {
       if (type === 'reasoning') {
         if (!item['summary']) return `Missing required parameter: 'input[${index}].summary'.`;
         if (!item['encrypted_content']) return `Item with id '${id}' not found. Items are not persisted.`;
-        if (item['encrypted_content'] !== sign(id)) return `The encrypted content for item ${id} could not be verified.`;
+        if (item['encrypted_content'] !== sign(id))
+          return `The encrypted content for item ${id} could not be verified.`;
         const next = items[index + 1];
         if (next?.['type'] !== 'function_call' && next?.['role'] !== 'assistant') {
           return `Item '${id}' of type 'reasoning' was provided without its required following item.`;

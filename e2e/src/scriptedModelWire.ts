@@ -39,7 +39,11 @@ export interface ScriptedReply {
 const CHARACTERS_PER_CHUNK = 12;
 
 /** Answers by Chat Completions. */
-export async function sendReply(response: ServerResponse, reply: ScriptedReply, request: RecordedRequest): Promise<void> {
+export async function sendReply(
+  response: ServerResponse,
+  reply: ScriptedReply,
+  request: RecordedRequest,
+): Promise<void> {
   const calls = (reply.calls ?? []).map(toWireCall);
   const finishReason = reply.finishReason ?? (calls.length > 0 ? 'tool_calls' : 'stop');
   const { promptTokens, completionTokens, cachedTokens } = usageOf(reply, request);
@@ -103,9 +107,14 @@ export async function sendReply(response: ServerResponse, reply: ScriptedReply, 
   response.end();
 }
 
-export function usageOf({ usage, text, calls = [] }: ScriptedReply, { raw }: RecordedRequest): NonNullable<ScriptedReply['usage']> {
+export function usageOf(
+  { usage, text, calls = [] }: ScriptedReply,
+  { raw }: RecordedRequest,
+): NonNullable<ScriptedReply['usage']> {
   const tokensIn = (sent: string): number => Math.ceil(sent.length / 4);
-  return usage ?? { promptTokens: tokensIn(raw), completionTokens: tokensIn(JSON.stringify([text, calls.map(toWireCall)])) };
+  return (
+    usage ?? { promptTokens: tokensIn(raw), completionTokens: tokensIn(JSON.stringify([text, calls.map(toWireCall)])) }
+  );
 }
 
 interface WireCall {
@@ -128,7 +137,12 @@ export function piecesOf(text: string): string[] {
   return text.match(new RegExp(`.{1,${CHARACTERS_PER_CHUNK}}`, 'gsu')) ?? [];
 }
 
-export function sendJson(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}): void {
+export function sendJson(
+  response: ServerResponse,
+  status: number,
+  body: unknown,
+  headers: Record<string, string> = {},
+): void {
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
   response.end(JSON.stringify(body));
 }

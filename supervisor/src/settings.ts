@@ -1,3 +1,4 @@
+import { modelApiSchema } from '@nythronix/kit/client/modelOptions';
 import { clientSettings, numberSetting, textSetting } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
@@ -35,6 +36,7 @@ export const settingsSchema = clientSettings.extend({
     .describe("The default model's OpenAI-compatible endpoint, usually ending in /v1."),
   LITELLM_API_KEY: textSetting.optional().describe("The default model's key."),
   LITELLM_MODEL: textSetting.optional().describe("The default model's name."),
+  NYX_LLM_API: modelApiSchema.optional().describe("The default model's API: chat or responses. Unset, workers choose."),
   NYX_LLM_OPTIONS: textSetting.optional().describe("The default model's other profile keys, as a JSON object."),
   NYX_LLM_PROFILES_FILE: textSetting.optional().describe("Organizations' own models. Read on every cycle."),
   NYX_SKILLS_FILE: textSetting.optional().describe("Organizations' MCP servers. Read on every cycle."),

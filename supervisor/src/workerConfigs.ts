@@ -1,5 +1,6 @@
 import { digestOf } from '@nythronix/kit/client/ids';
 import type { Logger } from '@nythronix/kit/client/log';
+import { MODEL_OPTION_KEYS, profileObject } from '@nythronix/kit/client/modelOptions';
 import { z } from 'zod';
 import { type Lookup, OrganizationFile } from './organizationFile.ts';
 import type { Settings } from './settings.ts';
@@ -8,8 +9,11 @@ const requiredText = z.string({ error: 'it is missing, or is not text' }).trim()
 const httpUrl = requiredText.pipe(z.url({ protocol: /^https?$/, error: 'it must be an http or https URL' }));
 const textMap = z.record(z.string(), z.string());
 
-/** The worker checks the keys that only it understands. */
-const profileSchema = z.looseObject({ base_url: httpUrl, model: requiredText, api_key: z.string().trim().optional() });
+/** The worker checks the values of its options. */
+const profileSchema = profileObject(
+  z.looseObject({ base_url: httpUrl, model: requiredText, api_key: z.string().trim().optional() }),
+  ['base_url', 'api_key', 'model', ...MODEL_OPTION_KEYS],
+);
 const serversSchema = z.record(
   z.string(),
   z
@@ -75,8 +79,8 @@ export class WorkerConfigs {
   /** Only an organization that is known to have no profile gets the shared key. */
   private modelEnv(profile: Lookup<Profile>): Record<string, string | undefined> {
     if (profile.kind === 'absent') {
-      const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_OPTIONS } = this.settings;
-      return { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_OPTIONS };
+      const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS } = this.settings;
+      return { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS };
     }
     if (profile.kind !== 'found') return {};
     const { base_url, api_key, model, ...options } = profile.entry;

@@ -44,6 +44,7 @@ describe('the profiles file', () => {
   for (const [name, text] of Object.entries({
     'a BOM and CRLF': `\uFEFF${clean.replaceAll('\n', '\r\n')}\r\n\r\n`,
     'an id in capitals, and spaces': clean.replace(ours, ` ${ours.toUpperCase()} `).replace('our-key', ' our-key '),
+    'null for what is unset': clean.replace('"m"', '"m", "temperature": null, "api": ""'),
     'a comment and a trailing comma': `// ours\n${clean.replace('"m"', '"m",')}`,
   })) {
     it(`reads the same with ${name}`, async () => {
@@ -61,6 +62,10 @@ describe('the profiles file', () => {
     'a list': ['[]', /one object/],
     'keyed by name': [{ 'My team': profile('our-key') }, /not an organization id/],
     'short of a model': [{ [ours]: { ...profile('our-key'), model: undefined } }, /model: it is missing/],
+    misspelt: [
+      { [ours]: { ...profile(), apiKey: 'our-key', context_token: 8000 } },
+      /unknown key "apiKey", "context_token"/,
+    ],
     'saved as UTF-16': [Buffer.from(`\uFEFF${clean}`, 'utf16le'), /UTF-8/],
   })) {
     it(`keeps the last good profile when it is ${name}, and logs the cause once, without the key`, async () => {
@@ -72,6 +77,13 @@ describe('the profiles file', () => {
       expect(logged[0]).to.match(cause).and.not.include('our-key');
     });
   }
+
+  it("keeps the default profile's API from an organization with a profile of its own", async () => {
+    const env = { NYX_SERVER: 'x', NYX_SUPERVISOR_TOKEN: 'x', NYX_LLM_API: 'Responses', NYX_LLM_PROFILES_FILE: path };
+    configs = new WorkerConfigs(readSettings(settingsSchema, env), {});
+    await save(clean);
+    expect([ours, theirs].map((id) => configs.of(id).env.NYX_LLM_API)).to.deep.equal([undefined, 'responses']);
+  });
 
   it('never gives the shared key to an organization whose profile is broken', async () => {
     await save({ [ours]: { ...profile('our-key'), base_url: 'llm.example.com' } });

@@ -104,7 +104,13 @@ describe("a task's prompt", () => {
     });
     const property = fc.property(exchanges, fc.integer({ min: 6000, max: 40_000 }), (sizes, budgetBytes) => {
       const steps = signed(stepsOf(sizes), budgetBytes);
-      const before = build(steps.slice(0, steps.findLastIndex(({ kind }) => kind === 'reply')), budgetBytes);
+      const before = build(
+        steps.slice(
+          0,
+          steps.findLastIndex(({ kind }) => kind === 'reply'),
+        ),
+        budgetBytes,
+      );
       const after = build(steps, budgetBytes);
       expect(bytesOf(after)).to.be.at.most(budgetBytes);
       if (thoughtsIn(after) > 0) expect(after.slice(0, before.length)).to.deep.equal(before);
@@ -118,7 +124,10 @@ describe("a task's prompt", () => {
     for (const change of [{ background: 'New.' }, { tools: ['new'] }, { modelId: 'other' }, { dropsReasoning: true }]) {
       expect(thoughtsIn(build(steps, 50_000, change))).to.equal(0);
     }
-    const unrecorded = build(steps.map((step) => ({ ...step, prompt: undefined })), 50_000);
+    const unrecorded = build(
+      steps.map((step) => ({ ...step, prompt: undefined })),
+      50_000,
+    );
     expect([thoughtsIn(unrecorded), faultIn(unrecorded)]).to.deep.equal([0, undefined]);
   });
 

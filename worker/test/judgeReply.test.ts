@@ -30,12 +30,20 @@ describe('a reply with no calls', () => {
 
 describe('a reply that repeats a call', () => {
   const callsOf = (...calls: [id: string, command: string][]) => {
-    const given = calls.map(([id, command]) => ({ id, name: 'run', arguments: JSON.stringify({ command }), fields: {} }));
+    const given = calls.map(([id, command]) => ({
+      id,
+      name: 'run',
+      arguments: JSON.stringify({ command }),
+      fields: {},
+    }));
     return judgeReply({ text: '', calls: given, fields: {}, isCut: false, isFiltered: false }, ['run'], []).calls;
   };
 
   it('holds it once if the id is the same too', () => {
-    expect(callsOf(['a', 'rm x'], ['a', 'rm x'], ['b', 'df'], ['a', 'rm x']).map(({ id }) => id)).to.deep.equal(['a', 'b']);
+    expect(callsOf(['a', 'rm x'], ['a', 'rm x'], ['b', 'df'], ['a', 'rm x']).map(({ id }) => id)).to.deep.equal([
+      'a',
+      'b',
+    ]);
   });
 
   it('makes it again only after another call', () => {

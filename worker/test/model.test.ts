@@ -67,6 +67,12 @@ describe('the model client', () => {
       expect(server.requests[0].body).not.to.have.any.keys('stream', 'stream_options', 'max_tokens');
     });
 
+    it('with no parameter that is null, and never with a misspelt one', async () => {
+      await ask({ options: { temperature: null, max_tokens: null } });
+      expect(server.requests[0].body).not.to.have.any.keys('temperature', 'max_tokens');
+      expect(() => ask({ options: { context_token: 8000 } })).to.throw(/unknown key .*context_token/);
+    });
+
     it('at a base URL with a trailing slash', async () => {
       server.script('Found.');
       expect((await ask({ env: { LITELLM_BASE_URL: `${server.baseUrl}/` } })).text).to.equal('Found.');

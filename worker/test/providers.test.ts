@@ -29,8 +29,19 @@ describe('the model client, with each provider,', () => {
   }
   const nothing = async () => {};
   const ask = (model: Model, messages = START, more = {}) =>
-    model.complete({ messages, tools: TOOLS, signal: new AbortController().signal, onTokenUse: nothing, beforeRetry: nothing, ...more });
-  const failureOf = (model: Model) => ask(model).then(() => expect.fail('It did not fail.'), (error) => error);
+    model.complete({
+      messages,
+      tools: TOOLS,
+      signal: new AbortController().signal,
+      onTokenUse: nothing,
+      beforeRetry: nothing,
+      ...more,
+    });
+  const failureOf = (model: Model) =>
+    ask(model).then(
+      () => expect.fail('It did not fail.'),
+      (error) => error,
+    );
 
   for (const provider of Object.keys(PROVIDERS).filter((name) => name !== 'generic') as ProviderName[]) {
     it(`gives ${provider} its reasoning back, and reads its errors`, async () => {
@@ -52,13 +63,16 @@ describe('the model client, with each provider,', () => {
     it(`gets past ${provider}'s demand for reasoning in a call that another model made`, async () => {
       server.script('Done.');
       const calls = [{ id: 'abcdefghi', name: 'look', arguments: '{}', fields: {} }];
-      expect((await ask(modelFor(provider), [...START, ...exchangeOf({ text: '', calls, fields: {} })])).text).to.equal('Done.');
+      expect((await ask(modelFor(provider), [...START, ...exchangeOf({ text: '', calls, fields: {} })])).text).to.equal(
+        'Done.',
+      );
     });
   }
 
   describe('chooses its API', () => {
     it("by the host, where the profile doesn't", () => {
-      const pathAt = (LITELLM_BASE_URL: string, options = {}) => modelFor('generic', options, { LITELLM_BASE_URL }).protocol.path;
+      const pathAt = (LITELLM_BASE_URL: string, options = {}) =>
+        modelFor('generic', options, { LITELLM_BASE_URL }).protocol.path;
       expect(pathAt('https://api.openai.com/v1')).to.equal('/responses');
       expect(pathAt('https://eu.api.openai.com/v1/')).to.equal('/responses');
       expect(pathAt('https://api.openai.com/v1', { api: 'chat' })).to.equal('/chat/completions');
@@ -70,7 +84,11 @@ describe('the model client, with each provider,', () => {
       const model = modelFor('openai');
       await ask(model);
       await ask(model);
-      expect(server.requests.map(({ path }) => path)).to.deep.equal(['/v1/chat/completions', '/v1/responses', '/v1/responses']);
+      expect(server.requests.map(({ path }) => path)).to.deep.equal([
+        '/v1/chat/completions',
+        '/v1/responses',
+        '/v1/responses',
+      ]);
     });
 
     it('never against the profile', async () => {
@@ -89,7 +107,11 @@ describe('the model client, with each provider,', () => {
         const [seen, spent] = [[], []];
         const model = modelWith({ stream, max_tokens: 900, extra_body: { reasoning_effort: 'low' } });
         await ask(model, START, { onText: (text) => seen.push(text), onTokenUse: async (use) => spent.push(use) });
-        expect(server.requests[0].body).to.deep.include({ store: false, max_output_tokens: 900, reasoning: { effort: 'low' } });
+        expect(server.requests[0].body).to.deep.include({
+          store: false,
+          max_output_tokens: 900,
+          reasoning: { effort: 'low' },
+        });
         expect(seen.at(-1)).to.equal('The disk is full of logs.');
         expect(seen.includes('The disk is')).to.equal(stream);
         expect(spent).to.deep.equal([usage]);
@@ -104,7 +126,10 @@ describe('the model client, with each provider,', () => {
     });
 
     it('stops asking for encrypted reasoning from a model that has none', async () => {
-      server.script({ error: { status: 400, message: 'Encrypted content is not supported with this model.' } }, callTool('look', {}));
+      server.script(
+        { error: { status: 400, message: 'Encrypted content is not supported with this model.' } },
+        callTool('look', {}),
+      );
       const model = modelWith();
       await ask(model, [...START, ...exchangeOf(await ask(model))]);
       expect(server.refusals).to.be.empty;
@@ -132,7 +157,12 @@ describe('the model client, with each provider,', () => {
   });
 
   it("knows the providers' words for a cut or filtered reply", async () => {
-    const flags = { model_length: 'isCut', MAX_TOKENS: 'isCut', refusal: 'isFiltered', 'content_filter: OTHER': 'isFiltered' };
+    const flags = {
+      model_length: 'isCut',
+      MAX_TOKENS: 'isCut',
+      refusal: 'isFiltered',
+      'content_filter: OTHER': 'isFiltered',
+    };
     for (const [finishReason, flag] of Object.entries(flags)) {
       server.script({ text: 'It was', finishReason });
       expect(await ask(modelFor('generic')), finishReason).to.include({ [flag]: true });
@@ -144,6 +174,8 @@ describe('the model client, with each provider,', () => {
     server.script({ error: { status: 422, message: '', body: { object: 'error', message: { detail } } } });
     expect((await failureOf(modelFor('mistral'))).message).to.include('422 body.seed: Extra inputs are not permitted');
     server.script({ error: { status: 200, message: '', body: { error: { code: 402, message: 'Out of credits.' } } } });
-    expect((await failureOf(modelFor('openrouter'))).message).to.include("402 Out of credits. Check the account's credit");
+    expect((await failureOf(modelFor('openrouter'))).message).to.include(
+      "402 Out of credits. Check the account's credit",
+    );
   });
 });

@@ -14,6 +14,8 @@
   "NYX_SKILLS_FILE" "/llm/skills.json"
   "LITELLM_BASE_URL" .Values.llm.baseUrl
   "LITELLM_MODEL" .Values.llm.model
+  "NYX_LLM_API" .Values.llm.api
+  "NYX_LLM_OPTIONS" (toJson .Values.llm.options)
 }}
 apiVersion: v1
 kind: ServiceAccount

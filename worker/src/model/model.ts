@@ -128,7 +128,11 @@ export class Model {
     }
   }
 
-  private async ask(body: object, { onText, signal }: ModelRequest, noteCost: (spent: TokenUse) => void): Promise<Reply> {
+  private async ask(
+    body: object,
+    { onText, signal }: ModelRequest,
+    noteCost: (spent: TokenUse) => void,
+  ): Promise<Reply> {
     const { protocol } = this;
     const idleSecs = this.options.idle_timeout_secs;
 

@@ -73,10 +73,12 @@ export function explainFailure(error: unknown, scrub: (text: string) => string):
     return new ModelError('passing', `The model's server could not be reached (${shown}). Check LITELLM_BASE_URL.`);
   }
   const hasCredit = !NO_CREDIT.test(codes);
-  if (status === undefined) return new ModelError(hasCredit ? 'passing' : 'fatal', `The model's reply failed (${shown}).`);
+  if (status === undefined)
+    return new ModelError(hasCredit ? 'passing' : 'fatal', `The model's reply failed (${shown}).`);
   const isPassing = (status >= 500 || [408, 409, 429].includes(status)) && hasCredit;
   // Gemini sends no header, and names the delay in its message.
-  const retryAfterMs = Number(headers?.get('retry-after') ?? /retry in ([\d.]+)s/i.exec(detail)?.[1]) * 1000 || undefined;
+  const retryAfterMs =
+    Number(headers?.get('retry-after') ?? /retry in ([\d.]+)s/i.exec(detail)?.[1]) * 1000 || undefined;
   const message = `The model's server answered: ${shown} ${ADVICE[status] ?? ''}`.trim();
   return new ModelError(isPassing ? 'passing' : 'fatal', message, { detail, status, retryAfterMs });
 }

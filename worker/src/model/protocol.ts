@@ -33,9 +33,7 @@ export interface AssistantMessage {
 }
 
 export type Message =
-  | { role: 'system' | 'user'; content: string }
-  | AssistantMessage
-  | { role: 'tool'; callId: string; content: string };
+  { role: 'system' | 'user'; content: string } | AssistantMessage | { role: 'tool'; callId: string; content: string };
 
 export interface Prompt {
   messages: Message[];

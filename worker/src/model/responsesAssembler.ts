@@ -64,7 +64,8 @@ export class ResponsesAssembler implements Assembler {
     const calls = this.items.filter(({ type }) => type === 'function_call');
     const thoughts = this.items.filter(({ type }) => type === 'reasoning');
     // Reasoning that is only an id refers to stored state, and there is none.
-    const isReplayable = thoughts.length > 0 && thoughts.every((item) => item.encrypted_content || item.content?.length);
+    const isReplayable =
+      thoughts.length > 0 && thoughts.every((item) => item.encrypted_content || item.content?.length);
     const withoutArguments = this.items.map(({ arguments: _, ...item }) => item);
     return {
       text: this.text,

@@ -28,7 +28,8 @@ export const responsesProtocol: Protocol = {
 
 function itemsOf(message: Message): object[] {
   if (message.role === 'assistant') return assistantItemsOf(message);
-  if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.callId, output: message.content }];
+  if (message.role === 'tool')
+    return [{ type: 'function_call_output', call_id: message.callId, output: message.content }];
   return [message];
 }
 

@@ -47,12 +47,14 @@ export function judgeReply(reply: Reply, toolNames: string[], steps: readonly St
   if (reply.calls.length === 0) return { kind: 'answer', text: reply.text };
 
   const usedIds = new Set(steps.flatMap((step) => (step.kind === 'reply' ? step.calls.map(({ id }) => id) : [])));
-  const calls = withoutCopies(reply.calls).slice(0, MAX_CALLS_IN_A_REPLY).map((call) => {
-    // Nine letters and digits is the one form that every provider takes.
-    const id = call.id && !usedIds.has(call.id) ? call.id : randomBytes(5).toString('hex').slice(1);
-    usedIds.add(id);
-    return repaired({ ...call, id }, toolNames);
-  });
+  const calls = withoutCopies(reply.calls)
+    .slice(0, MAX_CALLS_IN_A_REPLY)
+    .map((call) => {
+      // Nine letters and digits is the one form that every provider takes.
+      const id = call.id && !usedIds.has(call.id) ? call.id : randomBytes(5).toString('hex').slice(1);
+      usedIds.add(id);
+      return repaired({ ...call, id }, toolNames);
+    });
   for (const [position, call] of calls.entries()) {
     const previous = calls[position - 1];
     if (previous && essenceOf(previous) === essenceOf(call)) call.fault ??= 'Not made: it repeats the call before it.';

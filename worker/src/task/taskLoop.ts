@@ -114,7 +114,9 @@ export class TaskLoop {
     }
   }
 
-  private async think(metering: Pick<ModelRequest, 'beforeRetry' | 'onTokenUse'>): Promise<{ reply: Reply; prompt: PromptRecord }> {
+  private async think(
+    metering: Pick<ModelRequest, 'beforeRetry' | 'onTokenUse'>,
+  ): Promise<{ reply: Reply; prompt: PromptRecord }> {
     const { model, journal, lease, plane, secrets, caller } = this.parts;
     const { signal } = caller;
     const tools = this.tools.map(specificationOf);
