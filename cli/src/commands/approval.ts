@@ -1,5 +1,6 @@
 import { allPages } from '@nythronix/kit/common/allPages';
 import { whyCannotApprove } from '@nythronix/kit/common/approvers';
+import { invalid } from '@nythronix/kit/common/errors';
 import {
   Approval,
   ApprovalServiceDefinition,
@@ -11,7 +12,8 @@ import type { Command } from 'commander';
 import { limitOption, pageOf, pageTokenOption, type Paging, requestIdOption, seconds } from '../arguments.ts';
 import { awaitApproval } from '../awaitApproval.ts';
 import type { Cli } from '../cli.ts';
-import { actionText, cardText } from '../display/card.ts';
+import { actionText, type CardContext, cardText } from '../display/card.ts';
+import { machineWarnings } from '../display/machineWarnings.ts';
 import { table, withNextPage, wordFor } from '../display/text.ts';
 import { allOperators, channelIdOf, present } from '../lookUp.ts';
 
@@ -45,7 +47,7 @@ export async function requestCard(
   where: Partial<RequestApprovalRequest>,
 ): Promise<void> {
   const { requestId, reason, check, rollback, requireConnection } = options;
-  const { approval } = await cli.client(ExecServiceDefinition).requestApproval({
+  const answer = await cli.client(ExecServiceDefinition).requestApproval({
     ...where,
     requestId,
     reason,
@@ -57,19 +59,26 @@ export async function requestCard(
         ? { check, rollback, requireConnection, checkSecs: options.checkFor }
         : undefined,
   });
-  cli.print(Approval, approval, cardText);
+  await printCard(cli, answer);
 }
 
-export async function approverNames(cli: Cli, approval: Approval): Promise<string[]> {
-  const operators = await allOperators(cli);
-  return operators
-    .filter((operator) => operator.active && !whyCannotApprove(operator, approval))
-    .map(({ email }) => email);
+/** A person is also told which machines of a card that has yet to run could not run it now. */
+export async function printCard(cli: Cli, answer: { approval?: Approval }, isJustApproved = false): Promise<void> {
+  const approval = present(answer.approval);
+  const isAhead = isJustApproved || approval.state === 'APPROVAL_STATE_PENDING';
+  const warnings = isAhead && !cli.isJson ? await machineWarnings(cli, approval) : [];
+  cli.print(Approval, approval, () => cardText(approval, { warnings }));
+}
+
+/** Who can approve a waiting card, and what they should know first. */
+export async function contextOf(cli: Cli, approval: Approval): Promise<CardContext> {
+  const [operators, warnings] = await Promise.all([allOperators(cli), machineWarnings(cli, approval)]);
+  const approvers = operators.filter((operator) => operator.active && !whyCannotApprove(operator, approval));
+  return { approvers: approvers.map(({ email }) => email), warnings };
 }
 
 export function addApprovalCommands(program: Command, cli: Cli): void {
   const service = cli.lazyClient(ApprovalServiceDefinition);
-  const show = ({ approval }: { approval?: Approval }): void => cli.print(Approval, approval, cardText);
   const group = program.command('approval').description('Cards and their tokens');
 
   withPlanOptions(group.command('request <machine> <command...>').usage('<machine> [options] -- <command...>'))
@@ -110,9 +119,8 @@ export function addApprovalCommands(program: Command, cli: Cli): void {
     .description('Show a whole card, and who can approve it')
     .action(async (approvalId: string) => {
       const approval = present((await service().getApproval({ approvalId })).approval);
-      const approvers =
-        !cli.isJson && approval.state === 'APPROVAL_STATE_PENDING' ? await approverNames(cli, approval) : undefined;
-      cli.print(Approval, approval, () => cardText(approval, approvers));
+      const context = !cli.isJson && approval.state === 'APPROVAL_STATE_PENDING' ? await contextOf(cli, approval) : {};
+      cli.print(Approval, approval, () => cardText(approval, context));
     });
 
   for (const [name, description] of [
@@ -124,24 +132,32 @@ export function addApprovalCommands(program: Command, cli: Cli): void {
       .description(description ?? '')
       .option('-m, --comment <text>', 'the requester sees it')
       .action(async (approvalId: string, { comment }: { comment?: string }) => {
-        show(await service().decideApproval({ approvalId, approve: name === 'approve', comment }));
+        const approve = name === 'approve';
+        await printCard(cli, await service().decideApproval({ approvalId, approve, comment }), approve);
       });
   }
 
   group
-    .command('edit <id> <command...>')
-    .usage('<id> [options] -- <command...>')
-    .description('Replace a card with one for another command')
+    .command('edit <id> [command...]')
+    .usage('<id> [options] [-- <command...>]')
+    .description('Replace a card with one for another command, reason, check or rollback; the rest stays')
+    .option('-r, --reason <text>', 'why it is needed')
+    .option('--check <command>', "must pass after the change; '' removes it")
+    .option('--rollback <command>', "runs if the check never passes; '' removes it")
     .addOption(requestIdOption())
-    .action(async (approvalId: string, words: string[], { requestId }: { requestId: string }) => {
-      show(await service().editApproval({ requestId, approvalId, command: words.join(' ') }));
+    .action(async (approvalId: string, words: string[], options: Partial<PlanOptions>) => {
+      if (words.length === 0 && (options.reason ?? options.check ?? options.rollback) === undefined) {
+        throw invalid('cli.usage', 'Give a command after --, or one of --reason, --check and --rollback.');
+      }
+      const command = words.join(' ') || present((await service().getApproval({ approvalId })).approval).command;
+      await printCard(cli, await service().editApproval({ ...options, approvalId, command }));
     });
 
   group
     .command('wait <id>')
     .description('Wait for a decision; fails unless it is an approval')
     .action(async (approvalId: string) => {
-      show({ approval: await awaitApproval(cli, approvalId, new AbortController().signal) });
+      await printCard(cli, { approval: await awaitApproval(cli, approvalId) });
     });
 
   group

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { allPages } from '@nythronix/kit/common/allPages';
 import { invalid, isTransient, NyxError, refused } from '@nythronix/kit/common/errors';
 import { pause } from '@nythronix/kit/client/running';
-import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { type Approval, ApprovalServiceDefinition, type EditApprovalRequest } from '@nythronix/proto/approval';
 import { type AnswerDelta, type Channel, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
 import { textFrom } from '../arguments.ts';
@@ -13,7 +13,7 @@ import { Transcript } from '../display/message.ts';
 import { inert, oneLine } from '../display/text.ts';
 import { followChannel } from '../followChannel.ts';
 import { channelNamed, present } from '../lookUp.ts';
-import { approverNames } from './approval.ts';
+import { contextOf } from './approval.ts';
 
 const TYPE_AHEAD_MS = 300;
 const ANSWERS = ['yes', 'no', 'edit', 'leave'];
@@ -124,9 +124,9 @@ async function decide(cli: Cli, card: Approval): Promise<void> {
     (error: unknown) => isTransient(error) || settled.abort(),
   );
 
-  const approvers = await approverNames(cli, card);
+  const context = await contextOf(cli, card);
   await discardTypeAhead();
-  cli.printValue(undefined, () => cardText(card, approvers));
+  cli.printValue(undefined, () => cardText(card, context));
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   terminal.on('SIGINT', () => process.exit(130));
   const prompt = (text: string): Promise<string> => terminal.question(text, { signal });
@@ -139,8 +139,9 @@ async function decide(cli: Cli, card: Approval): Promise<void> {
     if (answer === 'yes') await service.decideApproval({ approvalId, approve: true });
     if (answer === 'no')
       await service.decideApproval({ approvalId, comment: await prompt('Comment for the worker: ') });
-    if (answer === 'edit')
-      await service.editApproval({ requestId: randomUUID(), approvalId, command: await prompt('Command: ') });
+    if (answer === 'edit') {
+      await service.editApproval({ requestId: randomUUID(), approvalId, ...(await promptForEdit(card, prompt)) });
+    }
   } catch (error) {
     if (error instanceof NyxError) cli.note(error.message);
     else if (!signal.aborted) throw error;
@@ -149,6 +150,22 @@ async function decide(cli: Cli, card: Approval): Promise<void> {
     settled.abort();
     await watching;
   }
+}
+
+async function promptForEdit(
+  { command, reason, guard }: Approval,
+  prompt: (text: string) => Promise<string>,
+): Promise<Partial<EditApprovalRequest>> {
+  const ask = async (name: string, old: string): Promise<string> => (await prompt(`${name} (Enter keeps it): `)) || old;
+  const edit = { command: (await prompt('Command: ')) || command, reason: await ask('Why', reason) };
+  if (!guard) return edit;
+  const askOrRemove = async (name: string, old: string): Promise<string> =>
+    (await ask(`${name}, or - for none`, old)).replace(/^\s*-\s*$/, '');
+  return {
+    ...edit,
+    check: await askOrRemove('Check', guard.check),
+    rollback: await askOrRemove('Rollback', guard.rollback),
+  };
 }
 
 /** A `y` typed before the card was on the screen must not answer it. */

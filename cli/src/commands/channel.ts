@@ -17,6 +17,7 @@ import {
   wholeNumber,
 } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
+import { confirmInterruption, interruptsChange } from '../confirmInterruption.ts';
 import { Transcript } from '../display/message.ts';
 import { table, withNextPage, wordFor } from '../display/text.ts';
 import { followChannel } from '../followChannel.ts';
@@ -25,9 +26,10 @@ import { allChannels, channelNamed } from '../lookUp.ts';
 const CONTROLS = [
   ['pause', 'CONTROL_PAUSE', 'Let workers finish their task, and take no new one here'],
   ['resume', 'CONTROL_RESUME', 'Let workers take tasks here again'],
-  ['stop', 'CONTROL_STOP', 'Abort the current task, and any command that it runs'],
   ['restart', 'CONTROL_RESTART', "Restart the workers' processes"],
 ] as const;
+
+const YES = ['-y, --yes', 'go ahead even if an approved change is running'] as const;
 
 function listing(channels: Channel[]): string {
   return table(channels, {
@@ -52,6 +54,8 @@ function pageText({ messages, nextPageToken }: ListMessagesResponse): string {
 export function addChannelCommands(program: Command, cli: Cli): void {
   const service = cli.lazyClient(ChannelServiceDefinition);
   const show = ({ channel }: { channel?: Channel }): void => cli.print(Channel, channel, (one) => listing([one]));
+  const interrupts = async (channel: string, worker?: string): Promise<boolean> =>
+    interruptsChange(await channelNamed(cli, channel), worker);
   const group = program.command('channel').description('Channels, their workers and their messages');
 
   group
@@ -83,17 +87,32 @@ export function addChannelCommands(program: Command, cli: Cli): void {
     .command('archive <channel>')
     .description('Archive a channel')
     .option('--undo', 'restore it')
-    .action(async (channel: string, { undo }: { undo?: boolean }) =>
-      show(await service().updateChannel({ channel, archived: !undo })),
-    );
+    .option(...YES)
+    .action(async (channel: string, { undo, yes }: { undo?: boolean; yes?: boolean }) => {
+      if (!undo && !yes && (await interrupts(channel))) await confirmInterruption(cli, 'refuse');
+      show(await service().updateChannel({ channel, archived: !undo }));
+    });
   group
     .command('add-worker <channel> <worker>')
     .description('Add a worker')
     .action(async (channel: string, worker: string) => show(await service().addWorker({ channel, worker })));
   group
     .command('remove-worker <channel> <worker>')
-    .description('Remove a worker')
-    .action(async (channel: string, worker: string) => show(await service().removeWorker({ channel, worker })));
+    .description('Remove a worker, which stops its task here')
+    .option(...YES)
+    .action(async (channel: string, worker: string, { yes }: { yes?: boolean }) => {
+      if (!yes && (await interrupts(channel, worker))) await confirmInterruption(cli, 'refuse');
+      show(await service().removeWorker({ channel, worker }));
+    });
+  group
+    .command('stop <channel>')
+    .description("Abort the workers' tasks with their commands, and any /run")
+    .option('--worker <worker>', "only this worker's task")
+    .option(...YES)
+    .action(async (channel: string, { worker, yes }: { worker?: string; yes?: boolean }) => {
+      if (!yes && (await interrupts(channel, worker))) await confirmInterruption(cli, 'warn');
+      show(await service().controlChannel({ channel, control: 'CONTROL_STOP', worker }));
+    });
 
   for (const [name, control, description] of CONTROLS) {
     group

@@ -1,6 +1,6 @@
-import { hasCode, NyxError, refused, Status } from '@nythronix/kit/common/errors';
+import { NyxError, refused, Status } from '@nythronix/kit/common/errors';
 import { retryTransient } from '@nythronix/kit/client/retry';
-import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { type GatedWork, runGated } from '@nythronix/kit/client/runGated';
 import {
   type ExecRequest,
   ExecServiceDefinition,
@@ -10,13 +10,16 @@ import {
 } from '@nythronix/proto/exec';
 import type { Command } from 'commander';
 import { limitOption, pageOf, pageTokenOption, type Paging, requestIdOption, seconds } from '../arguments.ts';
-import { awaitApproval } from '../awaitApproval.ts';
+import { declinedError, gateClientsOf } from '../awaitApproval.ts';
 import type { Cli } from '../cli.ts';
-import { actionText } from '../display/card.ts';
-import { endText, outcomeNotes, resultText, startText } from '../display/execution.ts';
+import { actionText, editText } from '../display/card.ts';
+import { endText, resultNotes, resultText, startText } from '../display/execution.ts';
 import { decoded, table, timeText, withNextPage } from '../display/text.ts';
 import { jsonOf } from '../jsonOf.ts';
 import { channelNamed, machineIdOf, present } from '../lookUp.ts';
+
+/** As ssh does, to tell a failure of its own from the command's. */
+const FAILURE_EXIT_CODE = 255;
 
 interface ExecOptions {
   token?: string;
@@ -37,27 +40,33 @@ export function addExecCommands(program: Command, cli: Cli): void {
     .option('-c, --channel <channel>', 'if it needs approval, post a card there and wait')
     .addOption(requestIdOption())
     .action(async (machine: string, words: string[], { timeout, channel, ...options }: ExecOptions) => {
-      cli.failureExitCode = 255;
+      cli.failureExitCode = FAILURE_EXIT_CODE;
       const request = { ...options, machine, command: words.join(' '), timeoutSecs: timeout };
-      await execute(cli, request).catch(async (error: unknown) => {
-        if (!hasCode(error, 'approval.required')) throw error;
-        if (!channel) throw refused(error.code, `${error.message} To ask for it and wait, add --channel <channel>.`);
-        await execute(cli, await approved(cli, request, channel));
-      });
+      const signal = new AbortController().signal;
+      const gated = await runGated(gateClientsOf(cli), workOf(cli, request, channel), { signal });
+      if (gated.kind === 'declined') throw declinedError(gated.approval);
     });
   addExecutionCommands(program, cli);
 }
 
-async function approved(cli: Cli, request: Partial<ExecRequest>, channel: string): Promise<Partial<ExecRequest>> {
-  const channelId = (await channelNamed(cli, channel)).id;
-  const plan = { ...request, channelId, reason: request.reason || 'Asked for with nyx exec.' };
-  const card = present((await cli.client(ExecServiceDefinition).requestApproval(plan)).approval);
-  cli.note(`Waiting for approval ${card.id} (${card.categories.join(', ')})…`);
-  const { id, command } = await awaitApproval(cli, card.id, new AbortController().signal);
-  if (command !== request.command)
-    cli.note(`The approver changed the command to: ${actionText({ command, skillCall: undefined })}`);
-  const { token } = await cli.client(ApprovalServiceDefinition).getToken({ approvalId: id });
-  return { ...request, requestId: `${request.requestId}/approved`, command, token };
+function workOf(cli: Cli, request: Partial<ExecRequest>, channel: string | undefined): GatedWork<void> {
+  return {
+    attempt: () => execute(cli, request),
+    async plan(refusal) {
+      if (!channel) {
+        throw refused('approval.required', `${refusal?.message} To ask for it and wait, add --channel <channel>.`);
+      }
+      const channelId = (await channelNamed(cli, channel)).id;
+      return { ...request, channelId, reason: request.reason || 'Asked for with nyx exec.' };
+    },
+    onCard(card) {
+      cli.note(`Waiting for approval ${card.id} (${card.categories.join(', ')})…`);
+    },
+    send(approval, token) {
+      if (approval.supersedesId) cli.note(editText(approval));
+      return execute(cli, { ...request, requestId: `${request.requestId}/approved`, command: approval.command, token });
+    },
+  };
 }
 
 /** Ctrl-C cancels the command. Once it has started, a dropped connection is resumed under the same request_id. */
@@ -91,15 +100,29 @@ async function execute(cli: Cli, exec: Partial<ExecRequest>): Promise<void> {
   const ended = present(execution);
   const outcome = outcomeOf(ended);
   requireOutput(ended, outcome);
-  process.exitCode = outcome.exitCode;
+  process.exitCode = exitCodeOf(ended, outcome);
   if (cli.isJson) return cli.printValue(executionJson(ended), () => '');
   for (const stream of ['stdout', 'stderr'] as const) process[stream].write(outcome[stream].subarray(shown[stream]));
-  for (const note of outcomeNotes(outcome)) cli.note(`nyx: ${note}`);
+  for (const note of resultNotes(ended)) cli.note(`nyx: ${note}`);
 }
 
 export function outcomeOf({ state, outcome, errorCode, errorMessage }: Execution): Outcome {
   if (state === 'EXECUTION_STATE_FINISHED' && outcome) return outcome;
   throw new NyxError(Status.UNKNOWN, errorCode || 'exec.unknown', errorMessage);
+}
+
+/** Only a success exits with 0, and a failed check or a rollback is never taken for the command's own code. */
+function exitCodeOf({ verdict }: Execution, { exitCode, guardSteps }: Outcome): number {
+  switch (verdict) {
+    case 'VERDICT_SUCCEEDED':
+      return 0;
+    case 'VERDICT_FAILED':
+    case 'VERDICT_TIMED_OUT':
+    case 'VERDICT_CANCELLED':
+      return (guardSteps.every(({ passed }) => passed) && exitCode) || FAILURE_EXIT_CODE;
+    default:
+      return FAILURE_EXIT_CODE;
+  }
 }
 
 /** Otherwise `nyx exec … -- cat .env > copy` would write an empty file, and succeed. */

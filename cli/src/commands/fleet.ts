@@ -1,18 +1,16 @@
 import { hasCode, refused } from '@nythronix/kit/common/errors';
-import { Approval } from '@nythronix/proto/approval';
 import { ExecServiceDefinition, FleetRun } from '@nythronix/proto/exec';
 import type { Command } from 'commander';
 import { count, requestIdOption, seconds } from '../arguments.ts';
 import { awaitApproval } from '../awaitApproval.ts';
 import type { Cli } from '../cli.ts';
-import { cardText } from '../display/card.ts';
 import { fleetText, progressText } from '../display/execution.ts';
-import { type PlanOptions, requestCard, withPlanOptions } from './approval.ts';
+import { type PlanOptions, printCard, requestCard, withPlanOptions } from './approval.ts';
 
 export function addFleetCommands(program: Command, cli: Cli): void {
   const service = cli.lazyClient(ExecServiceDefinition);
   const show = (run: FleetRun | undefined): void => {
-    const isRunning = run?.state === 'FLEET_RUN_STATE_RUNNING';
+    const isRunning = run?.state === 'FLEET_RUN_STATE_RUNNING' || Boolean(run?.runningMachineNames.length);
     cli.print(FleetRun, run, isRunning ? progressText : fleetText);
     if (!isRunning && run?.succeeded !== run?.total) process.exitCode = 1;
   };
@@ -55,7 +53,7 @@ export function addFleetCommands(program: Command, cli: Cli): void {
     .command('watch <approval-id>')
     .description('Follow a rollout to its end')
     .action(async (cardId: string) => {
-      const { id } = await awaitApproval(cli, cardId, new AbortController().signal);
+      const { id } = await awaitApproval(cli, cardId);
       let runId: string | undefined;
       for await (const { fleetRun } of service().watchRollout({ approvalId: id })) {
         if (!fleetRun) continue;
@@ -73,9 +71,9 @@ export function addFleetCommands(program: Command, cli: Cli): void {
 
   group
     .command('retry <rollout-id>')
-    .description('Post a card for the machines that were left')
+    .description('Post a card for the machines that were left, or show the one that waits')
     .addOption(requestIdOption())
     .action(async (fleetRunId: string, { requestId }: { requestId: string }) => {
-      cli.print(Approval, (await service().retryRollout({ requestId, fleetRunId })).approval, cardText);
+      await printCard(cli, await service().retryRollout({ requestId, fleetRunId }));
     });
 }

@@ -15,8 +15,25 @@ export function actionText({ command, skillCall }: Pick<Approval, 'command' | 's
   return revealAsText(skillCall ? `${skillCall.server} ${skillCall.tool} ${skillCall.argumentsJson}` : command);
 }
 
+/** Tells the requester that what was approved is not what they asked for. */
+export function editText({ editedBy, command, guard }: Approval): string {
+  return [
+    `${editedBy?.name ?? 'The approver'} edited the card. The command is now: ${revealAsText(command)}`,
+    guard?.check && `Its check: ${revealAsText(guard.check)}`,
+    guard?.rollback && `Its rollback: ${revealAsText(guard.rollback)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** What is true of a card now, and is not in its record. */
+export interface CardContext {
+  approvers?: string[];
+  warnings?: string[];
+}
+
 /** The whole plan, never cut. The command comes last, next to the prompt, where nothing can push it off the screen. */
-export function cardText(approval: Approval, approvers?: string[]): string {
+export function cardText(approval: Approval, { approvers, warnings }: CardContext = {}): string {
   const { guard, rollout, classification, fileEdit } = approval;
   const isPending = approval.state === 'APPROVAL_STATE_PENDING';
   const decisions = approval.decisions.map(
@@ -26,12 +43,14 @@ export function cardText(approval: Approval, approvers?: string[]): string {
   const body = fields({
     Why: revealProseAsText(approval.reason),
     'Asked by': approval.requester?.name,
+    'Edited by': approval.editedBy?.name,
+    'Retry of': approval.retryOfId && `rollout ${approval.retryOfId}`,
     Policy: classification && stagesText(classification),
     Warning: classification?.opaque ? 'It runs code that cannot be seen through, and could do anything.' : undefined,
     Categories: approval.categories.join(', ') + (approval.twoPerson ? '; takes two people who did not ask' : ''),
     'Can approve': approvers && (approvers.join(', ') || 'nobody'),
     Decisions: decisions.join('\n'),
-    Withdrawn: approval.withdrawalReason,
+    Withdrawn: approval.state === 'APPROVAL_STATE_WITHDRAWN' ? approval.withdrawalReason : undefined,
     'Replaced by': approval.supersededById,
     'Decide by': isPending ? timeText(approval.expireTime) : undefined,
     'Time limit': `${approval.timeoutSecs} s`,
@@ -39,6 +58,7 @@ export function cardText(approval: Approval, approvers?: string[]): string {
     'Will run on': approval.targets
       .map(({ machineName, runAs }) => oneLine(`${machineName} as ${runAs}`, 300))
       .join(', '),
+    Caution: warnings?.join('\n'),
     Check: guard?.check && `${revealAsText(guard.check)}\n(retried for ${guard.checkSecs} s)`,
     Rollback:
       guard?.rollback && revealAsText(guard.rollback) + (guard.requireConnection ? '\n(also if the link is lost)' : ''),

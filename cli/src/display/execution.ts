@@ -1,21 +1,22 @@
-import type { Execution, FleetRun, Outcome } from '@nythronix/proto/exec';
+import { verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
+import type { Execution, FleetRun } from '@nythronix/proto/exec';
 import { actionText } from './card.ts';
 import { decoded, indented, wordFor } from './text.ts';
 
 /** What a reader must know beyond the exit code. */
-export function outcomeNotes({ timedOut, truncated, cancelled, guardSteps }: Outcome): string[] {
+export function resultNotes(execution: Execution): string[] {
+  const { outcome, verdict } = execution;
+  const hasPassedCheck = verdict === 'VERDICT_SUCCEEDED' && outcome?.guardSteps.length;
   return [
-    ...(timedOut ? ['It was ended at its time limit.'] : []),
-    ...(cancelled ? ['It was cancelled.'] : []),
-    ...(truncated ? ['Its output was cut at the cap.'] : []),
-    ...guardSteps.map((step) => `The ${wordFor(step.kind)} ${step.passed ? 'passed' : 'failed'}.`),
-  ];
+    verdictText(execution),
+    hasPassedCheck ? 'The check passed.' : '',
+    outcome?.truncated ? 'Its output was cut at the cap.' : '',
+  ].filter(Boolean);
 }
 
-export function resultText({ state, outcome, errorMessage }: Execution): string {
-  if (state !== 'EXECUTION_STATE_FINISHED' || !outcome)
-    return [wordFor(state), errorMessage].filter(Boolean).join(': ');
-  return [`exit ${outcome.exitCode} in ${outcome.durationMs} ms.`, ...outcomeNotes(outcome)].join(' ');
+export function resultText(execution: Execution): string {
+  const duration = execution.outcome ? ` in ${execution.outcome.durationMs} ms` : '';
+  return [`${verdictLabel(execution)}${duration}.`, ...resultNotes(execution)].join(' ');
 }
 
 export function outputText({ outcome, outputWithheld, outputExpired }: Execution): string {
@@ -42,5 +43,7 @@ export function fleetText(run: FleetRun): string {
   const groups = run.groups.map(
     ({ machineNames, sample }) => `${machineNames.join(', ')}\n${sample ? endText(sample) : ''}`,
   );
+  const skipped = run.skippedMachineNames.join(', ');
+  if (skipped) groups.push(`${skipped}\n  left out, as it had succeeded there`);
   return [...groups, progressText(run)].join('\n');
 }

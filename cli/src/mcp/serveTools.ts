@@ -34,8 +34,8 @@ export async function serveTools(cli: Cli, options: RunnerOptions): Promise<void
   const serving = serveStdio(() => {
     const server = new McpServer({ name: 'nythronix', version: manifest.version });
     server.registerTool('list_machines', LIST_MACHINES, ({ selector }) => resultOf(machineLines(cli, selector)));
-    server.registerTool('run_command', RUN_COMMAND, ({ timeout_secs, ...wish }, context) =>
-      resultOf(runner.run({ ...wish, timeoutSecs: timeout_secs }, context.mcpReq.signal)),
+    server.registerTool('run_command', RUN_COMMAND, ({ timeout_secs, ...call }, context) =>
+      resultOf(runner.run({ ...call, timeoutSecs: timeout_secs }, context.mcpReq.signal)),
     );
     return server;
   });

@@ -1,10 +1,10 @@
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import { digestOf } from '@nythronix/kit/client/ids';
-import type { SkillCall } from '@nythronix/proto/approval';
+import { SkillCall } from '@nythronix/proto/approval';
 import { Execution } from '@nythronix/proto/exec';
-import { awaitDecision, describeDecision, postCard, withToken } from '../tools/awaitDecision.ts';
 import { describeExecution } from '../tools/describeExecution.ts';
+import { type Plan, throughGate } from '../tools/gate.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import type { SkillServer } from './skillServer.ts';
 
@@ -26,7 +26,7 @@ export function skillTool(server: SkillServer, { name, description = '', inputSc
       const skillCall = { server: server.name, tool: name, argumentsJson: JSON.stringify(input) };
       if (isRead && !context.approvalId) return describeExecution(await makeCall(server, skillCall, '', context));
       const reason = (typeof given === 'string' && given.trim()) || 'The worker gave no reason.';
-      return followCard(context.approvalId ?? (await postCard({ skillCall, reason }, context)), () => server, context);
+      return callOnceApproved({ skillCall, reason }, () => server, context);
     },
   };
 }
@@ -39,18 +39,19 @@ export function modelNameOf(serverName: string, toolName: string): string {
   return name.replaceAll(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH - suffix.length) + suffix;
 }
 
-export async function followCard(
-  approvalId: string,
+/** The plan is not used if the call already has a card. */
+export function callOnceApproved(
+  plan: Plan,
   serverNamed: (name: string) => SkillServer,
   context: ToolContext,
 ): Promise<ToolResult> {
-  const approval = await awaitDecision(approvalId, context);
-  const { id, state, skillCall } = approval;
-  const decision = describeDecision(approval);
-  if (state !== 'APPROVAL_STATE_APPROVED' || !skillCall) return { text: decision };
-  return describeExecution(
-    await withToken(id, context, (token) => makeCall(serverNamed(skillCall.server), skillCall, token, context)),
-    decision,
+  return throughGate(
+    {
+      plan: () => plan,
+      send: async ({ skillCall = SkillCall.create() }, token) =>
+        describeExecution(await makeCall(serverNamed(skillCall.server), skillCall, token, context)),
+    },
+    context,
   );
 }
 

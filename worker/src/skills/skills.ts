@@ -1,7 +1,7 @@
 import type { Secrets } from '../secrets.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { SkillServer } from './skillServer.ts';
-import { followCard, skillTool } from './skillTool.ts';
+import { callOnceApproved, skillTool } from './skillTool.ts';
 
 /** The MCP servers that the worker's preset names. */
 export class Skills {
@@ -40,8 +40,8 @@ export class Skills {
   }
 
   /** Takes up a card that an earlier process posted, whether or not its server has listed its tools to this one. */
-  followCard(approvalId: string, context: ToolContext): Promise<ToolResult> {
-    return followCard(approvalId, (name) => this.servers.get(name) ?? this.absentServer(name), context);
+  followCard(context: ToolContext): Promise<ToolResult> {
+    return callOnceApproved({}, (name) => this.servers.get(name) ?? this.absentServer(name), context);
   }
 
   problems(): string[] {

@@ -10,6 +10,7 @@ export interface OpenCall {
   /** What the model said along with its calls, if this is the first of them. */
   preamble: string;
   approvalId?: string;
+  followsDeclinedCard: boolean;
 }
 
 interface Parts {
@@ -63,6 +64,7 @@ export class Journal {
         key: `${this.parts.taskId}:${replyIndex}:${position}`,
         preamble: later.length === 0 ? reply.text : '',
         approvalId: last?.kind === 'card' ? last.approvalId : undefined,
+        followsDeclinedCard: later.some((step) => step.kind === 'result' && step.isDeclined),
       }
     );
   }

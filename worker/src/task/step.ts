@@ -60,6 +60,8 @@ export interface ResultStep {
   kind: 'result';
   callId: string;
   text: string;
+  /** The call's card was not approved. The reply's later changes may count on it, so they are skipped. */
+  isDeclined?: boolean;
 }
 
 /** Stands in for a reply that could not be used, and tells the model why. */

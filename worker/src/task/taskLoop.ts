@@ -157,19 +157,20 @@ export class TaskLoop {
     const { journal, secrets } = this.parts;
     if (open.preamble) await this.say(`${open.key}:say`, open.preamble);
     const startedAt = Date.now();
-    const { text, textToStore = text } = secrets.scrub(await this.resultOf(open));
+    const { text, textToStore = text, isDeclined } = secrets.scrub(await this.resultOf(open));
     const workMs = journal.openCall()?.approvalId ? 0 : Date.now() - startedAt;
     const stepOf = (content: string): Step => ({
       kind: 'result',
       callId: open.call.id,
       text: headAndTail(content, MAX_RESULT_BYTES),
+      isDeclined,
       workMs,
     });
     await journal.append(stepOf(text), stepOf(textToStore));
   }
 
   /** A refusal is a result like any other: the model can often find another way. */
-  private async resultOf({ call, key, approvalId }: OpenCall): Promise<ToolResult> {
+  private async resultOf({ call, key, approvalId, followsDeclinedCard }: OpenCall): Promise<ToolResult> {
     const { plane, caller, journal, skills } = this.parts;
     const objection = objectToRepeat(call, journal.steps);
     if (call.fault || objection) return { text: `Error: ${call.fault ?? objection}` };
@@ -179,6 +180,7 @@ export class TaskLoop {
       caller,
       taskId: this.taskId,
       approvalId,
+      followsDeclinedCard,
       isRepeat: repeatsOf(call, journal.steps) > 0,
       requestId: (purpose) => `${key}:${purpose}`,
       noteCard: (id) => journal.append({ kind: 'card', callId: call.id, approvalId: id }),
@@ -186,7 +188,7 @@ export class TaskLoop {
     try {
       if (tool) return await tool.run(JSON.parse(call.arguments) as Record<string, unknown>, context);
       // The tool's server is away, but its card still waits, or the call has been made.
-      if (approvalId) return await skills.followCard(approvalId, context);
+      if (approvalId) return await skills.followCard(context);
       return { text: `Error: ${call.name} is no longer available.` };
     } catch (error) {
       const isRefusal = error instanceof NyxError && error.status !== Status.UNAUTHENTICATED;

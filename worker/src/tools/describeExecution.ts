@@ -1,4 +1,5 @@
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
+import { verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
 import type { Execution, FleetRun, GuardStep, Outcome, ResultGroup } from '@nythronix/proto/exec';
 import { MAX_RESULT_BYTES, type ToolResult } from './tool.ts';
 
@@ -8,7 +9,7 @@ const MAX_NAMES_IN_A_GROUP = 30;
 const GUARD_STEP_NAMES: Record<string, string> = {
   GUARD_STEP_KIND_CHECK: 'The check',
   GUARD_STEP_KIND_CONNECTION: 'The test of the connection',
-  GUARD_STEP_KIND_ROLLBACK: 'The change was ROLLED BACK. The rollback',
+  GUARD_STEP_KIND_ROLLBACK: 'The rollback',
 };
 
 export function outputOf({ stdout, stderr }: Outcome): string {
@@ -16,9 +17,9 @@ export function outputOf({ stdout, stderr }: Outcome): string {
   return errors ? `${out}${out && !out.endsWith('\n') ? '\n' : ''}[stderr]\n${errors}` : out;
 }
 
-export function describeExecution(execution: Execution, preface = ''): ToolResult {
+export function describeExecution(execution: Execution): ToolResult {
   const { outcome, outputWithheld } = execution;
-  const status = preface + statusOf(execution);
+  const status = statusOf(execution);
   const output = outcome ? outputOf(outcome) : '';
   if (outputWithheld) {
     const textToStore = `${status}\nThe output is a secret, and was not kept.`;
@@ -32,12 +33,13 @@ export function describeExecution(execution: Execution, preface = ''): ToolResul
   return { text: `${status}${hint}\n${output}` };
 }
 
-export function describeFleetRun(run: FleetRun, preface = ''): ToolResult {
+export function describeFleetRun(run: FleetRun): ToolResult {
   const groupBytes = Math.max(400, Math.floor(MAX_RESULT_BYTES / (run.groups.length + 1)));
   const lines = [
-    `${preface}${run.total} machines: ${run.succeeded} succeeded, ${run.failed} failed.`,
+    `${run.total} machines: ${run.succeeded} succeeded, ${run.failed} failed.`,
     run.state === 'FLEET_RUN_STATE_HALTED' && `The rollout HALTED: ${run.haltReason}`,
     run.waitingMachineNames.length > 0 && `Never started on: ${namesOf(run.waitingMachineNames)}`,
+    run.skippedMachineNames.length > 0 && `Left out, as it had succeeded there: ${namesOf(run.skippedMachineNames)}`,
     ...run.groups.map((group) => describeGroup(group, groupBytes)),
   ];
   return { text: lines.filter(Boolean).join('\n') };
@@ -53,22 +55,23 @@ function namesOf(names: string[]): string {
   return names.slice(0, MAX_NAMES_IN_A_GROUP).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-function statusOf({ state, outcome, errorMessage, timeoutSecs }: Execution): string {
-  if (state === 'EXECUTION_STATE_REFUSED') return `It did not run: ${errorMessage}`;
-  if (state !== 'EXECUTION_STATE_FINISHED' || !outcome) {
-    return `Its outcome is UNKNOWN: it may have run. ${errorMessage} Look before you try it again.`;
-  }
+/** The verdict leads, so that an exit code of 0 is not taken for success. */
+function statusOf(execution: Execution): string {
+  const { outcome } = execution;
+  const why = verdictText(execution);
+  const exit = outcome && !outcome.exitUnknown ? outcome.exitCode : undefined;
   return [
-    `Exit code ${outcome.exitCode}.`,
-    outcome.timedOut && `It was ended at its time limit of ${timeoutSecs} s.`,
-    outcome.cancelled && 'A person cancelled it.',
-    outcome.truncated && 'Its output passed the cap, and only a part was kept.',
-    ...outcome.guardSteps.map(describeGuardStep),
+    why ? `Result: ${verdictLabel(execution)}. ${why}` : `Exit code ${exit}.`,
+    why && exit !== undefined && `The command itself exited with ${exit}.`,
+    outcome?.truncated && 'Its output passed the cap, and only a part was kept.',
+    ...(outcome?.guardSteps ?? []).map(describeGuardStep),
   ]
     .filter(Boolean)
     .join(' ');
 }
 
 function describeGuardStep({ kind, passed, output }: GuardStep): string {
-  return `${GUARD_STEP_NAMES[kind]} ${passed ? 'passed.' : `FAILED: ${JSON.stringify(headAndTail(output, 1000))}.`}`;
+  const name = GUARD_STEP_NAMES[kind];
+  if (passed) return kind === 'GUARD_STEP_KIND_ROLLBACK' ? '' : `${name} passed.`;
+  return output && `${name} printed: ${JSON.stringify(headAndTail(output, 1000))}.`;
 }

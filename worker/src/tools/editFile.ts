@@ -4,10 +4,9 @@ import { backupPathOf, buildEditCommand, buildUndoCommand, type EditPlan, quote 
 import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
 import { Guard } from '@nythronix/proto/approval';
 import { z } from 'zod';
-import { postCard } from './awaitDecision.ts';
 import { describeExecution } from './describeExecution.ts';
 import { flag, machineField, reasonField, seconds } from './fields.ts';
-import { execute, followCard } from './gate.ts';
+import { execute, type Plan, throughGate } from './gate.ts';
 import { replaceText } from './replaceText.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
@@ -32,18 +31,15 @@ export const editFile = defineTool({
   schema,
   async run(input, context) {
     const backupTag = digestOf(context.requestId('backup')).slice(0, 8);
-    const { text, textToStore } = await followCard(
-      context.approvalId ?? (await proposeEdit(input, backupTag, context)),
-      context,
-    );
+    const result = await throughGate({ plan: () => proposeEdit(input, backupTag, context) }, context);
     const note =
       `\n(An edit writes nothing if its checksum FAILED: the file had changed since it was read. ` +
       `One that writes keeps the old file as ${backupPathOf({ path: input.path, backupTag })}.)`;
-    return { text: text + note, textToStore };
+    return { ...result, text: result.text + note };
   },
 });
 
-async function proposeEdit(input: Input, backupTag: string, context: ToolContext): Promise<string> {
+async function proposeEdit(input: Input, backupTag: string, context: ToolContext): Promise<Plan> {
   const { machine, path, reason, check, sudo = false } = input;
   const { sha256, content } = await readFile(input, context);
   const plan: EditPlan = { path, sha256, backupTag, sudo, ...replaceText(content, input.old_text, input.new_text) };
@@ -54,7 +50,7 @@ async function proposeEdit(input: Input, backupTag: string, context: ToolContext
   const guard = check?.trim()
     ? Guard.create({ check, checkSecs: input.check_secs, rollback: buildUndoCommand(plan) })
     : undefined;
-  return postCard({ machine, command, reason, guard }, context);
+  return { machine, command, reason, guard };
 }
 
 /** The machine takes the checksum, since the content that arrives here has its secrets masked. */

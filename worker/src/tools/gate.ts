@@ -1,46 +1,78 @@
-import { hasCode, refused } from '@nythronix/kit/common/errors';
-import { pause } from '@nythronix/kit/client/running';
+import { type GatedWork, runGated } from '@nythronix/kit/client/runGated';
+import { refused } from '@nythronix/kit/common/errors';
 import type { Approval } from '@nythronix/proto/approval';
-import { Execution, type ExecRequest } from '@nythronix/proto/exec';
-import { awaitDecision, describeDecision, withToken } from './awaitDecision.ts';
+import { Execution, type ExecRequest, type RequestApprovalRequest } from '@nythronix/proto/exec';
+import { holdsMask } from '../secrets.ts';
+import { describeDecision } from './describeDecision.ts';
 import { describeExecution, describeFleetRun } from './describeExecution.ts';
 import type { ToolContext, ToolResult } from './tool.ts';
 
-/** An approval is not thrown away because the machine is reconnecting. */
-const OFFLINE_PATIENCE_MS = 60_000;
-const OFFLINE_RETRY_MS = 1000;
+export type Plan = Partial<Omit<RequestApprovalRequest, 'requestId' | 'taskId' | 'channelId'>>;
+
+interface ToolWork extends Partial<Pick<GatedWork<ToolResult>, 'attempt' | 'send'>> {
+  /** Not called if an earlier process posted the card. */
+  plan(): Plan | Promise<Plan>;
+}
 
 /** Runs a command on one machine and waits for its end. A refusal throws, whether the server or the agent gave it. */
 export async function execute(request: Partial<ExecRequest>, context: ToolContext): Promise<Execution> {
   const { plane, caller, taskId } = context;
   const { execution = Execution.create() } = await caller.call(plane.exec.exec, { ...request, taskId }, Infinity);
-  if (execution.state === 'EXECUTION_STATE_REFUSED') throw refused(execution.errorCode, execution.errorMessage);
+  if (execution.verdict === 'VERDICT_NOT_STARTED') throw refused(execution.errorCode, execution.errorMessage);
   return execution;
 }
 
-/** Waits for a card's decision, and carries out exactly what was approved. */
-export async function followCard(approvalId: string, context: ToolContext): Promise<ToolResult> {
-  const approval = await awaitDecision(approvalId, context);
-  const decision = describeDecision(approval);
-  if (approval.state !== 'APPROVAL_STATE_APPROVED') return { text: decision };
-  if (!approval.selfStarting) return describeExecution(await executeApproved(approval, context), decision);
-
-  const { plane, caller } = context;
-  const rollout = await caller.watch(plane.exec.watchRollout, { approvalId: approval.id }, ({ fleetRun }) =>
-    fleetRun?.state === 'FLEET_RUN_STATE_RUNNING' ? undefined : fleetRun,
+/** Does a tool's work, by way of a card if it needs one. Unless told how else, it runs the approved command. */
+export async function throughGate(work: ToolWork, context: ToolContext): Promise<ToolResult> {
+  const { plane, caller, taskId, approvalId } = context;
+  const gated = await runGated(
+    plane,
+    {
+      approvalId,
+      attempt: work.attempt,
+      async plan() {
+        if (context.followsDeclinedCard) throw skipped();
+        return { ...withoutMasks(await work.plan()), taskId, requestId: context.requestId('card') };
+      },
+      onCard: ({ id }) => context.noteCard(id),
+      send: work.send ?? ((approval, token) => runApproved(approval, token, context)),
+    },
+    { signal: caller.signal },
   );
-  return describeFleetRun(rollout, decision);
+  if (gated.kind === 'waiting') throw new Error('The wait for a card ended, although nothing asked it to.');
+  if (gated.kind === 'declined') return { text: describeDecision(gated.approval), isDeclined: true };
+
+  const decision = gated.approval ? describeDecision(gated.approval) : '';
+  const { text, textToStore } = gated.result;
+  return { text: decision + text, textToStore: textToStore && decision + textToStore };
 }
 
-async function executeApproved({ id, command, reason, targets }: Approval, context: ToolContext): Promise<Execution> {
-  const request = { requestId: context.requestId('approved'), machine: targets[0]?.machineId, command, reason };
-  const deadline = Date.now() + OFFLINE_PATIENCE_MS;
-  for (;;) {
-    try {
-      return await withToken(id, context, (token) => execute({ ...request, token }, context));
-    } catch (error) {
-      if (!hasCode(error, 'machine.offline') || Date.now() > deadline) throw error;
-      await pause(OFFLINE_RETRY_MS, context.caller.signal);
-    }
+async function runApproved(approval: Approval, token: string, context: ToolContext): Promise<ToolResult> {
+  const { plane, caller } = context;
+  const { id, command, reason, targets } = approval;
+  if (!approval.selfStarting) {
+    const requestId = context.requestId('approved');
+    const request = { requestId, machine: targets[0]?.machineId, command, reason, token };
+    return describeExecution(await execute(request, context));
   }
+  const rollout = await caller.watch(plane.exec.watchRollout, { approvalId: id }, ({ fleetRun }) =>
+    fleetRun?.state === 'FLEET_RUN_STATE_RUNNING' || fleetRun?.runningMachineNames.length ? undefined : fleetRun,
+  );
+  return describeFleetRun(rollout);
+}
+
+function skipped(): Error {
+  return refused(
+    'tool.skipped',
+    'Skipped, and nothing ran: an earlier change in the same reply was not approved. Read its result first.',
+  );
+}
+
+function withoutMasks(plan: Plan): Plan {
+  const texts = [plan.command, plan.guard?.check, plan.guard?.rollback, plan.skillCall?.argumentsJson];
+  if (!texts.some((text) => text && holdsMask(text))) return plan;
+  throw refused(
+    'tool.holds_mask',
+    'This holds a redaction mask, which would be written in place of the real value. Leave that value untouched.',
+  );
 }

@@ -3,10 +3,9 @@ import { classify } from '@nythronix/policy';
 import { Guard } from '@nythronix/proto/approval';
 import { FleetRun } from '@nythronix/proto/exec';
 import { z } from 'zod';
-import { postCard } from './awaitDecision.ts';
 import { describeExecution, describeFleetRun } from './describeExecution.ts';
 import { flag, machineField, reasonField, seconds } from './fields.ts';
-import { execute, followCard } from './gate.ts';
+import { execute, throughGate } from './gate.ts';
 import { defineTool, type ToolContext, type ToolResult } from './tool.ts';
 
 const schema = z.object({
@@ -28,20 +27,17 @@ export const runCommand = defineTool({
     'A change to many machines gets one approval, and rolls out from one canary.',
   schema,
   async run(input, context) {
-    if (context.approvalId) return followCard(context.approvalId, context);
     const { machine, command, reason, timeout_secs: timeoutSecs } = input;
     const plan = { ...(/[=*]/.test(machine) ? { selector: machine } : { machine }), command, reason, timeoutSecs };
-    try {
-      return await runAsRead(plan, context);
-    } catch (error) {
-      if (!hasCode(error, 'approval.required')) throw error;
-    }
-    // A person need not be called for a read that is only badly put.
-    const { canStayRead, reason: advice } = classify(command);
-    if (canStayRead && !context.isRepeat) {
-      return { text: `Not run. ${advice} If it must be exactly this, make the same call again to ask for approval.` };
-    }
-    return followCard(await postCard({ ...plan, guard: guardOf(input) }, context), context);
+    const attempt = (): Promise<ToolResult> =>
+      runAsRead(plan, context).catch((error: unknown) => {
+        if (!hasCode(error, 'approval.required') || context.isRepeat) throw error;
+        // A person need not be called for a read that is only badly put.
+        const { canStayRead, reason: advice } = classify(command);
+        if (!canStayRead) throw error;
+        return { text: `Not run. ${advice} If it must be exactly this, make the same call again to ask for approval.` };
+      });
+    return throughGate({ attempt, plan: () => ({ ...plan, guard: guardOf(input) }) }, context);
   },
 });
 

@@ -13,6 +13,8 @@ export interface ToolContext {
   approvalId?: string;
   /** The model has made this very call before, and seen its result. */
   isRepeat: boolean;
+  /** An earlier call of the same reply had a card that was not approved, so this one must post none. */
+  followsDeclinedCard: boolean;
   /** The same for this call in every process, so a replay does nothing twice. */
   requestId(purpose: string): string;
   noteCard(approvalId: string): Promise<void>;
@@ -22,6 +24,8 @@ export interface ToolResult {
   text: string;
   /** Stored in place of a text that only the model may see. */
   textToStore?: string;
+  /** Its card was rejected, expired or withdrawn. */
+  isDeclined?: boolean;
 }
 
 export interface Tool {

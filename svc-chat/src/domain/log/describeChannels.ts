@@ -24,6 +24,7 @@ export async function describeChannels(session: Session, rows: ChannelRow[], rea
     lastSequence,
     unreadCount: unread?.get(id) ?? 0,
     waitingCardCount: openRecords.filter(({ channelId, kind }) => channelId === id && kind === 'card').length,
+    runningChange: openRecords.some(({ channelId, kind, taskId }) => channelId === id && kind === 'change' && !taskId),
     workers: members
       .filter(({ channelId }) => channelId === id)
       .map((member) => ({

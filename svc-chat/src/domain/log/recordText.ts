@@ -1,4 +1,5 @@
 // The English line of a card, a trace or a fleet run, for search, memory and clients that draw no detail.
+import { ENGLISH, type Judged, verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
 import type { Approval, SkillCall } from '@nythronix/proto/approval';
 import type { Execution, FleetRun } from '@nythronix/proto/exec';
 
@@ -37,38 +38,32 @@ export function approvalText(approval: Approval): string {
     default:
       return last
         ? `${approvers} approved ${subject}. A second person must approve it too.${comment}`
-        : `Approval needed for ${subject}. Why: ${approval.reason}`;
+        : `Approval needed for ${subject}.${marksOf(approval)} Why: ${approval.reason}`;
   }
+}
+
+function marksOf({ targets, editedBy, retryOfId }: Approval): string {
+  const marks = [
+    targets.some(({ runAs }) => runAs === 'root') && ' It runs as root.',
+    retryOfId && ' It retries a halted rollout.',
+    editedBy && ` Edited by ${editedBy.name}.`,
+  ];
+  return marks.filter(Boolean).join('');
 }
 
 export function executionText(execution: Execution): string {
   const subject = subjectOf(execution, [execution.machineName]);
-  switch (execution.state) {
-    case 'EXECUTION_STATE_FINISHED':
-      return `Ran ${subject}: ${outcomeText(execution)}.`;
-    case 'EXECUTION_STATE_REFUSED':
-      return `Did not run ${subject}. ${execution.errorMessage}`.trim();
-    case 'EXECUTION_STATE_UNKNOWN':
-      return `The outcome of ${subject} is unknown: it may have run. ${execution.errorMessage}`.trim();
-    default:
-      return `Running ${subject}.`;
-  }
+  const why = verdictText(execution);
+  if (execution.verdict === 'VERDICT_UNSPECIFIED') return `Running ${subject}.`;
+  if (execution.state === 'EXECUTION_STATE_REFUSED') return `Did not run ${subject}. ${why}`.trim();
+  if (execution.verdict === 'VERDICT_UNKNOWN') return `The outcome of ${subject} is unknown. ${why}`;
+  const cut = execution.outcome?.truncated ? ', its output was cut' : '';
+  return `Ran ${subject}: ${resultText(execution)}${cut}. ${why}`.trim();
 }
 
-function outcomeText({ outcome, skillCall }: Execution): string {
-  const exitCode = outcome?.exitCode ?? 0;
-  if (skillCall) return exitCode === 0 ? 'it succeeded' : 'it failed';
-  const steps = outcome?.guardSteps ?? [];
-  const rollback = steps.find(({ kind }) => kind === 'GUARD_STEP_KIND_ROLLBACK');
-  const remarks = [
-    `exit code ${exitCode}`,
-    outcome?.timedOut && 'it hit its time limit',
-    outcome?.cancelled && 'it was cancelled',
-    outcome?.truncated && 'its output was cut',
-    steps.some((step) => step !== rollback && !step.passed) && 'its check failed',
-    rollback && (rollback.passed ? 'it was rolled back' : 'its rollback failed'),
-  ];
-  return remarks.filter(Boolean).join(', ');
+/** A line that is read as prose spells the exit code out. */
+export function resultText(judged: Judged): string {
+  return verdictLabel(judged, { ...ENGLISH, exit: (code) => `exit code ${code}` });
 }
 
 export function fleetRunText(run: FleetRun): string {

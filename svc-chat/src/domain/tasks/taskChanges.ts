@@ -27,6 +27,9 @@ function changesIn({ execution, fleetRun }: Message): TaskChange[] {
       command,
       state: 'EXECUTION_STATE_RUNNING',
       exitCode: 0,
+      verdict: 'VERDICT_UNSPECIFIED',
+      cause: '',
+      cancelledBy: undefined,
     })),
   ];
 }
@@ -40,5 +43,8 @@ function changesOf(sample: Execution, machineNames: string[]): TaskChange[] {
     command: actionOf(sample),
     state: sample.state,
     exitCode: sample.outcome?.exitCode ?? 0,
+    verdict: sample.verdict,
+    cause: sample.cause,
+    cancelledBy: sample.cancelledBy,
   }));
 }

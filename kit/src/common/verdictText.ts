@@ -1,0 +1,131 @@
+// Puts the server's verdict into words. Nothing here, or in any client, works a verdict out.
+import type { Execution, GuardStep, GuardStepKind, Halt } from '@nythronix/proto/exec';
+
+/** An execution, or the summary of one that a task's end or a rollout's halt carries. */
+export type Judged = Pick<Execution, 'verdict' | 'cause'> &
+  Partial<Pick<Execution, 'state' | 'cancelledBy' | 'outcome' | 'skillCall' | 'errorMessage' | 'timeoutSecs'>> & {
+    exitCode?: number;
+  };
+
+export const ENGLISH = {
+  starting: 'starting',
+  running: 'running',
+  stopping: 'stopping',
+  succeeded: 'succeeded',
+  failed: 'failed',
+  exit: (code: number): string => `exit ${code}`,
+  timedOut: 'timed out',
+  cancelled: (name?: string): string => (name ? `cancelled by ${name}` : 'cancelled'),
+  checkFailed: 'check failed',
+  rolledBack: 'rolled back',
+  rollbackFailed: 'rollback failed',
+  notStarted: 'did not run',
+  unknown: 'outcome unknown',
+  nothingWritten: 'nothing written',
+  interrupted: 'interrupted',
+
+  whyTimedOut: (secs?: number): string => `It was ended at its time limit${secs ? ` of ${secs} s` : ''}.`,
+  whyCancelled: (name?: string): string =>
+    `${name ? `${name} cancelled it` : 'It was cancelled'} while it ran, so it may be half done.`,
+  whyCancelledEarly: (name?: string): string =>
+    `${name ? `${name} cancelled it` : 'It was cancelled'} before it started.`,
+  whyFailedDespiteCheck: 'The command failed, although its check passed. Nothing was rolled back.',
+  whyNotRolledBack: 'Nothing was rolled back, so the change is still in place.',
+  whyRolledBack: 'The change was rolled back.',
+  whyRollbackFailed: 'The rollback failed, so the change is still in place, wholly or in part.',
+  whyUnknown: 'It may have run. Look at the machine before you try it again.',
+  failedSteps: {
+    GUARD_STEP_KIND_CHECK: 'The check failed.',
+    GUARD_STEP_KIND_CONNECTION: 'The machine could no longer reach the server.',
+  } as Partial<Record<GuardStepKind, string>>,
+  /** A cause that is not listed is told in the server's own sentence. */
+  causes: {
+    'agent.stopped': 'The agent was stopped while the command ran.',
+    'agent.restarted': 'The agent restarted while the command ran.',
+    'edit.file_changed': 'The file had changed, so nothing was written.',
+    'edit.not_written': 'The edit could not be written, so the file is as it was.',
+    'rollback.overdue': 'The rollback was over an hour late, so it needs a new approval.',
+  } as Record<string, string>,
+
+  haltedAt: (machine: string, verdict: string): string => `It halted at ${machine}: ${verdict}.`,
+  haltedBy: (name: string): string => `${name} said to start no more.`,
+  stoppedBy: (name: string): string => `${name} stopped it.`,
+};
+export type VerdictPhrases = typeof ENGLISH;
+
+/** The verdict in a word or two. Where a command simply ran to its end, that is its exit code. */
+export function verdictLabel(judged: Judged, phrases: VerdictPhrases = ENGLISH): string {
+  const { verdict, cause, state, cancelledBy } = judged;
+  const exitCode = judged.skillCall ? undefined : (judged.outcome?.exitCode ?? judged.exitCode);
+  switch (verdict) {
+    case 'VERDICT_SUCCEEDED':
+      return exitCode === undefined ? phrases.succeeded : phrases.exit(exitCode);
+    case 'VERDICT_FAILED':
+      if (cause.startsWith('edit.')) return phrases.nothingWritten;
+      if (cause.startsWith('agent.')) return phrases.interrupted;
+      return exitCode ? phrases.exit(exitCode) : phrases.failed;
+    case 'VERDICT_TIMED_OUT':
+      return phrases.timedOut;
+    case 'VERDICT_CANCELLED':
+      return phrases.cancelled(cancelledBy?.name);
+    case 'VERDICT_CHECK_FAILED':
+      return phrases.checkFailed;
+    case 'VERDICT_ROLLED_BACK':
+      return phrases.rolledBack;
+    case 'VERDICT_ROLLBACK_FAILED':
+      return phrases.rollbackFailed;
+    case 'VERDICT_NOT_STARTED':
+      return phrases.notStarted;
+    default:
+      if (state === 'EXECUTION_STATE_PENDING') return phrases.starting;
+      if (state === 'EXECUTION_STATE_RUNNING') return cancelledBy ? phrases.stopping : phrases.running;
+      // A task's end that was logged before there were verdicts has only the exit code.
+      return verdict === 'VERDICT_UNSPECIFIED' && state === 'EXECUTION_STATE_FINISHED' && exitCode !== undefined
+        ? phrases.exit(exitCode)
+        : phrases.unknown;
+  }
+}
+
+/** What happened and what it left behind, in sentences. Empty where the exit code says it all. */
+export function verdictText(judged: Judged, phrases: VerdictPhrases = ENGLISH): string {
+  const { verdict, cause, outcome, errorMessage } = judged;
+  const steps = outcome?.guardSteps ?? [];
+  const why = Object.hasOwn(phrases.causes, cause) ? phrases.causes[cause] : errorMessage;
+  const sentences = [
+    verdict === 'VERDICT_CANCELLED' && !outcome ? '' : why,
+    ...steps.map(({ kind, passed }) => (passed ? '' : phrases.failedSteps[kind])),
+    consequenceOf(judged, steps, phrases),
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function consequenceOf(judged: Judged, steps: GuardStep[], phrases: VerdictPhrases): string {
+  switch (judged.verdict) {
+    case 'VERDICT_FAILED':
+      if (steps.length === 0 || judged.cause.startsWith('edit.')) return '';
+      return steps.every(({ passed }) => passed) ? phrases.whyFailedDespiteCheck : phrases.whyNotRolledBack;
+    case 'VERDICT_TIMED_OUT':
+      return phrases.whyTimedOut(judged.timeoutSecs);
+    case 'VERDICT_CANCELLED': {
+      const hadStarted = judged.state !== 'EXECUTION_STATE_REFUSED';
+      return (hadStarted ? phrases.whyCancelled : phrases.whyCancelledEarly)(judged.cancelledBy?.name);
+    }
+    case 'VERDICT_CHECK_FAILED':
+      return phrases.whyNotRolledBack;
+    case 'VERDICT_ROLLED_BACK':
+      return phrases.whyRolledBack;
+    case 'VERDICT_ROLLBACK_FAILED':
+      return phrases.whyRollbackFailed;
+    case 'VERDICT_UNKNOWN':
+      return phrases.whyUnknown;
+    default:
+      return '';
+  }
+}
+
+/** Why a rollout halted. Undefined if the halt is of a kind, or lacks a name, that these phrases cannot tell. */
+export function haltText(halt: Halt | undefined, phrases: VerdictPhrases = ENGLISH): string | undefined {
+  if (halt?.code === 'rollout.machine_failed') return phrases.haltedAt(halt.machineName, verdictLabel(halt, phrases));
+  if (!halt?.actor) return undefined;
+  return (halt.code === 'rollout.stopped' ? phrases.stoppedBy : phrases.haltedBy)(halt.actor.name);
+}
