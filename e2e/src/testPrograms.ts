@@ -8,6 +8,7 @@ const SOURCES = {
     },
   },
   nginx: { debian: { packages: ['nginx'], path: 'usr/sbin/nginx' }, condaForge: ['nginx'] },
+  caddy: { debian: { packages: ['caddy'], path: 'usr/bin/caddy' }, condaForge: ['caddy'] },
   promtool: {
     debian: { packages: ['prometheus'], path: 'usr/bin/promtool' },
     byHand: { packages: { brew: 'prometheus' } },

@@ -23,7 +23,7 @@ import { openGrpcPort } from './door/grpcPort.ts';
 import { openHttpPort } from './door/httpPort.ts';
 import { addReflection } from './door/reflection.ts';
 import { routingTable } from './door/routingTable.ts';
-import { serverCertificate } from './door/serverCertificate.ts';
+import { cabinetCertificate, serverCertificate } from './door/serverCertificate.ts';
 import { redirectUrl, signOnRoute } from './door/signOnRoute.ts';
 import { visitorReader } from './door/visitorHeaders.ts';
 import { webBridge } from './door/webBridge.ts';
@@ -49,7 +49,8 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
   const identity = buildIdentity(platform, credentials, settings, redirectUrl(publicUrl));
   const authenticator = new Authenticator(platform, settings.NYX_SUPERVISOR_TOKEN, log);
   const cookie = new BrowserCookie(publicUrl, 'nyx_session', 'strict');
-  const installer = createInstaller(settings);
+  const httpsCertificate = cabinetCertificate(settings, certificate);
+  const installer = createInstaller(settings, httpsCertificate?.isPrivate === true);
   const visitorOf = visitorReader(settings.NYX_TRUSTED_PROXIES);
 
   const service = await platform.serve(
@@ -69,7 +70,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
     ],
   );
 
-  const routes = routingTable(platform.mesh, settings.NYX_LISTEN);
+  const routes = routingTable(platform.mesh, settings.NYX_LISTEN, log);
   const limits = new CallLimits(settings);
   const door = new Door({ routes, authenticator, limits, visitorOf, meshSecret, log });
   const httpRoutes = [
@@ -80,12 +81,13 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
     installer.route,
     ...(settings.NYX_WEB_DIR ? [cabinet(settings.NYX_WEB_DIR)] : []),
   ];
-  const ports = [await openGrpcPort(door, certificate, settings, log), await openHttpPort(httpRoutes, settings, log)];
+  const ports = [await openGrpcPort(door, certificate, settings, log), await openHttpPort(httpRoutes, httpsCertificate, settings, log)];
 
   return {
     async stop() {
-      await door.stop();
-      await Promise.all(ports.map((port) => port.stop()));
+      // Callers are sent elsewhere at once, while their open calls finish.
+      const drained = door.stop();
+      await Promise.all(ports.map((port) => port.stop(drained)));
       await service.stop();
     },
   };

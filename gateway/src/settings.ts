@@ -1,8 +1,10 @@
 import { isIPv6 } from 'node:net';
+import { isLoopback } from '@nythronix/kit/client/gatewayClient';
 import {
   listSetting,
   numberSetting,
   serviceSettings,
+  SettingsError,
   switchSetting,
   textSetting,
 } from '@nythronix/kit/client/settings';
@@ -15,6 +17,10 @@ export const certificateSettings = z.object({
     .optional()
     .describe('A public certificate chain for the gRPC port, in PEM. Unset: the private CA issues one.'),
   NYX_TLS_KEY: textSetting.optional().describe('The private key of NYX_TLS_CERT, in PEM.'),
+  NYX_TLS_CABINET_CERT: textSetting
+    .optional()
+    .describe("A certificate chain for the cabinet, in PEM. It turns NYX_TLS_CABINET on. Unset: the gRPC port's."),
+  NYX_TLS_CABINET_KEY: textSetting.optional().describe('The private key of NYX_TLS_CABINET_CERT, in PEM.'),
 });
 
 export const settingsSchema = serviceSettings.extend({
@@ -42,6 +48,8 @@ export const settingsSchema = serviceSettings.extend({
     .describe("The supervisor's credential. Unset: no supervisor is let in."),
   NYX_WEB_DIR: textSetting.optional().describe("The cabinet's static export."),
   NYX_AGENT_DIST_DIR: textSetting.default('dist/agent').describe("The agent's bundle and its install script."),
+  NYX_TLS_CABINET: switchSetting.describe('Serve the cabinet by HTTPS on NYX_PORT. It needs an https:// NYX_PUBLIC_URL.'),
+  NYX_ALLOW_HTTP: switchSetting.describe('Serve the cabinet by plain HTTP beyond loopback. Passwords then travel in clear.'),
   ...certificateSettings.shape,
   NYX_TLS_NAMES: listSetting
     .default([])
@@ -87,8 +95,21 @@ export type Settings = GivenSettings & { NYX_PUBLIC_URL: string; NYX_PUBLIC_GRPC
 export function withPublicAddresses(given: GivenSettings): Settings {
   const host = ['0.0.0.0', '::'].includes(given.NYX_HOST) ? 'localhost' : given.NYX_HOST;
   const url = new URL(given.NYX_PUBLIC_URL ?? `http://${isIPv6(host) ? `[${host}]` : host}:${given.NYX_PORT}`);
+  const hasTls = given.NYX_TLS_CABINET || Boolean(given.NYX_TLS_CABINET_CERT ?? given.NYX_TLS_CABINET_KEY);
+  if (hasTls && url.protocol !== 'https:') {
+    throw new SettingsError(
+      `NYX_PUBLIC_URL: the cabinet is served by HTTPS, so it must look like https://nythronix.example.com:${given.NYX_PORT}`,
+    );
+  }
+  if (url.protocol === 'http:' && !isLoopback(url.host) && !given.NYX_ALLOW_HTTP) {
+    throw new SettingsError(
+      `NYX_PUBLIC_URL: at ${url.origin} passwords would cross the network in clear. Make it https://, with ` +
+        'NYX_TLS_CABINET=true or a proxy in front. To keep plain HTTP, set NYX_ALLOW_HTTP=true.',
+    );
+  }
   return {
     ...given,
+    NYX_TLS_CABINET: hasTls,
     NYX_PUBLIC_URL: url.origin,
     NYX_PUBLIC_GRPC_ADDRESS: given.NYX_PUBLIC_GRPC_ADDRESS ?? `${url.hostname}:${given.NYX_GRPC_PORT}`,
   };

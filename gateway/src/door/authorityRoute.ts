@@ -5,6 +5,7 @@ import type { ServerCertificate } from './serverCertificate.ts';
 export function authorityRoute({ authority }: ServerCertificate): HttpRoute {
   return {
     prefix: '/ca.pem',
+    allowsPlainHttp: true,
     handle: (_request, response) =>
       authority
         ? answerText(response, 200, authority)

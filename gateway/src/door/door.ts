@@ -96,8 +96,10 @@ export class Door implements Running {
       { method, requestId, caller: principal.id, organizationId: principal.organizationId },
       'call admitted',
     );
-    const upstream = await route.upstream.request(this.headersFor(call, route, principal, requestId));
-    relay.connect(upstream.once('response', endTurn), {
+    await relay.connect({
+      open: async () =>
+        (await route.upstream.request(this.headersFor(call, route, principal, requestId))).once('response', endTurn),
+      isRepeatable: route.isRepeatable === true,
       maxMessageBytes: route.access.anyone ? MAX_ANONYMOUS_MESSAGE_BYTES : MAX_MESSAGE_BYTES,
       requestStream: route.requestStream,
     });

@@ -9,7 +9,7 @@ import {
 import { createServer as createTcpServer, type Socket } from 'node:net';
 import { forbidden } from '@nythronix/kit/common/errors';
 import type { Logger } from '@nythronix/kit/client/log';
-import { repeat, type Running } from '@nythronix/kit/client/running';
+import { repeat } from '@nythronix/kit/client/running';
 import ipaddr from 'ipaddr.js';
 import { HOUR_MS } from '../domain/durations.ts';
 import type { Settings } from '../settings.ts';
@@ -18,22 +18,22 @@ import { GrpcCall } from './grpcCall.ts';
 import { HandshakeQueue } from './handshakeQueue.ts';
 import { trailersOf } from './incomingCall.ts';
 import { keepAlive } from './keepAlive.ts';
+import type { PublicPort } from './publicPort.ts';
 import type { ServerCertificate } from './serverCertificate.ts';
+import { HANDSHAKE_TIMEOUT_MS, sortByFirstByte } from './sortByFirstByte.ts';
 
-const TLS_HANDSHAKE_BYTE = 0x16;
-const HANDSHAKE_TIMEOUT_MS = 30_000;
 /** A whole fleet reconnects at once after a restart. */
 const BACKLOG = 4096;
 const CLOSE_GRACE_MS = 500;
 const HTTP2_OPTIONS = { maxSessionMemory: 256, settings: { maxConcurrentStreams: 2000, maxHeaderListSize: 16_384 } };
 
-/** One port for gRPC with and without TLS. A connection's first byte tells which it is. */
+/** One port for gRPC with and without TLS. */
 export async function openGrpcPort(
   door: Door,
   certificate: ServerCertificate,
   settings: Settings,
   log: Logger,
-): Promise<Running> {
+): Promise<PublicPort> {
   const sockets = new Set<Socket>();
   const sessions = new Set<ServerHttp2Session>();
   const secure = createSecureServer({
@@ -68,17 +68,12 @@ export async function openGrpcPort(
   const listener = createTcpServer({ noDelay: true }, (socket) => {
     const peer = peerOf(socket);
     sockets.add(socket);
-    const timer = setTimeout(() => socket.destroy(), HANDSHAKE_TIMEOUT_MS);
-    socket.on('error', () => socket.destroy());
     socket.once('close', () => {
       sockets.delete(socket);
       handshakes.endTurn(peer);
-      clearTimeout(timer);
     });
-    socket.once('data', (first: Buffer) => {
-      clearTimeout(timer);
-      socket.pause().unshift(first);
-      if (first[0] !== TLS_HANDSHAKE_BYTE) return void plain.emit('connection', socket);
+    sortByFirstByte(socket, (isTls) => {
+      if (!isTls) return void plain.emit('connection', socket);
       handshakes.add({
         peer,
         begin: () => (socket.destroyed ? handshakes.endTurn(peer) : secure.emit('connection', socket)),
@@ -93,9 +88,10 @@ export async function openGrpcPort(
   );
 
   return {
-    async stop() {
+    async stop(drained) {
       const closed = once(listener.close(), 'close');
       for (const session of sessions) session.close();
+      await drained;
       const timer = setTimeout(() => sockets.forEach((socket) => socket.destroy()), CLOSE_GRACE_MS);
       await Promise.all([closed, renewal.stop()]);
       clearTimeout(timer);

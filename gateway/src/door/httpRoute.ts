@@ -3,6 +3,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 /** Serves the paths that start with a prefix, on the HTTP port. The first route that matches is used. */
 export interface HttpRoute {
   prefix: string;
+  /** No password passes through it, so it answers without TLS under any settings. */
+  allowsPlainHttp?: boolean;
   handle(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void> | void;
 }
 

@@ -8,7 +8,14 @@ import { type IncomingCall, trailersOf } from './incomingCall.ts';
 const RESPONSE_HEADERS = ['grpc-encoding', 'grpc-accept-encoding', 'set-cookie'];
 const TRAILERS = ['grpc-status', 'grpc-message', 'grpc-status-details-bin', ERROR_CODE_TRAILER];
 
-export interface RequestLimits {
+/** An upgrade can stop one replica after another under a long call. */
+const MAX_RESENDS = 5;
+
+export interface Destination {
+  /** Begins the call at a replica that takes calls. */
+  open(): Promise<ClientHttp2Stream>;
+  /** Sending the request twice does no more than sending it once. */
+  isRepeatable: boolean;
   maxMessageBytes: number;
   requestStream: boolean;
 }
@@ -32,6 +39,10 @@ export class Relay {
   private readonly call: IncomingCall;
   private readonly onEnd: (() => void)[] = [];
   private upstream: ClientHttp2Stream | undefined;
+  /** A one-message request, kept until its answer begins in case another replica must have it. */
+  private kept: Buffer[] | undefined;
+  private isRequestWhole = false;
+  private resends = 0;
 
   constructor(call: IncomingCall) {
     const givenId = String(call.headers[REQUEST_ID_HEADER] ?? '');
@@ -49,22 +60,31 @@ export class Relay {
     else this.onEnd.push(release);
   }
 
-  connect(upstream: ClientHttp2Stream, limits: RequestLimits): void {
-    if (this.isOver) return upstream.close(constants.NGHTTP2_CANCEL);
-    this.upstream = upstream;
-    this.passRequest(upstream, limits);
-    this.passResponse(upstream);
+  async connect(destination: Destination): Promise<void> {
+    if (!destination.requestStream) this.kept = [];
+    await this.attach(destination);
+    if (!this.isOver) this.passRequest(destination);
   }
 
   fail(error: NyxError): void {
     if (!this.isOver) this.end(trailersOf(error));
   }
 
-  private passRequest(upstream: ClientHttp2Stream, { maxMessageBytes, requestStream }: RequestLimits): void {
+  private async attach(destination: Destination): Promise<void> {
+    const upstream = await destination.open();
+    if (this.isOver) return upstream.close(constants.NGHTTP2_CANCEL);
+    this.upstream = upstream;
+    upstream.on('drain', () => this.call.request.resume());
+    for (const chunk of this.kept ?? []) upstream.write(chunk);
+    if (this.isRequestWhole) upstream.end();
+    this.passResponse(upstream, destination);
+  }
+
+  private passRequest({ maxMessageBytes, requestStream }: Destination): void {
     const { request } = this.call;
     const frames = new FrameCounter();
     request.on('data', (chunk: Buffer) => {
-      if (this.isOver || !upstream.writable) return;
+      if (this.isOver) return;
       frames.add(chunk);
       if (frames.largestBytes > maxMessageBytes) {
         this.fail(
@@ -75,13 +95,14 @@ export class Relay {
         );
       } else if (frames.count > 1 && !requestStream) {
         this.fail(invalid('request.invalid', 'This call takes one message.'));
-      } else if (!upstream.write(chunk)) {
-        request.pause();
+      } else {
+        this.kept?.push(chunk);
+        if (this.upstream?.writable && !this.upstream.write(chunk)) request.pause();
       }
     });
-    upstream.on('drain', () => request.resume());
     const finish = (): void => {
-      if (frames.isBetweenFrames && (requestStream || frames.count === 1)) upstream.end();
+      this.isRequestWhole = frames.isBetweenFrames && (requestStream || frames.count === 1);
+      if (this.isRequestWhole) this.upstream?.end();
       else this.fail(invalid('request.invalid', 'The request ended before its message did.'));
     };
     // An empty request may have ended while its caller was being authenticated.
@@ -89,10 +110,12 @@ export class Relay {
     else request.once('end', finish);
   }
 
-  private passResponse(upstream: ClientHttp2Stream): void {
+  private passResponse(upstream: ClientHttp2Stream, destination: Destination): void {
     const { call } = this;
+    const { session } = upstream;
     let trailers: OutgoingHttpHeaders | undefined;
     upstream.once('response', (headers) => {
+      this.kept = undefined;
       if (headers['grpc-status'] !== undefined) this.end(pick(headers, TRAILERS));
       else if (!this.isOver) call.begin(pick(headers, RESPONSE_HEADERS));
     });
@@ -102,8 +125,22 @@ export class Relay {
     call.response.on('drain', () => upstream.resume());
     // Trailers can overtake messages that a slow client has yet to take.
     upstream.once('trailers', (received: IncomingHttpHeaders) => (trailers = pick(received, TRAILERS)));
-    upstream.once('end', () => (trailers ? this.end(trailers) : this.fail(serviceAway())));
-    upstream.once('close', () => this.isOver || this.fail(serviceAway()));
+    const onCut = (): void => {
+      if (this.isOver || this.upstream !== upstream) return;
+      const wasUnread = upstream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
+      // Only after an orderly stop: a request that crashed one replica must not go on to the rest.
+      if (wasUnread || (destination.isRepeatable && session?.closed)) this.resend(destination);
+      else this.fail(serviceAway());
+    };
+    upstream.once('end', () => (trailers ? this.end(trailers) : onCut()));
+    upstream.once('close', onCut);
+  }
+
+  private resend(destination: Destination): void {
+    if (!this.kept || ++this.resends > MAX_RESENDS) return this.fail(serviceAway());
+    this.upstream = undefined;
+    this.call.request.resume();
+    this.attach(destination).catch(() => this.fail(serviceAway()));
   }
 
   private end(trailers: OutgoingHttpHeaders): void {

@@ -1,9 +1,10 @@
 import { lookup } from 'node:dns/promises';
 import type { ClientHttp2Stream, OutgoingHttpHeaders } from 'node:http2';
 import type { NetConnectOpts } from 'node:net';
+import type { Logger } from '@nythronix/kit/client/log';
+import { RESOLVE_INTERVAL_MS } from '@nythronix/kit/service/polledDns';
 import { UpstreamConnection } from './upstreamConnection.ts';
 
-const RESOLVE_INTERVAL_MS = 2000;
 const AVOID_FAILED_MS = 3000;
 
 class Replica {
@@ -32,12 +33,16 @@ export class Upstream {
   private readonly address: string;
   private replicas = new Map<string, Replica>();
   private resolving: Promise<void> | undefined;
-  private resolvedAtMs = 0;
+  private readonly timer: NodeJS.Timeout;
   private turn = 0;
 
   /** As gRPC writes it: host:port, unix:/path, or ipv4:address:port,address:port. */
-  constructor(address: string) {
+  constructor(address: string, log: Logger) {
     this.address = address;
+    // Also while no call comes, or the first one after an upgrade would know only replicas that are gone.
+    this.timer = setInterval(() => {
+      this.resolve().catch((err: unknown) => log.debug({ err, address }, 'look-up failed; the known addresses stay'));
+    }, RESOLVE_INTERVAL_MS).unref();
   }
 
   /** Nothing has been sent to a replica that did not accept, so the next one is tried. */
@@ -55,14 +60,12 @@ export class Upstream {
   }
 
   close(): void {
+    clearInterval(this.timer);
     for (const replica of this.replicas.values()) replica.close();
   }
 
   private async inTurn(): Promise<Replica[]> {
     if (this.replicas.size === 0) await this.resolve();
-    // The known addresses serve meanwhile, and stay if the name server is away.
-    else if (Date.now() - this.resolvedAtMs > RESOLVE_INTERVAL_MS) this.resolve().catch(() => undefined);
-
     const all = [...this.replicas.values()];
     const first = this.turn++ % all.length;
     const hasFailed = ({ failedAtMs }: Replica): number => Number(Date.now() - failedAtMs < AVOID_FAILED_MS);
@@ -70,7 +73,6 @@ export class Upstream {
   }
 
   private resolve(): Promise<void> {
-    this.resolvedAtMs = Date.now();
     this.resolving ??= targetsOf(this.address)
       .then((targets) => {
         const named = targets.map((target) => [JSON.stringify(target), target] as const);

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import {
   type ClientHttp2Session,
   type ClientHttp2Stream,
@@ -35,7 +34,11 @@ export class UpstreamConnection {
       peerMaxConcurrentStreams: CANCEL_BUDGET,
     });
     const timer = setTimeout(() => this.session.destroy(new Error('It did not accept in time.')), CONNECT_TIMEOUT_MS);
-    this.ready = once(this.session, 'connect').finally(() => clearTimeout(timer));
+    // The kernel also accepts connections that a stopping server will never read. Its settings show that it does.
+    this.ready = new Promise((resolve, reject) => {
+      this.session.once('remoteSettings', resolve).once('error', reject);
+      this.session.once('close', () => reject(new Error('It closed the connection.')));
+    }).finally(() => clearTimeout(timer));
     // Each of its streams reports the failure.
     this.session.on('error', () => undefined).once('close', onClose);
     this.session.once('connect', () => {

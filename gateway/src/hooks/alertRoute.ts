@@ -48,6 +48,7 @@ export function alertRoute(mesh: Mesh, limits: CallLimits, visitorOf: VisitorRea
 
   return {
     prefix: PREFIX,
+    allowsPlainHttp: true,
     async handle(request, response, url) {
       if (request.method !== 'POST' && request.method !== 'PUT') {
         const error = { code: 'request.invalid', message: 'Send alerts here with POST.' };

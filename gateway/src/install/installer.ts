@@ -24,8 +24,11 @@ type InstallerSettings = Pick<Settings, 'NYX_AGENT_DIST_DIR' | 'NYX_PUBLIC_URL' 
  * Serves the install script and the agent. The self-contained build is the bundle with the Node that the gateway itself
  * runs on, so there is one wherever the gateway runs, with nothing more to build or ship.
  */
-export function createInstaller(settings: InstallerSettings): Installer {
-  const { NYX_AGENT_DIST_DIR: folder, NYX_PUBLIC_URL: url, NYX_PUBLIC_GRPC_ADDRESS: server } = settings;
+export function createInstaller(settings: InstallerSettings, hasPrivateCertificate: boolean): Installer {
+  const { NYX_AGENT_DIST_DIR: folder, NYX_PUBLIC_GRPC_ADDRESS: server } = settings;
+  const { hostname, port } = new URL(settings.NYX_PUBLIC_URL);
+  // curl would refuse the private CA. The same port answers plain HTTP, where checksums vouch for the files.
+  const url = hasPrivateCertificate ? `http://${hostname}:${port || 443}` : settings.NYX_PUBLIC_URL;
   const bundle = { [resolve(folder, BUNDLE)]: BUNDLE };
   const buildName = `linux-${machine()}`;
   const archives = new Map([['bundle', new AgentArchive(bundle)]]);
@@ -46,6 +49,7 @@ export function createInstaller(settings: InstallerSettings): Installer {
   return {
     route: {
       prefix: '/install/',
+      allowsPlainHttp: true,
       async handle({ method }, response, { pathname }) {
         if (method !== 'GET' && method !== 'HEAD') return answerText(response, 405, 'Only GET is served.');
         const archive = archives.get(ARCHIVE_PATH.exec(pathname)?.[1] ?? '');

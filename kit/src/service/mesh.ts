@@ -2,6 +2,7 @@ import { Channel, ChannelCredentials } from '@grpc/grpc-js';
 import { type Client, type CompatServiceDefinition, createClientFactory } from 'nice-grpc';
 import { currentRequestId, REQUEST_ID_HEADER } from '../client/log.ts';
 import { type Principal, PRINCIPAL_HEADER, servicePrincipal, signPrincipal } from './principal.ts';
+import { withPolledDns } from './polledDns.ts';
 import type { ServiceSettings } from '../client/settings.ts';
 import { callWith, type Deadline, KEEPALIVE_OPTIONS } from '../client/transport.ts';
 
@@ -70,14 +71,14 @@ export class Mesh {
     const channel =
       this.channels.get(address) ??
       // nice-grpc's createChannel would add a port to a socket's path.
-      new Channel(address, ChannelCredentials.createInsecure(), {
+      new Channel(withPolledDns(address), ChannelCredentials.createInsecure(), {
         ...KEEPALIVE_OPTIONS,
         'grpc.enable_http_proxy': 0,
         'grpc.enable_channelz': 0,
-        'grpc.enable_retries': 0,
+        // With no retry policy, this repeats only a call that a stopping replica refused unread.
+        'grpc.enable_retries': 1,
         'grpc.initial_reconnect_backoff_ms': 100,
         'grpc.max_reconnect_backoff_ms': 1000,
-        'grpc.dns_min_time_between_resolutions_ms': 2000,
         'grpc.max_receive_message_length': 16 * 2 ** 20,
         'grpc.service_config': JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
       });
