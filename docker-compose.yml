@@ -26,6 +26,15 @@ x-service-settings: &service-settings
   NYX_PUBLIC_URL: &public-url ${NYX_PUBLIC_URL:-http://localhost:${NYX_PORT:-8080}}
   NYX_LOG_LEVEL: ${NYX_LOG_LEVEL:-info}
 
+# For whatever calls outside: workers, single sign-on and notifiers.
+x-outside-settings: &outside-settings
+  HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
+  HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
+  NO_PROXY: gateway,litellm,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
+  NODE_EXTRA_CA_CERTS: ${NODE_EXTRA_CA_CERTS:+/certificates/extra-ca.pem}
+x-extra-ca: &extra-ca ${NODE_EXTRA_CA_CERTS:-/dev/null}:/certificates/extra-ca.pem:ro
+x-engine-host: &engine-host ['host.docker.internal:host-gateway']
+
 x-service: &service
   <<: *product
   restart: unless-stopped
@@ -92,6 +101,10 @@ services:
   svc-chat:
     <<: *service
     command: [node, dist/svc-chat.mjs]
+    environment:
+      <<: [*service-settings, *outside-settings]
+    volumes: ['mesh-secrets:/secrets/mesh:ro', *extra-ca]
+    extra_hosts: *engine-host
     networks: [mesh, outside]
 
   svc-approval:
@@ -114,13 +127,17 @@ services:
     <<: *service
     command: [node, dist/gateway.mjs]
     environment:
-      <<: *service-settings
+      <<: [*service-settings, *outside-settings]
       # Only `provision` and `docker compose exec` call it, and workers must not.
       NYX_LISTEN: 127.0.0.1:7000
       NYX_HOST: 0.0.0.0
       NYX_PORT: '8080'
       NYX_GRPC_PORT: ${NYX_GRPC_PORT:-50051}
       NYX_PUBLIC_GRPC_ADDRESS: ${NYX_PUBLIC_GRPC_ADDRESS:-}
+      NYX_ALLOW_HTTP: ${NYX_ALLOW_HTTP:-}
+      NYX_TLS_CABINET: ${NYX_TLS_CABINET:-}
+      NYX_TLS_CABINET_CERT_FILE: ${NYX_TLS_CABINET_CERT_FILE:+/certificates/cabinet.pem}
+      NYX_TLS_CABINET_KEY_FILE: ${NYX_TLS_CABINET_KEY_FILE:+/certificates/cabinet.key}
       NYX_TLS_AT_PROXY: ${NYX_TLS_AT_PROXY:-}
       NYX_TRUSTED_PROXIES: ${NYX_TRUSTED_PROXIES:-}
       NYX_TLS_NAMES: gateway,${NYX_TLS_NAMES:-}
@@ -133,7 +150,13 @@ services:
     ports:
       - ${NYX_HOST:-127.0.0.1}:${NYX_PORT:-8080}:8080
       - ${NYX_HOST:-127.0.0.1}:${NYX_GRPC_PORT:-50051}:${NYX_GRPC_PORT:-50051}
-    volumes: ['mesh-secrets:/secrets/mesh:ro', 'supervisor-secrets:/secrets/supervisor:ro']
+    volumes:
+      - mesh-secrets:/secrets/mesh:ro
+      - supervisor-secrets:/secrets/supervisor:ro
+      - ${NYX_TLS_CABINET_CERT_FILE:-/dev/null}:/certificates/cabinet.pem:ro
+      - ${NYX_TLS_CABINET_KEY_FILE:-/dev/null}:/certificates/cabinet.key:ro
+      - *extra-ca
+    extra_hosts: *engine-host
     networks: [mesh, workers, outside]
 
   authority:
@@ -152,6 +175,7 @@ services:
     user: root
     cap_add: [DAC_READ_SEARCH]
     environment:
+      <<: *outside-settings
       NYX_SERVER: gateway:${NYX_GRPC_PORT:-50051}
       NYX_CA_FILE: /secrets/supervisor/ca.pem
       NYX_SUPERVISOR_TOKEN_FILE: /secrets/supervisor/token
@@ -175,6 +199,7 @@ services:
       - supervisor-secrets:/secrets/supervisor:ro
       # The folder, because a mounted file can neither be missing nor be replaced by an editor.
       - .:/project:ro
+      - *extra-ca
     networks: [mesh]
     depends_on:
       authority: { condition: service_completed_successfully }
@@ -220,7 +245,22 @@ services:
     environment:
       LITELLM_MASTER_KEY: ${LITELLM_API_KEY:-}
     volumes: ['./litellm:/config:ro']
+    extra_hosts: *engine-host
     networks: [workers]
+
+  caddy:
+    profiles: [caddy]
+    image: caddy:2
+    # Caddy would take a last slash for a path, and serve that page alone.
+    command: [sh, -c, 'SITE=$${SITE%/} exec caddy run --config /etc/caddy/Caddyfile']
+    restart: unless-stopped
+    logging: *logging
+    environment:
+      SITE: *public-url
+      GATEWAY: gateway:8080
+    ports: ['80:80', '443:443']
+    volumes: ['./deploy/Caddyfile:/etc/caddy/Caddyfile:ro', 'caddy:/data']
+    networks: [outside]
 
 networks:
   mesh: { internal: true }
@@ -236,3 +276,4 @@ volumes:
   supervisor-secrets:
   mysql:
   redis:
+  caddy:

@@ -10,6 +10,8 @@ image:
 
 # Required: where people open the cabinet, such as https://nythronix.example.com.
 publicUrl: ''
+# Accepts an http:// publicUrl. Passwords then cross the network in clear.
+allowHttp: false
 # Where agents and nyx connect, as host:port. Empty: the host of publicUrl and grpc.port.
 publicGrpcAddress: ''
 # self-hosted or saas.
@@ -57,8 +59,24 @@ supervisor:
 resources:
   requests: { cpu: 100m, memory: 192Mi }
   limits: { memory: 512Mi }
+# For every pod, workers included.
 nodeSelector: {}
 tolerations: []
+
+# How long the cluster's DNS may give an old answer: CoreDNS's `cache`, plus any node-local cache.
+# An upgrade waits this long for callers to find a new pod, and again for them to forget an old one.
+dnsCacheSeconds: 30
+
+# The way out for workers, notifiers and single sign-on. Workers also need a rule in networkPolicy.workerEgress.
+proxy:
+  # Such as http://proxy.example.com:3128.
+  url: ''
+  # In its place, for a URL with a password: a Secret with the key url.
+  secret: ''
+  # Hosts and domains that are reached directly, beside the cluster's own Services.
+  noProxy: []
+# A ConfigMap with the key ca.pem: private CAs for workers, notifiers and single sign-on to trust.
+extraCaConfigMap: ''
 
 workers:
   # Whoever may create pods in a namespace can read its Secrets, so workers have their own.

@@ -81,7 +81,10 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
     installer.route,
     ...(settings.NYX_WEB_DIR ? [cabinet(settings.NYX_WEB_DIR)] : []),
   ];
-  const ports = [await openGrpcPort(door, certificate, settings, log), await openHttpPort(httpRoutes, httpsCertificate, settings, log)];
+  const ports = [
+    await openGrpcPort(door, certificate, settings, log),
+    await openHttpPort(httpRoutes, httpsCertificate, settings, log),
+  ];
 
   return {
     async stop() {

@@ -48,8 +48,12 @@ export const settingsSchema = serviceSettings.extend({
     .describe("The supervisor's credential. Unset: no supervisor is let in."),
   NYX_WEB_DIR: textSetting.optional().describe("The cabinet's static export."),
   NYX_AGENT_DIST_DIR: textSetting.default('dist/agent').describe("The agent's bundle and its install script."),
-  NYX_TLS_CABINET: switchSetting.describe('Serve the cabinet by HTTPS on NYX_PORT. It needs an https:// NYX_PUBLIC_URL.'),
-  NYX_ALLOW_HTTP: switchSetting.describe('Serve the cabinet by plain HTTP beyond loopback. Passwords then travel in clear.'),
+  NYX_TLS_CABINET: switchSetting.describe(
+    'Serve the cabinet by HTTPS on NYX_PORT. It needs an https:// NYX_PUBLIC_URL.',
+  ),
+  NYX_ALLOW_HTTP: switchSetting.describe(
+    'Serve the cabinet by plain HTTP beyond loopback. Passwords then travel in clear.',
+  ),
   ...certificateSettings.shape,
   NYX_TLS_NAMES: listSetting
     .default([])

@@ -30,6 +30,23 @@ describe('a fetch for addresses that an organization supplies', () => {
     expect(paths).to.deep.equal(['/hook']);
   });
 
+  it('goes through a proxy on a private address, and still sends it no private host', async () => {
+    const tunnels = [];
+    server.on('connect', ({ url }, socket) => {
+      tunnels.push(url);
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    });
+    const env = { HTTPS_PROXY: new URL(urlAt('localhost')).origin };
+    const fetch = outsideFetch({ hosts: [], settingName: 'NYX_ALLOWED' }, env);
+
+    await fetch('https://hooks.invalid/').catch(String);
+    for (const host of ['localhost', '127.0.0.2']) {
+      const refusal: unknown = await fetch(urlAt(host).replace('http', 'https')).catch((error: unknown) => error);
+      expect(refusal, host).to.include({ code: 'network.private_address' });
+    }
+    expect(tunnels).to.deep.equal(['hooks.invalid:443']);
+  });
+
   it('tells public addresses from the rest', () => {
     expect(['10.0.0.1', '172.16.0.1', '169.254.0.1', '100.64.0.1', '0.0.0.0', 'fd00::1', '::1'].filter(isPublicAddress))
       .to.be.empty;

@@ -2,6 +2,15 @@ import { modelApiSchema } from '@nythronix/kit/client/modelOptions';
 import { clientSettings, numberSetting, textSetting } from '@nythronix/kit/client/settings';
 import { z } from 'zod';
 
+const jsonSetting = textSetting.transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue('it must be JSON');
+    return z.NEVER;
+  }
+});
+
 export const settingsSchema = clientSettings.extend({
   NYX_SUPERVISOR_TOKEN: textSetting.describe("The supervisor's credential. The gateway has the same setting."),
   NYX_MODE: textSetting
@@ -23,6 +32,14 @@ export const settingsSchema = clientSettings.extend({
   NYX_WORKER_NAMESPACE: textSetting
     .optional()
     .describe('Where the kubernetes driver puts pods and their Secrets. Each installation needs its own.'),
+  NYX_WORKER_NODE_SELECTOR: jsonSetting
+    .pipe(z.record(z.string(), z.string()))
+    .optional()
+    .describe("The nodeSelector of workers' pods, as a JSON object."),
+  NYX_WORKER_TOLERATIONS: jsonSetting
+    .pipe(z.array(z.looseObject({})))
+    .optional()
+    .describe("The tolerations of workers' pods, as a JSON list."),
   NYX_WORKER_SERVER: textSetting.optional().describe("The gateway's address as workers see it. Unset: NYX_SERVER."),
   NYX_WORKER_MEMORY_MIB: numberSetting
     .int()

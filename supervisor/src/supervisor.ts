@@ -10,7 +10,7 @@ import { WorkerConfigs } from './workerConfigs.ts';
 export async function startSupervisor(settings: Settings, log: Logger): Promise<Running> {
   const driver = await openDriver(settings);
   const gateway = connectGateway(gatewayAddressOf(settings), settings.NYX_SUPERVISOR_TOKEN);
-  const configs = new WorkerConfigs(settings, log);
+  const configs = new WorkerConfigs(settings, log, driver.setUp);
   const reconciler = new Reconciler({ gateway, driver, configs, log, graceMs: settings.NYX_HUNG_GRACE_SECS * 1000 });
   const loop = repeat({ name: 'reconciling', intervalMs: settings.NYX_POLL_MS, log }, (signal) =>
     reconciler.cycle(signal),

@@ -41,10 +41,12 @@ export interface WorkerConfig {
 
 export class WorkerConfigs {
   private readonly settings: Settings;
+  private readonly driverSetUp: unknown;
   private readonly profiles: OrganizationFile<Profile>;
   private readonly skills: OrganizationFile<Servers>;
 
-  constructor(settings: Settings, log: Logger) {
+  constructor(settings: Settings, log: Logger, driverSetUp: unknown = null) {
+    this.driverSetUp = driverSetUp;
     this.settings = settings;
     this.profiles = new OrganizationFile('NYX_LLM_PROFILES_FILE', settings.NYX_LLM_PROFILES_FILE, profileSchema, log);
     this.skills = new OrganizationFile('NYX_SKILLS_FILE', settings.NYX_SKILLS_FILE, serversSchema, log);
@@ -69,7 +71,7 @@ export class WorkerConfigs {
     );
     return {
       env,
-      hash: digestOf(env).slice(0, 32),
+      hash: digestOf(env, this.driverSetUp).slice(0, 32),
       secrets: [env['LITELLM_API_KEY'] ?? '', ...serverSecrets].filter((secret) => secret.length >= 4),
       isKnown: profile.kind !== 'unknown' && skills.kind !== 'unknown',
       problem: [profile, skills].flatMap((lookup) => ('problem' in lookup ? lookup.problem : [])).join(' '),

@@ -24,6 +24,7 @@ describe('the docker driver, on a mock of the Engine API', () => {
     expect(User).to.equal('1000:1000');
     expect(HostConfig).to.deep.include({
       NetworkMode: 'workers',
+      ExtraHosts: ['host.docker.internal:host-gateway'],
       ReadonlyRootfs: true,
       CapDrop: ['ALL'],
       SecurityOpt: ['no-new-privileges:true'],

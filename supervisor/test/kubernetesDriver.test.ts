@@ -37,6 +37,16 @@ describe("the kubernetes driver, on a real API server with the chart's rights", 
     expect((await kubelet.api.listNamespacedSecret({ namespace })).items).to.deep.equal([]);
   });
 
+  it('puts a pod where the settings say', async () => {
+    const copy = newCopy();
+    const placement = { nodeSelector: { pool: 'ops' }, tolerations: [{ key: 'ops', operator: 'Exists' }] };
+    const config = kubeConfigAt(cluster.supervisorKubeconfig);
+    await new KubernetesDriver({ ...TEMPLATE, ...placement }, namespace, config).start({ ...copy, env: {} });
+    const { spec } = await kubelet.api.readNamespacedPod({ namespace, name: nameOf(copy) });
+    expect(spec.nodeSelector).to.deep.equal(placement.nodeSelector);
+    expect(spec.tolerations[0]).to.include(placement.tolerations[0]);
+  });
+
   it('leaves no pod behind when its Secret is refused', async () => {
     const failure = await open()
       .start({ ...newCopy(), env: { TOO_LARGE: 'x'.repeat(2 ** 20) } })

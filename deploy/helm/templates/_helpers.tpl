@@ -27,6 +27,9 @@
 {{- if not (regexMatch "^https?://[^/]+/?$" $url) }}
 {{- fail "publicUrl must look like https://nythronix.example.com." }}
 {{- end }}
+{{- if and (hasPrefix "http:" $url) (not .Values.allowHttp) (not (regexMatch "^http://(localhost|127[.0-9]+)(:[0-9]+)?/?$" $url)) }}
+{{- fail "At an http:// publicUrl passwords cross the network in clear. Make it https://, or set allowHttp." }}
+{{- end }}
 {{- trimSuffix "/" $url -}}
 {{- end }}
 
@@ -54,6 +57,36 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 - name: {{ index . 0 }}
   valueFrom:
     secretKeyRef: { name: {{ index . 1 | quote }}, key: {{ index . 2 }} }
+{{- end }}
+
+{{/* The proxy and the private CAs, for a container that calls outside: its variables, its mount and its volume. */}}
+{{- define "nythronix.outsideEnv" -}}
+{{- $proxy := .Values.proxy }}
+{{- if or $proxy.url $proxy.secret }}
+{{- range list "HTTPS_PROXY" "HTTP_PROXY" }}
+{{- if $proxy.secret }}
+{{ include "nythronix.secretEnv" (list . $proxy.secret "url") }}
+{{- else }}
+{{- include "nythronix.env" (dict . $proxy.url) }}
+{{- end }}
+{{- end }}
+{{- include "nythronix.env" (dict "NO_PROXY" (concat (list ".svc" ".cluster.local") $proxy.noProxy | join ",")) }}
+{{- end }}
+{{- if .Values.extraCaConfigMap }}
+{{- include "nythronix.env" (dict "NODE_EXTRA_CA_CERTS" "/extra-ca/ca.pem") }}
+{{- end }}
+{{- end }}
+
+{{- define "nythronix.outsideMount" -}}
+{{- if .Values.extraCaConfigMap -}}
+- { name: extra-ca, mountPath: /extra-ca, readOnly: true }
+{{- end }}
+{{- end }}
+
+{{- define "nythronix.outsideVolume" -}}
+{{- with .Values.extraCaConfigMap -}}
+- { name: extra-ca, configMap: { name: {{ quote . }} } }
+{{- end }}
 {{- end }}
 
 {{/* What every pod's spec holds. */}}

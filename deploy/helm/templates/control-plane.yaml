@@ -17,6 +17,7 @@
   "NYX_LISTEN" "127.0.0.1:7000"
   "NYX_HOST" "0.0.0.0"
   "NYX_PORT" 8080
+  "NYX_ALLOW_HTTP" .Values.allowHttp
   "NYX_GRPC_PORT" .Values.grpc.port
   "NYX_PUBLIC_GRPC_ADDRESS" .Values.publicGrpcAddress
   "NYX_TLS_NAMES" (append .Values.grpc.tlsNames (include "nythronix.grpcHost" .) | join ",")
@@ -28,8 +29,12 @@
   "NYX_OWNER_EMAIL" .Values.firstOrganization.ownerEmail
 }}
 
+{{- /* Callers look a service's name up every 2 s. */}}
+{{- $settleSeconds := add .Values.dnsCacheSeconds 5 }}
+
 {{- range $component, $own := .Values.controlPlane }}
 {{- $isGateway := eq $component "gateway" }}
+{{- $callsOutside := has $component (list "gateway" "svc-chat") }}
 {{- $selector := printf "%s\napp.kubernetes.io/component: %s" (include "nythronix.selector" $) $component }}
 {{- $settings := mergeOverwrite (dict) $shared (ternary $gateway (dict) $isGateway) $.Values.settings ($own.settings | default dict) }}
 {{- $probe := ternary "httpGet: { path: /healthz, port: http }" "grpc: { port: 7000 }" $isGateway }}
@@ -41,6 +46,8 @@ metadata:
   labels: {{- include "nythronix.labels" $ | nindent 4 }}
 spec:
   replicas: {{ $own.replicas }}
+  # An old pod stays until callers know the new one.
+  minReadySeconds: {{ $settleSeconds }}
   strategy:
     rollingUpdate: { maxUnavailable: 0 }
   selector:
@@ -51,6 +58,7 @@ spec:
     spec:
       {{- include "nythronix.pod" $ | nindent 6 }}
       automountServiceAccountToken: false
+      terminationGracePeriodSeconds: {{ add $settleSeconds 15 }}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
@@ -69,6 +77,9 @@ spec:
             {{- if $isGateway }}
             {{- include "nythronix.secretEnv" (list "NYX_SUPERVISOR_TOKEN" $keys "supervisor-token") | nindent 12 }}
             {{- end }}
+            {{- if $callsOutside }}
+            {{- include "nythronix.outsideEnv" $ | indent 12 }}
+            {{- end }}
             {{- include "nythronix.env" $settings | indent 12 }}
           # A start may wait ten minutes for another replica's migrations.
           startupProbe: { {{ $probe }}, periodSeconds: 2, timeoutSeconds: 3, failureThreshold: 330 }
@@ -77,7 +88,7 @@ spec:
           lifecycle:
             # It serves on while callers learn that it is leaving.
             preStop:
-              exec: { command: [sleep, '5'] }
+              exec: { command: [sleep, {{ quote $settleSeconds }}] }
           ports:
             - { name: metrics, containerPort: 9464 }
           {{- if $isGateway }}
@@ -91,11 +102,17 @@ spec:
             - { name: mesh, containerPort: 7000 }
           {{- end }}
           volumeMounts:
+            {{- if $callsOutside }}
+            {{- include "nythronix.outsideMount" $ | nindent 12 }}
+            {{- end }}
             - { name: store-ca, mountPath: /store-ca, readOnly: true }
             {{- if $isGateway }}
             - { name: data, mountPath: /data }
             {{- end }}
       volumes:
+        {{- if $callsOutside }}
+        {{- include "nythronix.outsideVolume" $ | nindent 8 }}
+        {{- end }}
         - name: store-ca
           secret: { secretName: {{ quote $stores }}, optional: true, items: [{ key: ca.pem, path: ca.pem }] }
         {{- if $isGateway }}

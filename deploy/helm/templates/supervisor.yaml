@@ -9,6 +9,8 @@
   "NYX_DRIVER" "kubernetes"
   "NYX_WORKER_IMAGE" (include "nythronix.image" .)
   "NYX_WORKER_NAMESPACE" (include "nythronix.workerNamespace" .)
+  "NYX_WORKER_NODE_SELECTOR" (toJson (.Values.nodeSelector | default dict))
+  "NYX_WORKER_TOLERATIONS" (toJson (.Values.tolerations | default list))
   "NYX_WORKER_SERVER" $server
   "NYX_LLM_PROFILES_FILE" "/llm/llm-profiles.json"
   "NYX_SKILLS_FILE" "/llm/skills.json"
@@ -62,6 +64,7 @@ spec:
           livenessProbe: { httpGet: { path: /metrics, port: metrics }, timeoutSeconds: 5, failureThreshold: 6 }
           env:
             {{- include "nythronix.secretEnv" (list "NYX_SUPERVISOR_TOKEN" (include "nythronix.keysSecret" .) "supervisor-token") | nindent 12 }}
+            {{- include "nythronix.outsideEnv" . | indent 12 }}
             {{- include "nythronix.env" (mergeOverwrite $settings .Values.supervisor.settings) | indent 12 }}
             {{- with .Values.llm.secret }}
             - name: LITELLM_API_KEY
@@ -70,12 +73,14 @@ spec:
             {{- end }}
           volumeMounts:
             - { name: authority, mountPath: /authority, readOnly: true }
+            {{- include "nythronix.outsideMount" . | nindent 12 }}
             {{- if .Values.llm.secret }}
             # The whole folder, so that an edit of the Secret arrives with no restart.
             - { name: llm, mountPath: /llm, readOnly: true }
             {{- end }}
       volumes:
         - { name: authority, emptyDir: {} }
+        {{- include "nythronix.outsideVolume" . | nindent 8 }}
         {{- with .Values.llm.secret }}
         - { name: llm, secret: { secretName: {{ quote . }} } }
         {{- end }}

@@ -11,13 +11,16 @@ const NEVER_PASSED =
   /^NYX_(LISTEN|METRICS_LISTEN|MESH_SECRET|SUPERVISOR_TOKEN|MYSQL_URL|REDIS_URL|(CHAT|APPROVAL|EXEC|MEMORY|AUDIT)_ADDRESS|SERVER|CA_FILE|PLAINTEXT|CONFIG|TOKEN|WORKER_TOKEN|ENROL_TOKEN|AGENT_DIR|AGENT_NAME|PORT|GRPC_PORT)(_FILE)?$/;
 const FOR_SUPERVISOR_ALONE = /^(LITELLM_|NYX_(LLM|SKILLS|MCP)_|DOCKER_|KUBECONFIG$)/;
 const PROXY = /^(HTTPS?|NO)_PROXY$/i;
+/** For workers, single sign-on and notifiers. */
+const CALLS_OUTSIDE: Child[] = ['supervisor', 'gateway', 'svc-chat'];
 const FOR_GATEWAY_ALONE = /^NYX_(OIDC|TLS)_/;
 const FOR_AGENT = /^NYX_(LOG_LEVEL|PROTECTED_PATHS|READS_ONLY)$/;
 const NAMES_KEY_FILE = /^(NYX|LITELLM)_\w+(?<!_CA|_CERT)_FILE$/;
 
 function isPassed(name: string, child: Child): boolean {
   if (child === 'agent') return FOR_AGENT.test(name);
-  if (FOR_SUPERVISOR_ALONE.test(name) || PROXY.test(name)) return child === 'supervisor';
+  if (PROXY.test(name)) return CALLS_OUTSIDE.includes(child);
+  if (FOR_SUPERVISOR_ALONE.test(name)) return child === 'supervisor';
   if (FOR_GATEWAY_ALONE.test(name)) return child === 'gateway';
   return name.startsWith('NYX_') && !NEVER_PASSED.test(name);
 }

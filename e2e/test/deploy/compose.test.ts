@@ -24,7 +24,7 @@ describe('docker-compose.yml, as Compose reads it', () => {
   before(async () => (config = await resolveCompose({ '.env': 'LITELLM_API_KEY=sk-marked\r\n' })));
 
   it("publishes the gateway's two ports and nothing else", () => {
-    expect(servicesWith(({ ports }) => ports)).to.eql(['gateway']);
+    expect(servicesWith(({ ports, profiles }) => ports && !profiles)).to.eql(['gateway']);
     expect(config.services.gateway.ports.map(({ host_ip, published }) => `${host_ip}:${published}`)).to.eql([
       '127.0.0.1:8080',
       '127.0.0.1:50051',
@@ -46,6 +46,17 @@ describe('docker-compose.yml, as Compose reads it', () => {
 
     expect(servicesWith((service) => JSON.stringify(service).includes('sk-marked'))).to.eql(['litellm', 'supervisor']);
     expect(servicesWith(seesProfiles)).to.eql(['supervisor']);
+  });
+
+  it('gives the proxy and a private CA to whatever calls outside', async () => {
+    const { services } = await resolveCompose({
+      '.env': 'HTTPS_PROXY=http://proxy:3128\nNODE_EXTRA_CA_CERTS=./ca.pem\n',
+    });
+
+    for (const { environment, volumes } of [services.gateway, services['svc-chat'], services.supervisor]) {
+      expect(environment.HTTPS_PROXY).to.equal('http://proxy:3128');
+      expect(volumes.find(({ target }) => target === environment.NODE_EXTRA_CA_CERTS).source).to.match(/\/ca\.pem$/);
+    }
   });
 
   it('sets only settings that exist', async () => {

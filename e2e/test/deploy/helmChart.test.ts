@@ -12,6 +12,9 @@ const EVERY_OPTION = {
   controlPlane: { 'svc-exec': { replicas: 5 }, gateway: { settings: { NYX_CREDENTIAL_CALLS_PER_SEC: 1_000_000 } } },
   firstOrganization: { name: 'Ops: "$(HOME)" & Co' },
   gatewaySecrets: ['tls'],
+  nodeSelector: { pool: 'ops' },
+  proxy: { url: 'http://proxy.example.com:3128', noProxy: ['.corp'] },
+  extraCaConfigMap: 'company-ca',
   tolerations: [{ key: 'ops', operator: 'Exists' }],
   ingress: { enabled: true, className: 'nginx', tlsSecret: 'cabinet' },
   trustedProxies: ['10.0.0.0/8', 'loopback'],
@@ -50,7 +53,7 @@ describe('the Helm chart, on a real API server', () => {
     pods = Object.fromEntries(
       items.map(({ spec }) => [
         spec.template.metadata.labels[COMPONENT],
-        { ...spec.template, replicas: spec.replicas },
+        { ...spec.template, replicas: spec.replicas, minReadySeconds: spec.minReadySeconds },
       ]),
     );
   });
@@ -68,6 +71,34 @@ describe('the Helm chart, on a real API server', () => {
     for (const { spec } of Object.values(pods)) {
       expect(spec.containers[0]).to.include.keys('readinessProbe', 'livenessProbe');
     }
+  });
+
+  it('outwaits the DNS cache before an old pod is told to go, and again before it stops', () => {
+    for (const { minReadySeconds, spec } of CONTROL_PLANE.map((name) => pods[name])) {
+      const sleepSeconds = Number(spec.containers[0].lifecycle.preStop.exec.command[1]);
+
+      expect(Math.min(minReadySeconds, sleepSeconds)).to.be.above(32);
+      expect(spec.terminationGracePeriodSeconds).to.be.above(sleepSeconds + 10);
+    }
+  });
+
+  it("gives the proxy and the CAs to whatever calls outside, and the pods' placement to workers", async () => {
+    for (const component of ['gateway', 'svc-chat', 'supervisor']) {
+      const { volumes, containers } = pods[component].spec;
+      const { name, mountPath } = containers[0].volumeMounts.find((mount) => mount.name === 'extra-ca');
+
+      expect(volumes.find((volume) => volume.name === name).configMap.name).to.equal('company-ca');
+      expect(environmentOf(component)).to.include({
+        HTTPS_PROXY: EVERY_OPTION.proxy.url,
+        NO_PROXY: '.svc,.cluster.local,.corp',
+        NODE_EXTRA_CA_CERTS: `${mountPath}/ca.pem`,
+      });
+    }
+    const { settingsSchema } = await import('../../../supervisor/src/settings.ts');
+    expect(readSettings(settingsSchema, { ...environmentOf('supervisor'), NYX_CA_FILE: undefined })).to.deep.include({
+      NYX_WORKER_NODE_SELECTOR: EVERY_OPTION.nodeSelector,
+      NYX_WORKER_TOLERATIONS: EVERY_OPTION.tolerations,
+    });
   });
 
   it('keeps its generated keys through an upgrade', async () => {
@@ -153,6 +184,7 @@ describe('the Helm chart, on a real API server', () => {
     ['storesSecret=', 'Set storesSecret'],
     ['ingress.enabled=true', 'Set trustedProxies'],
     ['publicUrl=nythronix.example.com', 'publicUrl must look like'],
+    ['publicUrl=http://nythronix.example.com', 'set allowHttp'],
     ['workers.namespace=nythronix', 'workers.namespace must differ'],
   ]) {
     it(`says what is wrong with ${option}`, async () => {

@@ -42,9 +42,7 @@ describe("the cabinet's port", () => {
       options,
     );
   const enrol = () =>
-    mesh
-      .internal(EnrolmentServiceDefinition, team.owner.principal)
-      .createEnrolmentToken({ requestId: randomUUID() });
+    mesh.internal(EnrolmentServiceDefinition, team.owner.principal).createEnrolmentToken({ requestId: randomUUID() });
   const pageAs = (headers) => send(mesh.url, { headers });
 
   before(async () => {
@@ -106,14 +104,17 @@ describe("the cabinet's port", () => {
     const headers = { cookie: cookie.split(';')[0] };
     const updates = await call(site, `${ChannelServiceDefinition.fullName}/Subscribe`, subscribe, { ca, headers });
     let received = '';
-    await once(updates.on('data', (chunk) => (received += chunk)), 'data');
+    await once(
+      updates.on('data', (chunk) => (received += chunk)),
+      'data',
+    );
     const post = { requestId: randomUUID(), channel: 'general', text: 'Seen through Caddy' };
     await mesh.internal(ChannelServiceDefinition, team.owner.principal).sendMessage(post);
     await eventually(() => received.includes(post.text)).finally(() => updates.destroy());
     await mesh.process('caddy').stop();
   });
 
-  it('serves HTTPS under the private CA, sends plain HTTP there, and keeps the installer within curl's reach', async () => {
+  it('serves HTTPS under the private CA, sends plain HTTP there, and still gives curl the installer', async () => {
     const site = `https://localhost:${port}`;
     await mesh.restart('gateway', { NYX_PUBLIC_URL: site, NYX_TLS_CABINET: 'true' });
     const ca = await text(await send(`${mesh.url}/ca.pem`));

@@ -1,7 +1,8 @@
-import { lookup } from 'node:dns';
+import { lookup, promises as dns } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { Agent, fetch, type RequestInit, type Response } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
+import { proxySettingsOf } from '../client/proxySettings.ts';
 import { forbidden, NyxError } from '../common/errors.ts';
 
 const MAX_RESPONSE_BYTES = 2 ** 20;
@@ -25,8 +26,9 @@ export function isPublicAddress(address: string): boolean {
 /**
  * A fetch for addresses that an organization supplies, which must not reach the control plane's own network.
  * The address is checked as the connection is made, so a name can't change its answer in between.
+ * Behind HTTPS_PROXY the proxy makes the connection, so the name is checked beforehand, if it can be looked up here.
  */
-export function outsideFetch(allowed: AllowedHosts): OutsideFetch {
+export function outsideFetch(allowed: AllowedHosts, env = process.env): OutsideFetch {
   const notPublic = (host: string): NyxError =>
     forbidden(
       'network.private_address',
@@ -37,15 +39,29 @@ export function outsideFetch(allowed: AllowedHosts): OutsideFetch {
       const addresses = error ? [] : typeof found === 'string' ? [found] : found.map(({ address }) => address);
       answer(addresses.every(isPublicAddress) ? error : notPublic(hostname), found, family);
     });
-  const open = new Agent({ maxResponseSize: MAX_RESPONSE_BYTES });
-  const guarded = new Agent({ maxResponseSize: MAX_RESPONSE_BYTES, connect: { lookup: publicLookup } });
+  const proxy = proxySettingsOf(env);
+  const dispatcherWith = (connect: { lookup?: LookupFunction }): Dispatcher => {
+    const options = { maxResponseSize: MAX_RESPONSE_BYTES, connect };
+    return proxy ? new EnvHttpProxyAgent({ ...options, ...proxy }) : new Agent(options);
+  };
+  const open = dispatcherWith({});
+  const guarded = dispatcherWith({ lookup: publicLookup });
+
+  /** The addresses that `publicLookup` will not get to see. */
+  async function uncheckedAddresses(hostname: string): Promise<string[]> {
+    const literal = hostname.replace(/^\[|\]$/g, '');
+    if (isIP(literal)) return [literal];
+    // On many networks only the proxy can look up outside names.
+    const found = proxy ? await dns.lookup(hostname, { all: true }).catch(() => []) : [];
+    return found.map(({ address }) => address);
+  }
 
   return async (given, init) => {
     const url = new URL(given);
     const dispatcher = isAllowedHost(allowed, url) ? open : guarded;
-    // An address in the URL is never looked up.
-    const literal = url.hostname.replace(/^\[|\]$/g, '');
-    if (dispatcher === guarded && isIP(literal) && !isPublicAddress(literal)) throw notPublic(url.hostname);
+    if (dispatcher === guarded && !(await uncheckedAddresses(url.hostname)).every(isPublicAddress)) {
+      throw notPublic(url.hostname);
+    }
     try {
       return await fetch(url, { ...init, dispatcher, redirect: 'manual' });
     } catch (error) {

@@ -5,6 +5,7 @@ import Docker from 'dockerode';
 import { identityIn, labelsOf, nameOf } from './copyNames.ts';
 import type { ContainerTemplate, Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
 import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
+import { ENGINE_HOST } from './withHostNetwork.ts';
 
 /** Keeps two installations on one engine from removing each other's workers. */
 const NETWORK_LABEL = 'nythronix/network';
@@ -17,11 +18,13 @@ const CONFLICT = 409;
 
 /** Runs each worker in a container with no rights, on a network of its own. DOCKER_HOST names the engine. */
 export class DockerDriver implements Driver {
+  readonly setUp: unknown;
   private readonly template: ContainerTemplate;
   private readonly network: string;
   private readonly options: Docker.DockerOptions;
 
   constructor(template: ContainerTemplate, network: string, options: Docker.DockerOptions = {}) {
+    this.setUp = template;
     this.template = template;
     this.network = network;
     this.options = { timeout: SILENCE_LIMIT_MS, ...options };
@@ -84,6 +87,8 @@ export class DockerDriver implements Driver {
       Labels: { ...labelsOf(copy), [NETWORK_LABEL]: this.network },
       HostConfig: {
         NetworkMode: this.network,
+        // Only Docker Desktop knows this name by itself.
+        ExtraHosts: [`${ENGINE_HOST}:host-gateway`],
         Init: true,
         ReadonlyRootfs: true,
         // MCP servers started by npx unpack themselves here.

@@ -2,7 +2,7 @@
 export interface CopyIdentity {
   workerId: string;
   epoch: number;
-  /** Of the model and skills that it was given. */
+  /** Of the model and skills that it was given, and of the driver's set-up. */
   configHash: string;
 }
 
@@ -26,6 +26,8 @@ export interface ContainerTemplate {
 
 /** A way to run workers. All that it knows outlives the supervisor, so that the next one adopts them. */
 export interface Driver {
+  /** What it gives every copy, such as the image and the proxy. Copies started under another set-up are replaced. */
+  readonly setUp: unknown;
   /** Every copy that it started and has not removed, ended ones included. */
   list(): Promise<Copy[]>;
   start(spec: CopySpec): Promise<void>;

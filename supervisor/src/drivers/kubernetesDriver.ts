@@ -5,6 +5,7 @@ import {
   KubeConfig,
   ServerConfiguration,
   type V1Pod,
+  type V1PodSpec,
 } from '@kubernetes/client-node';
 import { identityIn, labelsOf, nameOf } from './copyNames.ts';
 import type { ContainerTemplate, Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
@@ -15,13 +16,17 @@ const COMPONENT_LABEL = 'app.kubernetes.io/component';
 const STOP_GRACE_SECS = 3;
 const CALL_LIMIT_MS = 30_000;
 
+export type PodTemplate = ContainerTemplate & Pick<V1PodSpec, 'nodeSelector' | 'tolerations'>;
+
 /** Runs each worker in a pod with no rights. Its credential and keys are in a Secret that goes with the pod. */
 export class KubernetesDriver implements Driver {
-  private readonly template: ContainerTemplate;
+  readonly setUp: unknown;
+  private readonly template: PodTemplate;
   private readonly namespace: string;
   private readonly api: CoreV1Api;
 
-  constructor(template: ContainerTemplate, namespace: string, config: KubeConfig, callLimitMs = CALL_LIMIT_MS) {
+  constructor(template: PodTemplate, namespace: string, config: KubeConfig, callLimitMs = CALL_LIMIT_MS) {
+    this.setUp = template;
     this.template = template;
     this.namespace = namespace;
     this.api = clientWithTimeLimit(config, callLimitMs);
@@ -62,13 +67,15 @@ export class KubernetesDriver implements Driver {
   }
 
   private podFor(copy: CopyIdentity): V1Pod {
-    const { image, command, memoryMib } = this.template;
+    const { image, command, memoryMib, nodeSelector, tolerations } = this.template;
     const name = nameOf(copy);
     return {
       metadata: { name, labels: { ...labelsOf(copy), [COMPONENT_LABEL]: 'worker' } },
       spec: {
         // A new start needs a new credential, which only the supervisor can get.
         restartPolicy: 'Never',
+        nodeSelector,
+        tolerations,
         enableServiceLinks: false,
         automountServiceAccountToken: false,
         terminationGracePeriodSeconds: STOP_GRACE_SECS,

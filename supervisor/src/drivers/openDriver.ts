@@ -2,6 +2,7 @@ import { SettingsError } from '@nythronix/kit/client/settings';
 import type { Settings } from '../settings.ts';
 import type { ContainerTemplate, Driver } from './driver.ts';
 import { ProcessDriver } from './processDriver.ts';
+import { withHostNetwork } from './withHostNetwork.ts';
 
 /** The engines' clients are large, so each is loaded only where it is used. */
 export async function openDriver(settings: Settings): Promise<Driver> {
@@ -15,12 +16,16 @@ export async function openDriver(settings: Settings): Promise<Driver> {
     NYX_CA: settings.NYX_CA ?? '',
     NYX_PLAINTEXT: String(settings.NYX_PLAINTEXT),
   };
-  const template = (): ContainerTemplate => ({
-    image: required('NYX_WORKER_IMAGE'),
-    command: ['node', 'dist/worker.mjs'],
-    env,
-    memoryMib: settings.NYX_WORKER_MEMORY_MIB,
-  });
+  const template = (): ContainerTemplate =>
+    withHostNetwork(
+      {
+        image: required('NYX_WORKER_IMAGE'),
+        command: ['node', 'dist/worker.mjs'],
+        env,
+        memoryMib: settings.NYX_WORKER_MEMORY_MIB,
+      },
+      process.env,
+    );
 
   if (settings.NYX_DRIVER === 'docker') {
     const { DockerDriver } = await import('./dockerDriver.ts');
@@ -28,7 +33,8 @@ export async function openDriver(settings: Settings): Promise<Driver> {
   }
   if (settings.NYX_DRIVER === 'kubernetes') {
     const { KubernetesDriver, defaultKubeConfig } = await import('./kubernetesDriver.ts');
-    return new KubernetesDriver(template(), required('NYX_WORKER_NAMESPACE'), defaultKubeConfig());
+    const placement = { nodeSelector: settings.NYX_WORKER_NODE_SELECTOR, tolerations: settings.NYX_WORKER_TOLERATIONS };
+    return new KubernetesDriver({ ...template(), ...placement }, required('NYX_WORKER_NAMESPACE'), defaultKubeConfig());
   }
   if (settings.NYX_MODE === 'saas') {
     throw new SettingsError('NYX_DRIVER: the process driver isolates nothing, so SaaS mode needs docker or kubernetes');

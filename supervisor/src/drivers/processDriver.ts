@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { copyFile, mkdir, open, readdir, readFile, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { networkEnvironment } from '@nythronix/kit/client/proxySettings';
 import { pause } from '@nythronix/kit/client/running';
 import { nameOf } from './copyNames.ts';
 import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
@@ -11,7 +12,7 @@ import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
 const TERM_GRACE_MS = 3000;
 const MAX_LOG_BYTES = 20 * 2 ** 20;
 /** What a worker needs of the host. The supervisor's own secrets are not among them. */
-const INHERITED = /^(PATH|HOME|LANG|TZ|TMPDIR|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i;
+const INHERITED = /^(PATH|HOME|LANG|TZ|TMPDIR)$/;
 
 interface ProcessRecord extends CopyIdentity {
   pid: number;
@@ -19,6 +20,7 @@ interface ProcessRecord extends CopyIdentity {
 
 /** Runs each worker as a process of the supervisor's own user, in its process group. It isolates nothing. */
 export class ProcessDriver implements Driver {
+  readonly setUp: unknown;
   private readonly folder: string;
   private readonly command: [string, ...string[]];
   private readonly env: NodeJS.ProcessEnv;
@@ -28,7 +30,9 @@ export class ProcessDriver implements Driver {
   private constructor(folder: string, command: [string, ...string[]], env: NodeJS.ProcessEnv) {
     this.folder = folder;
     this.command = command;
-    this.env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))), ...env };
+    const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+    this.env = { ...Object.fromEntries(inherited), ...networkEnvironment(process.env), ...env };
+    this.setUp = [command, networkEnvironment(process.env)];
   }
 
   static async open(folder: string, command: [string, ...string[]], env: NodeJS.ProcessEnv): Promise<ProcessDriver> {

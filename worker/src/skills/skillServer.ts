@@ -1,3 +1,4 @@
+import { networkEnvironment } from '@nythronix/kit/client/proxySettings';
 import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '@nythronix/kit/common/errors';
 import { pause } from '@nythronix/kit/client/running';
@@ -127,7 +128,7 @@ function failure(text: string): CallToolResult {
   return { isError: true, content: [{ type: 'text', text }] };
 }
 
-/** A child gets its own settings and the SDK's few safe variables, never this process's keys. */
+/** A child gets its own settings, the proxy, extra CAs and the SDK's few safe variables, never this process's keys. */
 async function transportFor(settings: SkillServerSettings): Promise<Transport> {
   if ('url' in settings) {
     const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
@@ -136,5 +137,10 @@ async function transportFor(settings: SkillServerSettings): Promise<Transport> {
   const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
   const { command, args, env } = settings;
   // What it prints could hold its credentials, so it stays out of the worker's log.
-  return new StdioClientTransport({ command, args, env, stderr: 'ignore' });
+  return new StdioClientTransport({
+    command,
+    args,
+    env: { ...networkEnvironment(process.env), ...env },
+    stderr: 'ignore',
+  });
 }

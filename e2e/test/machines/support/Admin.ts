@@ -6,7 +6,11 @@ import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/prot
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import { TestHost } from './TestHost.ts';
 
-const PUBLIC_ADDRESSES = { NYX_PUBLIC_URL: 'http://gateway.test:8080', NYX_PUBLIC_GRPC_ADDRESS: 'gateway.test:8443', NYX_ALLOW_HTTP: 'true' };
+const PUBLIC_ADDRESSES = {
+  NYX_PUBLIC_URL: 'http://gateway.test:8080',
+  NYX_PUBLIC_GRPC_ADDRESS: 'gateway.test:8443',
+  NYX_ALLOW_HTTP: 'true',
+};
 
 /** The owner of an organization on a control plane that test hosts know as gateway.test. */
 export class Admin {
