@@ -10,6 +10,8 @@ export interface Classification {
   opaque: boolean;
   /** Only its form keeps it from being a read, as with `2>/dev/null` or `sudo`, and the reason says what to drop. */
   canStayRead: boolean;
+  /** It is a read only on a machine that confines reads. */
+  onlyConfined?: boolean;
   stages: StageVerdict[];
   /** Present exactly when the verdict is `auto`. */
   plan?: ReadPlan;

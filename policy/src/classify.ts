@@ -2,6 +2,7 @@ import type { Classification, ReadPlan, StageVerdict } from './classification.ts
 import { Examiner, type ExaminedCommand } from './examiner.ts';
 import { checkLength } from './limits.ts';
 import { categoriesOf, objection, reasonOf, type Objection } from './objection.ts';
+import { judgeRead } from './reads/judgeRead.ts';
 import type { ParsedScript } from './shell/parseScript.ts';
 import { directoryEnteredBy } from './shell/workingDirectory.ts';
 import { compileTuning, type Tuning } from './tuning.ts';
@@ -19,7 +20,8 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
 
   if (objections.length === 0) {
     const reason = 'Every stage is a known read.';
-    return { verdict: 'auto', categories: [], reason, opaque: false, canStayRead: false, stages, plan: toPlan(script) };
+    const read = { reason, stages, plan: toPlan(script), onlyConfined: script.commands.some(needsConfinement) };
+    return { verdict: 'auto', categories: [], opaque: false, canStayRead: false, ...read };
   }
   return {
     verdict: objections.some(({ denied }) => denied) ? 'denied' : 'approval',
@@ -29,6 +31,11 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
     canStayRead: stages.length > 0 && objections.every(({ categories, denied }) => categories.length === 0 && !denied),
     stages,
   };
+}
+
+function needsConfinement({ words }: ParsedScript['commands'][number]): boolean {
+  const { onlyReads, reader } = judgeRead(words);
+  return onlyReads && (reader?.call.usages.some(({ onlyConfined }) => onlyConfined) ?? false);
 }
 
 function toStageVerdict({ command: { text }, objections }: ExaminedCommand): StageVerdict {

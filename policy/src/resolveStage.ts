@@ -6,6 +6,8 @@ import { categoriesOf, objection, quoted, reasonOf, type Objection } from './obj
 import type { ReadSystem } from './readSystem.ts';
 import { deviceObjections } from './reads/deviceObjections.ts';
 import { judgeRead } from './reads/judgeRead.ts';
+import type { Need } from './reads/needs.ts';
+import { needsOf } from './reads/needsOf.ts';
 import type { FileRead } from './reads/rule.ts';
 import type { SecretPaths } from './secrets/secretPaths.ts';
 import { escapeGlob, wildcardMatcher } from './shell/glob.ts';
@@ -13,7 +15,7 @@ import { literalWord, type ShellWord } from './shell/shellWord.ts';
 import { compileTuning } from './tuning.ts';
 
 export type ResolvedStage =
-  | { ok: true; argv: string[]; env: Record<string, string>; cwd: string; mergeStderr: boolean }
+  | { ok: true; argv: string[]; env: Record<string, string>; cwd: string; mergeStderr: boolean; needs: Need[] }
   | { ok: false; categories: Category[]; reason: string };
 
 /** No program starts a pager, whatever its configuration says. */
@@ -31,7 +33,8 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
   const argv = expanded.flatMap((words) => words ?? []);
   const words = argv.map(literalWord);
 
-  const { onlyReads, reads, reader } = judgeRead(words);
+  const judgement = judgeRead(words);
+  const { onlyReads, reads, reader } = judgement;
   const objections = examine(new Examiner(tuning, cwd), words);
   if (objections.length > 0) return refusal(objections);
   for (const read of reads) {
@@ -39,7 +42,8 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
     if (found) return refusal([found]);
   }
 
-  const resolved = { ok: true, argv, env: READ_ENVIRONMENT, cwd, mergeStderr: stage.mergeStderr } as const;
+  const needs = needsOf(argv, judgement, cwd, tuning);
+  const resolved = { ok: true, argv, env: READ_ENVIRONMENT, cwd, mergeStderr: stage.mergeStderr, needs } as const;
   // An organization's exact read runs as it was written.
   if (!onlyReads || !reader) return resolved;
   const { rule, call } = reader;

@@ -1,10 +1,11 @@
+import { DECLARABLE_NEEDS, type Need } from './reads/needs.ts';
 import { RULE_SETS } from './ruleSets.ts';
 import { SecretPaths } from './secrets/secretPaths.ts';
 import { plainWords } from './shell/plainWords.ts';
 
 /** What an organization adds to the built-in policy. */
 export interface Tuning {
-  /** Commands that are reads when given with exactly these words. */
+  /** Commands that are reads when given with exactly these words. One may start with `needs=network,...`. */
   readCommands: string[];
   /** Files and folders that need `secret`: absolute paths, or names that match at any depth. `*` is a wildcard. */
   secretPaths: string[];
@@ -17,26 +18,51 @@ export interface Tuning {
 export interface CompiledTuning {
   secrets: SecretPaths;
   isExactRead(argv: readonly string[]): boolean;
+  /** What the organization's rules for this command say that it needs. */
+  declaredNeeds(argv: readonly string[]): Need[];
   /** The deny rule that the command meets, if any. */
   denialOf(argv: readonly string[]): string | undefined;
+}
+
+/** A read can gain no privileges, so these would always fail as one. */
+const SWITCHES_USER = /^\s*((timeout|nice|env)\s+((-|\d|\w+=)\S*\s+)*)*(\S*\/)?(sudo|doas|su|pkexec|runuser)(\s|$)/;
+
+/** An organization's read rule, in its parts. */
+export function parseReadRule(rule: string): { command: string; needs: string[]; switchesUser: boolean } {
+  const [prefix = '', needs = ''] = /^\s*needs=(\S*)\s+/i.exec(rule) ?? [];
+  const command = rule.slice(prefix.length);
+  return { command, needs: needs.split(',').filter(Boolean), switchesUser: SWITCHES_USER.test(command) };
+}
+
+export function needNamed(name: string): Need | undefined {
+  return DECLARABLE_NEEDS.find((need) => need.toLowerCase() === name.toLowerCase());
 }
 
 /** The commands that count as reads only because the organization says so. */
 export function exactReadsOf({ readCommands = [], ruleSets = [] }: Partial<Tuning>): string[] {
   const chosenSets = RULE_SETS.filter(({ name }) => ruleSets.includes(name));
-  return [...readCommands, ...chosenSets.flatMap(({ commands }) => commands)];
+  const own = readCommands.map(parseReadRule).flatMap(({ command, switchesUser }) => (switchesUser ? [] : command));
+  return [...own, ...chosenSets.flatMap(({ commands }) => commands)];
 }
 
 export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
-  const { secretPaths = [], deniedCommands = [] } = tuning;
+  const { secretPaths = [], deniedCommands = [], readCommands = [] } = tuning;
   const exactReads = exactReadsOf(tuning).map(cachedWords);
   const denials = deniedCommands.map((rule) => ({ rule, words: cachedWords(rule) }));
   return {
     secrets: new SecretPaths(secretPaths.filter((path) => path.trim() !== '')),
-    isExactRead: (argv) =>
-      exactReads.some((words) => words?.length === argv.length && words.every((word, index) => word === argv[index])),
+    isExactRead: (argv) => exactReads.some((words) => areSame(words, argv)),
+    declaredNeeds: (argv) =>
+      readCommands
+        .map(parseReadRule)
+        .filter(({ command, needs }) => needs.length > 0 && areSame(cachedWords(command), argv))
+        .flatMap(({ needs }) => needs.flatMap((name) => needNamed(name) ?? [])),
     denialOf: (argv) => denials.find(({ words }) => words && meetsDenial(argv, words))?.rule,
   };
+}
+
+function areSame(words: string[] | undefined, argv: readonly string[]): boolean {
+  return words?.length === argv.length && words.every((word, index) => word === argv[index]);
 }
 
 /** A denial holds wherever the program lives, in any order of words, and however short options are clustered. */

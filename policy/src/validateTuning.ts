@@ -1,9 +1,10 @@
 import { classify } from './classify.ts';
 import { CommandLimitError } from './limits.ts';
 import { quoted } from './objection.ts';
+import { DECLARABLE_NEEDS } from './reads/needs.ts';
 import { RULE_SETS } from './ruleSets.ts';
 import { plainWords } from './shell/plainWords.ts';
-import type { Tuning } from './tuning.ts';
+import { needNamed, parseReadRule, type Tuning } from './tuning.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_ENTRY_LENGTH = 2000;
@@ -29,11 +30,15 @@ function problemsOf(kind: string, entries: string[] = [], check: (entry: string)
 }
 
 function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): string | undefined {
-  const [program] = plainWords(rule) ?? [];
+  const { command, needs, switchesUser } = parseReadRule(rule);
+  if (switchesUser) return "switches user, which a read can't do. Leave that out, or run it with approval";
+  const unknown = needs.find((name) => !needNamed(name));
+  if (unknown) return `needs ${quoted(unknown)}, which does not exist. Valid ones: ${DECLARABLE_NEEDS.join(', ')}`;
+  const [program] = plainWords(command) ?? [];
   if (program === undefined) return NOT_PLAIN;
   if (program.includes('/') && !program.startsWith('/')) return 'must name its program by an absolute path';
   try {
-    const { categories } = classify(rule.trim(), { secretPaths: secretPaths?.slice(0, MAX_ENTRIES) });
+    const { categories } = classify(command.trim(), { secretPaths: secretPaths?.slice(0, MAX_ENTRIES) });
     return categories.includes('secret') ? 'reads a secret, which always needs approval' : undefined;
   } catch (error) {
     if (error instanceof CommandLimitError) return 'is nested too deeply';

@@ -1,5 +1,6 @@
 import type { Category } from '../categories.ts';
 import type { Objection } from '../objection.ts';
+import type { Need } from './needs.ts';
 
 /**
  * What a program, or one of its sub-commands, may be given and still only read. Whatever is not listed asks.
@@ -28,6 +29,10 @@ export interface Usage {
   subcommands?: Record<string, Usage>;
   /** This usage only reads, but what it shows is secret. The text says what that is. */
   secret?: string;
+  /** What the kernel must leave open to it, beyond reading files. A sub-command adds to its program's needs. */
+  needs?: Need[] | ((call: Call) => Need[]);
+  /** It is a read only on a machine that confines reads. Anywhere else it asks. */
+  onlyConfined?: boolean;
   /** For what lists can't say, such as whether a script only prints. */
   inspect?: (call: Call) => Finding;
 }

@@ -11,11 +11,12 @@ function lookedUp({ operands: [database, ...keys] }: Call): Finding {
 export const accounts: ReadRule[] = [
   {
     program: 'id',
+    needs: ['unixSocket'],
     options: '-u,--user -g,--group -G,--groups -n,--name -r,--real -Z,--context',
     operands: text,
     reads: ['id', 'id -nG deploy'],
   },
-  { program: 'groups', operands: text, reads: ['groups deploy'] },
+  { program: 'groups', needs: ['unixSocket'], operands: text, reads: ['groups deploy'] },
   { program: 'users', reads: ['users'] },
   {
     program: 'who',
@@ -25,6 +26,7 @@ export const accounts: ReadRule[] = [
   },
   {
     program: 'w',
+    needs: ['unixSocket', 'processes'],
     options: '-h,--no-header -s,--short -f,--from -i,--ip-addr -u',
     operands: atMost(1, text),
     reads: ['w -h'],
@@ -39,13 +41,21 @@ export const accounts: ReadRule[] = [
   },
   {
     program: 'lastlog',
+    needs: ['unixSocket'],
     options: '-u,--user= -t,--time= -b,--before=',
     reads: ['lastlog -u deploy'],
     asks: { 'lastlog -C -u deploy': ['user'] },
   },
-  { program: 'lslogins', options: '-u -s -a -f -G -L -l= -g=', operands: text, reads: ['lslogins -u'] },
+  {
+    program: 'lslogins',
+    needs: ['unixSocket'],
+    options: '-u -s -a -f -G -L -l= -g=',
+    operands: text,
+    reads: ['lslogins -u'],
+  },
   {
     program: 'getent',
+    needs: ['unixSocket'],
     operands: text,
     inspect: lookedUp,
     reads: ['getent passwd deploy', 'getent group sudo'],
@@ -53,6 +63,7 @@ export const accounts: ReadRule[] = [
   },
   {
     program: 'chage',
+    needs: ['unixSocket'],
     options: '-l,--list -i,--iso8601',
     needsOneOf: '-l',
     operands: atMost(1, text),
@@ -61,6 +72,7 @@ export const accounts: ReadRule[] = [
   },
   {
     program: 'passwd',
+    needs: ['unixSocket'],
     options: '-S,--status -a,--all',
     needsOneOf: '-S',
     operands: atMost(1, text),
@@ -69,12 +81,14 @@ export const accounts: ReadRule[] = [
   },
   {
     program: 'faillock',
+    needs: ['unixSocket'],
     options: '--user=',
     reads: ['faillock --user deploy'],
     asks: { 'faillock --reset': ['user'] },
   },
   {
     program: 'crontab',
+    needs: ['unixSocket'],
     options: '-l -u=',
     needsOneOf: '-l',
     reads: ['crontab -l -u www-data'],

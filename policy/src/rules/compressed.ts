@@ -13,6 +13,7 @@ function listedArchive(call: Call): Finding {
 export const compressed: ReadRule[] = [
   {
     program: 'zcat bzcat xzcat zstdcat lz4cat',
+    needs: ['logs'],
     options: '-f -q',
     operands: files,
     reads: ['zcat -f /var/log/syslog*'],

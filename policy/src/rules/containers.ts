@@ -58,6 +58,7 @@ const compose: Usage = {
 export const containers: ReadRule[] = [
   {
     program: 'docker podman nerdctl',
+    needs: ['network', 'unixSocket'],
     syntax: 'cobra',
     globalsFirst: true,
     options: '-v,--version',
@@ -100,6 +101,7 @@ export const containers: ReadRule[] = [
   },
   {
     program: 'docker-compose podman-compose',
+    needs: ['network', 'unixSocket'],
     syntax: 'cobra',
     globalsFirst: true,
     ...compose,
@@ -108,6 +110,7 @@ export const containers: ReadRule[] = [
   },
   {
     program: 'crictl',
+    needs: ['unixSocket'],
     syntax: 'words',
     subcommands: {
       'ps pods images stats statsp imagefsinfo info version': {
@@ -122,6 +125,7 @@ export const containers: ReadRule[] = [
   },
   {
     program: 'ctr',
+    needs: ['unixSocket'],
     syntax: 'words',
     options: '-n,--namespace=',
     subcommands: {
@@ -132,6 +136,7 @@ export const containers: ReadRule[] = [
   },
   {
     program: 'virsh',
+    needs: ['unixSocket'],
     subcommands: {
       'list net-list pool-list': { options: '--all' },
       // One word that holds a `;` would be run as several commands.

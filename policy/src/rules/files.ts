@@ -4,6 +4,7 @@ import { atMost, files as contents, refuse, text, type ReadRule } from '../reads
 export const files: ReadRule[] = [
   {
     program: 'ls dir vdir',
+    needs: ['names'],
     syntax: 'gnu',
     options: `-a,--all -A,--almost-all --author -b,--escape --block-size= -B,--ignore-backups -c -C --color[=] -d,--directory
       -f -F --classify[=] --file-type --format= --full-time -g --group-directories-first -G,--no-group -h,--human-readable
@@ -16,6 +17,7 @@ export const files: ReadRule[] = [
   },
   {
     program: 'stat',
+    needs: ['names'],
     syntax: 'gnu',
     options: '-L,--dereference -f,--file-system -c,--format= --printf= -t,--terse',
     operands: text,
@@ -23,6 +25,7 @@ export const files: ReadRule[] = [
   },
   {
     program: 'du',
+    needs: ['names'],
     syntax: 'gnu',
     options: `-0,--null -a,--all --apparent-size -B,--block-size= -b,--bytes -c,--total -D -d,--max-depth= -H -h,--human-readable
       --inodes -k -L,--dereference -l,--count-links -m -P -S,--separate-dirs --si -s,--summarize -t,--threshold= --time[=]
@@ -33,6 +36,7 @@ export const files: ReadRule[] = [
   },
   {
     program: 'df',
+    needs: ['names'],
     syntax: 'gnu',
     options: `-a,--all -B,--block-size= -h,--human-readable -H,--si -i,--inodes -k -m -l,--local --output[=] -P,--portability
       --total -t,--type= -T,--print-type -x,--exclude-type=`,
@@ -41,6 +45,7 @@ export const files: ReadRule[] = [
   },
   {
     program: 'tree',
+    needs: ['names'],
     options: `-a -d -l -f -x -L= -P= -I= -i -p -u -g -s -h -D -F -t -c -r -v -U -C -n -J -Q --du --si --inodes --dirsfirst
       --noreport --prune --filelimit= --sort= --charset= --timefmt=`,
     writes: '-o= -R',
@@ -62,6 +67,7 @@ export const files: ReadRule[] = [
   },
   {
     program: 'readlink realpath',
+    needs: ['names'],
     options: `-f,--canonicalize -e,--canonicalize-existing -m,--canonicalize-missing -n -q,--quiet -s -v -z,--zero -L -P
       --relative-to=`,
     operands: text,
@@ -70,12 +76,14 @@ export const files: ReadRule[] = [
   { program: 'basename dirname', options: '-a -s= -z', operands: text, reads: ['basename /a/b.log .log'] },
   {
     program: 'namei',
+    needs: ['names'],
     options: '-l,--long -m,--modes -o,--owners -x -n -v',
     operands: text,
     reads: ['namei -om /srv/a'],
   },
   {
     program: 'getfacl',
+    needs: ['names'],
     options:
       '-a,--access -d,--default -c,--omit-header -e -E -s -R,--recursive -L -P -t,--tabular -n -p,--absolute-names',
     operands: text,
@@ -96,7 +104,13 @@ export const files: ReadRule[] = [
     operands: text,
     reads: ['locate -i nginx.conf'],
   },
-  { program: 'mountpoint', options: '-q,--quiet -d -x', operands: atMost(1, text), reads: ['mountpoint -q /data'] },
+  {
+    program: 'mountpoint',
+    needs: ['names'],
+    options: '-q,--quiet -d -x',
+    operands: atMost(1, text),
+    reads: ['mountpoint -q /data'],
+  },
   {
     program: 'ldd',
     options: '--version',

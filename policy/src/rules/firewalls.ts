@@ -7,6 +7,7 @@ const nftWords = matching(/^[\w ./-]+$/);
 export const firewalls: ReadRule[] = [
   {
     program: 'iptables ip6tables iptables-nft ip6tables-nft iptables-legacy ip6tables-legacy',
+    needs: ['netlink', 'network', 'firewall'],
     options:
       '-L,--list -S,--list-rules -t,--table= -n,--numeric -v,--verbose -x,--exact --line-numbers,--line-number,--line -w,--wait -V,--version',
     runs: '-M,--modprobe=',
@@ -17,6 +18,7 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'iptables-save ip6tables-save iptables-nft-save iptables-legacy-save',
+    needs: ['netlink', 'network', 'firewall'],
     options: '-c,--counters -t,--table=',
     writes: '-f,--file=',
     runs: '-M,--modprobe=',
@@ -25,6 +27,7 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'nft',
+    needs: ['netlink', 'firewall'],
     options: '-a,--handle -n,--numeric -j,--json -s,--stateless -t,--terse -y',
     subcommands: { list: { operands: nftWords } },
     reads: ['nft -a list ruleset', 'nft list chain inet filter input'],
@@ -32,6 +35,7 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'ufw',
+    needs: ['netlink', 'network', 'firewall'],
     subcommands: {
       status: { operands: matching(/^(verbose|numbered)$/) },
       show: { operands: atMost(1, text) },
@@ -43,6 +47,7 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'firewall-cmd',
+    needs: ['unixSocket'],
     options: `--state --permanent --zone= --list-all --list-all-zones --list-services --list-ports --list-rich-rules --list-sources
       --list-interfaces --list-forward-ports --list-protocols --list-icmp-blocks --get-zones --get-active-zones
       --get-default-zone --get-services --get-ipsets --get-log-denied --get-zone-of-interface= --info-zone= --info-service=
@@ -53,6 +58,7 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'ipset',
+    needs: ['netlink', 'firewall'],
     syntax: 'words',
     options: '-n,-name -t,-terse',
     writes: '-f,-file=',
@@ -65,6 +71,7 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'conntrack',
+    needs: ['netlink', 'firewall'],
     options:
       '-L,--dump -C,--count -S,--stats -p,--proto= -s,--src= -d,--dst= --sport= --dport= --state= -o,--output= -f=',
     needsOneOf: '-L -C -S',
@@ -73,12 +80,14 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'ipvsadm',
+    needs: ['netlink', 'network', 'firewall'],
     options: '-L,-l,--list -n,--numeric -c --stats --rate',
     reads: ['ipvsadm -Ln'],
     asks: { 'ipvsadm -C': ['network'] },
   },
   {
     program: 'fail2ban-client',
+    needs: ['unixSocket'],
     subcommands: { 'status banned ping version': { operands: atMost(1, text) }, get: { operands: atMost(2, text) } },
     reads: ['fail2ban-client status sshd'],
     asks: { 'fail2ban-client set sshd unbanip 10.0.0.1': ['network'] },

@@ -100,6 +100,7 @@ function listsRefs(call: Call): Finding {
 export const git: ReadRule[] = [
   {
     program: 'git',
+    needs: ['nullDevice'],
     options: '-C= -P,--no-pager --no-optional-locks --version',
     runs: '-c= --config-env= --exec-path[=] -p,--paginate',
     globalsFirst: true,

@@ -21,6 +21,7 @@ export const host: ReadRule[] = [
   },
   {
     program: 'hostname',
+    needs: ['network', 'netlink'],
     options: '-a,--alias -A,--all-fqdns -d,--domain -f,--fqdn,--long -i,--ip-address -I,--all-ip-addresses -s,--short',
     reads: ['hostname -I'],
     asks: { 'hostname web-2': ['other'], 'hostname -F /tmp/name': ['other'] },
@@ -50,6 +51,7 @@ export const host: ReadRule[] = [
   },
   {
     program: 'dmesg',
+    needs: ['kernelLog'],
     options: `-T,--ctime -H,--human -k,--kernel -u,--userspace -l,--level= -f,--facility= -x,--decode -t,--notime -r,--raw
       -e,--reltime -d,--show-delta -w,--follow -W,--follow-new -L,--color[=] -P,--nopager -J,--json --time-format= --since=
       --until=`,
@@ -80,11 +82,12 @@ export const host: ReadRule[] = [
     reads: ['lscpu -e'],
   },
   { program: 'lsmem', options: '-a -b -J -n -o= --summary[=]', reads: ['lsmem'] },
-  { program: 'lspci', options: '-v -n -k -m -t -D -b -s= -d=', reads: ['lspci -nnk'] },
+  { program: 'lspci', needs: ['devices'], options: '-v -n -k -m -t -D -b -s= -d=', reads: ['lspci -nnk'] },
   { program: 'lsusb', options: '-v -t -s= -d=', reads: ['lsusb -t'] },
   { program: 'lsscsi', options: '-g -s -l -t -v -i -w -H -d', reads: ['lsscsi -g'] },
   {
     program: 'lshw',
+    needs: ['devices', 'network'],
     syntax: 'words',
     options: '-short -businfo -json -xml -numeric -sanitize -quiet -class,-C,-c=',
     writes: '-dump=',
@@ -92,6 +95,7 @@ export const host: ReadRule[] = [
   },
   {
     program: 'dmidecode',
+    needs: ['devices'],
     options: '-t,--type= -s,--string= -q,--quiet -H,--handle= -u,--dump',
     writes: '--dump-bin=',
     reads: ['dmidecode -t memory'],
@@ -102,6 +106,7 @@ export const host: ReadRule[] = [
   { program: 'numactl', options: '-H,--hardware -s,--show', needsOneOf: '-H -s', reads: ['numactl -H'] },
   {
     program: 'nvidia-smi',
+    needs: ['devices'],
     syntax: 'words',
     options: '-L,--list-gpus -q,--query -d,--display= -i,--id= --query-gpu= --query-compute-apps= --format= -l,--loop=',
     reads: ['nvidia-smi --query-gpu=memory.used --format=csv'],
@@ -109,6 +114,7 @@ export const host: ReadRule[] = [
   },
   {
     program: 'ipmitool',
+    needs: ['devices'],
     subcommands: {
       'sensor sel': { operands: matching(/^(list|elist|info)$/) },
       sdr: { operands: matching(/^(list|elist|info)$/), subcommands: { type: { operands: atMost(1, text) } } },
@@ -119,12 +125,14 @@ export const host: ReadRule[] = [
   },
   {
     program: 'hwclock',
+    needs: ['devices'],
     options: '-r,--show --get -u,--utc -v,--verbose',
     reads: ['hwclock --show'],
     asks: { 'hwclock -w': ['other'] },
   },
   {
     program: 'chronyc',
+    needs: ['network', 'unixSocket'],
     options: '-n -N -c',
     subcommands: { 'tracking activity ntpdata serverstats': {}, 'sources sourcestats': { options: '-v -a' } },
     reads: ['chronyc -n sources -v'],
@@ -132,12 +140,13 @@ export const host: ReadRule[] = [
   },
   {
     program: 'ntpq',
+    needs: ['network', 'unixSocket'],
     options: '-p,--peers -n,--numeric -w',
     needsOneOf: '-p',
     reads: ['ntpq -pn'],
     asks: { 'ntpq -p example.com': ['network'] },
   },
-  { program: 'ntpstat', reads: ['ntpstat'] },
+  { program: 'ntpstat', needs: ['network', 'unixSocket'], reads: ['ntpstat'] },
   { program: 'sestatus', options: '-v -b', reads: ['sestatus'] },
   { program: 'getsebool', options: '-a', operands: text, reads: ['getsebool -a'] },
   {
@@ -147,6 +156,7 @@ export const host: ReadRule[] = [
   },
   {
     program: 'auditctl',
+    needs: ['netlink'],
     options: '-l -s',
     needsOneOf: '-l -s',
     reads: ['auditctl -l'],
@@ -168,11 +178,13 @@ export const host: ReadRule[] = [
   },
   {
     program: 'cloud-init',
+    needs: ['unixSocket'],
     subcommands: { status: { options: '-l,--long --format=' } },
     reads: ['cloud-init status --long'],
   },
   {
     program: 'cpupower',
+    needs: ['devices'],
     subcommands: { 'frequency-info idle-info': {} },
     reads: ['cpupower frequency-info'],
     asks: { 'cpupower frequency-set -g performance': ['other'] },

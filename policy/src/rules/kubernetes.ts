@@ -68,6 +68,7 @@ const kubectl: Usage = {
 export const kubernetes: ReadRule[] = [
   {
     program: 'kubectl oc',
+    needs: ['network', 'unixSocket'],
     syntax: 'cobra',
     ...kubectl,
     // A kuberc file can add options to any sub-command.
@@ -93,6 +94,7 @@ export const kubernetes: ReadRule[] = [
   },
   {
     program: 'k3s microk8s',
+    needs: ['network', 'unixSocket'],
     syntax: 'cobra',
     subcommands: { kubectl },
     env: { KUBERC: 'off' },
@@ -100,12 +102,14 @@ export const kubernetes: ReadRule[] = [
   },
   {
     program: 'kubeadm',
+    needs: ['network', 'unixSocket'],
     subcommands: { version: {}, certs: { subcommands: { 'check-expiration': {} } } },
     reads: ['kubeadm certs check-expiration'],
     asks: { 'kubeadm token list': ['secret', 'service'] },
   },
   {
     program: 'helm',
+    needs: ['network', 'unixSocket'],
     syntax: 'cobra',
     options: '-n,--namespace= --kube-context=',
     runs: '--kubeconfig= --post-renderer=',

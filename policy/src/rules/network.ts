@@ -12,6 +12,7 @@ function listedBy(verbs: string): Usage {
 export const network: ReadRule[] = [
   {
     program: 'ip',
+    needs: ['netlink'],
     syntax: 'words',
     globalsFirst: true,
     options: `-4 -6 -s,-stats,-statistics,--stats -d,-details,--details -br,-brief,--brief -o,-oneline,--oneline -j,-json,--json
@@ -35,6 +36,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'bridge',
+    needs: ['netlink'],
     syntax: 'words',
     options: '-s -d -j -p -c',
     subcommands: { 'link fdb vlan mdb': listedBy('show list') },
@@ -42,15 +44,26 @@ export const network: ReadRule[] = [
   },
   {
     program: 'tc',
+    needs: ['netlink'],
     syntax: 'words',
     options: '-s,-stats -d,-details -j -p -g',
     subcommands: { 'qdisc class filter': listedBy('show list ls') },
     reads: ['tc -s qdisc show dev eth0'],
     asks: { 'tc qdisc del dev eth0 root': ['network'] },
   },
-  { program: 'brctl', subcommands: { 'show showmacs showstp': named }, reads: ['brctl show'] },
+  {
+    program: 'brctl',
+    needs: ['network', 'netlink'],
+    subcommands: { 'show showmacs showstp': named },
+    reads: ['brctl show'],
+  },
   {
     program: 'ss',
+    needs: (call) => [
+      'netlink',
+      ...(call.has('-p') ? ['descriptors' as const] : []),
+      ...(call.has('-r') ? ['network' as const] : []),
+    ],
     options: `-a,--all -l,--listening -n,--numeric -r,--resolve -p,--processes -t,--tcp -u,--udp -w,--raw -x,--unix -4,--ipv4
       -6,--ipv6 -0 -s,--summary -e,--extended -i,--info -m,--memory -o,--options -H,--no-header -O,--oneline -S -Z
       -f,--family= -A,--query= -N,--net=`,
@@ -62,6 +75,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'netstat',
+    needs: (call) => (call.has('-p') ? ['network', 'descriptors'] : ['network']),
     options: `-a,--all -l,--listening -n,--numeric -p,--program,--programs -t,--tcp -u,--udp -w -x,--unix -4 -6 -r,--route
       -i,--interfaces -g -s,--statistics -e,--extend -o,--timers -c -v -W,--wide`,
     operands: atMost(1, numbers),
@@ -69,6 +83,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'nstat',
+    needs: ['netlink'],
     options: '-a,--ignore -z,--zeros -s,--noupdate -j,--json',
     operands: text,
     // Otherwise it saves the counters that it saw under /tmp.
@@ -77,6 +92,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'ifconfig',
+    needs: ['network', 'netlink'],
     syntax: 'words',
     options: '-a -s -v',
     optionsFirst: true,
@@ -86,12 +102,14 @@ export const network: ReadRule[] = [
   },
   {
     program: 'route',
+    needs: ['network', 'netlink'],
     options: '-n,--numeric -e -v -4 -6',
     reads: ['route -n'],
     asks: { 'route del default': ['network'] },
   },
   {
     program: 'arp',
+    needs: ['network', 'netlink'],
     options: '-a -n,--numeric -e -v -i=',
     operands: matching(/^[\d.]+$/),
     reads: ['arp -an'],
@@ -99,6 +117,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'ethtool',
+    needs: ['network', 'netlink'],
     syntax: 'words',
     options: `-i,--driver -S,--statistics -k,--show-features,--show-offload -g,--show-ring -l,--show-channels -c,--show-coalesce
       -a,--show-pause -P,--show-permaddr -T -m,--module-info -x`,
@@ -109,6 +128,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'nmcli',
+    needs: ['unixSocket'],
     syntax: 'words',
     options: '-t,--terse -p,--pretty -f,--fields= -g,--get-values= -m,--mode= -c,--colors=',
     reveals: '-s,--show-secrets',
@@ -127,21 +147,29 @@ export const network: ReadRule[] = [
   },
   {
     program: 'networkctl',
+    needs: ['netlink', 'unixSocket'],
     options: '--no-pager --no-legend -a,--all -l,--full -s,--stats -n,--lines=',
     ...listedBy('list status lldp'),
     reads: ['networkctl status eth0'],
   },
   {
     program: 'resolvectl',
+    needs: ['unixSocket'],
     options: '--no-pager',
     operands: nothing,
     subcommands: { status: named, statistics: {}, 'dns domain': { operands: atMost(1, text) } },
     reads: ['resolvectl status', 'resolvectl dns eth0'],
     asks: { 'resolvectl dns eth0 1.1.1.1': ['network'], 'resolvectl query example.com': ['network'] },
   },
-  { program: 'systemd-resolve', options: '--status --statistics --no-pager', reads: ['systemd-resolve --status'] },
+  {
+    program: 'systemd-resolve',
+    needs: ['unixSocket'],
+    options: '--status --statistics --no-pager',
+    reads: ['systemd-resolve --status'],
+  },
   {
     program: 'wg',
+    needs: ['netlink'],
     operands: nothing,
     subcommands: {
       show: {
@@ -156,11 +184,13 @@ export const network: ReadRule[] = [
   },
   {
     program: 'tailscale',
+    needs: ['unixSocket'],
     subcommands: { 'status version': { options: '--json' }, ip: { options: '-4 -6' } },
     reads: ['tailscale status'],
   },
   {
     program: 'iw',
+    needs: ['netlink'],
     operands: nothing,
     subcommands: {
       list: {},
@@ -175,6 +205,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'ovs-vsctl',
+    needs: ['unixSocket'],
     subcommands: { 'show list-br': {}, 'list-ports list-ifaces': { operands: atMost(1, text) } },
     // After `--` comes another command.
     inspect: ({ argv }) => (argv.includes('--') ? refuse('Give `ovs-vsctl` one command.') : {}),

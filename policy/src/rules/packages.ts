@@ -124,7 +124,12 @@ export const packages: ReadRule[] = [
     reads: ['dnf list installed', 'yum history info 5', 'dnf check-update'],
     asks: { 'dnf history undo 5': ['package'], 'yum -y update': ['package'] },
   },
-  { program: 'needs-restarting', options: '-r,--reboothint -s,--services -u', reads: ['needs-restarting -r'] },
+  {
+    program: 'needs-restarting',
+    needs: ['procFiles'],
+    options: '-r,--reboothint -s,--services -u',
+    reads: ['needs-restarting -r'],
+  },
   {
     program: 'zypper',
     subcommands: {
@@ -152,6 +157,7 @@ export const packages: ReadRule[] = [
   },
   {
     program: 'snap',
+    needs: ['unixSocket'],
     subcommands: {
       'list services changes version connections': { options: '--all', operands: text },
       logs: { options: '-n= -f', operands: text },
@@ -159,7 +165,12 @@ export const packages: ReadRule[] = [
     reads: ['snap list --all'],
     asks: { 'snap refresh': ['package'] },
   },
-  { program: 'flatpak', subcommands: { list: { options: '--app --runtime' } }, reads: ['flatpak list'] },
+  {
+    program: 'flatpak',
+    needs: ['unixSocket'],
+    subcommands: { list: { options: '--app --runtime' } },
+    reads: ['flatpak list'],
+  },
   { program: 'dkms', subcommands: { status: {} }, reads: ['dkms status'] },
   {
     program: 'pip pip3',

@@ -7,6 +7,7 @@ const interval = atMost(2, numbers);
 export const processes: ReadRule[] = [
   {
     program: 'ps',
+    needs: ['processes'],
     syntax: 'free',
     operands: text,
     inspect: ({ operands }) => provePs(operands),
@@ -31,22 +32,31 @@ export const processes: ReadRule[] = [
   },
   {
     program: 'pgrep',
+    needs: ['processes'],
     options: `-a,--list-full -l,--list-name -c,--count -d,--delimiter= -f,--full -g= -G= -i,--ignore-case -n,--newest -o,--oldest
       -O,--older= -P,--parent= -s= -t= -u,--euid= -U,--uid= -v,--inverse -w -x,--exact -r,--runstates=`,
     operands: text,
     reads: ['pgrep -af nginx'],
   },
-  { program: 'pidof', options: '-s -x -c -o=', operands: text, reads: ['pidof sshd'] },
+  { program: 'pidof', needs: ['processes'], options: '-s -x -c -o=', operands: text, reads: ['pidof sshd'] },
   {
     program: 'pstree',
+    needs: ['processes'],
     options: '-a -A -c -g -h -l -n -p -s -S -t -T -u -U -Z -H=',
     operands: text,
     reads: ['pstree -aps 1'],
   },
-  { program: 'pmap', options: '-x,--extended -X -d,--device -q -p', operands: numbers, reads: ['pmap -x 1'] },
-  { program: 'pwdx', operands: numbers, reads: ['pwdx 1'] },
+  {
+    program: 'pmap',
+    needs: ['processes'],
+    options: '-x,--extended -X -d,--device -q -p',
+    operands: numbers,
+    reads: ['pmap -x 1'],
+  },
+  { program: 'pwdx', needs: ['processes'], operands: numbers, reads: ['pwdx 1'] },
   {
     program: 'top',
+    needs: ['processes'],
     options:
       '-b,--batch-mode -n,--iterations= -d,--delay= -o,--sort-override= -p,--pid= -u= -U= -c -H -i -S -1 -E= -e= -w[=]',
     needsOneOf: '-b',
@@ -56,6 +66,7 @@ export const processes: ReadRule[] = [
   },
   {
     program: 'lsof',
+    needs: (call) => (call.has('-n') ? ['descriptors'] : ['descriptors', 'network']),
     syntax: 'free',
     // Many of its options take a value only sometimes, so letters are checked one by one. `-D` writes a cache file.
     operands: matching(
@@ -66,6 +77,7 @@ export const processes: ReadRule[] = [
   },
   {
     program: 'fuser',
+    needs: ['descriptors', 'network'],
     options: '-a,--all -c -m,--mount -M -n,--namespace= -u,--user -v,--verbose -s -4 -6',
     // After a comma comes a host, which it would look up.
     operands: matching(/^[^,]*$/),
@@ -96,6 +108,7 @@ export const processes: ReadRule[] = [
   { program: 'ipcs', options: '-a -m -q -s -l -u -p -t -c -b -i= --human', reads: ['ipcs -m'] },
   {
     program: 'lslocks lsns lsfd',
+    needs: ['descriptors'],
     options: '-J,--json -n,--noheadings -r,--raw -u -o,--output= -p= -t=',
     reads: ['lslocks', 'lsns -t net'],
   },
@@ -114,6 +127,7 @@ export const processes: ReadRule[] = [
   { program: 'mpstat', options: '-A -u -T -I= -P= -N= -o=', operands: interval, reads: ['mpstat -P ALL 1 2'] },
   {
     program: 'pidstat',
+    needs: (call) => (call.has('-d') ? ['descriptors'] : ['processes']),
     options: '-d -h -H -I -l -r -R -s -t -u -U -v -w -C= -G= -p= -T= --human',
     runs: '-e',
     operands: interval,
@@ -131,14 +145,20 @@ export const processes: ReadRule[] = [
   },
   {
     program: 'iotop',
+    needs: ['descriptors', 'netlink'],
     options:
       '-b,--batch -o,--only -n,--iter= -d,--delay= -p,--pid= -u,--user= -P,--processes -a,--accumulated -k -t -q',
     needsOneOf: '-b',
     reads: ['iotop -boP -n 2'],
   },
   { program: 'slabtop', options: '-o,--once -s,--sort=', needsOneOf: '-o', reads: ['slabtop -o -s c'] },
-  { program: 'smem', options: '-k -t -r -u -m -w -p -a -s= -c= -P= -U=', reads: ['smem -rk -s swap'] },
-  { program: 'jps', options: '-l -m -v -q', reads: ['jps -l'] },
+  {
+    program: 'smem',
+    needs: ['processes'],
+    options: '-k -t -r -u -m -w -p -a -s= -c= -P= -U=',
+    reads: ['smem -rk -s swap'],
+  },
+  { program: 'jps', needs: ['procFiles'], options: '-l -m -v -q', reads: ['jps -l'] },
   { program: 'lsipc', options: '-J,--json -m -q -s -g -t,--time -b -o,--output=', reads: ['lsipc -m'] },
   {
     program: 'ionice',
@@ -150,6 +170,7 @@ export const processes: ReadRule[] = [
   { program: 'getpcaps', operands: numbers, reads: ['getpcaps 1'] },
   {
     program: 'jstat',
+    needs: ['procFiles'],
     syntax: 'words',
     options: '-gc -gcutil -gccause -gccapacity -gcnew -gcold -class -compiler -t',
     operands: atMost(3, matching(/^\d+(m?s)?$/)),

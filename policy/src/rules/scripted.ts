@@ -40,6 +40,7 @@ function jqFinding({ argv }: Call): Finding {
 export const scripted: ReadRule[] = [
   {
     program: 'sed',
+    needs: ['logs'],
     syntax: 'gnu',
     options: `-n,--quiet,--silent -e,--expression=ANY -E,-r,--regexp-extended -s,--separate -u,--unbuffered -z,--null-data
       --sandbox`,
@@ -69,6 +70,7 @@ export const scripted: ReadRule[] = [
   },
   {
     program: 'awk gawk mawk nawk',
+    needs: ['logs'],
     options: '-F,--field-separator=ANY -v,--assign=',
     runs: '-f,--file= -e,--source= -i,--include= -l,--load= -E,--exec=',
     optionsFirst: true,
@@ -96,6 +98,7 @@ export const scripted: ReadRule[] = [
   },
   {
     program: 'jq',
+    needs: ['logs'],
     options: `-r,--raw-output -j,--join-output -c,--compact-output -n,--null-input -s,--slurp -R,--raw-input -e,--exit-status
       -S,--sort-keys -C,--color-output -M,--monochrome-output -a,--ascii-output --tab --indent= --stream --seq --unbuffered
       --arg= --argjson= --version`,
@@ -117,6 +120,7 @@ export const scripted: ReadRule[] = [
   },
   {
     program: 'find',
+    needs: ['names'],
     syntax: 'free',
     operands: text,
     inspect: ({ operands }) => proveFind(operands),

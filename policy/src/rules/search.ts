@@ -27,6 +27,7 @@ const MATCHING_OPTIONS = `-E,--extended-regexp -F,--fixed-strings -G,--basic-reg
 export const search: ReadRule[] = [
   {
     program: 'grep egrep fgrep',
+    needs: ['logs'],
     syntax: 'gnu',
     countOption: true,
     options: `${MATCHING_OPTIONS} -z,--null-data -Z,--null --label= --binary-files= -U,--binary -d,--directories=

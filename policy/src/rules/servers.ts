@@ -4,6 +4,7 @@ import { atMost, matching, refuse, type ReadRule } from '../reads/rule.ts';
 export const servers: ReadRule[] = [
   {
     program: 'nginx',
+    needs: ['network', 'unixSocket'],
     // `-c`, `-p` and `-g` are left out: a configuration can load modules and create files.
     options: '-v -V -t -T -q',
     needsOneOf: '-v -V -t -T',
@@ -12,6 +13,7 @@ export const servers: ReadRule[] = [
   },
   {
     program: 'apachectl apache2ctl httpd apache2',
+    needs: ['network', 'unixSocket'],
     syntax: 'free',
     operands: atMost(1, matching(/^(-[vVtSMl]|configtest)$/)),
     inspect: ({ operands }) => (operands.length > 0 ? {} : refuse('With no option, that starts the server.')),
@@ -20,6 +22,7 @@ export const servers: ReadRule[] = [
   },
   {
     program: 'haproxy',
+    needs: ['network', 'unixSocket'],
     syntax: 'words',
     options: '-v -vv -c -V -f=FILE',
     values: { '-f': /^\/etc\/haproxy\/[\w-][\w.-]*$/ },
@@ -30,6 +33,7 @@ export const servers: ReadRule[] = [
   { program: 'caddy', subcommands: { 'version list-modules': {} }, reads: ['caddy version'] },
   {
     program: 'sshd',
+    needs: ['network', 'netlink'],
     options: '-t -T -C=',
     needsOneOf: '-t -T',
     reads: ['sshd -T'],
@@ -42,9 +46,10 @@ export const servers: ReadRule[] = [
     reads: ['ssh -V'],
     asks: { 'ssh db-1 reboot': ['network', 'service'] },
   },
-  { program: 'mailq', reads: ['mailq'] },
+  { program: 'mailq', needs: ['unixSocket'], reads: ['mailq'] },
   {
     program: 'postqueue',
+    needs: ['unixSocket'],
     options: '-p -j',
     needsOneOf: '-p -j',
     reads: ['postqueue -p'],
@@ -52,6 +57,7 @@ export const servers: ReadRule[] = [
   },
   {
     program: 'postconf',
+    needs: ['network', 'netlink'],
     options: '-n -d -h -x',
     operands: matching(/^\w+$/),
     reads: ['postconf -n'],
@@ -59,9 +65,17 @@ export const servers: ReadRule[] = [
   },
   { program: 'pg_lsclusters', options: '-h', reads: ['pg_lsclusters'] },
   { program: 'varnishstat', options: '-1 -j -f=', needsOneOf: '-1 -j', reads: ['varnishstat -1'] },
-  { program: 'exim exim4', syntax: 'words', options: '-bp -bpc -bV', needsOneOf: '-bp -bpc -bV', reads: ['exim -bpc'] },
+  {
+    program: 'exim exim4',
+    needs: ['network', 'netlink'],
+    syntax: 'words',
+    options: '-bp -bpc -bV',
+    needsOneOf: '-bp -bpc -bV',
+    reads: ['exim -bpc'],
+  },
   {
     program: 'rabbitmqctl',
+    needs: ['network', 'unixSocket'],
     options: '-p,--vhost= -q,--quiet',
     subcommands: {
       'status cluster_status list_vhosts': {},
@@ -72,6 +86,7 @@ export const servers: ReadRule[] = [
   },
   {
     program: 'pcs',
+    needs: ['network', 'unixSocket'],
     subcommands: { status: { options: '--full', operands: atMost(1, matching(/^(resources|nodes|cluster)$/)) } },
     reads: ['pcs status --full'],
   },

@@ -23,6 +23,7 @@ export const shell: ReadRule[] = [
   },
   {
     program: 'test [',
+    needs: ['names'],
     syntax: 'free',
     operands: matching(/^(?!-[vR]$)/),
     reads: ['test -f /etc/shadow', '[ -d /srv ] && echo yes'],
@@ -63,6 +64,7 @@ export const shell: ReadRule[] = [
   },
   {
     program: 'ulimit',
+    needs: ['realLimits'],
     options: '-a -H -S -c -d -e -f -i -l -m -n -p -q -r -s -t -u -v -x',
     harden: throughBash,
     reads: ['ulimit -a', 'ulimit -Hn'],

@@ -16,6 +16,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'blkid',
+    needs: ['devices'],
     options: '-o,--output= -s,--match-tag= -t,--match-token= -l -L,--label= -U,--uuid= -p,--probe -i',
     writes: '-g -c,--cache-file= -w=',
     operands: text,
@@ -43,12 +44,14 @@ export const storage: ReadRule[] = [
   { program: 'zramctl', options: '-b -n --raw --output-all', reads: ['zramctl'] },
   {
     program: 'losetup',
+    needs: ['devices'],
     options: '-a,--all -l,--list -J,--json -n -O,--output= -j,--associated=',
     reads: ['losetup -a'],
     asks: { 'losetup -D': ['filesystem'] },
   },
   {
     program: 'fdisk',
+    needs: ['devices'],
     options: '-l,--list --bytes -o,--output=',
     needsOneOf: '-l',
     operands: text,
@@ -57,6 +60,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'gdisk',
+    needs: ['devices'],
     options: '-l',
     needsOneOf: '-l',
     optionsFirst: true,
@@ -65,6 +69,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'sgdisk',
+    needs: ['devices'],
     options: '-p,--print',
     needsOneOf: '-p',
     operands: atMost(1, text),
@@ -72,6 +77,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'parted',
+    needs: ['devices'],
     options: '-l,--list -s,--script -m,--machine',
     operands: matching(/^(\/dev\/[\w/-]+|print|free|unit|s|B|[kMGT]i?B)$/),
     inspect: (call) =>
@@ -83,6 +89,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'blockdev',
+    needs: ['devices'],
     options: '--report --getsize64 --getsz --getro --getra --getss --getpbsz --getbsz',
     operands: text,
     reads: ['blockdev --getsize64 /dev/sda'],
@@ -90,6 +97,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'smartctl',
+    needs: ['devices'],
     options: `-a,--all -x,--xall -H,--health -i,--info -A,--attributes -c,--capabilities -l,--log= -d,--device= -j,--json[=]
       --scan --scan-open`,
     // Some logs take an argument that sets or resets something.
@@ -98,9 +106,10 @@ export const storage: ReadRule[] = [
     reads: ['smartctl -H -l error /dev/sda'],
     asks: { 'smartctl -t long /dev/sda': ['other'], 'smartctl -l scterc,70,70 /dev/sda': ['other'] },
   },
-  { program: 'hdparm', options: '-I -i -C -g', operands: text, reads: ['hdparm -I /dev/sda'] },
+  { program: 'hdparm', needs: ['devices'], options: '-I -i -C -g', operands: text, reads: ['hdparm -I /dev/sda'] },
   {
     program: 'nvme',
+    needs: ['devices'],
     subcommands: {
       'list list-subsys smart-log error-log id-ctrl id-ns': {
         options: '-o,--output-format= -H -e,--log-entries=',
@@ -112,6 +121,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'lvs vgs pvs',
+    needs: ['devices'],
     options: LVM_REPORT,
     operands: text,
     reads: ['lvs -a -o +devices', 'vgs --units g'],
@@ -119,13 +129,21 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'lvdisplay vgdisplay pvdisplay',
+    needs: ['devices'],
     options: `${LVM_REPORT} -m,--maps -c,--colon -C,--columns -s,--short`,
     operands: text,
     reads: ['lvdisplay -m vg0/root'],
   },
-  { program: 'lvscan pvscan lvmdiskscan', options: '-v', reads: ['lvscan'], asks: { 'pvscan --cache': ['other'] } },
+  {
+    program: 'lvscan pvscan lvmdiskscan',
+    needs: ['devices'],
+    options: '-v',
+    reads: ['lvscan'],
+    asks: { 'pvscan --cache': ['other'] },
+  },
   {
     program: 'dmsetup',
+    needs: ['devices'],
     subcommands: {
       'ls info status deps table': {
         options: '--tree -c,-C,--columns --target=',
@@ -138,11 +156,13 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'cryptsetup',
+    needs: ['devices'],
     subcommands: { 'status luksDump isLuks luksUUID': { operands: atMost(1, text) } },
     reads: ['cryptsetup status data'],
   },
   {
     program: 'mdadm',
+    needs: ['devices'],
     options: '-D,--detail -E,--examine -Q,--query -s,--scan -b,--brief -v,--verbose -Y,--export --detail-platform',
     needsOneOf: '-D -E -Q --detail-platform',
     operands: text,
@@ -151,6 +171,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'multipath',
+    needs: ['devices', 'unixSocket', 'netlink'],
     options: '-l -v=',
     needsOneOf: '-l',
     operands: text,
@@ -159,22 +180,31 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'iscsiadm',
+    needs: ['devices', 'unixSocket', 'netlink'],
     options: '-m,--mode= -P,--print=',
     values: { '-m': /^(session|node|iface|host)$/ },
     reads: ['iscsiadm -m session -P 3'],
   },
   {
     program: 'tune2fs',
+    needs: ['devices'],
     options: '-l',
     needsOneOf: '-l',
     operands: atMost(1, text),
     reads: ['tune2fs -l /dev/sda1'],
     asks: { 'tune2fs -l -m 1 /dev/sda1': ['filesystem'] },
   },
-  { program: 'dumpe2fs', options: '-h -b', operands: atMost(1, text), reads: ['dumpe2fs -h /dev/sda1'] },
-  { program: 'xfs_info', operands: atMost(1, matching(/^[\w/.-]+$/)), reads: ['xfs_info /data'] },
+  {
+    program: 'dumpe2fs',
+    needs: ['devices'],
+    options: '-h -b',
+    operands: atMost(1, text),
+    reads: ['dumpe2fs -h /dev/sda1'],
+  },
+  { program: 'xfs_info', needs: ['devices'], operands: atMost(1, matching(/^[\w/.-]+$/)), reads: ['xfs_info /data'] },
   {
     program: 'btrfs',
+    needs: ['devices'],
     subcommands: {
       'filesystem fi': { subcommands: { 'show df usage du': { options: '-h -H -b -T -s -m -d', operands: text } } },
       'device dev': { subcommands: { 'stats usage': { options: '-c', operands: text } } },
@@ -189,6 +219,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'zpool',
+    needs: ['devices'],
     subcommands: {
       'status list iostat get history events': {
         options: '-v -x -g -H -p -P -L -l -t -s -D -y -o= -T=',
@@ -201,11 +232,12 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'zfs',
+    needs: ['devices'],
     subcommands: { 'list get holds userspace': { options: '-H -p -r -d= -o= -s= -S= -t=', operands: text } },
     reads: ['zfs list -t snapshot'],
     asks: { 'zfs destroy tank/a': ['filesystem'] },
   },
-  { program: 'quota repquota', options: '-a -u -g -s -v', operands: text, reads: ['repquota -as'] },
+  { program: 'quota repquota', needs: ['devices'], options: '-a -u -g -s -v', operands: text, reads: ['repquota -as'] },
   {
     program: 'nfsstat',
     options: '-c -s -m -n -r -l -v -3 -4',
@@ -216,6 +248,7 @@ export const storage: ReadRule[] = [
   { program: 'exportfs', options: '-v -s', reads: ['exportfs -v'], asks: { 'exportfs -ra': ['filesystem'] } },
   {
     program: 'showmount',
+    needs: ['network', 'unixSocket'],
     options: '-e,--exports -a,--all -d',
     reads: ['showmount -e'],
     asks: { 'showmount -e nas': ['network'] },
@@ -227,6 +260,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'sfdisk',
+    needs: ['devices'],
     options: '-l,--list -d,--dump -J,--json -F,--list-free --bytes',
     needsOneOf: '-l -d -J -F',
     operands: text,
@@ -235,6 +269,7 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'lvm',
+    needs: ['devices'],
     subcommands: { 'lvs vgs pvs lvdisplay vgdisplay pvdisplay': { options: LVM_REPORT, operands: text }, version: {} },
     reads: ['lvm lvs -a'],
     asks: { lvm: ['filesystem'] },
@@ -242,6 +277,7 @@ export const storage: ReadRule[] = [
   { program: 'arc_summary', options: '-a -d -s=', reads: ['arc_summary -s arc'] },
   {
     program: 'ceph',
+    needs: ['network', 'unixSocket'],
     options: '-s,--status -f,--format=',
     operands: nothing,
     subcommands: {
@@ -263,16 +299,19 @@ export const storage: ReadRule[] = [
   },
   {
     program: 'gluster',
+    needs: ['network', 'unixSocket'],
     subcommands: { 'volume peer pool': { subcommands: { 'status info list': { operands: atMost(1, text) } } } },
     reads: ['gluster volume status'],
   },
   {
     program: 'drbdadm',
+    needs: ['devices', 'unixSocket', 'netlink'],
     subcommands: { 'status role cstate dstate': { operands: atMost(1, text) } },
     reads: ['drbdadm status'],
   },
   {
     program: 'wipefs',
+    needs: ['devices'],
     options: '-n,--no-act -J,--json -p,--parsable -O,--output=',
     operands: text,
     reads: ['wipefs /dev/sdb'],

@@ -14,6 +14,7 @@ function shownProperties(call: Call): Finding {
 export const systemd: ReadRule[] = [
   {
     program: 'systemctl',
+    needs: ['unixSocket', 'procFiles'],
     options: `${OUTPUT_OPTIONS} -t,--type= --state= -P= -q,--quiet --plain --failed --system --user -n,--lines= -o,--output=
       -r,--recursive --reverse --after --before --show-types --with-dependencies --timestamp= --legend=`,
     operands: nothing,
@@ -38,6 +39,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'journalctl',
+    needs: ['journal'],
     options: `-u,--unit= --user-unit= -t,--identifier= -p,--priority= --facility= -g,--grep=ANY --case-sensitive[=] -S,--since=ANY
       -U,--until=ANY -b,--boot[=] -n,--lines[=] -k,--dmesg -f,--follow -r,--reverse -e,--pager-end -x,--catalog -a,--all -l,--full
       --no-full -q,--quiet -m,--merge -o,--output= --output-fields= --utc --no-hostname --no-pager --no-tail --system --user
@@ -58,6 +60,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'service',
+    needs: ['unixSocket', 'procFiles'],
     syntax: 'free',
     operands: text,
     inspect: ({ operands }) =>
@@ -69,6 +72,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'systemd-analyze',
+    needs: ['unixSocket'],
     options: '--no-pager --system --user --iterations=',
     operands: nothing,
     subcommands: {
@@ -80,20 +84,28 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'systemd-cgls',
+    needs: ['unixSocket'],
     options: '--no-pager -a,--all -l,--full -k -u,--unit[=]',
     operands: text,
     reads: ['systemd-cgls -u nginx'],
   },
   {
     program: 'systemd-cgtop',
+    needs: ['unixSocket'],
     options: '-b,--batch -n,--iterations= -d,--delay= -1 -p -t -c -m -i -r,--raw --depth= --order=',
     operands: atMost(1, text),
     reads: ['systemd-cgtop -b -n 1 -m'],
   },
-  { program: 'systemd-detect-virt', options: '-c,--container -v,--vm -r,--chroot -q', reads: ['systemd-detect-virt'] },
+  {
+    program: 'systemd-detect-virt',
+    needs: ['procFiles'],
+    options: '-c,--container -v,--vm -r,--chroot -q',
+    reads: ['systemd-detect-virt'],
+  },
   { program: 'systemd-delta', options: '--no-pager -t,--type=', reads: ['systemd-delta --type=extended'] },
   {
     program: 'hostnamectl',
+    needs: ['unixSocket'],
     options: '--static --transient --pretty --json=',
     operands: nothing,
     subcommands: { 'status hostname': {} },
@@ -102,6 +114,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'timedatectl localectl',
+    needs: ['unixSocket'],
     options: OUTPUT_OPTIONS,
     operands: nothing,
     subcommands: { 'status show list-timezones timesync-status show-timesync list-locales': {} },
@@ -110,6 +123,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'loginctl',
+    needs: ['unixSocket'],
     options: OUTPUT_OPTIONS,
     operands: nothing,
     subcommands: {
@@ -120,6 +134,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'coredumpctl',
+    needs: ['unixSocket', 'procFiles'],
     options: '--no-pager --no-legend -1 -n= -r,--reverse -S,--since=ANY -U,--until=ANY -q',
     operands: nothing,
     subcommands: { 'list info': { operands: text }, dump: { operands: text, secret: "a process's memory" } },
@@ -128,16 +143,31 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'supervisorctl',
+    needs: ['unixSocket'],
     countOption: true,
     // Older versions split a word at `;` into several commands.
     subcommands: { 'status pid avail version tail': { options: '-f', operands: matching(/^[\w:.*-]+$/) } },
     reads: ['supervisorctl status'],
     asks: { 'supervisorctl restart all': ['service'] },
   },
-  { program: 'systemd-inhibit', options: '--list --no-pager', needsOneOf: '--list', reads: ['systemd-inhibit --list'] },
-  { program: 'oomctl', options: '--no-pager', operands: nothing, subcommands: { dump: {} }, reads: ['oomctl'] },
+  {
+    program: 'systemd-inhibit',
+    needs: ['unixSocket'],
+    options: '--list --no-pager',
+    needsOneOf: '--list',
+    reads: ['systemd-inhibit --list'],
+  },
+  {
+    program: 'oomctl',
+    needs: ['unixSocket'],
+    options: '--no-pager',
+    operands: nothing,
+    subcommands: { dump: {} },
+    reads: ['oomctl'],
+  },
   {
     program: 'bootctl busctl machinectl',
+    needs: ['unixSocket'],
     options: '--no-pager --no-legend',
     operands: nothing,
     subcommands: { 'list status': { operands: atMost(1, text) } },

@@ -4,6 +4,7 @@ import { atMost, files, text, type ReadRule } from '../reads/rule.ts';
 export const textTools: ReadRule[] = [
   {
     program: 'cat',
+    needs: ['logs'],
     syntax: 'gnu',
     options:
       '-A,--show-all -b,--number-nonblank -e -E,--show-ends -n,--number -s,--squeeze-blank -t -T,--show-tabs -u -v',
@@ -11,9 +12,10 @@ export const textTools: ReadRule[] = [
     reads: ['cat /etc/os-release', 'cat -An /etc/*release', '/bin/cat /etc/{hosts,fstab}'],
     asks: { 'cat /etc/shadow': ['secret'], 'cat a > b': ['filesystem'] },
   },
-  { program: 'tac', options: '-b -r -s=', operands: files, reads: ['tac app.log'] },
+  { program: 'tac', needs: ['logs'], options: '-b -r -s=', operands: files, reads: ['tac app.log'] },
   {
     program: 'head',
+    needs: ['logs'],
     syntax: 'gnu',
     countOption: true,
     options: '-c,--bytes= -n,--lines= -q,--quiet,--silent -v,--verbose -z',
@@ -23,6 +25,7 @@ export const textTools: ReadRule[] = [
   },
   {
     program: 'tail',
+    needs: ['logs'],
     syntax: 'gnu',
     countOption: true,
     options: `-c,--bytes= -n,--lines= -f --follow[=] -F --retry --pid= -s,--sleep-interval= -q,--quiet,--silent -v,--verbose -z
@@ -33,6 +36,7 @@ export const textTools: ReadRule[] = [
   },
   {
     program: 'wc',
+    needs: ['logs'],
     syntax: 'gnu',
     options: '-c,--bytes -m,--chars -l,--lines -L,--max-line-length -w,--words',
     operands: files,
@@ -56,6 +60,7 @@ export const textTools: ReadRule[] = [
   },
   {
     program: 'uniq',
+    needs: ['logs'],
     syntax: 'gnu',
     options: `-c,--count -d,--repeated -D --all-repeated[=] -f,--skip-fields= --group[=] -i,--ignore-case -s,--skip-chars=
       -u,--unique -w,--check-chars= -z`,
@@ -66,6 +71,7 @@ export const textTools: ReadRule[] = [
   },
   {
     program: 'cut',
+    needs: ['logs'],
     syntax: 'gnu',
     options:
       '-b,--bytes= -c,--characters= -d,--delimiter= -f,--fields= --complement -s,--only-delimited --output-delimiter= -z',
@@ -80,7 +86,7 @@ export const textTools: ReadRule[] = [
     operands: text,
     reads: ["tr -d '\\r'", "tr '\\0' ' '"],
   },
-  { program: 'nl', options: '-b= -n= -s= -w= -v= -i=', operands: files, reads: ['nl -ba a.conf'] },
+  { program: 'nl', needs: ['logs'], options: '-b= -n= -s= -w= -v= -i=', operands: files, reads: ['nl -ba a.conf'] },
   { program: 'rev', operands: files, reads: ['rev a'] },
   { program: 'paste', options: '-d,--delimiters= -s,--serial', operands: files, reads: ['paste -sd, -'] },
   { program: 'join', options: '-a= -e= -i -j= -o= -t= -v= -1= -2= --header', operands: files, reads: ['join -t, a b'] },

@@ -14,8 +14,8 @@ export function classifyCommand(command: string, tuning: PolicyTuning): Classifi
     Classification.create({ verdict: 'VERDICT_DENIED', categories: ['other'], reason });
   if (command.includes('\0')) return denied('The command holds a NUL character, which no program can be given.');
   try {
-    const { verdict, categories, reason, stages, opaque } = classify(command, tuning);
-    return { verdict: VERDICTS[verdict], categories, reason, stages, opaque };
+    const { verdict, categories, reason, stages, opaque, onlyConfined = false } = classify(command, tuning);
+    return { verdict: VERDICTS[verdict], categories, reason, stages, opaque, onlyConfined };
   } catch (error) {
     if (error instanceof CommandLimitError) return denied(error.message);
     throw error;
