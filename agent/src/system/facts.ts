@@ -17,6 +17,9 @@ export async function gatherFacts(account: Account, readsOnly: boolean): Promise
     groups: account.groups,
     sudo: passwordlessRules(sudoListing),
     readsOnly,
+    confinement: 'CONFINEMENT_NONE',
+    confinementProblem: '',
+    inspects: false,
   };
 }
 

@@ -27,7 +27,7 @@ export function needsOf(
     return [
       ...[...needs].filter((need) => DECLARABLE_NEEDS.includes(need)),
       ...(isClient ? (['network', 'unixSocket'] as const) : []),
-      ...[argv, innerArgv].flatMap((words) => tuning.declaredNeeds(words)),
+      ...tuning.declaredNeeds(tuning.isExactRead(argv) ? argv : innerArgv),
     ];
   }
   // These two let a program open any file, so one that is told to open a file does without.

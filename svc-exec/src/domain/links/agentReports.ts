@@ -34,6 +34,9 @@ export function helloOf(given: Hello | undefined): Hello {
       groups: shortList(facts.groups),
       sudo: facts.sudo.slice(0, MAX_TEXT_LENGTH),
       readsOnly: facts.readsOnly,
+      confinement: facts.confinement,
+      confinementProblem: short(facts.confinementProblem),
+      inspects: facts.inspects,
     },
   };
 }
