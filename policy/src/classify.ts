@@ -1,4 +1,5 @@
 import type { Classification, ReadPlan, StageVerdict } from './classification.ts';
+import { plainFormOf } from './editCommand.ts';
 import { Examiner, type ExaminedCommand } from './examiner.ts';
 import { checkLength } from './limits.ts';
 import { categoriesOf, objection, reasonOf, type Objection } from './objection.ts';
@@ -13,7 +14,7 @@ import { compileTuning, type Tuning } from './tuning.ts';
  */
 export function classify(command: string, tuning?: Partial<Tuning>): Classification {
   checkLength(command);
-  const { script, examined } = new Examiner(compileTuning(tuning)).examineScript(command);
+  const { script, examined } = new Examiner(compileTuning(tuning)).examineScript(plainFormOf(command));
   const stages = examined.map(toStageVerdict);
   const objections = [...script.objections, ...examined.flatMap((stage) => stage.objections)];
   if (objections.length === 0) objections.push(...planObjections(script));

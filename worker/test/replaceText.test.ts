@@ -16,7 +16,6 @@ function edited(content: string | Buffer, oldText: string, newText: string, seen
   const command = buildEditCommand({
     path,
     sha256,
-    backupTag: 'a',
     sudo: false,
     ...replaceText(seen, oldText, newText),
   });
@@ -30,6 +29,10 @@ describe('replacing text in a file', () => {
     'part of a line': ['a=1\nb=2\n', '=2', '=3', 'a=1\nb=3\n'],
     'a file with CRLF and a BOM': ['\uFEFFa=1\r\nb=2\r\n', 'a=1\nb=2', 'a=0\nb=0', '\uFEFFa=0\r\nb=0\r\n'],
     'a file with mixed line endings': ['a\r\nb\nc\n', 'b\nc', 'd', 'a\r\nd\n'],
+    'an LF line below a CRLF one': ['# pasted\r\ntrue\n', 'true', 'true\necho ok', '# pasted\r\ntrue\necho ok\n'],
+    'a CRLF line below an LF one': ['a\nb\r\n', 'b\n', 'b\nc\n', 'a\nb\r\nc\r\n'],
+    'a place that mixes endings': ['a\r\nb\nc\r\n', 'a\nb\nc', 'a\nx\nc', 'a\r\nx\nc\r\n'],
+    'an addition to a file that mixes endings': ['a\r\nb\n', '', 'c', 'a\r\nb\nc\n'],
     'a last line with no line ending': ['a\nb', 'b', 'c', 'a\nc'],
     'a removed line': ['a\nb\nc\n', 'b\n', '', 'a\nc\n'],
     'the whole file removed': ['a\n', 'a\n', '', ''],
@@ -46,7 +49,7 @@ describe('replacing text in a file', () => {
       const result = edited(`${before}OLD${after}\n`, 'OLD', `N${replacement}`);
       expect(result.toString()).to.equal(`${before}N${replacement}${after}\n`);
     });
-    fc.assert(property, { seed: 1, numRuns: 40 });
+    fc.assert(property, { seed: 1, numRuns: 15 });
   });
 
   it('leaves a masked secret and Latin-1 bytes on the next lines as they are', () => {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
 import { callTool, runCommand, type ScriptedModel } from '@nythronix/e2e/scriptedModel';
@@ -241,27 +241,22 @@ describe('a worker in a channel', () => {
         ...more,
       });
 
-    it('shows a diff, keeps a backup and the mode, and leaves a masked secret whole', async () => {
+    it('shows a diff, keeps the mode, and leaves a masked secret whole', async () => {
       const path = pathFor(CONFIG, 'app.conf');
       const { mode, uid } = statSync(path);
-      const { card, answer } = await approved(edit(path));
+      const { card } = await approved(edit(path));
 
       expect(card.fileEdit?.diff).to.include('@@ -3,2 +3,2 @@\n-workers = 2\n+workers = 8\n port = 80\n');
       expect(card.categories).to.deep.equal(['filesystem']);
       expect(read(path)).to.equal(CONFIG.replace('= 2', '= 8'));
       expect(statSync(path)).to.include({ mode, uid });
-      const backup = join(
-        dirname(path),
-        readdirSync(dirname(path)).find((name) => name !== 'app.conf')!,
-      );
-      expect(read(backup)).to.equal(CONFIG);
-      expect(answer).to.include(backup);
+      expect(readdirSync(dirname(path))).to.deep.equal(['app.conf']);
     });
 
     it('writes nothing if the file changed while the card waited', async () => {
       const path = pathFor(CONFIG);
       const { answer } = await approved(edit(path), () => writeFileSync(path, `${CONFIG}tls = on\n`));
-      expect(answer).to.include('Exit code 1.').and.include(`${path}: FAILED`);
+      expect(answer).to.include('The file had changed, so nothing was written.');
       expect(read(path)).to.equal(`${CONFIG}tls = on\n`);
     });
 

@@ -1,6 +1,5 @@
 import { hasCode, invalid } from '@nythronix/kit/common/errors';
-import { digestOf } from '@nythronix/kit/client/ids';
-import { backupPathOf, buildEditCommand, buildUndoCommand, type EditPlan, quote } from '@nythronix/policy/fileEdit';
+import { buildEditCommand, buildUndoCommand, type EditPlan, quote } from '@nythronix/policy/fileEdit';
 import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
 import { Guard } from '@nythronix/proto/approval';
 import { z } from 'zod';
@@ -27,22 +26,15 @@ type Input = z.infer<typeof schema>;
 
 export const editFile = defineTool({
   name: 'edit_file',
-  description: 'Replaces text in a file, once a person has approved the diff. A backup is kept.',
+  description: 'Replaces text in a file, once a person has approved the diff.',
   schema,
-  async run(input, context) {
-    const backupTag = digestOf(context.requestId('backup')).slice(0, 8);
-    const result = await throughGate({ plan: () => proposeEdit(input, backupTag, context) }, context);
-    const note =
-      `\n(An edit writes nothing if its checksum FAILED: the file had changed since it was read. ` +
-      `One that writes keeps the old file as ${backupPathOf({ path: input.path, backupTag })}.)`;
-    return { ...result, text: result.text + note };
-  },
+  run: (input, context) => throughGate({ plan: () => proposeEdit(input, context) }, context),
 });
 
-async function proposeEdit(input: Input, backupTag: string, context: ToolContext): Promise<Plan> {
+async function proposeEdit(input: Input, context: ToolContext): Promise<Plan> {
   const { machine, path, reason, check, sudo = false } = input;
   const { sha256, content } = await readFile(input, context);
-  const plan: EditPlan = { path, sha256, backupTag, sudo, ...replaceText(content, input.old_text, input.new_text) };
+  const plan: EditPlan = { path, sha256, sudo, ...replaceText(content, input.old_text, input.new_text) };
   const command = buildEditCommand(plan);
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw invalid('tool.cannot_edit', `An edit holds at most ${MAX_COMMAND_BYTES / 1024} KiB. Make smaller ones.`);
