@@ -55,11 +55,23 @@ export class Redactor {
   #mask(lines: string): string {
     if (lines === '') return '';
     const text = this.#context + lines;
-    const findings = [...secretlintFindings(text), ...patternFindings(text)];
+    // In /proc/PID/cmdline, NULs stand between the words.
+    const spaced = text.replaceAll('\0', ' ');
+    const findings = [...secretlintFindings(spaced), ...patternFindings(spaced)];
     const masked = withMasks(text, this.#context.length, findings);
     this.#context = text.slice(-MAX_CONTEXT_BYTES);
     return masked;
   }
+}
+
+/** Masks the secrets in a whole text. */
+export function redact(text: string): string {
+  return Buffer.from(redactBytes(Buffer.from(text))).toString();
+}
+
+export function redactBytes(bytes: Uint8Array): Uint8Array {
+  const redactor = new Redactor();
+  return Buffer.concat([redactor.push(bytes), redactor.end()]);
 }
 
 /** The text from an index on. Findings that overlap share one mask. */

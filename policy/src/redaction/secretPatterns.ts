@@ -1,15 +1,20 @@
 import type { Finding } from './finding.ts';
+import { isHarmless } from './isHarmless.ts';
 
 // The text is Latin-1, one character a byte. So `\s` and `\S` are avoided: they count 0xA0, half of many a letter, as
 // a space. For linear time, each pattern starts at a fixed word, and whatever can fail after it is bounded.
 const { raw } = String;
 
-const SECRET_NAME = raw`(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd)|(?<=;)pwd|secret|token|_auth|key-data|secret_key_base|(?:api|access|account|app|encryption|license|master|preshared|private|secret|signing)[_.-]?key)`;
-/** `passwd:` is a file or a program far more often than a setting. */
-const COLON = raw`(?<!passwd):`;
+const OWNERS = 'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl';
+const PASSWORD_NAME = raw`pass(?:word|wd|phrase|code)|pass(?<=(?:[^a-z]|^|${OWNERS})pass)(?<!(?:proxy|cgi|wsgi|grpc|memcached|first|second|one|two)[_-]pass)|pwd(?<!(?:^|[ \t]|old)pwd(?==))|pw(?<=(?:[_.-]|${OWNERS})pw)`;
+const KEY_NAME = raw`key(?<=(?:api|access|account|app|auth|authentication|client|cookie|crypt|encryption|des|aes|hmac|jwt|licen[sc]e|master|shared|priv|private|secret|session|signing)[_.-]?key)`;
+const NAME_ENDING = raw`(?:\d{1,2}|[_.-]?(?:hash|sha2|base|b64|base64|value|old|new|prod|production|staging))?`;
+const SECRET_NAME = raw`(?:${PASSWORD_NAME}|${KEY_NAME}|secret|token|_auth|key-data|psk|credentials?|community|salt|erlang[_.-]?cookie|cookie(?<=setcookie))${NAME_ENDING}`;
+/** `passwd:` is a file or a program far more often than a setting, and `PASS:` is a test's result. */
+const COLON = raw`(?<!(?:^|[^\w.-])passwd|--- pass):`;
 const ASSIGNS = raw`[ \t]{0,40}(?:=>|:=|=(?![=~])|${COLON})[ \t]{0,40}`;
-/** Looks back from a name: only indentation, a comment or list mark, or grep's prefix stands before it. */
-const STARTS_LINE = raw`(?<=^(?:[\w./-]{1,120}[:-](?:\d{1,9}[:-])?)?[ \t#;-]{0,40}[\w.-]{0,60})`;
+/** Looks back from a name: before it stand only indentation, a comment or list mark, or what grep, diff or blame adds. */
+const STARTS_LINE = raw`(?<=(?:^(?:[\w./@+-]{1,200}[:-](?:\d{1,9}[:-]){0,2}| {0,8}\d{1,9}\t)?|\d\) )[ \t#;/*+<>-]{0,40}[\w.-]{0,80})`;
 const QUOTED = raw`(?<quote>\\?["'])(?<secret>(?![ \t,;)]).*?)(?:(?<!\\)\k<quote>|$)`;
 /** It ends at a space, a closing quote, or the next `&name=` of a query or connection string. */
 const WORD = raw`(?!\\?["'])(?<secret>[!-\xff]+?)(?=[&;,][\w.-]{1,40}=|\\?["'](?!\w)|[,;]?(?![!-\xff]))`;
@@ -17,10 +22,29 @@ const REST_OF_LINE = raw`(?!\\?["'])(?<secret>[!-\xff].*?)(?= #|$)`;
 const VALUE = [QUOTED, WORD];
 const BASE64 = raw`A-Za-z0-9+/=`;
 
-/** A value that only says whether there is a secret, or where. */
-const PLACEHOLDER =
-  /^(?:(?:yes|no|true|false|on|off|null|nil|none|undefined|required|\*+|\d+ bytes|[|>][+-]?|[{[][\]}]?|[!-/:-@\]}]|\(?not set\)?)[)}\],; ]*$|<.*>$|<set to the key |\$\{|\$\(|\{\{|\[REDACTED:)/i;
-const VARIABLE = /^\$[A-Z_][A-Z0-9_]*$/;
+/** Letters with a digit or a sign among them, which prose does not have. */
+const UNLIKE_A_WORD = raw`(?![[(<-])(?=[!-\xff]{6})(?=[!-~]{0,40}[\d!@#$%^&*+][!-~]|[!-~]{0,40}\d)(?=[!-~]{0,40}[a-z])(?![\w.-]{1,40}=[^=])`;
+const ENDS_LINE = raw`(?=[ \t]{0,40}(?:;|$|[ \t]#))`;
+/** What follows "password" in a message or a list of packages. */
+const PROSE = raw`(?:[a-z]{1,20}(?:ed|ing|tion)|(?:de)?install|files|compat|expires|mismatch|incorrect|invalid|missing|error|file|reset|policy)\b`;
+/** From an option to its value, in a command line or in a list in JSON or YAML. */
+const TO_VALUE = raw`(?: |\\?["']?,(?: ?|\r?\n {0,40})(?=\\?["'])|["']?\r?\n {0,40}- )`;
+
+/** Options that take a password, by the programs that have them. */
+const PASSWORD_OPTIONS = {
+  'mongo(?:sh|dump|restore|export|import|stat|top|files)?|(?:docker|podman|helm registry|az|oc) login|cqlsh|mydumper|myloader|rabbitmqadmin|cypher-shell|useradd|usermod':
+    '-p ',
+  'ldap(?:search|add|modify|delete|passwd|whoami|compare|modrdn)': '-w ?',
+  'ldappasswd|slappasswd': '-s ',
+  'ipmitool|mosquitto_(?:pub|sub)|sqlcmd|bcp|isql|tsql|zip|unzip': '-P ?',
+  '(?:redis|valkey|keydb)-(?:cli|benchmark)': '(?:-a|--pass) ',
+  'snmp(?:bulk)?(?:walk|get|set|trap|table)': '-[cAX] ',
+  openssl: '(?:-k |-pass(?:in|out)? pass:)',
+  'smbclient|rpcclient|smbget|net ads': raw`(?:-U ?|--user[= ])[\w.@\\/-]{1,64}%`,
+  'curl|etcdctl|lftp|http': raw`(?:-[uUa] ?|--(?:proxy-)?user[= ])["']?[\w.@-]{1,64}[:,]`,
+  htpasswd: raw`-[A-Za-z]{0,4}b[A-Za-z]{0,4} [!-~]{1,200} [!-~]{1,64} `,
+  rabbitmqctl: raw`(?:add_user|change_password|authenticate_user) [!-~]{1,64} `,
+};
 
 /** Each source's group `secret`, or else all that it matches, is masked. */
 function patterns(kind: string, flags: '' | 'i', ...sources: string[]): { kind: string; pattern: RegExp }[] {
@@ -76,31 +100,54 @@ const SECRET_PATTERNS = [
     raw`:\/\/[^\0- /:"'[]{0,128}:(?!\d{1,5}[/?#,])(?<secret>[^\0- "'@]{1,256}(?:@[^\0- "'/,]{0,128})?)@(?!sha256:)`,
     raw`@(?:tcp|unix)\((?<=\w(?<!REDACTED):(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)\()`,
     ...withValue(raw`\b(?:mysql|mariadb)[a-z-]{0,12} (?:[^|;\n]{0,300}? )?-p`),
-    ...withValue(raw`\b(?:sshpass -p ?|redis-cli (?:[^|;\n]{0,200}? )?(?:-a|--pass) )`),
-    ...withValue(raw`\bcurl (?:[^|;\n]{0,300}? )?(?:-u|--user) ["']?[\w.@-]{1,64}:`),
+    ...withValue(raw`\bsshpass -p ?`),
+    ...Object.entries(PASSWORD_OPTIONS).flatMap(([programs, option]) =>
+      withValue(raw`\b(?:${programs}) (?:[^|;\n]{0,300}? )?${option}(?![- ])`),
+    ),
+    raw`\b(?:sqlplus|rman|expdp|impdp|sqlldr|dgmgrl) (?:[^|;\n]{0,100}?[ =])?["']?[\w$#]{1,64}\/(?<secret>[^\0- @/]{1,128})(?![^\0- @])`,
     ...withValue(raw`(?:\b(?:requirepass|masterauth)|\bauth_pass|\blogin [\w.@-]{1,64} password)[ \t]{1,40}`),
-    // Not in a manual, where a placeholder in capitals or a column of spaces follows.
-    ...withValue(raw` --(?:[a-z]{1,20}-){0,3}(?:password|token|secret|api-key)(?<!-no-password) (?![-[]|[A-Z_]+\b)`),
+    ...withValue(raw`\bstats auth [\w.@-]{1,64}:`),
+    ...withValue(raw`\bauth-pass [\w.-]{1,64} `),
+    raw`\buser [\w.-]{1,64} (?:[!-~]{1,64} ){0,12}?>(?<secret>[!-\xff]+)`,
   ),
   ...patterns(
     'password',
     'i',
-    raw`\b(?:identified (?:with \w{1,40} )?by|(?:with|login|encrypted) password) ${QUOTED}`,
-    raw`<password>(?<secret>[^<\n]{1,256})<`,
+    // Not in a manual, where a placeholder in capitals or a column of spaces follows.
+    ...withValue(
+      raw`${SECRET_NAME}(?<=[ "']--?[\w.-]{1,60})(?<![ "']--?(?:no|ask|skip|with|without|use|show)-[\w-]{1,30})${TO_VALUE}(?!["']?-|\[|(?:password|pass|token|secret|string|key|value|arg)\b)`,
+    ),
+    raw`\b(?:identified (?:with \w{1,40} )?by|password) ${QUOTED}`,
+    raw`\bpassword\((?=')${QUOTED}`,
+    raw`${SECRET_NAME}(?<=<[\w:.-]{1,60})(?: [^<>\n]{1,100})?>(?:<!\[CDATA\[)?(?<secret>[^<\n]{1,256}?)(?:\]\]>)?<\/`,
+    raw`${SECRET_NAME}(?<=(?:name|key)=["'][\w.:-]{1,80})["'](?:[^<>\n]{0,100}? value=${QUOTED})`,
+    raw`${SECRET_NAME}(?<=(?:name|key)=["'][\w.:-]{1,80})["']>(?<secret>[^<\n]{1,256})<\/`,
+    raw`${SECRET_NAME}<\/[\w-]{0,10}name>[ \t\r\n]{0,40}<[\w-]{0,10}value>(?<secret>[^<\n]{1,256})<`,
   ),
   ...patterns(
     'secret',
     'i',
     raw`${SECRET_NAME}\\?["']?\]?${ASSIGNS}${QUOTED}`,
-    raw`${SECRET_NAME}(?<=define\( ?["']\w{1,60})["'], ?${QUOTED}`,
-    raw`${SECRET_NAME}=(?!=)${WORD}`,
+    // A call or a tuple: define('DB_PASSWORD', '…'), {default_pass, <<"…">>}.
+    raw`${SECRET_NAME}(?<=(?:\(|\([!-~]{1,40}, ?) ?["'][\w.-]{1,60})["'], ?${QUOTED}`,
+    raw`${SECRET_NAME}(?<=\{\w{1,60}), {0,40}(?:<<)?${QUOTED}`,
+    raw`${SECRET_NAME}=(?![=>])${WORD}`,
     raw`${SECRET_NAME}(?=[ \t:])${STARTS_LINE}(?:[ \t]{1,40}=(?![=>])[ \t]{0,40}|${COLON}[ \t]{1,40})${REST_OF_LINE}`,
-    // In the middle of a line it may be prose ("bad token: expired"), so the value must mix letters and digits.
-    raw`${SECRET_NAME}(?<!\/[\w.-]{0,60})${ASSIGNS}(?=[!-~]{6})(?=[!-~]{0,40}\d)(?=[!-~]{0,40}[a-z])${WORD}`,
+    raw`${SECRET_NAME}[ \t]{1,40}:?=[ \t]{1,40}${WORD}`,
+    raw`${SECRET_NAME}\\?["']: ?(?<secret>\d+)`,
+    raw`${SECRET_NAME}: [|>][+-]?\r?\n[ \t+-]{1,40}${REST_OF_LINE}`,
+    // A name, spaces and a value.
+    raw`${SECRET_NAME}(?=[ \t])${STARTS_LINE}[ \t]{1,40}${QUOTED}`,
+    raw`${SECRET_NAME}(?=[ \t])${STARTS_LINE}(?<![#;/*][ \t]{1,40}[a-z]{1,20})[ \t]{1,40}(?![=:{]|${PROSE})${WORD}${ENDS_LINE}`,
+    // In the middle of a line it may be prose: "bad token: expired".
+    raw`${SECRET_NAME}(?<!\/[\w.-]{0,60})${ASSIGNS}${UNLIKE_A_WORD}${WORD}`,
+    raw`(?:password|secret|community)(?<![/][\w.-]{0,60})[ \t]{1,40}${UNLIKE_A_WORD}${WORD}`,
     // A variable of a Kubernetes container.
-    ...withValue(raw`${SECRET_NAME}(?<=name"?: "?\w{1,80})"?,?\r?\n? {0,40}"?value"?: `),
+    ...withValue(raw`${SECRET_NAME}(?<=name"?: ?"?\w{1,80})"?,?\r?\n?[ +-]{0,40}"?value"?: ?`),
   ),
 ];
+
+const NAMES_A_PASSWORD = /^(?:pass|pw)/i;
 
 export function patternFindings(text: string): Finding[] {
   const findings: Finding[] = [];
@@ -108,8 +155,8 @@ export function patternFindings(text: string): Finding[] {
     // Not matchAll, which copies the pattern each time.
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [start, end] = match.indices?.groups?.['secret'] ?? [match.index, pattern.lastIndex];
-      const value = text.slice(start, end);
-      if (value && !PLACEHOLDER.test(value) && !VARIABLE.test(value)) findings.push({ kind, start, end });
+      const isPassword = kind === 'password' || NAMES_A_PASSWORD.test(match[0]);
+      if (start < end && !isHarmless(text.slice(start, end), { isPassword })) findings.push({ kind, start, end });
     }
   }
   return findings;
