@@ -3,7 +3,7 @@ const PLACEHOLDER =
   /^(?:(?:yes|no|true|false|on|off|null|nil|none|undefined|required|optional|(?:en|dis)abled?|auto|\*+|\d+ bytes|[|>][+-]?|[{[(][\]})]?|[!-/:-@\]}]|\(?not set\)?|(?:scram-)?sha-?\d+|md5|bcrypt|argon2\w*|yescrypt)[)}\],; ]*$|<.*>[,;]?$|<set to the key |\[REDACTED:)/i;
 /** A template's slot, a variable, or the address of a secret in a store. */
 const REFERENCE =
-  /^(?:\$[{(]|\{[{%]|<%|#\{|%[({]|%env\(|\$__\w+\{|\$(?:ENV|ENC)\b|(?:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|%[A-Za-z_]+%?|@[A-Z_]+@)[,;]?$|\$\w+(?:\[['"$]|->)|![a-z_]+ |!(?:vault|Ref|Sub|secret)\b|(?:os\.environ|process\.env|ENV|var|local|data|settings|self|this)[./[]|(?:env|file|vault|secret|keyring|exec):[\w/]|arn:aws|[a-z_][a-zA-Z_.:]{2,60}\((?:['"$]|\)|[a-zA-Z_.]+[,)]|$))/;
+  /^(?:\$[{(]|\{[{%]|<%|#\{|%[({]|%env\(|\$__\w+\{|\$(?:ENV|ENC)\b|(?:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|%[A-Za-z_]+%?|@[A-Z_]+@|&[A-Za-z]+-[\w:-]+|[A-Z_]+_(?:PRIVATEKEY|KEY))[,;]?$|`|\$\w+(?:\[['"$]|->)|![a-z_]+ |!(?:vault|Ref|Sub|secret)\b|(?:os\.environ|process\.env|ENV|var|local|data|settings|self|this)[./[]|(?:env|file|vault|secret|keyring|exec):[\w/]|arn:aws|[a-z_][a-zA-Z_.:]{2,60}\((?:['"$]|\)|[a-zA-Z_.]+[,)]|$))/;
 /** Base64 may start with a slash too, but hardly with a folder's name in lower case. */
 const PATH =
   /^(?:<?(?:~|\.\.?|\$\w+|%\w)?\/(?:\.?[a-z][a-z0-9_.-]{1,30}\/[\w./@%${}*-]*|[a-z_.-]+)|[A-Z]:\\[\w\\. -]+|[\w./-]+\.(?:key|pem|crt|p12|jks|keytab|txt|json|ya?ml|conf))[,;]?$/;

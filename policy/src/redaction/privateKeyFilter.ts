@@ -1,10 +1,11 @@
+import { runOf } from './hints.ts';
 import { maskOf } from './mask.ts';
 
 const BEGIN = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const END = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY/;
 /** Anything may stand around a key's line: a log's or grep's prefix, quotes, the marks of `cat -A`. */
 const LONG_RUNS = /[A-Za-z0-9+/=]{48,}/g;
-const MAY_HOLD_A_KEY = /PRIVATE KEY|[A-Za-z0-9+/=]{48}/;
+const findLongRun = runOf('A-Za-z0-9+/=', 48);
 const TRAILING_RUN = /(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{8,}(?=\r?\n?$)/;
 const PGP_CHECKSUM = /=[A-Za-z0-9+/]{4}(?![A-Za-z0-9+/])/;
 /** How many other lines may follow BEGIN or a line of the key: headers, or another program's output. */
@@ -30,7 +31,7 @@ export class PrivateKeyFilter {
   /** Takes whole lines, and gives those that are decided. */
   push(lines: string): string {
     const isIdle = this.#gapLeft === 0 && this.#fullLines.length === 0;
-    if (isIdle && !MAY_HOLD_A_KEY.test(lines)) return lines;
+    if (isIdle && !lines.includes('PRIVATE KEY') && findLongRun(lines, 0) < 0) return lines;
     return (lines.match(/[^\n]*\n|[^\n]+/g) ?? []).map((line) => this.#pushLine(line)).join('');
   }
 

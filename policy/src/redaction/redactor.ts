@@ -1,8 +1,7 @@
 import type { Finding } from './finding.ts';
 import { maskOf } from './mask.ts';
 import { PrivateKeyFilter } from './privateKeyFilter.ts';
-import { secretlintFindings } from './secretlintFindings.ts';
-import { patternFindings } from './secretPatterns.ts';
+import { findSecrets } from './secretPatterns.ts';
 
 /** More than an agent keeps of a whole stream. The rest of a longer line is masked unread. */
 export const MAX_LINE_BYTES = 1.25 * 2 ** 20;
@@ -32,7 +31,8 @@ export class Redactor {
     }
 
     // A progress bar ends its lines with a lone CR. One at the very end may yet be half of a CRLF.
-    const wholeLength = Math.max(text.lastIndexOf('\n'), text.slice(0, -1).lastIndexOf('\r')) + 1;
+    const wholeLength =
+      Math.max(text.lastIndexOf('\n'), text.includes('\r') ? text.slice(0, -1).lastIndexOf('\r') : -1) + 1;
     const lines = wholeLength > 0 ? this.#partialLine + text.slice(0, wholeLength) : '';
     this.#partialLine = wholeLength > 0 ? text.slice(wholeLength) : this.#partialLine + text;
     if (this.#partialLine.length <= MAX_LINE_BYTES) return bytesOf(this.#mask(this.#privateKeys.push(lines)));
@@ -56,8 +56,7 @@ export class Redactor {
     if (lines === '') return '';
     const text = this.#context + lines;
     // In /proc/PID/cmdline, NULs stand between the words.
-    const spaced = text.replaceAll('\0', ' ');
-    const findings = [...secretlintFindings(spaced), ...patternFindings(spaced)];
+    const findings = findSecrets(text.replaceAll('\0', ' '));
     const masked = withMasks(text, this.#context.length, findings);
     this.#context = text.slice(-MAX_CONTEXT_BYTES);
     return masked;

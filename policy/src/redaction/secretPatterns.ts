@@ -1,18 +1,20 @@
 import type { Finding } from './finding.ts';
+import { anyOf, type Hint, hintedRanges, runOf } from './hints.ts';
 import { isHarmless } from './isHarmless.ts';
+import { secretlintFindings } from './secretlintFindings.ts';
 
 // The text is Latin-1, one character a byte. So `\s` and `\S` are avoided: they count 0xA0, half of many a letter, as
 // a space. For linear time, each pattern starts at a fixed word, and whatever can fail after it is bounded.
 const { raw } = String;
 
-const OWNERS = 'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl';
+const OWNERS = 'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl|dn|dbr[ow]';
 const PASSWORD_NAME = raw`pass(?:word|wd|phrase|code)|pass(?<=(?:[^a-z]|^|${OWNERS})pass)(?<!(?:proxy|cgi|wsgi|grpc|memcached|first|second|one|two)[_-]pass)|pwd(?<!(?:^|[ \t]|old)pwd(?==))|pw(?<=(?:[_.-]|${OWNERS})pw)`;
-const KEY_NAME = raw`key(?<=(?:api|access|account|app|auth|authentication|client|cookie|crypt|encryption|des|aes|hmac|jwt|licen[sc]e|master|shared|priv|private|secret|session|signing)[_.-]?key)`;
-const NAME_ENDING = raw`(?:\d{1,2}|[_.-]?(?:hash|sha2|base|b64|base64|value|old|new|prod|production|staging))?`;
-const SECRET_NAME = raw`(?:${PASSWORD_NAME}|${KEY_NAME}|secret|token|_auth|key-data|psk|credentials?|community|salt|erlang[_.-]?cookie|cookie(?<=setcookie))${NAME_ENDING}`;
+const KEY_NAME = raw`keys?(?<=(?:hmac|api)[_.-]?keys|(?:hash|opaque|encode|store|api|access|account|app|auth|authentication|client|cookie|crypt|encryption|des|aes|hmac|jwt|licen[sc]e|master|shared|priv|private|secret|session|signing)[_.-]?key)`;
+const NAME_ENDING = raw`(?:\d{1,2}|[_.-]?(?:hash|sha2|in|hexphrase|base|b64|base64|value|old|new|prod|production|staging))?`;
+const SECRET_NAME = raw`(?:${PASSWORD_NAME}|${KEY_NAME}|secret(?:_id)?|token(?:(?<=root_token)_id)?|key-data|psk(?<!!psk)|credentials?|community|salt|erlang[_.-]?cookie|cookie(?<=setcookie))${NAME_ENDING}`;
 /** `passwd:` is a file or a program far more often than a setting, and `PASS:` is a test's result. */
 const COLON = raw`(?<!(?:^|[^\w.-])passwd|--- pass):`;
-const ASSIGNS = raw`[ \t]{0,40}(?:=>|:=|=(?![=~])|${COLON})[ \t]{0,40}`;
+const ASSIGNS = raw`[ \t]{0,40}(?:=>|:=|==(?= ")|=(?![=~])|${COLON})[ \t]{0,40}`;
 /** Looks back from a name: before it stand only indentation, a comment or list mark, or what grep, diff or blame adds. */
 const STARTS_LINE = raw`(?<=(?:^(?:[\w./@+-]{1,200}[:-](?:\d{1,9}[:-]){0,2}| {0,8}\d{1,9}\t)?|\d\) )[ \t#;/*+<>-]{0,40}[\w.-]{0,80})`;
 const QUOTED = raw`(?<quote>\\?["'])(?<secret>(?![ \t,;)]).*?)(?:(?<!\\)\k<quote>|$)`;
@@ -26,7 +28,7 @@ const BASE64 = raw`A-Za-z0-9+/=`;
 const UNLIKE_A_WORD = raw`(?![[(<-])(?=[!-\xff]{6})(?=[!-~]{0,40}[\d!@#$%^&*+][!-~]|[!-~]{0,40}\d)(?=[!-~]{0,40}[a-z])(?![\w.-]{1,40}=[^=])`;
 const ENDS_LINE = raw`(?=[ \t]{0,40}(?:;|$|[ \t]#))`;
 /** What follows "password" in a message or a list of packages. */
-const PROSE = raw`(?:[a-z]{1,20}(?:ed|ing|tion)|(?:de)?install|files|compat|expires|mismatch|incorrect|invalid|missing|error|file|reset|policy)\b`;
+const PROSE = raw`(?:[a-z]{1,20}(?:ed|ing|tion)|(?:de)?install|files|compat|expires|mismatch|incorrect|invalid|missing|error|file|reset|policy|varchar|text)\b`;
 /** From an option to its value, in a command line or in a list in JSON or YAML. */
 const TO_VALUE = raw`(?: |\\?["']?,(?: ?|\r?\n {0,40})(?=\\?["'])|["']?\r?\n {0,40}- )`;
 
@@ -43,11 +45,26 @@ const PASSWORD_OPTIONS = {
   'smbclient|rpcclient|smbget|net ads': raw`(?:-U ?|--user[= ])[\w.@\\/-]{1,64}%`,
   'curl|etcdctl|lftp|http': raw`(?:-[uUa] ?|--(?:proxy-)?user[= ])["']?[\w.@-]{1,64}[:,]`,
   htpasswd: raw`-[A-Za-z]{0,4}b[A-Za-z]{0,4} [!-~]{1,200} [!-~]{1,64} `,
-  rabbitmqctl: raw`(?:add_user|change_password|authenticate_user) [!-~]{1,64} `,
 };
 
+/** Settings that take a password by its position, each with what stands before that. */
+const PASSWORD_POSITIONS = [
+  raw`(?:\b(?:requirepass|masterauth)|\bauth_pass|\blogin [\w.@-]{1,64} password)[ \t]{1,40}`,
+  raw`\bstats auth [\w.@-]{1,64}:`,
+  raw`\b(?:auth-pass|BasicAuth) [!-~]{1,64} `,
+  raw`\b(?:r[ow]community6?|cachemgr_passwd)[ \t]{1,40}(?!disable)`,
+  raw`\bMONITOR [!-?A-~]{1,64}@[!-~]{1,128} \d{1,3} [!-~]{1,64} `,
+  raw`\bSQLConnectInfo [!-~]{1,128} [!-~]{1,64} `,
+  raw`\bLDAPBindDN "[^"\n]{1,256}" `,
+  raw`\ballow(?<=^[ \t#]{0,40}allow) [a-z][\w.-]{0,63}:(?![:/]|[\da-f]{0,4}:)`,
+  raw`\buser(?<=^[ \t#]{0,40}user)=[a-z][\w.-]{0,63}:(?!(?:root|www-data|nogroup)\b)`,
+  raw`\bwsrep_sst_auth ?= ?"?[\w.-]{1,64}:`,
+];
+
+type Patterns = { kind: string; pattern: RegExp }[];
+
 /** Each source's group `secret`, or else all that it matches, is masked. */
-function patterns(kind: string, flags: '' | 'i', ...sources: string[]): { kind: string; pattern: RegExp }[] {
+function patterns(kind: string, flags: '' | 'i', ...sources: string[]): Patterns {
   return sources.map((source) => ({ kind, pattern: new RegExp(source, `dgm${flags}`) }));
 }
 
@@ -55,8 +72,7 @@ function withValue(lead: string): string[] {
   return VALUE.map((value) => lead + value);
 }
 
-/** What secretlint misses. Where two find the same text, the first names it. */
-const SECRET_PATTERNS = [
+const RANDOM_WORDS: Patterns = [
   ...patterns(
     'private-key',
     '',
@@ -70,12 +86,6 @@ const SECRET_PATTERNS = [
   ...patterns('nythronix-token', '', raw`nyx(?:ses|key|inv|enr|agt|wrk|sup|apr|hook|pwd)_[\w-]{16}(?:[\w.-]*[\w-])?`),
   ...patterns('jwt', '', raw`(?<![\w-])eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*`),
   ...patterns(
-    'password-hash',
-    '',
-    raw`\$(?:[1567]|2[abxy]|g?y|apr1|argon2(?:id?|d))\$[${BASE64}.$,]{20,}`,
-    raw`SCRAM-SHA-256\$\d{1,9}:[${BASE64}$:]{20,}`,
-  ),
-  ...patterns(
     'token',
     '',
     raw`\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}`,
@@ -84,8 +94,36 @@ const SECRET_PATTERNS = [
     // GitHub takes a token as the user's name. secretlint sees it, but stops short of its end.
     raw`:x-oauth-basic@(?<=\/\/(?<secret>[\w-]{1,255}):x-oauth-basic@)`,
     raw`:AA(?<=\d{8}:AA)[\w-]{33}\b`,
-    raw`\b[Bb]earer +(?<secret>(?=[a-z-]{0,40}[A-Z0-9_])[\w.~+/=-]{16,})`,
   ),
+];
+
+const HASHES = patterns(
+  'password-hash',
+  '',
+  raw`\$(?:[1567]|2[abxy]|g?y|apr1|argon2(?:id?|d))\$[${BASE64}.$,]{20,}`,
+  raw`SCRAM-SHA-256\$\d{1,9}:[${BASE64}$:]{20,}`,
+);
+
+const ADDRESSES = patterns(
+  'password',
+  '',
+  raw`:\/\/[^\0- /:"'[]{0,128}:(?!\d{1,5}[/?#,])(?<secret>[^\0- "'@]{1,256}(?:@[^\0- "'/,]{0,128})?)@(?!sha256:)`,
+  raw`@(?:tcp|unix)\((?<=\w(?<!REDACTED):(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)\()`,
+  raw`@[\w.-]{1,128}:\d(?<= [\w.-]{1,64}:(?!\/\/)(?<secret>[^\0- :"'@]{1,128})@[\w.-]{1,128}:\d)(?<!@sha256:\d)`,
+);
+
+const COMMAND_LINES = patterns(
+  'password',
+  '',
+  ...withValue(raw`\b(?:mysql|mariadb)[a-z-]{0,12} (?:[^|;\n]{0,300}? )?-p`),
+  ...withValue(raw`\bsshpass -p ?`),
+  ...Object.entries(PASSWORD_OPTIONS).flatMap(([programs, option]) =>
+    withValue(raw`\b(?:${programs}) (?:[^|;\n]{0,300}? )?${option}(?![- ])`),
+  ),
+);
+
+const NAMED: Patterns = [
+  ...patterns('token', '', raw`\b[Bb]earer +(?<secret>(?=[a-z-]{0,40}[A-Z0-9_])[\w.~+/=-]{16,})`),
   ...patterns(
     'token',
     'i',
@@ -93,22 +131,16 @@ const SECRET_PATTERNS = [
     raw`\bset-cookie: (?<secret>[\w.-]{1,64}=[!#-:<-~]{8,})`,
     raw`(?<![\w-])cookie: (?<secret>[\w.-]{1,64}=[ !#-&(-~]{8,})`,
     raw`"auth": ?"(?<secret>[${BASE64}]{12,})"`,
+    raw`_auth(?<=[:\n ]_auth|^_auth) ?= ?"?(?<secret>[${BASE64}]{8,})`,
+    raw`_auth(?<=(?:basic|http|proxy|redis|cli)_auth)\\?["']?${ASSIGNS}\\?["']?${WORD}`,
   ),
   ...patterns(
     'password',
     '',
-    raw`:\/\/[^\0- /:"'[]{0,128}:(?!\d{1,5}[/?#,])(?<secret>[^\0- "'@]{1,256}(?:@[^\0- "'/,]{0,128})?)@(?!sha256:)`,
-    raw`@(?:tcp|unix)\((?<=\w(?<!REDACTED):(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)\()`,
-    ...withValue(raw`\b(?:mysql|mariadb)[a-z-]{0,12} (?:[^|;\n]{0,300}? )?-p`),
-    ...withValue(raw`\bsshpass -p ?`),
-    ...Object.entries(PASSWORD_OPTIONS).flatMap(([programs, option]) =>
-      withValue(raw`\b(?:${programs}) (?:[^|;\n]{0,300}? )?${option}(?![- ])`),
-    ),
-    raw`\b(?:sqlplus|rman|expdp|impdp|sqlldr|dgmgrl) (?:[^|;\n]{0,100}?[ =])?["']?[\w$#]{1,64}\/(?<secret>[^\0- @/]{1,128})(?![^\0- @])`,
-    ...withValue(raw`(?:\b(?:requirepass|masterauth)|\bauth_pass|\blogin [\w.@-]{1,64} password)[ \t]{1,40}`),
-    ...withValue(raw`\bstats auth [\w.@-]{1,64}:`),
-    ...withValue(raw`\bauth-pass [\w.-]{1,64} `),
-    raw`\buser [\w.-]{1,64} (?:[!-~]{1,64} ){0,12}?>(?<secret>[!-\xff]+)`,
+    ...PASSWORD_POSITIONS.flatMap(withValue),
+    raw`\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:[^|;\n]{0,100}?[ =])?["']?[\w$#]{1,64}\/(?<secret>[^\0- @/]{1,128})(?![^\0- @])`,
+    ...withValue(raw`\brabbitmqctl (?:add_user|change_password|authenticate_user) [!-~]{1,64} `),
+    raw`\buser [\w.-]{1,64} o(?:n|ff) (?:[!-~]{1,64} ){0,12}?>(?<secret>[!-\xff]+)`,
   ),
   ...patterns(
     'password',
@@ -133,31 +165,61 @@ const SECRET_PATTERNS = [
     raw`${SECRET_NAME}(?<=\{\w{1,60}), {0,40}(?:<<)?${QUOTED}`,
     raw`${SECRET_NAME}=(?![=>])${WORD}`,
     raw`${SECRET_NAME}(?=[ \t:])${STARTS_LINE}(?:[ \t]{1,40}=(?![=>])[ \t]{0,40}|${COLON}[ \t]{1,40})${REST_OF_LINE}`,
-    raw`${SECRET_NAME}[ \t]{1,40}:?=[ \t]{1,40}${WORD}`,
+    raw`${SECRET_NAME}(?:['"]\])?[ \t]{1,40}:?=[ \t]{1,40}${WORD}`,
     raw`${SECRET_NAME}\\?["']: ?(?<secret>\d+)`,
     raw`${SECRET_NAME}: [|>][+-]?\r?\n[ \t+-]{1,40}${REST_OF_LINE}`,
     // A name, spaces and a value.
     raw`${SECRET_NAME}(?=[ \t])${STARTS_LINE}[ \t]{1,40}${QUOTED}`,
+    raw`${SECRET_NAME}(?<=^[ \t#]{0,40}sentinel [\w-]{1,40}) ${WORD}${ENDS_LINE}`,
     raw`${SECRET_NAME}(?=[ \t])${STARTS_LINE}(?<![#;/*][ \t]{1,40}[a-z]{1,20})[ \t]{1,40}(?![=:{]|${PROSE})${WORD}${ENDS_LINE}`,
     // In the middle of a line it may be prose: "bad token: expired".
     raw`${SECRET_NAME}(?<!\/[\w.-]{0,60})${ASSIGNS}${UNLIKE_A_WORD}${WORD}`,
-    raw`(?:password|secret|community)(?<![/][\w.-]{0,60})[ \t]{1,40}${UNLIKE_A_WORD}${WORD}`,
+    raw`(?:password|secret|community)(?<![/][\w.-]{0,60})[ \t]{1,40}(?!varchar)${UNLIKE_A_WORD}${WORD}`,
     // A variable of a Kubernetes container.
     ...withValue(raw`${SECRET_NAME}(?<=name"?: ?"?\w{1,80})"?,?\r?\n?[ +-]{0,40}"?value"?: ?`),
   ),
 ];
 
+/**
+ * A group's patterns are tried only on the lines where its hint is found, so every pattern must imply its group's hint.
+ * Where two find the same text, the first names it.
+ */
+const GROUPS: { hint: Hint; find: (text: string) => Finding[] }[] = [
+  { hint: runOf(raw`\w+-`, 20), find: secretlintFindings },
+  { hint: runOf(raw`\w+/=\\-`, 16), find: findingsBy(RANDOM_WORDS) },
+  { hint: (text, from) => text.indexOf('$', from), find: findingsBy(HASHES) },
+  { hint: (text, from) => text.indexOf('@', from), find: findingsBy(ADDRESSES) },
+  { hint: anyOf(' -[a-z]| --[a-z]'), find: findingsBy(COMMAND_LINES) },
+  {
+    hint: anyOf(
+      'pass|pwd|pw\\b|pw[_\\d]|secret|token|key|auth|psk|credential|community|salt|cookie|bearer|identified|sqlplus|rman |expdp|impdp|sqlldr|user[ =]|allow |monitor |sqlconn|binddn',
+    ),
+    find: findingsBy(NAMED),
+  },
+];
+
 const NAMES_A_PASSWORD = /^(?:pass|pw)/i;
 
-export function patternFindings(text: string): Finding[] {
-  const findings: Finding[] = [];
-  for (const { kind, pattern } of SECRET_PATTERNS) {
-    // Not matchAll, which copies the pattern each time.
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-      const [start, end] = match.indices?.groups?.['secret'] ?? [match.index, pattern.lastIndex];
-      const isPassword = kind === 'password' || NAMES_A_PASSWORD.test(match[0]);
-      if (start < end && !isHarmless(text.slice(start, end), { isPassword })) findings.push({ kind, start, end });
+function findingsBy(group: Patterns): (text: string) => Finding[] {
+  return (text) => {
+    const findings: Finding[] = [];
+    for (const { kind, pattern } of group) {
+      // Not matchAll, which copies the pattern each time.
+      for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+        const [start, end] = match.indices?.groups?.['secret'] ?? [match.index, pattern.lastIndex];
+        const isPassword = kind === 'password' || NAMES_A_PASSWORD.test(match[0]);
+        if (start < end && !isHarmless(text.slice(start, end), { isPassword })) findings.push({ kind, start, end });
+      }
     }
-  }
-  return findings;
+    return findings;
+  };
+}
+
+/** The secrets in some whole lines, by secretlint's rules and by the patterns above. */
+export function findSecrets(text: string): Finding[] {
+  return GROUPS.flatMap(({ hint, find }) =>
+    hintedRanges(text, hint).flatMap(([from, to]) =>
+      find(text.slice(from, to)).map(({ kind, start, end }) => ({ kind, start: from + start, end: from + end })),
+    ),
+  );
 }

@@ -79,7 +79,35 @@ export const SECRETS = {
     'machine example.com login app password «hunter2»',
     'DB_PASSWORD=«hunter2»\0HOME=/root',
   ],
+  "a server's configuration": [
+    'password «hunter»',
+    '  stats auth admin:«hunter2»',
+    '  user admin insecure-password «hunter2»',
+    'PASS=«hunter2»',
+    "$dbpass = '«hunter2»';",
+    'bind_pw = «hunter2»',
+    'rootpw «hunter2»',
+    'password = «123456»',
+    '<property name="password" value="«hunter2»"/>',
+    '<name>db.password</name>\n  <value>«hunter2»</value>',
+    '<ApiKey>«hunter2»</ApiKey>',
+    '["--admin-password", "«hunter2»"]',
+    '  - --db-password\n  - «hunter2»',
+    '{"basic_auth_pass": "«hunter2»"}',
+    '{default_pass, <<"«hunter2»">>}',
+    'password: |\n  «hunter2»',
+    '+password: «hunter»',
+    'rocommunity «hunter2» default',
+    'user app on >«hunter2» ~* +@all',
+    'secret_key = «/Xk3+9aQ/zzB1»',
+  ],
   'a command line': [
+    'mongodump -u app -p «hunter2» --db shop',
+    'ldapsearch -x -w «hunter2» -b dc=example',
+    'sqlplus app/«hunter2»@db',
+    'ipmitool -U admin -P «hunter2» sel list',
+    'smbclient -U app%«hunter2» //files/share',
+    'app\0--password\0«hunter2»\0--verbose',
     'root 12 0.0 mysqldump -u root -p«hunter2» shop',
     'redis-cli -h cache -a «hunter2» ping',
     'sshpass -p «hunter2» ssh db',
@@ -119,6 +147,16 @@ password_encryption = scram-sha-256
 proxy_pass http://127.0.0.1:8080;
 fastcgi_pass unix:/run/php/php8.2-fpm.sock;
 ssl_certificate_key /etc/ssl/private/site.key;
+proxy_pass: http://backend:8080
+private_key = /etc/ssl/shop.key
+api_key: os.environ/SHOP_KEY
+password: !secret db_password
+password = os.getenv("DB_PASSWORD")
+token: 3000
+--- PASS: TestLogin (0.01s)
+# password changes
+Password expired
+mongod --port 27017
 DB_PASSWORD=
 DB_PASSWORD=\${DB_PASSWORD}
 DB_PASSWORD_FILE=/run/secrets/db

@@ -1,0 +1,37 @@
+/** Finds the next place, from an index on, that is worth a closer look. It gives -1 if there is none. */
+export type Hint = (text: string, from: number) => number;
+
+export function anyOf(source: string): Hint {
+  const pattern = new RegExp(source, 'gi');
+  return (text, from) => {
+    pattern.lastIndex = from;
+    return pattern.exec(text)?.index ?? -1;
+  };
+}
+
+/**
+ * Finds a run of characters of one class. It jumps ahead by the run's length and looks back for a break, which is
+ * many times quicker than `[…]{n}`, since that tries every position.
+ */
+export function runOf(characters: string, length: number): Hint {
+  const jumps = Array.from({ length }, (_, index) => `${'[^]'.repeat(length - 1 - index)}[^${characters}]`);
+  const pattern = new RegExp(`(?:${jumps.join('|')})*`, 'y');
+  return (text, from) => {
+    pattern.lastIndex = from;
+    pattern.test(text);
+    return pattern.lastIndex + length <= text.length ? pattern.lastIndex : -1;
+  };
+}
+
+/** The stretches of a text to search: each line with a hint, and the line after it, which may hold the value. */
+export function hintedRanges(text: string, hint: Hint): [start: number, end: number][] {
+  const ranges: [number, number][] = [];
+  const endOfLine = (from: number): number => text.indexOf('\n', from) + 1 || text.length;
+  for (let at = hint(text, 0); at >= 0; at = hint(text, endOfLine(at))) {
+    const [start, end] = [text.lastIndexOf('\n', at) + 1, endOfLine(endOfLine(at))];
+    const last = ranges.at(-1);
+    if (last && last[1] >= start) last[1] = end;
+    else ranges.push([start, end]);
+  }
+  return ranges;
+}
