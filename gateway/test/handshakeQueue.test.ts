@@ -11,7 +11,7 @@ describe('handshakes at the door', () => {
     agesMs.forEach((ageMs, caller) =>
       queue.add(
         { peer: `${caller}`, begin: () => begun.push(caller), drop: () => dropped.push(caller) },
-        Date.now() - ageMs,
+        performance.now() - ageMs,
       ),
     );
     return { queue, begun, dropped };

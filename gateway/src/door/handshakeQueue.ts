@@ -21,7 +21,7 @@ export class HandshakeQueue {
   private readonly turns = new Map<string, NodeJS.Timeout>();
   private isPassDue = false;
 
-  add(arrival: Arrival, sinceMs = Date.now()): void {
+  add(arrival: Arrival, sinceMs = performance.now()): void {
     this.waiting.push({ ...arrival, sinceMs });
     this.passSoon();
   }
@@ -40,7 +40,7 @@ export class HandshakeQueue {
 
   private pass(): void {
     this.isPassDue = false;
-    const cutOffMs = Date.now() - LONGEST_WAIT_MS;
+    const cutOffMs = performance.now() - LONGEST_WAIT_MS;
     while (this.waiting[0] && this.waiting[0].sinceMs < cutOffMs) this.waiting.shift()?.drop();
     const count = Math.min(BEGUN_PER_PASS, MAX_AT_ONCE - this.turns.size);
     for (const arrival of this.waiting.splice(-count).reverse()) {

@@ -8,7 +8,7 @@ import { UpstreamConnection } from './upstreamConnection.ts';
 const AVOID_FAILED_MS = 3000;
 
 class Replica {
-  failedAtMs = 0;
+  failedAtMs = -Infinity;
   private readonly target: NetConnectOpts;
   private readonly connections = new Set<UpstreamConnection>();
 
@@ -52,7 +52,7 @@ export class Upstream {
       try {
         return await replica.connection().request(headers);
       } catch (error) {
-        replica.failedAtMs = Date.now();
+        replica.failedAtMs = performance.now();
         failure = error;
       }
     }
@@ -68,7 +68,7 @@ export class Upstream {
     if (this.replicas.size === 0) await this.resolve();
     const all = [...this.replicas.values()];
     const first = this.turn++ % all.length;
-    const hasFailed = ({ failedAtMs }: Replica): number => Number(Date.now() - failedAtMs < AVOID_FAILED_MS);
+    const hasFailed = ({ failedAtMs }: Replica): number => Number(performance.now() - failedAtMs < AVOID_FAILED_MS);
     return [...all.slice(first), ...all.slice(0, first)].sort((one, other) => hasFailed(one) - hasFailed(other));
   }
 
