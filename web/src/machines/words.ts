@@ -41,8 +41,8 @@ export const words = defineWords({
   ],
   options: ['What commands may do there', 'Что там разрешено командам'],
   onlyThisHost: [
-    'This line works only on the server itself. For other machines, set NYX_HOST and NYX_PUBLIC_URL on the server.',
-    'Эта строка сработает только на самом сервере. Для других машин задайте на сервере NYX_HOST и NYX_PUBLIC_URL.',
+    'This line works only on the server itself. For other machines, set NYX_HOST, NYX_PUBLIC_URL and NYX_TLS_CABINET on the server.',
+    'Эта строка сработает только на самом сервере. Для других машин задайте на сервере NYX_HOST, NYX_PUBLIC_URL и NYX_TLS_CABINET.',
   ],
   openLines: ['Install lines that still work', 'Действующие строки установки'],
   usesLeft: ['Machines left', 'Осталось машин'],
