@@ -12,6 +12,11 @@ import type { Cli } from '../cli.ts';
 import { fields, wordFor } from '../display/text.ts';
 import { categoriesText } from './operator.ts';
 
+function othersText({ mappings, admitUnmapped }: IdentityProvider): string {
+  if (mappings.length === 0) return 'have the roles that admins give them';
+  return admitUnmapped ? 'are viewers if they have no mapped group' : 'need a mapped group or one of the domains';
+}
+
 function details({ provider, redirectUrl, signInUrl }: SingleSignOn): string {
   if (!provider) return `Single sign-on is off. The redirect URI to register is ${redirectUrl}`;
   return fields({
@@ -20,7 +25,9 @@ function details({ provider, redirectUrl, signInUrl }: SingleSignOn): string {
     'Redirect URI': redirectUrl,
     'Sign-in link': signInUrl,
     Groups: provider.mappings.map((one) => `${one.group}: ${wordFor(one.role)}, ${categoriesText(one)}`).join('\n'),
-    'Anyone else': provider.admitUnmapped ? 'is a viewer' : 'is refused',
+    Domains: provider.allowedDomains.join(', '),
+    'Operators and invited people': othersText(provider),
+    'Anyone else': provider.allowedDomains.length > 0 ? 'joins as a viewer if in one of the domains' : 'is refused',
     Passwords: provider.required ? 'for owners only' : 'work too',
   });
 }
@@ -54,7 +61,8 @@ export function addSingleSignOnCommands(program: Command, cli: Cli): void {
     .option('--client-id <id>', 'also asks for the client secret, or reads it from standard input')
     .option('--scopes <a,b>', 'beside openid, email and profile', commaList)
     .option('--groups-claim <claim>', 'the claim that lists groups (default: groups)')
-    .option('--admit-unmapped', 'let in someone with no mapped group, as a viewer')
+    .option('--allowed-domains <a,b>', 'anyone with an email there may join as a viewer; "" for none', commaList)
+    .option('--admit-unmapped', 'let in an operator or invited person with no mapped group, as a viewer')
     .option('--no-admit-unmapped', 'refuse them')
     .option('--required', 'let only owners sign in with a password')
     .option('--no-required', 'let everyone')

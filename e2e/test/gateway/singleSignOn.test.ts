@@ -76,7 +76,7 @@ describe('single sign-on', () => {
     });
     provider = await TestProvider.start(`${mesh.url}/sso/callback`);
     team = await mesh.newOrganization();
-    link = await setUp(team, { admitUnmapped: true });
+    link = await setUp(team, { allowedDomains: ['example.com'] });
   });
 
   describe('in Chromium', () => {
@@ -189,11 +189,62 @@ describe('single sign-on', () => {
       });
     });
 
+    it('that are too many to send cost a sign-in, and no session or role', async () => {
+      const { url } = await newTeam();
+      const subject = person(['sre']);
+      const earlier = await signOn(subject, url);
+      Object.assign(provider.people.get(subject)!, { groups: undefined, hasgroups: true });
+      expect((await signOn(subject, url)).error).to.equal('sso.too_many_groups');
+      expect(await earlier.self()).to.include({ role: 'ROLE_ADMIN' });
+    });
+
+    it('lose their rights when the last one is unmapped', async () => {
+      const { organization, url } = await newTeam();
+      const subject = person(['sre']);
+      await signOn(subject, url);
+      await setUp(organization, { mappings: [] });
+      expect(await (await signOn(subject, url)).self()).to.include({ role: 'ROLE_VIEWER' });
+    });
+
     it('never demote an owner, nor let one in who has none', async () => {
       const subject = person(['staff'], { email: team.owner.email });
       expect(await (await signOn(subject)).self()).to.include({ id: team.owner.id, role: 'ROLE_OWNER' });
       provider.people.get(subject)!.groups = [];
       expect((await signOn(subject)).error).to.equal('sso.no_group');
+    });
+  });
+
+  describe('a provider with no groups', () => {
+    it('lets no stranger in, even with "admit unmapped" as an earlier release stored it', async () => {
+      for (const mappings of [[], MAPPINGS]) {
+        const { url } = await newTeam({ mappings, admitUnmapped: true });
+        expect((await signOn(person(undefined), url)).error).to.equal('sso.not_invited');
+      }
+    });
+
+    it('lets in the listed domains, and keeps the role that an admin sets', async () => {
+      const { organization, url } = await newTeam({ mappings: [], allowedDomains: [' @Example.com, example.net'] });
+      for (const email of ['a@example.org', 'a@notexample.com', 'a@example.com.example.org']) {
+        expect((await signOn(person(undefined, { email }), url)).error, email).to.equal('sso.not_invited');
+      }
+      const subject = person(undefined);
+      const { id, role } = await (await signOn(subject, url)).self();
+      expect(role).to.equal('ROLE_VIEWER');
+
+      await organization.owner.client(OperatorServiceDefinition).updateOperator({ operator: id, role: 'ROLE_ADMIN' });
+      expect(await (await signOn(subject, url)).self()).to.include({ role: 'ROLE_ADMIN' });
+    });
+
+    it("lets in an invited person with the invitation's rights, and the owner", async () => {
+      const { organization, url } = await newTeam({ mappings: [] });
+      const invited = { email: `${randomUUID()}@example.org`, role: 'ROLE_OPERATOR', categories: ['db'] } as const;
+      await organization.owner
+        .client(OperatorServiceDefinition)
+        .inviteOperator({ requestId: randomUUID(), ...invited });
+
+      expect(await (await signOn(person(undefined, { email: invited.email }), url)).self()).to.deep.include(invited);
+      const owner = await signOn(person(undefined, { email: organization.owner.email }), url);
+      expect(await owner.self()).to.include({ role: 'ROLE_OWNER' });
     });
   });
 
@@ -260,6 +311,12 @@ describe('single sign-on', () => {
       expect(await jar.visit(answer)).to.equal(`${mesh.url}/`);
       expect(await again.visit(answer)).to.contain('error=sso.provider_failed');
       expect([other.sessionToken, again.sessionToken]).to.deep.equal([undefined, undefined]);
+    });
+
+    it('is redeemed by client_secret_basic where the provider takes nothing else from this client', async () => {
+      provider.takesBasicOnly = true;
+      const { error } = await signOn(person(['dba'])).finally(() => (provider.takesBasicOnly = false));
+      expect(error).to.equal(null);
     });
 
     it('never leads on to another site', async () => {

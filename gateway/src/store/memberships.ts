@@ -73,6 +73,10 @@ export async function findOperatorBySubject(
   return (await selectOperators(session, organizationId, 'm.provider_subject = ?', [providerSubject])).at(0);
 }
 
+export function operatorsKnownToProvider(session: Session, organizationId: string): Promise<Operator[]> {
+  return selectOperators(session, organizationId, 'm.provider_subject IS NOT NULL', []);
+}
+
 export function hasProviderSubject({ manager }: Session, organizationId: string, accountId: string): Promise<boolean> {
   return manager.existsBy(membershipEntity, { organizationId, accountId, providerSubject: Not(IsNull()) });
 }

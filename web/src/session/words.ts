@@ -44,6 +44,10 @@ export const refusalWords = defineWords({
     'None of your groups has access here. Ask an owner.',
     'Ни у одной из ваших групп нет сюда доступа. Обратитесь к владельцу.',
   ],
+  'sso.too_many_groups': [
+    'You are in too many groups for the identity provider to send. Your access is unchanged. Ask its admin to send only the groups assigned to this application.',
+    'У вас слишком много групп, и провайдер их не передал. Ваши права не изменились. Попросите его администратора передавать только группы, назначенные этому приложению.',
+  ],
   'sso.not_invited': [
     'Your email needs an invitation to this organization first. Ask an admin.',
     'Для вашей почты сначала нужно приглашение в эту организацию. Обратитесь к администратору.',

@@ -35,6 +35,8 @@ const ROLES = (['ROLE_VIEWER', 'ROLE_OPERATOR', 'ROLE_ADMIN'] as const).map((val
 }));
 const SWITCHES = ['admitUnmapped', 'required', 'trustEmail'] as const;
 
+const entriesOf = (typed: string): string[] => typed.split(/[\s,]+/).filter(Boolean);
+
 export function SingleSignOnSettings(): ReactNode {
   const query = useQuery({
     queryKey: ['singleSignOn'],
@@ -62,11 +64,18 @@ export function SingleSignOnSettings(): ReactNode {
 function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): ReactNode {
   const isOwner = useHasRole('ROLE_OWNER');
   const present = provider ?? IdentityProvider.create();
-  const form = useForm({ initialValues: { ...present, scopes: present.scopes.join(' '), clientSecret: '' } });
+  const form = useForm({
+    initialValues: {
+      ...present,
+      scopes: present.scopes.join(' '),
+      domains: present.allowedDomains.join(', '),
+      clientSecret: '',
+    },
+  });
 
   async function save(): Promise<void> {
-    const { clientSecret, scopes, ...fields } = form.values;
-    const changed = { ...fields, scopes: scopes.split(/[\s,]+/).filter(Boolean) };
+    const { clientSecret, scopes, domains, ...fields } = form.values;
+    const changed = { ...fields, scopes: entriesOf(scopes), allowedDomains: entriesOf(domains) };
     await api.singleSignOn.setSingleSignOn({ provider: changed, clientSecret });
     form.setFieldValue('clientSecret', '');
   }
@@ -92,6 +101,15 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
         />
         <TextInput label={words.scopes} placeholder="groups" {...form.getInputProps('scopes')} />
       </SimpleGrid>
+      <TextInput
+        label={words.domains}
+        description={words.domainsHint}
+        placeholder="example.com"
+        {...form.getInputProps('domains')}
+      />
+      {form.values.mappings.length === 0 && (
+        <Callout>{provider?.mappings.length ? words.lastGroupGone : words.rolesByHand}</Callout>
+      )}
       {form.values.mappings.map(({ role, categories }, index) => (
         <Panel key={index}>
           <Group wrap="nowrap" align="flex-start" gap="xs">

@@ -120,19 +120,32 @@ export const singleSignOnWords = defineWords({
   redirectHint: ['Register it at the provider.', 'Зарегистрируйте его у провайдера.'],
   provider: ['OpenID Connect provider', 'Провайдер OpenID Connect'],
   providerHint: [
-    'Groups give people their role and approval categories at each sign-in. A change ends the sessions that it allowed.',
-    'При каждом входе группы задают роль и категории апрува. Изменение настроек завершает выданные по ним сессии.',
+    'Mapped groups give people their role and approval categories at each sign-in. A change ends the sessions that it allowed.',
+    'При каждом входе сопоставленные группы задают роль и категории апрува. Изменение настроек завершает выданные по ним сессии.',
   ],
   ownerOnly: ['Only an owner changes this.', 'Это меняет только владелец.'],
   issuer: ['Issuer URL', 'URL издателя (issuer)'],
   secretIsKept: ['Unchanged', 'Без изменений'],
   scopes: ['More scopes', 'Дополнительные scopes'],
   groupsClaim: ['Claim that lists groups', 'Claim со списком групп'],
+  domains: ['Allowed domains', 'Разрешённые домены'],
+  domainsHint: [
+    'Anyone with an email there may join as a viewer. Others need a mapped group or an invitation.',
+    'Любой с почтой в этих доменах может войти как наблюдатель. Остальным нужна сопоставленная группа или приглашение.',
+  ],
+  rolesByHand: [
+    'No group is mapped, so admins set roles in the Operators section. This is the way for Google, which sends no groups.',
+    'Группы не сопоставлены, поэтому роли задают администраторы в разделе «Операторы». Так работает Google: он не передаёт группы.',
+  ],
+  lastGroupGone: [
+    'Saving with no group makes viewers of those whose roles came from groups. Admins then set roles in the Operators section.',
+    'Если сохранить без групп, все, кто получил роль от группы, станут наблюдателями. Дальше роли задают администраторы в разделе «Операторы».',
+  ],
   group: ['Group', 'Группа'],
   mapGroup: ['Map a group', 'Сопоставить группу'],
   admitUnmapped: [
-    'Let in people with no mapped group, as viewers',
-    'Пускать людей без сопоставленной группы как наблюдателей',
+    'Let in operators and invited people with no mapped group, as viewers',
+    'Пускать операторов и приглашённых без сопоставленной группы как наблюдателей',
   ],
   required: ['Only owners may sign in with a password', 'По паролю входят только владельцы'],
   trustEmail: [

@@ -17,6 +17,8 @@ export class TestProvider {
   /** Claims by subject. Anyone else is denied. */
   readonly people = new Map<string, Record<string, unknown>>();
   requestCount = 0;
+  /** It offers both ways to send the secret. With this it holds the client to its registered one, as Authelia does. */
+  takesBasicOnly = false;
   readonly #provider: Provider;
 
   static async start(redirectUrl: string): Promise<TestProvider> {
@@ -25,6 +27,9 @@ export class TestProvider {
     const serve = started.#provider.callback();
     const server = createServer((request, response) => {
       started.requestCount++;
+      if (started.takesBasicOnly && request.url === '/token' && !request.headers.authorization) {
+        return void response.writeHead(401, { 'content-type': 'application/json' }).end('{"error":"invalid_client"}');
+      }
       void (request.url?.startsWith('/interaction/') ? started.#interact(request, response) : serve(request, response));
     });
     await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -37,7 +42,7 @@ export class TestProvider {
     const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
     this.#provider = new Provider(issuer, {
       clients: [{ client_id: this.clientId, client_secret: this.clientSecret, redirect_uris: [redirectUrl] }],
-      claims: { email: ['email', 'email_verified'], profile: ['name'], groups: ['groups', 'realm'] },
+      claims: { email: ['email', 'email_verified'], profile: ['name'], groups: ['groups', 'realm', 'hasgroups'] },
       findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, ...this.people.get(sub) }) }),
       pkce: { required: () => true },
       jwks: { keys: [privateKey.export({ format: 'jwk' })] },

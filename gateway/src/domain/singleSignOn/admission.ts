@@ -1,10 +1,10 @@
-import { forbidden } from '@nythronix/kit/common/errors';
+import { forbidden, type NyxError } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
 import { servicePrincipal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { IdentityProvider, Operator } from '@nythronix/proto/identity';
 import { findAccount, insertAccount, lockAccount } from '../../store/accounts.ts';
-import { revokeCredentials } from '../../store/credentials.ts';
+import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
 import {
   findOperator,
   findOperatorBySubject,
@@ -18,39 +18,66 @@ import { changeOperator } from '../operators.ts';
 import { revokeApiKeys } from '../revocations.ts';
 import { emailOf } from '../typedValues.ts';
 import type { Person } from './claims.ts';
-import { rightsOf } from './groupMappings.ts';
+import { isInAllowedDomain } from './domains.ts';
+import { doGroupsDecide, rightsOf, VIEWER } from './groupMappings.ts';
 
-const VIEWER: Rights = { role: 'ROLE_VIEWER', categories: [] };
 const MAX_NAME_CHARACTERS = 100;
 
 /**
- * Gives the person the rights of their groups, and returns their account's id, or undefined if they may not come in.
- * That refusal is not thrown, because the loss of their rights must still be committed.
+ * Returns the person's account id, after giving them the rights of their groups where groups decide.
+ * A refusal that costs them their rights is returned and not thrown, because that loss must still be committed.
  */
 export async function admit(
   tx: Transaction,
   organizationId: string,
   provider: IdentityProvider,
   person: Person,
-): Promise<string | undefined> {
-  const mapped = rightsOf(provider.mappings, person.groups);
-  const isWelcome = mapped !== undefined || provider.admitUnmapped;
-  const rights = mapped ?? VIEWER;
+): Promise<string | NyxError> {
+  const byGroups = doGroupsDecide(provider);
+  if (byGroups && person.hasTooManyGroups) throw tooManyGroups(person);
+  const mapped = byGroups ? rightsOf(provider.mappings, person.groups) : undefined;
+  const isListed = isInAllowedDomain(provider, person);
   // An email can change or pass to someone else. After the first time, only the subject counts.
   const providerSubject = digestOf(provider.issuer, person.subject);
   const member =
     (await findOperatorBySubject(tx, organizationId, providerSubject)) ??
     (await link(tx, organizationId, person, providerSubject));
-  if (!member) return isWelcome ? join(tx, { organizationId, providerSubject, ...rights }, person) : undefined;
+  if (!member) {
+    const subjectId = trustedEmailOf(person);
+    const [invitation] = await liveCredentials(tx, { kinds: ['invitation'], organizationId, subjectId });
+    const invited = byGroups ? invitation && provider.admitUnmapped && VIEWER : invitation?.details;
+    const rights = mapped || invited || (isListed && VIEWER);
+    if (!rights) throw byGroups && !provider.admitUnmapped ? noGroup(person) : notInvited(person);
+    return join(tx, { organizationId, providerSubject, ...rights }, person);
+  }
+  if (!byGroups) return member.id;
 
   // Groups never demote an owner, so that no mistake at the provider leaves the organization without one.
-  if (member.role === 'ROLE_OWNER') return mapped && member.id;
+  if (member.role === 'ROLE_OWNER') return mapped ? member.id : noGroup(person);
   const actor = servicePrincipal('single sign-on', organizationId);
-  if (member.active) await changeOperator(tx, actor, member, { ...member, ...rights });
-  if (isWelcome) return member.id;
+  if (member.active) await changeOperator(tx, actor, member, { ...member, ...(mapped ?? VIEWER) });
+  if (mapped || isListed || provider.admitUnmapped) return member.id;
   await revokeCredentials(tx, { kinds: ['session'], organizationId, subjectId: member.id });
   await revokeApiKeys(tx, actor, { subjectId: member.id });
-  return undefined;
+  return noGroup(person);
+}
+
+function noGroup({ email, subject, groups }: Person): NyxError {
+  return forbidden(
+    'sso.no_group',
+    `${email ?? subject} has the groups [${groups.join(', ')}], and none of them is mapped.`,
+  );
+}
+
+function notInvited({ email }: Person): NyxError {
+  return forbidden('sso.not_invited', `${email} has no invitation, no mapped group, and is in no allowed domain.`);
+}
+
+function tooManyGroups({ email, subject }: Person): NyxError {
+  return forbidden(
+    'sso.too_many_groups',
+    `${email ?? subject} is in too many groups for the provider to send. Have it send only the groups assigned to this application.`,
+  );
 }
 
 /** The operator who has the person's email, if there is one. */

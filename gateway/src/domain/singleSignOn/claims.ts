@@ -9,6 +9,10 @@ export interface Person {
   email: string | undefined;
   name: string;
   groups: string[];
+  /** The provider left the groups out for their number, as Microsoft Entra does above 200. */
+  hasTooManyGroups: boolean;
+  /** The Google Workspace that the account belongs to. Empty for any other account. */
+  hostedDomain: string;
 }
 
 const text = z.string().catch('');
@@ -30,6 +34,11 @@ export function personOf(
     name: text.parse(first('name')),
     // A lone group may come as text, not as a list.
     groups: [first(groupsClaim)].flat().filter((group) => typeof group === 'string'),
+    hasTooManyGroups:
+      first(groupsClaim) === undefined &&
+      (first(`_claim_names.${groupsClaim}`) !== undefined ||
+        (groupsClaim === 'groups' && String(first('hasgroups')) === 'true')),
+    hostedDomain: text.parse(first('hd')),
   };
 }
 

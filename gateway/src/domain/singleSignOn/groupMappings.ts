@@ -1,8 +1,16 @@
 import { invalid } from '@nythronix/kit/common/errors';
 import { hasRole } from '@nythronix/kit/common/roles';
-import type { GroupMapping } from '@nythronix/proto/identity';
+import type { GroupMapping, IdentityProvider } from '@nythronix/proto/identity';
 import type { Rights } from '../../store/memberships.ts';
 import { categoriesOf, folded } from '../typedValues.ts';
+import { isGoogle } from './domains.ts';
+
+export const VIEWER: Rights = { role: 'ROLE_VIEWER', categories: [] };
+
+/** Otherwise admins set roles by hand. */
+export function doGroupsDecide({ issuer, mappings }: IdentityProvider): boolean {
+  return mappings.length > 0 && !isGoogle(issuer);
+}
 
 export function mappingsOf(typed: GroupMapping[]): GroupMapping[] {
   return typed.map(({ group, role, categories }) => {

@@ -18,12 +18,15 @@ export interface Challenge {
   verifier: string;
 }
 
+/** One for each way to send the client secret that the provider offers. The one that last worked comes first. */
+type Configurations = [openId.Configuration, ...openId.Configuration[]];
+
 /** The authorization code flow with PKCE, against any organization's provider. */
 export class OpenIdClient {
   private readonly redirectUrl: string;
   private readonly allowed: AllowedHosts;
   private readonly fetch: openId.CustomFetch;
-  private readonly remembered = new Map<string, openId.Configuration>();
+  private readonly remembered = new Map<string, Configurations>();
 
   constructor(redirectUrl: string, allowed: AllowedHosts) {
     this.redirectUrl = redirectUrl;
@@ -37,11 +40,12 @@ export class OpenIdClient {
 
   /** Asks the provider afresh, and returns its issuer as it spells it. */
   async check(provider: Provider): Promise<string> {
-    return (await this.discover(provider).catch(providerFailed)).serverMetadata().issuer;
+    const [configuration] = await this.discover(provider).catch(providerFailed);
+    return configuration.serverMetadata().issuer;
   }
 
   async begin(provider: Provider): Promise<{ url: URL; challenge: Challenge }> {
-    const configuration = await this.configurationOf(provider).catch(providerFailed);
+    const [configuration] = await this.configurationsOf(provider).catch(providerFailed);
     const offersGroups = configuration.serverMetadata().scopes_supported?.includes('groups');
     const scopes = provider.scopes.length === 0 && offersGroups ? ['groups'] : provider.scopes;
     const challenge = {
@@ -67,11 +71,16 @@ export class OpenIdClient {
   }
 
   private async exchange(provider: Provider, query: string, { state, nonce, verifier }: Challenge): Promise<Person> {
-    const configuration = await this.configurationOf(provider);
-    const tokens = await openId.authorizationCodeGrant(configuration, new URL(this.redirectUrl + query), {
-      expectedState: state,
-      expectedNonce: nonce,
-      pkceCodeVerifier: verifier,
+    const configurations = await this.configurationsOf(provider);
+    const [configuration, other] = configurations;
+    const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
+    const answer = new URL(this.redirectUrl + query);
+    const tokens = await openId.authorizationCodeGrant(configuration, answer, checks).catch(async (error: unknown) => {
+      // A provider may offer both ways, and hold each client to the one that it was registered with.
+      if (!other || !isClientRefused(error)) throw error;
+      const granted = await openId.authorizationCodeGrant(other, answer, checks);
+      configurations.splice(0, 2, other, configuration);
+      return granted;
     });
     const sources: Claims[] = [tokens.claims() ?? {}];
     const person = personOf(sources, provider);
@@ -83,28 +92,37 @@ export class OpenIdClient {
     );
   }
 
-  private async configurationOf(provider: Provider): Promise<openId.Configuration> {
+  private async configurationsOf(provider: Provider): Promise<Configurations> {
     const key = digestOf(provider.issuer, provider.clientId, provider.clientSecret);
     const known = this.remembered.get(key);
     if (known) return known;
-    const configuration = await this.discover(provider);
-    this.remembered.set(key, configuration);
+    const configurations = await this.discover(provider);
+    this.remembered.set(key, configurations);
     setTimeout(() => this.remembered.delete(key), REMEMBERED_MS).unref();
-    return configuration;
+    return configurations;
   }
 
-  private async discover({ issuer, clientId, clientSecret }: Provider): Promise<openId.Configuration> {
-    const configuration = await openId.discovery(
+  private async discover({ issuer, clientId, clientSecret }: Provider): Promise<Configurations> {
+    const basic = await openId.discovery(
       new URL(bareIssuer(issuer) + DISCOVERY_PATH),
       clientId,
       undefined,
-      authenticationBy(clientSecret),
+      clientSecret ? openId.ClientSecretBasic(clientSecret) : undefined,
       // requireEncrypted decides, host by host.
       { [openId.customFetch]: this.fetch, execute: [openId.allowInsecureRequests], timeout: TIMEOUT_SECS },
     );
-    const found = configuration.serverMetadata().issuer;
-    if (bareIssuer(found) === bareIssuer(issuer)) return configuration;
-    throw invalid('sso.invalid', `The provider at ${issuer} calls itself ${found}. Give that as the issuer.`);
+    const server = basic.serverMetadata();
+    if (bareIssuer(server.issuer) !== bareIssuer(issuer)) {
+      throw invalid('sso.invalid', `The provider at ${issuer} calls itself ${server.issuer}. Give that as the issuer.`);
+    }
+    const offered = server.token_endpoint_auth_methods_supported ?? [];
+    if (!clientSecret || !offered.includes('client_secret_post')) return [basic];
+
+    const post = new openId.Configuration(server, clientId, undefined, openId.ClientSecretPost(clientSecret));
+    post[openId.customFetch] = this.fetch;
+    post.timeout = TIMEOUT_SECS;
+    openId.allowInsecureRequests(post);
+    return offered.includes('client_secret_basic') ? [post, basic] : [post];
   }
 
   private requireEncrypted(url: URL): void {
@@ -119,11 +137,9 @@ function bareIssuer(typed: string): string {
   return new URL(typed).href.replace(DISCOVERY_PATH, '').replace(/\/$/, '');
 }
 
-function authenticationBy(secret: string): openId.ClientAuth {
-  return (server, ...request) => {
-    const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
-    return (takesPost ? openId.ClientSecretPost : openId.ClientSecretBasic)(secret)(server, ...request);
-  };
+function isClientRefused(error: unknown): boolean {
+  if (error instanceof openId.WWWAuthenticateChallengeError) return true;
+  return error instanceof openId.ResponseBodyError && ['invalid_client', 'unauthorized_client'].includes(error.error);
 }
 
 function providerFailed(error: unknown): never {

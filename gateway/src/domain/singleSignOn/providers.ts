@@ -7,10 +7,12 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Sealer } from '@nythronix/kit/service/sealer';
 import { IdentityProvider, type SetSingleSignOnRequest } from '@nythronix/proto/identity';
 import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
-import { activeOwners, updateMembership } from '../../store/memberships.ts';
+import { activeOwners, operatorsKnownToProvider, updateMembership } from '../../store/memberships.ts';
 import { deleteProvider, findProvider, insertProvider, onlyProvider } from '../../store/providers.ts';
 import { describeRights, lockCaller } from '../members.ts';
-import { mappingsOf } from './groupMappings.ts';
+import { changeOperator } from '../operators.ts';
+import { domainsOf } from './domains.ts';
+import { doGroupsDecide, mappingsOf, VIEWER } from './groupMappings.ts';
 import type { OpenIdClient, Provider } from './openIdClient.ts';
 
 /** Each organization's identity provider. Whoever sets it decides who gets in, so only an owner does. */
@@ -58,6 +60,7 @@ export class Providers {
         settings,
         sealedClientSecret: this.sealer.seal(clientSecret),
       });
+      if (isSameClient && doGroupsDecide(before) && !doGroupsDecide(settings)) await takeBackGroupRights(tx, principal);
       if (!isSameClient) await updateMembership(tx, { organizationId }, { providerSubject: null });
       const isChanged =
         !before || digestOf(IdentityProvider.toJSON(before)) !== digestOf(IdentityProvider.toJSON(settings));
@@ -92,7 +95,15 @@ function tidied(typed: IdentityProvider): IdentityProvider {
     scopes: typed.scopes.flatMap((entry) => entry.split(/[\s,]+/)).filter(Boolean),
     groupsClaim: typed.groupsClaim.trim() || 'groups',
     mappings: mappingsOf(typed.mappings),
+    allowedDomains: domainsOf(typed),
   };
+}
+
+/** Once no group is mapped, no sign-in would take away what the last group gave. */
+async function takeBackGroupRights(tx: Transaction, principal: Principal): Promise<void> {
+  for (const operator of await operatorsKnownToProvider(tx, principal.organizationId)) {
+    if (operator.role !== 'ROLE_OWNER') await changeOperator(tx, principal, operator, { ...operator, ...VIEWER });
+  }
 }
 
 /** Groups are read at sign-in, so new settings take a new sign-in. */
@@ -117,6 +128,7 @@ function describe(settings: IdentityProvider): Record<string, string | boolean> 
     groups_claim: settings.groupsClaim,
     mappings: JSON.stringify(mappings),
     admit_unmapped: settings.admitUnmapped,
+    allowed_domains: settings.allowedDomains.join(','),
     required: settings.required,
     trust_email: settings.trustEmail,
   };

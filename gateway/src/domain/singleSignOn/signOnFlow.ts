@@ -1,6 +1,6 @@
 import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { forbidden, type NyxError, refused } from '@nythronix/kit/common/errors';
+import { NyxError, refused } from '@nythronix/kit/common/errors';
 import type { Sealer } from '@nythronix/kit/service/sealer';
 import { lockOrganization } from '../../store/organizations.ts';
 import type { Sessions, Started, Visitor } from '../sessions.ts';
@@ -66,11 +66,11 @@ export class SignOnFlow {
       const provider = await providers.require(organizationId, tx);
       if (provider.issuer !== issuer) throw expired();
       const accountId = await admit(tx, organizationId, provider, person);
-      return accountId && sessions.start(tx, { accountId, organizationId, visitor, method: 'single_sign_on', ttlMs });
+      if (accountId instanceof NyxError) return accountId;
+      return sessions.start(tx, { accountId, organizationId, visitor, method: 'single_sign_on', ttlMs });
     });
-    if (started) return { ...started, next };
-    const seen = `${person.email ?? person.subject} has the groups [${person.groups.join(', ')}]`;
-    throw forbidden('sso.no_group', `${seen}, and none of them is mapped.`);
+    if (started instanceof NyxError) throw started;
+    return { ...started, next };
   }
 }
 

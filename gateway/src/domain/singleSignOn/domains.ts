@@ -1,0 +1,31 @@
+import { domainToASCII } from 'node:url';
+import { invalid } from '@nythronix/kit/common/errors';
+import type { IdentityProvider } from '@nythronix/proto/identity';
+import { folded } from '../typedValues.ts';
+import type { Person } from './claims.ts';
+
+const ANY_DOMAIN = '*';
+
+/** Google signs in anyone at all, and sends no groups. */
+export function isGoogle(issuer: string): boolean {
+  return URL.canParse(issuer) && new URL(issuer).hostname === 'accounts.google.com';
+}
+
+export function domainsOf({ issuer, allowedDomains }: IdentityProvider): string[] {
+  const typed = allowedDomains.flatMap((entry) => entry.split(/[\s,;]+/)).filter(Boolean);
+  const domains = typed.map((entry) => {
+    if (entry === ANY_DOMAIN && !isGoogle(issuer)) return entry;
+    if (entry === ANY_DOMAIN) throw invalid('sso.invalid', 'Anyone can have a Google account. List your own domains.');
+    const domain = domainToASCII(folded(entry).replace(/^@/, ''));
+    if (/^[a-z\d-]+(\.[a-z\d-]+)+$/.test(domain) && !/[/:]/.test(entry)) return domain;
+    throw invalid('sso.invalid', `"${entry}" is not a domain. Write one as example.com, and list each subdomain.`);
+  });
+  return [...new Set(domains)];
+}
+
+export function isInAllowedDomain({ issuer, allowedDomains }: IdentityProvider, person: Person): boolean {
+  // A private Google account can have a company's address, and keeps it after its holder has left.
+  const domain = isGoogle(issuer) ? person.hostedDomain : person.email?.split('@').at(-1);
+  if (!domain) return false;
+  return allowedDomains.includes(ANY_DOMAIN) || allowedDomains.includes(domainToASCII(folded(domain)));
+}
