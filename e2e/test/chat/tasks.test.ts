@@ -221,7 +221,7 @@ describe('workers in channels', () => {
       expect(await lead.leased()).to.eql([]);
     });
 
-    it("lists a task's changes from the records, and puts the list right when an outcome comes late", async () => {
+    it("lists a task's changes from the records, and ends a stopped task once, when its command has ended", async () => {
       const { id: taskId } = await lead.ask(channel);
       const chat = mesh.internal(ChatInternalServiceDefinition, servicePrincipal('exec', team.id));
       const execution = {
@@ -239,9 +239,8 @@ describe('workers in channels', () => {
       await chat.postRecord({ execution: { ...execution, revision: 2, state: 'EXECUTION_STATE_FINISHED', outcome } });
 
       const ends = (await historyOf(team.owner, channel)).filter(({ task }) => task);
-      expect(ends.map(({ text }) => text.split('\n')[1])).to.eql([
-        'web-1: touch a (still running)',
-        'web-1: touch a (exit code 143)',
+      expect(ends.map(({ text }) => text)).to.eql([
+        `${team.owner.principal.name} stopped the task of ${lead.name}. Changes that ran:\nweb-1: touch a (exit code 143)`,
       ]);
     });
   });

@@ -80,6 +80,21 @@ for (const version of versions) {
       });
     });
 
+    it("gives the verdicts to the channel's entries too", async () => {
+      const { messages } = await owner.client(ChannelServiceDefinition).listMessages({ channel: 'general' });
+
+      expect(messages.find(({ task }) => task?.changes.length).task.changes[0].verdict).to.equal('VERDICT_SUCCEEDED');
+      const pages = await Promise.all(
+        (await owner.client(ChannelServiceDefinition).listChannels({})).channels.map(({ id }) =>
+          owner.client(ChannelServiceDefinition).listMessages({ channel: id }),
+        ),
+      );
+      const traces = pages
+        .flatMap((page) => page.messages)
+        .filter(({ execution }) => execution?.id === ended.rolledBack);
+      expect(traces.at(-1).execution.verdict).to.equal('VERDICT_ROLLED_BACK');
+    });
+
     it('ends the command that was running as unknown, and does not run it again', async () => {
       const exec = owner.client(ExecServiceDefinition);
       await eventually(async () =>

@@ -126,12 +126,13 @@ describe('cards in the cabinet', () => {
   it('replaces an edited card with a new one', async () => {
     await say(page, `/run @web-1 touch ${folder}/wrong`);
     await button(card(page, `${folder}/wrong`), 'Edit the command').click();
-    await page.getByRole('dialog').getByRole('textbox').fill(`touch ${folder}/right`);
+    await page.getByRole('dialog').getByLabel('Command that will run').fill(`touch ${folder}/right`);
     await submit(page, 'Save');
 
     await button(card(page, `${folder}/right`), 'Approve').click();
 
     await sees(card(page, `${folder}/right`), 'exit 0');
+    await sees(card(page, `${folder}/right`), 'Edited by');
     await sees(card(page, `${folder}/wrong`), 'replaced by an edit');
     expect(['wrong', 'right'].map((name) => existsSync(join(folder, name)))).to.deep.equal([false, true]);
   });

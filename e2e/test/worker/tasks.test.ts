@@ -206,7 +206,7 @@ describe('a worker in a channel', () => {
 
       expect(model.requests[0].messages[0].content).to.include('give a check and a rollback');
       expect(card.guard).to.include({ check: guard.check, rollback: guard.rollback });
-      expect(answer).to.include('The check FAILED').and.include('ROLLED BACK');
+      expect(answer).to.include('Result: rolled back. The check failed. The change was rolled back.');
       expect(read(path)).to.equal('good\n');
     });
   });
@@ -263,7 +263,7 @@ describe('a worker in a channel', () => {
     it('undoes the edit if its check fails', async () => {
       const path = pathFor(CONFIG);
       const { answer } = await approved(edit(path, { check: `grep -q 'workers = 2' ${path}`, check_secs: 1 }));
-      expect(answer).to.include('ROLLED BACK. The rollback passed');
+      expect(answer).to.include('The change was rolled back.');
       expect(read(path)).to.equal(CONFIG);
     });
 

@@ -1,6 +1,6 @@
 import { whyLacksCategories } from '@nythronix/kit/common/approvers';
 import { addMs } from '@nythronix/kit/common/clock';
-import { refused, requestIdReused } from '@nythronix/kit/common/errors';
+import { invalid, refused, requestIdReused } from '@nythronix/kit/common/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import type { Platform } from '@nythronix/kit/service/platform';
@@ -9,6 +9,7 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import {
   Approval,
   type EditApprovalRequest,
+  Guard,
   type ListApprovalsRequest,
   type PolicyTuning,
 } from '@nythronix/proto/approval';
@@ -79,12 +80,15 @@ export class Cards {
     });
   }
 
-  async edit(editor: Principal, { requestId, approvalId, command }: EditApprovalRequest): Promise<Approval> {
+  async edit(editor: Principal, edit: EditApprovalRequest): Promise<Approval> {
+    const { requestId, approvalId, command, reason, check, rollback } = edit;
+    if (reason?.trim() === '')
+      throw invalid('request.invalid', 'reason cannot be empty. Leave it out to keep the old one.');
     const { organizationId } = editor;
     const request: CardRequest = {
       organizationId,
       requestKey: requestKeyOf(editor, requestId),
-      requestHash: digestOf(approvalId, command),
+      requestHash: digestOf(approvalId, command, { reason, check, rollback }),
       tuning: await this.policies.inForce(organizationId),
     };
     return this.once(request, async (transaction) => {
@@ -98,6 +102,9 @@ export class Cards {
       const card = await this.post(transaction, request, {
         ...plan,
         command,
+        reason: reason ?? plan.reason,
+        guard: editedGuard(plan.guard, edit),
+        editedBy: actorOf(editor),
         // Only the machine could see that the old command reaches a secret, and the new one may too.
         categories: plan.categories.filter(
           (category) => category === 'secret' && !plan.classification?.categories.includes(category),
@@ -110,7 +117,14 @@ export class Cards {
         supersededById: card.id,
         liveUntil: transaction.clock.now(),
       });
-      const details = { supersedes_id: old.id, previous_command: plan.command };
+      const details = {
+        supersedes_id: old.id,
+        reason: card.plan.reason,
+        previous_command: plan.command,
+        previous_reason: plan.reason,
+        previous_check: plan.guard?.check,
+        previous_rollback: plan.guard?.rollback,
+      };
       transaction.audit(organizationId, editor, factAbout(card, 'chat.approval.edited', details));
       return card;
     });
@@ -182,4 +196,9 @@ export class Cards {
     announce(transaction, card);
     return card;
   }
+}
+
+/** The test of the connection only decides whether to roll back, so it goes with the rollback. */
+function editedGuard(old = Guard.create(), { check = old.check, rollback = old.rollback }: EditApprovalRequest): Guard {
+  return { ...old, check, rollback, requireConnection: old.requireConnection && rollback.trim() !== '' };
 }

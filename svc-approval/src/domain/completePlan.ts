@@ -2,7 +2,8 @@ import { forbidden, invalid } from '@nythronix/kit/common/errors';
 import { CATEGORIES } from '@nythronix/policy';
 import { describeEdit } from '@nythronix/policy/fileEdit';
 import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';
-import type { Approval, Guard, PolicyTuning, RolloutPlan } from '@nythronix/proto/approval';
+import { runAsOf } from '@nythronix/policy/runAs';
+import type { Approval, Guard, PolicyTuning, RolloutPlan, Target } from '@nythronix/proto/approval';
 import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
 
 const DEFAULT_TIMEOUT_SECS = 600;
@@ -19,6 +20,7 @@ export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
   const categories = CATEGORIES.filter((name) => [...classification.categories, ...asked.categories].includes(name));
   const plan: Approval = {
     ...guarded,
+    targets: completeTargets(guarded),
     classification,
     fileEdit: describeEdit(asked.command),
     categories: categories.length > 0 ? categories : ['other'],
@@ -53,6 +55,16 @@ function completeGuard(guard: Guard | undefined): Guard | undefined {
     checkSecs: guard.checkSecs || DEFAULT_CHECK_SECS,
     requireConnection: guard.requireConnection,
   };
+}
+
+/** The check and the rollback run on the same approval, so their sudo counts too. */
+function completeTargets({ targets, command, guard }: Approval): Target[] {
+  const sudoUsers = [command, guard?.check, guard?.rollback].map((text) => text && runAsOf(text, '')).filter(Boolean);
+  const sudoUser = sudoUsers.includes('root') ? 'root' : sudoUsers[0];
+  return targets.map((target) => {
+    const agentUser = target.agentUser || target.runAs;
+    return { ...target, agentUser, runAs: agentUser === 'root' ? agentUser : (sudoUser ?? agentUser) };
+  });
 }
 
 function completeRollout({ rollout, targets }: Approval): RolloutPlan {

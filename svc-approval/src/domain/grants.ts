@@ -104,7 +104,7 @@ export class Grants {
       requireApproved(approval);
       if (grant.expireTime <= transaction.clock.now()) throw expired();
       if (approval.plan.guard) await requireGuardAllowed(transaction, approval);
-      if (isRepeat) return approvalOf(approval);
+      if (isRepeat || request.validateOnly) return approvalOf(approval);
 
       await spendGrant(transaction, grant, request.executionId);
       const targetCount = approval.plan.targets.length;
@@ -140,7 +140,11 @@ async function requireGuardAllowed(session: Session, { organizationId, plan }: S
 }
 
 function requireApproved({ state, withdrawalReason }: StoredApproval): void {
-  if (state === 'APPROVAL_STATE_APPROVED') return;
+  if (state === 'APPROVAL_STATE_APPROVED') {
+    if (withdrawalReason)
+      throw forbidden('approval.invalid', `The rest of the approval is withdrawn. ${withdrawalReason}`);
+    return;
+  }
   if (state === 'APPROVAL_STATE_EXPIRED') throw expired();
   throw forbidden('approval.invalid', `The approval is ${stateName(state)}. ${withdrawalReason}`.trim());
 }

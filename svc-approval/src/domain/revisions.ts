@@ -51,6 +51,7 @@ export function factAbout({ id, plan }: StoredApproval, action: string, details?
       rollback: plan.guard?.rollback,
       skill: plan.skillCall && `${plan.skillCall.server} ${plan.skillCall.tool} ${plan.skillCall.argumentsJson}`,
       machines: plan.targets.map((target) => target.machineName).join(','),
+      run_as: [...new Set(plan.targets.map((target) => target.runAs))].join(','),
       categories: plan.categories.join(','),
       requester: plan.requester?.name,
       task_id: plan.taskId,

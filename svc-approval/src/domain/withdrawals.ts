@@ -15,6 +15,7 @@ import {
 } from '../store/approvals.ts';
 import { replaceComment } from '../store/decisions.ts';
 import { markTaskEnded } from '../store/endedTasks.ts';
+import { countSpentGrants } from '../store/grants.ts';
 import { stateName } from './states.ts';
 import { factAbout, revise } from './revisions.ts';
 
@@ -102,7 +103,14 @@ async function end(
   withdrawalReason = '',
 ): Promise<void> {
   const { organizationId } = approval;
-  await revise(transaction, approval, { state, withdrawalReason, liveUntil: transaction.clock.now() });
+  const liveUntil = transaction.clock.now();
+  // A rollout that has changed machines was not taken back. It starts no more, and its own record says why it halted.
+  if (approval.plan.rollout && (await countSpentGrants(transaction, approval.id)) > 0) {
+    await updateApproval(transaction, approval.id, {
+      withdrawalReason: withdrawalReason || 'It was withdrawn.',
+      liveUntil,
+    });
+  } else await revise(transaction, approval, { state, withdrawalReason, liveUntil });
   const fact = factAbout(approval, `chat.approval.${stateName(state)}`, { reason: withdrawalReason });
   transaction.audit(organizationId, servicePrincipal('approval', organizationId), fact);
 }

@@ -4,6 +4,7 @@ import type { Session } from '@nythronix/kit/service/store/session';
 import { Message } from '@nythronix/proto/chat';
 import { EntitySchema, In } from 'typeorm';
 import { READ_BYTES, withinBytes } from './withinBytes.ts';
+import { fillTaskVerdicts, withVerdicts } from './withVerdicts.ts';
 
 interface MessageRow {
   channelId: string;
@@ -97,7 +98,9 @@ export async function findBySequences({ manager }: Session, log: LogAddress, seq
   if (sequences.length === 0) return [];
   const { organizationId, channelId } = log;
   const where = { organizationId, channelId, sequence: In(sequences) };
-  return (await manager.find(messageEntity, { where, order: { sequence: 'ASC' } })).map((row) => row.message);
+  return (await manager.find(messageEntity, { where, order: { sequence: 'ASC' } })).map((row) =>
+    withVerdicts(row.message),
+  );
 }
 
 export interface SizedMessage {
@@ -107,18 +110,23 @@ export interface SizedMessage {
 
 /** Reads the messages whose keys a query selects, in its order, and stops at READ_BYTES. */
 export async function readSelected(
-  { manager }: Session,
+  session: Session,
   { keysQuery, order, values }: { keysQuery: string; order: string; values: unknown[] },
 ): Promise<SizedMessage[]> {
-  const rows = await manager.query<{ message: Buffer; bytes_before: string }[]>(
+  const rows = await session.manager.query<{ message: Buffer; bytes_before: string }[]>(
     `SELECT (SELECT message FROM chat_messages WHERE channel_id = page.channel_id AND sequence = page.sequence) AS message,
        bytes_before
      FROM ${withinBytes(keysQuery, order)} page`,
     values,
   );
-  return rows
+  const read = rows
     .sort((a, b) => Number(a.bytes_before) - Number(b.bytes_before))
-    .map((row) => ({ message: Message.decode(row.message), sizeBytes: row.message.length }));
+    .map((row) => ({ message: withVerdicts(Message.decode(row.message)), sizeBytes: row.message.length }));
+  await fillTaskVerdicts(
+    session,
+    read.map(({ message }) => message),
+  );
+  return read;
 }
 
 /** Walks the primary key away from a position, so its cost does not depend on the length of the log. */

@@ -2,7 +2,7 @@ import { columns } from '@nythronix/kit/service/store/columns';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { EntitySchema, In } from 'typeorm';
 
-/** Where the newest revision of another service's approval, execution or fleet run stands in the log. */
+/** Where the newest revision of another service's approval, execution or fleet run, or of a task's end, stands in the log. */
 export interface RecordRow {
   id: string;
   organizationId: string;
@@ -10,7 +10,7 @@ export interface RecordRow {
   taskId: string;
   revision: number;
   sequence: number;
-  kind: 'card' | 'read' | 'change';
+  kind: 'card' | 'read' | 'change' | 'ending';
   /** A card that waits, or a change that is running. */
   isOpen: boolean;
 }
@@ -60,8 +60,9 @@ export async function saveRecord({ manager }: Session, row: RecordRow, { isNew }
       ]));
 }
 
-export function findChangeRecords({ manager }: Session, organizationId: string, taskId: string): Promise<RecordRow[]> {
-  return manager.findBy(recordEntity, { organizationId, taskId, kind: 'change' });
+/** A task's changes, and its ending if it has one. */
+export function findTaskRecords({ manager }: Session, organizationId: string, taskId: string): Promise<RecordRow[]> {
+  return manager.findBy(recordEntity, { organizationId, taskId, kind: In(['change', 'ending']) });
 }
 
 export function findOpenRecords(

@@ -1,9 +1,11 @@
 import type { Approval, ApprovalState } from '@nythronix/proto/approval';
-import { CircleCheck, CircleSlash, CircleX, Link2, type LucideIcon, ShieldAlert } from 'lucide-react';
+import { CircleAlert, CircleCheck, CircleSlash, CircleX, Link2, type LucideIcon, ShieldAlert } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
+import { isUnderWay, labelOf, toneOf } from '../executions/verdicts.ts';
 import { formatDuration } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { routes } from '../routes.ts';
+import { Callout } from '../ui/Callout.tsx';
 import { CopyButton } from '../ui/CopyButton.tsx';
 import type { Tone } from '../ui/Tag.tsx';
 import { useNowMs } from '../ui/Time.tsx';
@@ -11,8 +13,9 @@ import { isWaiting, useLatestApproval } from './approvalQuery.ts';
 import classes from './card.module.css';
 import { CardDecision } from './CardDecision.tsx';
 import { CardFacts } from './CardFacts.tsx';
-import { CardOutcome, type Results } from './CardOutcome.tsx';
+import { CardOutcome } from './CardOutcome.tsx';
 import { CardPlan } from './CardPlan.tsx';
+import { type Results, useResults } from './useResults.ts';
 import { stateWords, words } from './words.ts';
 
 const LOOKS: Partial<Record<ApprovalState, { tone: Tone; icon: LucideIcon }>> = {
@@ -30,29 +33,44 @@ interface CardProps {
 }
 
 /** An approval as the server recorded it: what will run, where and why; then who decided, and what happened. */
-export function Card({ approval: seen, results, showsChannel = false }: CardProps): ReactNode {
+export function Card({ approval: seen, results: logged, showsChannel = false }: CardProps): ReactNode {
   const approval = useLatestApproval(seen);
   const titleId = useId();
-  const { tone, icon: Icon } = LOOKS[approval.state] ?? { tone: 'neutral', icon: CircleSlash };
+  const query = useResults(approval, !logged);
+  const results = logged ?? query.data;
+  const { title, tone, icon: Icon } = headingOf(approval, results);
   return (
     <article className={classes.card} data-tone={tone} aria-labelledby={titleId}>
       <div className={classes.header}>
         <Icon size={17} />
         <h2 id={titleId} aria-live="polite">
-          {wordFor(stateWords, approval.state)}
+          {title}
         </h2>
         {isWaiting(approval) && approval.expireTime && <TimeLeft until={approval.expireTime} />}
         <CopyButton icon={Link2} label={words.copyLink} text={location.origin + routes.approval(approval.id)} />
       </div>
       <div className={classes.body} data-edit={approval.fileEdit && true}>
+        {approval.retryOfId && <Callout tone="accent">{words.retry}</Callout>}
         <CardPlan approval={approval} facts={<CardFacts approval={approval} showsChannel={showsChannel} />} />
       </div>
       <div className={classes.footer}>
-        <CardOutcome approval={approval} results={results} />
+        <CardOutcome approval={approval} results={results} query={query} />
         {isWaiting(approval) && <CardDecision approval={approval} />}
       </div>
     </article>
   );
+}
+
+/** Once something has been tried and has not succeeded, that is what the card is about, whatever became of its tokens. */
+function headingOf({ state }: Approval, results?: Results): { title?: string; tone: Tone; icon: LucideIcon } {
+  const run = results?.fleetRun;
+  if (run?.state === 'FLEET_RUN_STATE_HALTED') return { title: words.halted, tone: 'warn', icon: CircleAlert };
+  const latest = run ? undefined : results?.executions.at(-1);
+  if (latest && !isUnderWay(latest) && latest.verdict !== 'VERDICT_SUCCEEDED') {
+    const title = `${stateWords.APPROVAL_STATE_APPROVED} · ${labelOf(latest)}`;
+    return { title, tone: toneOf(latest), icon: CircleAlert };
+  }
+  return { title: wordFor(stateWords, state), ...(LOOKS[state] ?? { tone: 'neutral', icon: CircleSlash }) };
 }
 
 function TimeLeft({ until }: { until: Date }): ReactNode {

@@ -1,19 +1,16 @@
 import { Anchor, Button, Textarea } from '@mantine/core';
-import { useInputState, useTimeout } from '@mantine/hooks';
+import { useTimeout } from '@mantine/hooks';
 import type { Approval } from '@nythronix/proto/approval';
 import { Check } from 'lucide-react';
-import { usePathname, useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
-import { common } from '../i18n/common.ts';
-import { routes } from '../routes.ts';
 import { useSelf } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
-import { type DialogProps, useDialogs } from '../ui/dialogs.tsx';
-import { FormDialog } from '../ui/Form.tsx';
+import { useDialogs } from '../ui/dialogs.tsx';
 import { rememberApproval } from './approvalQuery.ts';
 import classes from './card.module.css';
+import { EditDialog } from './EditDialog.tsx';
 import { obstacleFor } from './obstacleFor.ts';
 import { words } from './words.ts';
 
@@ -80,35 +77,5 @@ export function CardDecision({ approval }: { approval: Approval }): ReactNode {
         </div>
       </div>
     </>
-  );
-}
-
-function EditDialog({ approval, ...dialog }: DialogProps & { approval: Approval }): ReactNode {
-  const [command, setCommand] = useInputState(approval.command);
-  const isInChannel = usePathname() === '/';
-  const router = useRouter();
-  return (
-    <FormDialog
-      {...dialog}
-      title={words.editCommand}
-      size="lg"
-      submitLabel={common.save}
-      submit={(requestId) => api.approvals.editApproval({ requestId, approvalId: approval.id, command })}
-      onSuccess={(edited) => edited.approval && !isInChannel && router.push(routes.approval(edited.approval.id))}
-    >
-      <Textarea
-        label={words.command}
-        description={words.editHint}
-        classNames={{ input: 'mono' }}
-        value={command}
-        onChange={setCommand}
-        spellCheck={false}
-        autoCapitalize="none"
-        autosize
-        minRows={3}
-        required
-        data-autofocus
-      />
-    </FormDialog>
   );
 }

@@ -12,7 +12,7 @@ import { nameOf } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { Fact, Facts } from '../ui/Facts.tsx';
 import { Revealed } from '../ui/Revealed.tsx';
-import { Tags } from '../ui/Tag.tsx';
+import { Tag, Tags } from '../ui/Tag.tsx';
 import { isWaiting } from './approvalQuery.ts';
 import classes from './card.module.css';
 import { Explanation } from './Explanation.tsx';
@@ -34,6 +34,7 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
         <Fact label={words.requestedBy}>
           {showsChannel && `${requester?.name}${askers.length > 0 ? words.onBehalfOf(askers.join(', ')) : ''}`}
         </Fact>
+        <Fact label={words.editedBy}>{approval.editedBy?.name}</Fact>
         <Fact label={common.channel}>
           {showsChannel && channelId && (
             <ChannelLink channelId={channelId} time={approval.createTime} subjectId={approval.id} />
@@ -63,10 +64,12 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
 function Targets({ approval: { targets, skillCall, timeoutSecs } }: { approval: Approval }): ReactNode {
   if (skillCall) return <Tags names={[`MCP: ${skillCall.server}`]} tone="accent" />;
   const users = [...new Set(targets.map(({ runAs }) => runAs))].filter(Boolean).join(', ');
-  const terms = [users && words.runAs(users), words.timeLimit(formatDuration(timeoutSecs * 1000))];
+  const isRoot = targets.some(({ runAs }) => runAs === 'root');
+  const terms = [users && !isRoot && words.runAs(users), words.timeLimit(formatDuration(timeoutSecs * 1000))];
   return (
     <Group gap="2px 8px">
       <Tags names={targets.map(({ machineName }) => machineName)} tone="accent" />
+      {isRoot && <Tag tone="warn">{words.runAs(users)}</Tag>}
       <Text size="sm" c="dimmed">
         {terms.filter(Boolean).join(' · ')}
       </Text>

@@ -18,6 +18,21 @@ export const words = defineWords({
     'This replaces the card with a new one, which is classified afresh and still needs approval.',
     'Карточку заменит новая: она будет классифицирована заново и тоже потребует подтверждения.',
   ],
+  editCheck: ['Check, which must pass after the change', 'Проверка, которая должна пройти после изменения'],
+  editedBy: ['Edited by', 'Изменил(а)'],
+  halted: ['halted', 'остановлено'],
+  retry: [
+    'A retry of a halted rollout, on the machines where it did not succeed.',
+    'Повтор остановленной раскатки на машинах, где она не удалась.',
+  ],
+  offline: [
+    (names: string) => `Offline now: ${names}. Nothing runs there unless its agent is back in time.`,
+    (names: string) => `Сейчас офлайн: ${names}. Если агент не вернётся вовремя, там ничего не выполнится.`,
+  ],
+  revoked: [
+    (names: string) => `Revoked: ${names}. Nothing will run there.`,
+    (names: string) => `Отозвано: ${names}. Там ничего не выполнится.`,
+  ],
   copyLink: ['Copy a link to this card', 'Копировать ссылку на карточку'],
   timeLeft: [(time: string) => `${time} left`, (time: string) => `осталось ${time}`],
   fileEdit: ['Edit of', 'Правка файла'],

@@ -11,7 +11,7 @@ import { FormDialog } from '../ui/Form.tsx';
 import { PageHeader } from '../ui/Page.tsx';
 import classes from './chat.module.css';
 import { AddWorkerMenu, MemberMenu } from './Members.tsx';
-import { useControls } from './useControls.ts';
+import { interruptsChange, useControls } from './useControls.ts';
 import { words } from './words.ts';
 
 export function ChannelHeader({ channel }: { channel: Channel }): ReactNode {
@@ -21,7 +21,9 @@ export function ChannelHeader({ channel }: { channel: Channel }): ReactNode {
   const archive = (): void =>
     dialogs.confirm({
       title: `${words.archive} #${channel.name}`,
-      consequence: words.archiveConsequence,
+      consequence: interruptsChange(channel)
+        ? `${words.changeIsRunning}. ${words.stopConsequence} ${words.archiveConsequence}`
+        : words.archiveConsequence,
       label: words.archive,
       action: () => api.channels.updateChannel({ channel: channel.id, archived: true }),
     });

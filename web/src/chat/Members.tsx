@@ -14,7 +14,7 @@ import { StatusDot } from '../ui/StatusDot.tsx';
 import type { Tone } from '../ui/Tag.tsx';
 import { WorkerDialog } from '../workers/WorkerDialog.tsx';
 import classes from './chat.module.css';
-import { useControls } from './useControls.ts';
+import { useControls, useInterruption } from './useControls.ts';
 import { memberStatusWords, words } from './words.ts';
 
 const TONES: Partial<Record<MemberStatus, Tone>> = {
@@ -31,7 +31,8 @@ interface MemberMenuProps {
 
 export function MemberMenu({ channel, member, mayManage }: MemberMenuProps): ReactNode {
   const controls = useControls(channel, member);
-  const removal = useAction(() => api.channels.removeWorker({ channel: channel.id, worker: member.workerId }));
+  const interrupt = useInterruption(channel, member);
+  const remove = (): Promise<unknown> => api.channels.removeWorker({ channel: channel.id, worker: member.workerId });
   return (
     <Menu position="bottom-start">
       <Menu.Target>
@@ -55,7 +56,7 @@ export function MemberMenu({ channel, member, mayManage }: MemberMenuProps): Rea
               </Menu.Item>
             ))}
             <Menu.Divider />
-            <Menu.Item c="var(--bad)" onClick={() => removal.mutate()}>
+            <Menu.Item c="var(--bad)" onClick={() => interrupt(words.removeWorker, remove)}>
               {words.removeWorker}
             </Menu.Item>
           </>

@@ -1,26 +1,24 @@
 import { Divider } from '@mantine/core';
-import type { Task } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
-import { CircleCheck, CircleSlash, Info } from 'lucide-react';
+import { Info } from 'lucide-react';
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import { Card } from '../approvals/Card.tsx';
 import { FleetResults } from '../executions/FleetResults.tsx';
 import { Steps } from '../executions/Step.tsx';
-import { verdictOf } from '../executions/verdictOf.ts';
-import { formatClock, formatCount, formatDay } from '../i18n/format.ts';
+import { formatClock, formatDay } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { AlertView } from '../integrations/AlertView.tsx';
 import { routes } from '../routes.ts';
 import { Avatar } from '../ui/Avatar.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
-import { Revealed } from '../ui/Revealed.tsx';
 import { Time } from '../ui/Time.tsx';
 import classes from './chat.module.css';
 import type { Entry } from './foldMessages.ts';
 import { noticeText } from './noticeText.ts';
+import { TaskEnd } from './TaskEnd.tsx';
 import type { Draft } from './Timeline.ts';
-import { authorKindWords, taskStateWords, words } from './words.ts';
+import { authorKindWords } from './words.ts';
 
 /** The server adds these for plain-text readers. A byline says the kind itself, in the reader's language. */
 const KIND_SUFFIXES: Partial<Record<Actor['kind'], RegExp>> = {
@@ -111,7 +109,7 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
     case 'fleet':
       return <FleetResults run={content.fleetRun} showsCommand />;
     case 'taskEnd':
-      return <TaskEnd task={content.task} />;
+      return <TaskEnd task={content.task} author={message.author} />;
     case 'notice':
       return (
         <div className={classes.aside}>
@@ -125,32 +123,4 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
         <div className={/^\/run\s/.test(message.text) ? `typed mono ${classes.run}` : 'typed'}>{message.text}</div>
       );
   }
-}
-
-/** Which changes really ran, from the server's records, whatever the model has claimed. */
-function TaskEnd({ task: { state, changes, tokenUse } }: { task: Task }): ReactNode {
-  const isDone = state === 'TASK_STATE_DONE';
-  const Icon = isDone ? CircleCheck : CircleSlash;
-  const tokenCount = (tokenUse?.promptTokens ?? 0) + (tokenUse?.completionTokens ?? 0);
-  const summary = [
-    wordFor(taskStateWords, state),
-    changes.length > 0 ? words.changes(changes.length) : words.noChanges,
-    tokenCount > 0 && words.tokens(formatCount(tokenCount)),
-  ];
-  return (
-    <div className={classes.aside} data-tone={isDone ? 'good' : 'bad'}>
-      <Icon size={13} />
-      <div>
-        {summary.filter(Boolean).join(' · ')}
-        {changes.map((change) => (
-          <div key={change.executionId} className={classes.change}>
-            {change.machineName} · {verdictOf(change.state, change).label} ·{' '}
-            <code>
-              <Revealed text={change.command} />
-            </code>
-          </div>
-        ))}
-      </div>
-    </div>
-  );
 }

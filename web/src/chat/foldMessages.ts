@@ -28,7 +28,7 @@ export interface Entry {
 }
 
 /**
- * The log has a message for every change to a card, an execution or a rollout. This shows each of them once, where it
+ * The log has a message for every change to a card, an execution, a rollout or a task's end. This shows each of them once, where it
  * first appeared and as it last stood, with what an approval ran inside its card and a task's reads as one row.
  */
 export function foldMessages(messages: Message[]): Entry[] {
@@ -39,7 +39,7 @@ export function foldMessages(messages: Message[]): Entry[] {
     const subject = message.approval ?? message.execution ?? message.fleetRun;
     const approvalId = (message.execution ?? message.fleetRun)?.approvalId;
     const above = entries.at(-1);
-    const subjectId = (subject ?? message.alert)?.id;
+    const subjectId = (subject ?? message.alert ?? message.task)?.id;
     let entry = entryById.get(subjectId ?? '') ?? entryById.get(approvalId ?? '');
     if (!entry && message.execution && above && isNextStep(above, message)) entry = above;
 
@@ -82,7 +82,8 @@ function contentOf({ approval, execution, fleetRun, task, notice, alert }: Messa
   return { kind: notice ? 'notice' : 'speech' };
 }
 
-function absorb(content: Content, { approval, execution, fleetRun, alert }: Message): void {
+function absorb(content: Content, { approval, execution, fleetRun, alert, task }: Message): void {
+  if (task && content.kind === 'taskEnd') content.task = task;
   if (alert && content.kind === 'alert') content.alert = alert;
   if (approval && content.kind === 'card') content.approval = later(content.approval, approval);
   if (fleetRun && (content.kind === 'card' || content.kind === 'fleet')) {

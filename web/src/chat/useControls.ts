@@ -5,10 +5,27 @@ import { useAction } from '../api/useAction.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
 import { words } from './words.ts';
 
+type Action = () => Promise<unknown>;
+
 interface OfferedControl {
   label: string;
   icon: LucideIcon;
   press: () => void;
+}
+
+/** Whether stopping one of the channel's workers, or with none named the whole channel, would cut a change short. */
+export function interruptsChange(channel: Channel, member?: Member): boolean {
+  return (member ? [member] : [channel, ...channel.workers]).some(({ runningChange }) => runningChange);
+}
+
+/** For an action that stops work: it goes ahead at once, unless it would kill an approved change. */
+export function useInterruption(channel: Channel, member?: Member): (label: string, action: Action) => void {
+  const { mutate } = useAction((action: Action) => action());
+  const dialogs = useDialogs();
+  return (label, action) =>
+    interruptsChange(channel, member)
+      ? dialogs.confirm({ title: words.changeIsRunning, consequence: words.stopConsequence, label, action })
+      : mutate(action);
 }
 
 /** The controls that apply to one of a channel's workers or, with none named, to all of them. */
@@ -17,23 +34,15 @@ export function useControls(channel: Channel, member?: Member): OfferedControl[]
   const send = (control: Control): Promise<unknown> =>
     api.channels.controlChannel({ channel: channel.id, control, worker: member?.workerId });
   const { mutate } = useAction(send);
-  const dialogs = useDialogs();
+  const interrupt = useInterruption(channel, member);
+  const stop = { label: words.stop, icon: Square, press: () => interrupt(words.stop, () => send('CONTROL_STOP')) };
 
-  function stop(): void {
-    if (!members.some(({ runningChange }) => runningChange)) return mutate('CONTROL_STOP');
-    dialogs.confirm({
-      title: words.changeIsRunning,
-      consequence: words.stopConsequence,
-      label: words.stop,
-      action: () => send('CONTROL_STOP'),
-    });
-  }
-
-  if (members.length === 0) return [];
+  // A /run needs no worker, and can be stopped without one.
+  if (members.length === 0) return [stop];
   return [
     members.some(({ paused }) => !paused) && { label: words.pause, icon: Pause, press: () => mutate('CONTROL_PAUSE') },
     members.some(({ paused }) => paused) && { label: words.resume, icon: Play, press: () => mutate('CONTROL_RESUME') },
-    { label: words.stop, icon: Square, press: stop },
+    stop,
     { label: words.restart, icon: RotateCw, press: () => mutate('CONTROL_RESTART') },
   ].filter((control) => control !== false);
 }

@@ -53,6 +53,8 @@ export const words = defineWords({
   searchMessages: ['Search messages', 'Поиск по сообщениям'],
   searchHint: ['Type words to find in any channel.', 'Введите слова для поиска во всех каналах.'],
   nothingFound: ['Nothing found', 'Ничего не найдено'],
+  taskEnded: ['Task ended', 'Задача завершена'],
+  stoppedBy: [(name: string) => `Task stopped by ${name}`, (name: string) => `Задачу остановил(а) ${name}`],
   noChanges: ['no changes were made', 'изменений не было'],
   changes: [(count: number) => `changes: ${count}`, (count: number) => `изменений: ${count}`],
   tokens: [(count: string) => `${count} tokens`, (count: string) => `токенов: ${count}`],

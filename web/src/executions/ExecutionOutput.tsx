@@ -3,7 +3,6 @@ import type { Execution, GuardStep, Outcome } from '@nythronix/proto/exec';
 import { queryOptions, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
-import { codedText } from '../api/errorText.ts';
 import { queryClient } from '../api/queryClient.ts';
 import { toastError } from '../api/useAction.ts';
 import { formatBytes } from '../i18n/format.ts';
@@ -15,20 +14,21 @@ import { download } from '../ui/download.ts';
 import { Tag } from '../ui/Tag.tsx';
 import { useLiveOutput } from './liveOutput.ts';
 import { Terminal } from './Terminal.tsx';
-import { isUnderWay } from './verdictOf.ts';
+import { explanationOf, isUnderWay, toneOf } from './verdicts.ts';
 import { guardStepWords, words } from './words.ts';
 
 const decoder = new TextDecoder();
 
 export function ExecutionOutput({ execution }: { execution: Execution }): ReactNode {
-  const { outcome, errorCode, errorMessage } = execution;
+  const { outcome } = execution;
+  const explanation = explanationOf(execution);
   if (isUnderWay(execution)) return <RunningOutput executionId={execution.id} />;
   return (
     <>
-      {errorMessage && <Callout tone="warn">{codedText(errorCode, errorMessage)}</Callout>}
+      {explanation && <Callout tone={toneOf(execution) === 'bad' ? 'bad' : 'warn'}>{explanation}</Callout>}
       {outcome && <FinalOutput execution={execution} outcome={outcome} />}
-      {outcome?.guardSteps.map((step) => (
-        <GuardStepResult key={step.kind} step={step} />
+      {outcome?.guardSteps.map((step, index) => (
+        <GuardStepResult key={index} step={step} />
       ))}
     </>
   );

@@ -1,14 +1,18 @@
-import { Button, Group, Progress, Stack, Text } from '@mantine/core';
+import { Anchor, Button, Group, Progress, Stack, Text } from '@mantine/core';
 import type { FleetRun } from '@nythronix/proto/exec';
+import Link from 'next/link';
+import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { v4 as newRequestId } from 'uuid';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
+import { routes } from '../routes.ts';
 import { useHasRole } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { Revealed } from '../ui/Revealed.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { Step, StepList } from './Step.tsx';
+import { haltReasonOf } from './verdicts.ts';
 import { words } from './words.ts';
 
 /** One command on many machines: its progress, and identical results as one line, outliers first. */
@@ -36,9 +40,15 @@ export function FleetResults({ run, showsCommand }: { run: FleetRun; showsComman
           {isHalted && <Tag tone="warn">{words.halted}</Tag>}
           {run.approvalId && <RolloutControl run={run} />}
         </Group>
-        {run.haltReason && <Callout tone="warn">{run.haltReason}</Callout>}
+        {run.haltReason && <Callout tone="warn">{haltReasonOf(run)}</Callout>}
         <MachineNames label={words.runningOn} names={run.runningMachineNames} />
         <MachineNames label={words.notStarted} names={run.waitingMachineNames} />
+        <MachineNames label={words.skipped} names={run.skippedMachineNames} />
+        {run.retryApprovalId && (
+          <Anchor component={Link} href={routes.approval(run.retryApprovalId)} size="xs" mr="auto">
+            {words.openRetry}
+          </Anchor>
+        )}
       </Stack>
       {run.groups.map(
         ({ sample, machineNames }, index) =>
@@ -57,7 +67,10 @@ export function FleetResults({ run, showsCommand }: { run: FleetRun; showsComman
 
 function RolloutControl({ run }: { run: FleetRun }): ReactNode {
   const halt = useAction(() => api.exec.haltRollout({ fleetRunId: run.id }));
-  const retry = useAction(() => api.exec.retryRollout({ requestId: newRequestId(), fleetRunId: run.id }));
+  const router = useRouter();
+  const retry = useAction(() => api.exec.retryRollout({ requestId: newRequestId(), fleetRunId: run.id }), {
+    onSuccess: ({ approval }) => approval && router.push(routes.approval(approval.id)),
+  });
   if (!useHasRole('ROLE_OPERATOR') || run.state === 'FLEET_RUN_STATE_FINISHED') return null;
   const [action, label] = run.state === 'FLEET_RUN_STATE_HALTED' ? [retry, words.retryRest] : [halt, words.halt];
   return (

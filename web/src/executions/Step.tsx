@@ -7,7 +7,7 @@ import { Revealed } from '../ui/Revealed.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { ExecutionOutput } from './ExecutionOutput.tsx';
 import classes from './executions.module.css';
-import { verdictOf } from './verdictOf.ts';
+import { labelOf, toneOf } from './verdicts.ts';
 import { words } from './words.ts';
 
 interface StepProps {
@@ -24,7 +24,6 @@ export function Step({ execution, place, heading, opensByItself = false }: StepP
   const [chosen, setChosen] = useState<boolean>();
   const isOpen = chosen ?? opensByItself;
   const { skillCall, outcome, reason } = execution;
-  const { tone, label } = verdictOf(execution.state, outcome);
   return (
     <div>
       <UnstyledButton className={classes.summary} aria-expanded={isOpen} onClick={() => setChosen(!isOpen)}>
@@ -39,7 +38,7 @@ export function Step({ execution, place, heading, opensByItself = false }: StepP
             </code>
           </>
         )}
-        <Tag tone={tone}>{label}</Tag>
+        <Tag tone={toneOf(execution)}>{labelOf(execution)}</Tag>
         {outcome && <span className={classes.duration}>{formatDuration(outcome.durationMs)}</span>}
       </UnstyledButton>
       {isOpen && (

@@ -1,17 +1,8 @@
+import { ENGLISH, type VerdictPhrases } from '@nythronix/kit/common/verdictText';
 import { defineWords } from '../i18n/defineWords.ts';
 
 export const words = defineWords({
   steps: [(count: number) => `Steps: ${count}`, (count: number) => `Шагов: ${count}`],
-  starting: ['starting', 'запускается'],
-  running: ['running', 'выполняется'],
-  refused: ['did not run', 'не выполнялась'],
-  unknown: ['outcome unknown', 'исход неизвестен'],
-  timedOut: ['timed out', 'время вышло'],
-  cancelled: ['cancelled', 'прервана'],
-  rolledBack: ['rolled back', 'выполнен откат'],
-  rollbackFailed: ['rollback failed', 'откат не удался'],
-  checkFailed: ['check failed', 'проверка не прошла'],
-  exit: [(code: number) => `exit ${code}`, (code: number) => `код ${code}`],
   output: ['Output', 'Вывод'],
   noOutput: ['No output.', 'Вывода нет.'],
   copyOutput: ['Copy the output', 'Копировать вывод'],
@@ -46,6 +37,8 @@ export const words = defineWords({
   runningOn: ['Running on', 'Выполняется на'],
   notStarted: ['Not started', 'Не начато'],
   halt: ['Start no more', 'Больше не запускать'],
+  skipped: ['Left out, as it had succeeded there', 'Пропущены: там уже выполнено'],
+  openRetry: ['Open the retry card', 'Открыть карточку повтора'],
   retryRest: ['Retry the rest', 'Повторить на оставшихся'],
 });
 
@@ -54,3 +47,55 @@ export const guardStepWords = defineWords({
   GUARD_STEP_KIND_CONNECTION: ['Connection to the server', 'Связь с сервером'],
   GUARD_STEP_KIND_ROLLBACK: ['Rollback', 'Откат'],
 });
+
+const RUSSIAN: VerdictPhrases = {
+  starting: 'запускается',
+  running: 'выполняется',
+  stopping: 'прерывается',
+  succeeded: 'успешно',
+  failed: 'ошибка',
+  exit: (code) => `код ${code}`,
+  timedOut: 'время вышло',
+  cancelled: (name) => (name ? `прервал(а) ${name}` : 'прервана'),
+  checkFailed: 'проверка не прошла',
+  rolledBack: 'выполнен откат',
+  rollbackFailed: 'откат не удался',
+  notStarted: 'не выполнялась',
+  unknown: 'исход неизвестен',
+  nothingWritten: 'ничего не записано',
+  interrupted: 'оборвалась',
+
+  whyTimedOut: (secs) => `Команда завершена по лимиту времени${secs ? ` в ${secs} с` : ''}.`,
+  whyCancelled: (name) =>
+    `${name ? `${name} прервал(а) команду` : 'Команду прервали'}, она могла выполниться не до конца.`,
+  whyCancelledEarly: (name) => `${name ? `${name} отменил(а) команду` : 'Команду отменили'} до запуска.`,
+  whyFailedDespiteCheck: 'Команда завершилась с ошибкой, хотя проверка прошла. Отката не было.',
+  whyNotRolledBack: 'Отката не было, поэтому изменение осталось в силе.',
+  whyRolledBack: 'Изменение отменено откатом.',
+  whyRollbackFailed: 'Откат не удался, поэтому изменение осталось в силе, целиком или частично.',
+  whyUnknown: 'Команда могла выполниться. Проверьте машину, прежде чем повторять.',
+  failedSteps: {
+    GUARD_STEP_KIND_CHECK: 'Проверка не прошла.',
+    GUARD_STEP_KIND_CONNECTION: 'Машина потеряла связь с сервером.',
+  },
+  causes: {
+    'agent.stopped': 'Агент был остановлен во время выполнения.',
+    'agent.restarted': 'Агент перезапустился во время выполнения.',
+    'edit.file_changed': 'Файл успел измениться, поэтому ничего не записано.',
+    'edit.not_written': 'Записать правку не удалось, файл остался прежним.',
+    'rollback.overdue': 'Откат опоздал больше чем на час, поэтому ему нужно новое подтверждение.',
+    'machine.offline': 'Машина была офлайн. Проверьте её агента.',
+    'machine.revoked': 'Машина отозвана. Подключите её заново с новым токеном.',
+    'machine.reads_only': 'Владелец машины разрешает на ней только чтение.',
+    'machine.busy': 'Машина занята другими командами.',
+    'exec.no_report': 'Агент не сообщил результат.',
+    'exec.interrupted': 'Запуск прервался на сервере.',
+    'policy.denied': 'Политика запрещает эту команду.',
+  },
+
+  haltedAt: (machine, verdict) => `Остановлено на ${machine}: ${verdict}.`,
+  haltedBy: (name) => `${name} запретил(а) новые запуски.`,
+  stoppedBy: (name) => `Остановил(а) ${name}.`,
+};
+
+export const { verdictPhrases } = defineWords({ verdictPhrases: [ENGLISH, RUSSIAN] });

@@ -26,8 +26,8 @@ export function patchChannel(channelId: string, patch: (known: Channel) => Parti
   );
 }
 
-function noteChannel({ id, name, workers, archived }: Channel): void {
-  patchChannel(id, () => ({ name, workers, archived }));
+function noteChannel({ id, name, workers, archived, runningChange }: Channel): void {
+  patchChannel(id, () => ({ name, workers, archived, runningChange }));
 }
 
 function noteMessage(message: Message, operatorId: string): void {

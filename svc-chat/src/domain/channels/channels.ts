@@ -18,7 +18,7 @@ import { notice } from '../log/notices.ts';
 import { stopAllTasks } from '../tasks/endTask.ts';
 import { createPresetWorker } from '../workers/createWorker.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
-import { applyControl } from './controls.ts';
+import { applyControl, stopTypedCommands } from './controls.ts';
 import { describeChannels } from '../log/describeChannels.ts';
 import { inChannel } from '../log/inChannel.ts';
 import { channelCatalog, LockedChannel, requireActive } from '../log/lockedChannel.ts';
@@ -136,6 +136,7 @@ async function setArchived(channel: LockedChannel, caller: Principal, archived: 
   if (channel.row.archived === archived) return;
   if (archived) {
     for (const member of await channel.members()) await stopAllTasks(channel, member, caller);
+    stopTypedCommands(channel, caller);
     channel.transaction.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', channel.organizationId, {
       channelId: channel.channelId,
       reason: `${caller.name} archived the channel.`,

@@ -1,6 +1,7 @@
 import { refused } from '@nythronix/kit/common/errors';
-import type { Principal } from '@nythronix/kit/service/principal';
+import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Control } from '@nythronix/proto/chat';
+import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Member, updateMember } from '../../store/members.ts';
 import { notice } from '../log/notices.ts';
 import { stopRunningTask } from '../tasks/endTask.ts';
@@ -18,11 +19,18 @@ export async function applyControl(
 ): Promise<void> {
   const members = worker.trim() ? [await requireMember(channel, worker)] : await channel.members();
   if (control === 'CONTROL_RESTART') return restart(channel, caller, members);
+  if (control === 'CONTROL_STOP' && !worker.trim()) stopTypedCommands(channel, caller);
   for (const member of members) {
     if (control === 'CONTROL_STOP') await stopRunningTask(channel, member, caller);
     else await setPaused(channel, caller, member, control === 'CONTROL_PAUSE');
     await startNextTask(channel, member);
   }
+}
+
+/** What people run in the channel themselves, as with /run, belongs to no task. Each trace then says who stopped it. */
+export function stopTypedCommands({ transaction, organizationId, channelId }: LockedChannel, caller: Principal): void {
+  const request = { channelId, stoppedBy: actorOf(caller), stopTime: transaction.clock.now() };
+  transaction.send(ExecInternalServiceDefinition, 'cancelTask', organizationId, request);
 }
 
 async function setPaused(channel: LockedChannel, caller: Principal, member: Member, paused: boolean): Promise<void> {

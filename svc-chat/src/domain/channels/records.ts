@@ -3,9 +3,11 @@ import type { PostRecordRequest } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { findRecord, type RecordRow, saveRecord } from '../../store/records.ts';
 import { findTask } from '../../store/tasks.ts';
+import { withVerdicts } from '../../store/withVerdicts.ts';
 import { inChannelIfAny } from '../log/inChannel.ts';
 import { type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
-import { hasEnded, logTaskEnd, withdrawCards } from '../tasks/endTask.ts';
+import { hasEnded, withdrawCards } from '../tasks/endTask.ts';
+import { logTaskEnd } from '../tasks/logTaskEnd.ts';
 import { approvalText, executionText, fleetRunText } from '../log/recordText.ts';
 
 interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {
@@ -21,7 +23,8 @@ export class Records {
     this.database = database;
   }
 
-  async post(organizationId: string, detail: PostRecordRequest): Promise<void> {
+  async post(organizationId: string, request: PostRecordRequest): Promise<void> {
+    const detail = withVerdicts(request);
     const posted = readRecord(detail);
     if (!posted?.record.channelId) return;
     const { text, kind, isOpen } = posted;
@@ -66,10 +69,10 @@ function runOf(isChange: boolean, isRunning: boolean): Pick<RecordRow, 'kind' | 
   return { kind: isChange ? 'change' : 'read', isOpen: isChange && isRunning };
 }
 
-/** After a task's end, a new card is withdrawn, and a change's outcome puts the list of changes right. */
+/** After a task's end, a new card is withdrawn, and a change's outcome completes the list of changes. */
 async function settleIfLate(channel: LockedChannel, { organizationId, taskId, kind }: RecordRow): Promise<void> {
   const task = await findTask(channel.transaction, organizationId, taskId);
   if (!task || !hasEnded(task)) return;
   if (kind === 'card') withdrawCards(channel, task);
-  else await logTaskEnd(channel, task, PRODUCT);
+  else await logTaskEnd(channel, task);
 }

@@ -24,6 +24,9 @@ export interface CardSummary {
   machineCount: number;
   categories: string[];
   twoPerson: boolean;
+  asRoot?: boolean;
+  isRetry?: boolean;
+  editedBy?: string;
   expireTime?: string;
   command?: string;
   reason?: string;

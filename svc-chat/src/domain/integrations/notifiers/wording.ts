@@ -18,6 +18,9 @@ export function wordingOf({ card, cabinetUrl }: Notification): Wording {
   const facts = [
     card.reason && `Why: ${card.reason}`,
     `Asked by ${card.requester}${card.channel && ` in #${card.channel}`}`,
+    card.editedBy && `Edited by ${card.editedBy}`,
+    card.isRetry && 'It retries a halted rollout',
+    card.asRoot && 'It runs as root',
     `Takes: ${card.categories.join(', ')}${card.twoPerson ? '; two people' : ''}`,
   ];
   return {

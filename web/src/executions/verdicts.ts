@@ -1,0 +1,37 @@
+import { haltText, type Judged, verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
+import type { Execution, FleetRun, Verdict } from '@nythronix/proto/exec';
+import { codedText } from '../api/errorText.ts';
+import type { Tone } from '../ui/Tag.tsx';
+import { verdictPhrases } from './words.ts';
+
+const TONES: Partial<Record<Verdict, Tone>> = {
+  VERDICT_SUCCEEDED: 'good',
+  VERDICT_FAILED: 'bad',
+  VERDICT_CHECK_FAILED: 'bad',
+  VERDICT_ROLLED_BACK: 'bad',
+  VERDICT_ROLLBACK_FAILED: 'bad',
+  VERDICT_TIMED_OUT: 'warn',
+  VERDICT_CANCELLED: 'warn',
+  VERDICT_UNKNOWN: 'warn',
+};
+
+export function isUnderWay({ state }: Pick<Judged, 'state'>): boolean {
+  return state === 'EXECUTION_STATE_PENDING' || state === 'EXECUTION_STATE_RUNNING';
+}
+
+export function toneOf(judged: Judged): Tone {
+  return isUnderWay(judged) ? 'accent' : (TONES[judged.verdict] ?? 'neutral');
+}
+
+export function labelOf(judged: Judged): string {
+  return verdictLabel(judged, verdictPhrases);
+}
+
+export function explanationOf(execution: Execution): string {
+  const errorMessage = codedText(execution.errorCode, execution.errorMessage);
+  return verdictText({ ...execution, errorMessage }, verdictPhrases);
+}
+
+export function haltReasonOf({ halt, haltReason }: FleetRun): string {
+  return haltText(halt, verdictPhrases) ?? haltReason;
+}
