@@ -15,6 +15,11 @@ export const skillServerSchema = z.union(
   ],
   { error: 'its entry must be {command, args, env} or {url, headers}, with read_tools as a list of names' },
 );
+/** `type` is what other MCP clients write beside `command` or `url`. */
+export const SKILL_SERVER_KEYS = [
+  'type',
+  ...new Set(skillServerSchema.options.flatMap(({ shape }) => Object.keys(shape))),
+];
 export type SkillServerSettings = z.infer<typeof skillServerSchema>;
 
 /** The parser's own message would quote the text, which can hold a credential. */

@@ -141,9 +141,9 @@ export class Model {
     const abort = (): void => call.abort();
     const idleTimer = setTimeout(abort, idleSecs * 1000);
     signal.addEventListener('abort', abort);
-    let lastEventAt = Date.now();
+    let lastEventAt = performance.now();
     const onBytes = (): void => {
-      if (Date.now() - lastEventAt < MAX_KEPT_ALIVE_MS) idleTimer.refresh();
+      if (performance.now() - lastEventAt < MAX_KEPT_ALIVE_MS) idleTimer.refresh();
     };
     const assembler = protocol.newAssembler();
     let hasBegun = false;
@@ -151,7 +151,7 @@ export class Model {
       const response = await this.client.post(protocol.path, { body, signal: call.signal }).asResponse();
       for await (const event of await this.eventsOf(response, onBytes)) {
         hasBegun = true;
-        lastEventAt = Date.now();
+        lastEventAt = performance.now();
         assembler.add(event);
         if (assembler.bytes > MAX_REPLY_BYTES) {
           abort();

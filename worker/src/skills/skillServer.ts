@@ -1,9 +1,10 @@
 import { networkEnvironment } from '@nythronix/kit/client/proxySettings';
 import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '@nythronix/kit/common/errors';
+import { describeUnknownKeys } from '@nythronix/kit/client/modelOptions';
 import { pause } from '@nythronix/kit/client/running';
 import type { Secrets } from '../secrets.ts';
-import { skillServerSchema, type SkillServerSettings } from '../settings.ts';
+import { SKILL_SERVER_KEYS, skillServerSchema, type SkillServerSettings } from '../settings.ts';
 
 const CONNECT_TIMEOUT_MS = 60_000;
 /** A task waits this long after a server's start; a slower server joins a later task. */
@@ -28,10 +29,12 @@ export class SkillServer {
     this.name = name;
     this.secrets = secrets;
     const parsed = skillServerSchema.safeParse(entry);
-    this.settings = parsed.data;
+    const unknownKeys = parsed.data && describeUnknownKeys(entry as object, SKILL_SERVER_KEYS);
+    this.settings = unknownKeys ? undefined : parsed.data;
     if (entry === undefined)
       this.problem = "the supervisor's NYX_SKILLS_FILE has no such server for this organization.";
     else if (parsed.error) this.problem = `${parsed.error.issues[0]?.message}.`;
+    else if (unknownKeys) this.problem = `its entry has an ${unknownKeys}.`;
   }
 
   /** Only the host's list counts. A server's own claim that a tool is read-only does not. */
@@ -40,17 +43,17 @@ export class SkillServer {
   }
 
   keepConnected(): void {
-    if (!this.settings || this.client || this.connecting || Date.now() < this.retryAt) return;
+    if (!this.settings || this.client || this.connecting || performance.now() < this.retryAt) return;
     this.connecting = this.connect(this.settings).finally(() => (this.connecting = undefined));
     // One that has failed before does not hold up a task again.
     if (this.retryAt === 0) {
       this.problem = 'it has not answered yet.';
-      this.patientUntil = Date.now() + Math.min(PATIENCE_MS, this.settings.timeout_secs * 1000);
+      this.patientUntil = performance.now() + Math.min(PATIENCE_MS, this.settings.timeout_secs * 1000);
     }
   }
 
   async whenTried(signal: AbortSignal): Promise<void> {
-    const leftMs = this.patientUntil - Date.now();
+    const leftMs = this.patientUntil - performance.now();
     if (this.connecting && leftMs > 0) await Promise.race([this.connecting, pause(leftMs, signal)]);
     signal.throwIfAborted();
   }
@@ -106,7 +109,7 @@ export class SkillServer {
     } catch (error) {
       this.tools = [];
       this.problem = this.explain(error);
-      this.retryAt = Date.now() + RETRY_MS;
+      this.retryAt = performance.now() + RETRY_MS;
       await this.drop(client);
     }
   }

@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import { digestOf } from '@nythronix/kit/client/ids';
 import { SkillCall } from '@nythronix/proto/approval';
 import { Execution } from '@nythronix/proto/exec';
+import { isJsonObject } from '../model/isJsonObject.ts';
 import { describeExecution } from '../tools/describeExecution.ts';
 import { type Plan, throughGate } from '../tools/gate.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import { repairSchema } from './repairSchema.ts';
 import type { SkillServer } from './skillServer.ts';
 
 const MAX_NAME_LENGTH = 64;
@@ -18,12 +21,19 @@ const REASON_FIELD = 'approval_reason';
 export function skillTool(server: SkillServer, { name, description = '', inputSchema }: McpTool): Tool {
   const isRead = server.isRead(name);
   const reasonProperty = { [REASON_FIELD]: { type: 'string', description: 'Why, for the person who approves it.' } };
+  const { properties, required } = repairSchema(inputSchema);
+  const serverKeys = new Map(Object.keys(properties).map((key) => [modelKeyOf(key), key]));
   return {
     name: modelNameOf(server.name, name),
     description: headAndTail(description, MAX_DESCRIPTION_BYTES) + (isRead ? '' : ' A person must approve each call.'),
-    parameters: { ...inputSchema, properties: { ...inputSchema.properties, ...(isRead ? {} : reasonProperty) } },
+    parameters: {
+      type: 'object',
+      properties: { ...renamed(properties, modelKeyOf), ...(isRead ? {} : reasonProperty) },
+      required: required?.map(modelKeyOf),
+    },
     async run({ [REASON_FIELD]: given, ...input }, context) {
-      const skillCall = { server: server.name, tool: name, argumentsJson: JSON.stringify(input) };
+      const argumentsJson = JSON.stringify(renamed(input, (key) => serverKeys.get(key) ?? key));
+      const skillCall = { server: server.name, tool: name, argumentsJson };
       if (isRead && !context.approvalId) return describeExecution(await makeCall(server, skillCall, '', context));
       const reason = (typeof given === 'string' && given.trim()) || 'The worker gave no reason.';
       return callOnceApproved({ skillCall, reason }, () => server, context);
@@ -37,6 +47,16 @@ export function modelNameOf(serverName: string, toolName: string): string {
   if (/^[\w-]+$/.test(name) && name.length <= MAX_NAME_LENGTH && name.split('__').length === 2) return name;
   const suffix = `_${digestOf(serverName, toolName).slice(0, 8)}`;
   return name.replaceAll(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH - suffix.length) + suffix;
+}
+
+/** Anthropic refuses an argument with a name such as `$filter` or `ids[]`. */
+function modelKeyOf(key: string): string {
+  if (/^[\w.-]{1,64}$/.test(key)) return key;
+  return `${key.replaceAll(/[^\w.-]/g, '_').slice(0, 50)}_${digestOf(key).slice(0, 4)}`;
+}
+
+function renamed(object: object, keyOf: (key: string) => string): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [keyOf(key), value]));
 }
 
 /** The plan is not used if the call already has a card. */
@@ -82,8 +102,15 @@ async function textOf({
     if (piece.type === 'resource' && 'text' in piece.resource) return piece.resource.text;
     return piece.type === 'resource_link' ? piece.uri : `[${piece.type} content, not shown]`;
   });
-  const output = pieces.join('\n') || (structuredContent ? JSON.stringify(structuredContent) : '');
+  const isRepeated = pieces.some((piece) => isJsonOf(structuredContent, piece));
+  if (structuredContent !== undefined && !isRepeated) pieces.push(JSON.stringify(structuredContent));
+  const output = pieces.join('\n');
   return { isError, output: headAndTail(await redacted(output), MAX_OUTPUT_BYTES) };
+}
+
+/** MCP asks a server to repeat its structured content as text, and many do. */
+function isJsonOf(value: unknown, text: string): boolean {
+  return isJsonObject(text) && isDeepStrictEqual(JSON.parse(text), value);
 }
 
 /** No agent stands between an MCP server and the channel, so the worker does its part. */

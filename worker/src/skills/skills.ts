@@ -10,6 +10,7 @@ export class Skills {
   private readonly servers = new Map<string, SkillServer>();
   /** For each channel, the problems that it has been told of. */
   private readonly reported = new Map<string, string>();
+  private readonly toldOfRefusal = new Set<string>();
 
   constructor(configured: Record<string, unknown>, secrets: Secrets) {
     this.configured = configured;
@@ -34,9 +35,10 @@ export class Skills {
   async tools(signal: AbortSignal): Promise<Tool[]> {
     const servers = [...this.servers.values()];
     await Promise.all(servers.map((server) => server.whenTried(signal)));
-    return servers
-      .flatMap((server) => server.tools.map((tool) => skillTool(server, tool)))
-      .sort((first, second) => first.name.localeCompare(second.name));
+    const tools = servers.flatMap((server) => server.tools.map((tool) => skillTool(server, tool)));
+    // A server may list a tool twice, and a provider refuses that.
+    const distinct = new Map(tools.map((tool) => [tool.name, tool]));
+    return [...distinct.values()].sort((first, second) => first.name.localeCompare(second.name));
   }
 
   /** Takes up a card that an earlier process posted, whether or not its server has listed its tools to this one. */
@@ -56,6 +58,13 @@ export class Skills {
     const isNews = problems !== this.reported.get(channelId);
     this.reported.set(channelId, problems);
     return isNews ? problems : '';
+  }
+
+  /** True once for each channel, which need not hear at every task that the provider refuses some tools. */
+  isFirstRefusal(channelId: string): boolean {
+    const isFirst = !this.toldOfRefusal.has(channelId);
+    this.toldOfRefusal.add(channelId);
+    return isFirst;
   }
 
   async stop(): Promise<void> {

@@ -5,6 +5,7 @@ import { essenceOf, GiveUp } from './limits.ts';
 import type { Call, CorrectionStep, ReplyStep, Step } from './step.ts';
 
 const MAX_CORRECTIONS_IN_A_ROW = 2;
+const MAX_NAMED_TOOLS = 40;
 const MAX_CALLS_IN_A_REPLY = 20;
 /** A step holds 1 MiB, and the reply's own text and calls must fit beside its reasoning. */
 const MAX_REASONING_BYTES = 500_000;
@@ -55,9 +56,10 @@ export function judgeReply(reply: Reply, toolNames: string[], steps: readonly St
       usedIds.add(id);
       return repaired({ ...call, id }, toolNames);
     });
-  for (const [position, call] of calls.entries()) {
-    const previous = calls[position - 1];
-    if (previous && essenceOf(previous) === essenceOf(call)) call.fault ??= 'Not made: it repeats the call before it.';
+  const sound = calls.filter(({ fault }) => !fault);
+  for (const [position, call] of sound.entries()) {
+    const previous = sound[position - 1];
+    if (previous && essenceOf(previous) === essenceOf(call)) call.fault = 'Not made: it repeats the call before it.';
   }
   const fields = Buffer.byteLength(JSON.stringify(reply.fields)) > MAX_REASONING_BYTES ? {} : reply.fields;
   return { kind: 'reply', text: reply.text, calls, fields };
@@ -94,7 +96,8 @@ function repaired(call: ReplyCall, toolNames: string[]): Call {
   const isObject = isJsonObject(text);
   const name = call.name.replaceAll(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
   let fault: string | undefined;
-  if (!toolNames.includes(name)) fault = `There is no tool ${name}. The tools are: ${toolNames.join(', ')}.`;
+  if (!toolNames.includes(name))
+    fault = `There is no tool ${name}. The tools are: ${toolNames.slice(0, MAX_NAMED_TOOLS).join(', ')}.`;
   else if (!isObject) fault = `The arguments are not a valid JSON object: ${text.slice(0, 200)}`;
   return { ...call, name, arguments: isObject ? text : '{}', fault };
 }

@@ -1,27 +1,16 @@
 import { hasCode, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
-import type { Logger } from '@nythronix/kit/client/log';
-import { Caller, type ControlPlane } from '../controlPlane.ts';
-import type { Model } from '../model/model.ts';
+import { Caller } from '../controlPlane.ts';
 import { ModelError } from '../model/modelError.ts';
-import type { Secrets } from '../secrets.ts';
-import type { Skills } from '../skills/skills.ts';
 import { Journal } from './journal.ts';
 import type { Lease } from './leases.ts';
 import { GiveUp } from './limits.ts';
 import { TaskLoop } from './taskLoop.ts';
+import type { WorkerParts } from './workerParts.ts';
 
 const NO_PROFILE =
   'I have no model to think with. Give the supervisor `LITELLM_BASE_URL`, `LITELLM_API_KEY` and `LITELLM_MODEL` ' +
   '(for `npm start`, set them in its environment), or add this organization to the file that ' +
   '`NYX_LLM_PROFILES_FILE` names. Meanwhile `/run <command>` works without me.';
-
-export interface WorkerParts {
-  plane: ControlPlane;
-  model?: Model;
-  skills: Skills;
-  secrets: Secrets;
-  log: Logger;
-}
 
 /** Takes a task to its end, which is an answer or a reason and never silence. It does not reject. */
 export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSignal): Promise<void> {

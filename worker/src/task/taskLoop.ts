@@ -10,14 +10,15 @@ import { type Background, describeBackground, MAX_LISTED_MACHINES } from '../pro
 import { buildTranscript, bytesOf } from '../prompt/buildTranscript.ts';
 import { instructionsFor } from '../prompt/instructions.ts';
 import { builtInTools } from '../tools/builtInTools.ts';
-import { MAX_RESULT_BYTES, specificationOf, type Tool, type ToolContext, type ToolResult } from '../tools/tool.ts';
+import { MAX_RESULT_BYTES, specificationOf, type ToolContext, type ToolResult } from '../tools/tool.ts';
 import { AnswerDraft } from './answerDraft.ts';
 import type { Journal, OpenCall } from './journal.ts';
 import { judgeReply } from './judgeReply.ts';
 import type { Lease } from './leases.ts';
 import { enforceLimits, objectToRepeat, repeatsOf } from './limits.ts';
-import type { WorkerParts } from './runTask.ts';
 import type { Cost, PromptRecord, Step } from './step.ts';
+import { Toolbox } from './toolbox.ts';
+import type { WorkerParts } from './workerParts.ts';
 
 const BACKGROUND_WAIT_MS = 8000;
 const MAX_MEMORY_BYTES = 32_768;
@@ -37,7 +38,7 @@ export class TaskLoop {
   private readonly parts: Parts;
   private readonly taskId: string;
   private readonly background: Background;
-  private tools: Tool[] = builtInTools;
+  private toolbox: Toolbox;
   private promptBytes: number;
 
   constructor(parts: Parts) {
@@ -45,6 +46,7 @@ export class TaskLoop {
     this.taskId = parts.lease.task.id;
     this.background = { task: parts.lease.task, colleagueNames: [] };
     this.promptBytes = parts.model.promptBytes;
+    this.toolbox = new Toolbox(builtInTools, [], this.promptBytes);
   }
 
   /** Returns the answer. */
@@ -56,9 +58,9 @@ export class TaskLoop {
       await this.checkLimits();
       await this.takeInputs();
 
-      const startedAt = Date.now();
+      const startedAt = performance.now();
       let tokens = 0;
-      const cost = (): Cost => ({ tokens, workMs: Date.now() - startedAt });
+      const cost = (): Cost => ({ tokens, workMs: Math.round(performance.now() - startedAt) });
       const { reply, prompt } = await this.think({
         beforeRetry: () => this.checkLimits(cost()),
         onTokenUse: (tokenUse) => {
@@ -66,7 +68,7 @@ export class TaskLoop {
           return recordTokenUse(plane, caller, { taskId: this.taskId, tokenUse });
         },
       });
-      const toolNames = this.tools.map(({ name }) => name);
+      const toolNames = this.toolbox.all.map(({ name }) => name);
       const judgement = judgeReply(reply, toolNames, journal.steps);
       if (judgement.kind === 'answer') return judgement.text;
       await journal.append({ ...judgement, ...(judgement.kind === 'reply' && { prompt }), ...cost() });
@@ -98,7 +100,7 @@ export class TaskLoop {
 
   private async gatherSkills(): Promise<void> {
     const { skills, lease, caller } = this.parts;
-    this.tools = [...builtInTools, ...(await skills.tools(caller.signal))];
+    this.toolbox = new Toolbox(builtInTools, await skills.tools(caller.signal), this.promptBytes);
     const news = skills.takeNews(lease.task.channelId);
     if (news) await this.say(`${this.taskId}:skills`, news);
   }
@@ -119,7 +121,6 @@ export class TaskLoop {
   ): Promise<{ reply: Reply; prompt: PromptRecord }> {
     const { model, journal, lease, plane, secrets, caller } = this.parts;
     const { signal } = caller;
-    const tools = this.tools.map(specificationOf);
     const draft = new AnswerDraft((delta) =>
       plane.tasks.streamAnswer({ delta: { ...delta, taskId: this.taskId } }, { signal, timeoutMs: 2000 }),
     );
@@ -127,7 +128,10 @@ export class TaskLoop {
     try {
       let overflows = 0;
       let dropsReasoning = false;
+      let toolRefusal = '';
       for (;;) {
+        const offered = this.toolbox.offered(journal.steps);
+        const tools = offered.map(specificationOf);
         const { messages, record, holdsReasoning } = buildTranscript({
           instructions: instructionsFor(lease.worker, lease.preset),
           background: describeBackground(this.background),
@@ -138,13 +142,19 @@ export class TaskLoop {
           dropsReasoning,
         });
         try {
-          return { reply: await model.complete({ ...metering, messages, tools, onText, signal }), prompt: record };
+          const reply = await model.complete({ ...metering, messages, tools, onText, signal });
+          if (toolRefusal) await this.reportToolRefusal(toolRefusal);
+          return { reply, prompt: record };
         } catch (error) {
           if (!(error instanceof ModelError)) throw error;
           if (error.kind === 'overflow' && overflows++ < MAX_OVERFLOWS) {
-            this.promptBytes = bytesOf(tools) + Math.floor(bytesOf(messages) / 2);
-          } else if (error.isRefusal && holdsReasoning && REASONING_REFUSED.test(error.detail)) dropsReasoning = true;
-          else throw error;
+            this.promptBytes = Math.floor((this.toolbox.builtInBytes + bytesOf(tools) + bytesOf(messages)) / 2);
+            this.toolbox.fitTo(this.promptBytes);
+          } else if (error.isRefusal && holdsReasoning && REASONING_REFUSED.test(error.detail)) {
+            dropsReasoning = true;
+          } else if (error.isBadRequest && this.toolbox.withholdAfter(error.detail, offered)) {
+            toolRefusal ||= error.message;
+          } else throw error;
           await metering.beforeRetry();
         }
       }
@@ -153,12 +163,20 @@ export class TaskLoop {
     }
   }
 
+  /** The task goes on, but an admin should know. */
+  private async reportToolRefusal(cause: string): Promise<void> {
+    const { skills, lease, journal } = this.parts;
+    if (!skills.isFirstRefusal(lease.task.channelId)) return;
+    const text = `The model's server refused some of my MCP tools, so I am offering it fewer. ${cause}`;
+    await this.say(`${this.taskId}:tools:${journal.steps.length}`, text);
+  }
+
   private async act(open: OpenCall): Promise<void> {
     const { journal, secrets } = this.parts;
     if (open.preamble) await this.say(`${open.key}:say`, open.preamble);
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     const { text, textToStore = text, isDeclined } = secrets.scrub(await this.resultOf(open));
-    const workMs = journal.openCall()?.approvalId ? 0 : Date.now() - startedAt;
+    const workMs = journal.openCall()?.approvalId ? 0 : Math.round(performance.now() - startedAt);
     const stepOf = (content: string): Step => ({
       kind: 'result',
       callId: open.call.id,
@@ -174,7 +192,7 @@ export class TaskLoop {
     const { plane, caller, journal, skills } = this.parts;
     const objection = objectToRepeat(call, journal.steps);
     if (call.fault || objection) return { text: `Error: ${call.fault ?? objection}` };
-    const tool = this.tools.find(({ name }) => name === call.name);
+    const tool = this.toolbox.all.find(({ name }) => name === call.name);
     const context: ToolContext = {
       plane,
       caller,
