@@ -25,10 +25,11 @@ usage() {
 Installs the Nythronix agent, or upgrades it. Put options at the end of the install line.
 
   --logs           Let commands read the system's logs, and whatever programs wrote in them.
+  --inspect        Let built-in reads see as root does: processes, sockets, file names, logs, the firewall.
   --docker         Let commands use Docker. An approved command can then become root.
   --sudo           Let approved commands use sudo, which makes them root. Reads still can't.
   --reads-only     Run only the built-in reads, whatever the control plane says.
-  --no-logs, --no-docker, --no-sudo, --no-reads-only
+  --no-logs, --no-inspect, --no-docker, --no-sudo, --no-reads-only
                    Take one of those back. An upgrade keeps what it is not told to change.
   --name NAME      Enrol under this name, not the host's.
   --server HOST:PORT   Reach the gateway's gRPC port at another address.
@@ -49,12 +50,12 @@ has() { command -v "$1" >/dev/null; }
 has_systemd() { [[ -d /run/systemd/system ]]; }
 
 read_options() {
-  logs='' docker='' sudo='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
+  logs='' inspect='' docker='' sudo='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
   while (($#)); do
     local option=${1#--}
     case $1 in
-      --logs | --docker | --sudo | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
-      --no-logs | --no-docker | --no-sudo | --no-reads-only | --no-plaintext)
+      --logs | --inspect | --docker | --sudo | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
+      --no-logs | --no-inspect | --no-docker | --no-sudo | --no-reads-only | --no-plaintext)
         option=${option#no-}
         printf -v "${option//-/_}" false
         ;;
@@ -90,6 +91,8 @@ check_machine() {
   for tool in tar gzip sha256sum setpriv setsid find getent useradd gpasswd; do
     has $tool || fail "The agent needs $tool, which is not installed."
   done
+  # BusyBox has a setpriv too, which can't change the user.
+  [[ $(setpriv --version 2>&1) == *util-linux* ]] || fail "The agent needs util-linux's setpriv. On Alpine: apk add setpriv"
   [[ $sudo != true ]] || has visudo || fail '--sudo needs sudo, which is not installed.'
   [[ $docker != true ]] || getent group docker >/dev/null || fail '--docker needs the group docker. Install Docker first.'
   [[ -z $ca_file || -f $ca_file ]] || fail "--ca-file: there is no file $ca_file."
@@ -149,6 +152,7 @@ stage_settings() {
   if [[ $again || ! -f $SETTINGS ]]; then server=${server:-$SERVER}; fi
   set_setting NYX_SERVER "$server"
   set_setting NYX_READS_ONLY "$reads_only"
+  set_setting NYX_INSPECT "$inspect"
   set_setting NYX_PLAINTEXT "$plaintext"
   set_setting NYX_CA_FILE "${ca_file:+$(realpath -s "$ca_file")}"
   set_setting HTTPS_PROXY "${https_proxy:-${HTTPS_PROXY:-}}"
@@ -215,6 +219,8 @@ RestartSec=2
 RestartPreventExitStatus=78
 # The agent ends running commands itself. What an approved command left in the background outlives it, as with ssh.
 KillMode=process
+# At a shutdown the agent waits for a rollback that has begun.
+TimeoutStopSec=30min
 # A command that runs out of memory does not take the agent with it.
 OOMPolicy=continue
 

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Logger } from '@nythronix/kit/client/log';
 import type { Running } from '@nythronix/kit/client/running';
+import { openSystem } from './confinement/openSystem.ts';
 import { Executions } from './executions/executions.ts';
 import { Journal } from './executions/journal.ts';
 import { createPerformer } from './executions/perform.ts';
@@ -14,8 +15,6 @@ import { prepare } from './prepare.ts';
 import type { AgentSettings } from './settings.ts';
 import { findAccount } from './system/account.ts';
 import { gatherFacts } from './system/facts.ts';
-import { PipeSupply } from './system/pipeSupply.ts';
-import { Runner } from './system/runner.ts';
 
 export async function startAgent(settings: AgentSettings, log: Logger): Promise<Running> {
   const folder = settings.NYX_AGENT_DIR;
@@ -25,8 +24,8 @@ export async function startAgent(settings: AgentSettings, log: Logger): Promise<
   status.notConnected('It has just started.');
 
   const account = await findAccount();
-  const facts = await gatherFacts(account, readsOnly);
-  const runner = new Runner(account, await PipeSupply.open());
+  const { runner, confiner } = await openSystem(account, settings, log);
+  const facts = await gatherFacts(account, { readsOnly, ...confiner.facts });
   const journal = await Journal.open(join(folder, 'journal'), log);
 
   const onAbsent = (reason: string): void => {
@@ -36,6 +35,7 @@ export async function startAgent(settings: AgentSettings, log: Logger): Promise<
   const identity = (await storedIdentity(folder)) ?? (await enrol(settings, onAbsent));
   const perform = createPerformer({
     runner,
+    confiner,
     readsOnly,
     protectedPaths: await everySpelling([folder, ...settings.NYX_PROTECTED_PATHS]),
     ping: (signal) => ping(settings, identity, signal),

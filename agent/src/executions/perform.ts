@@ -1,5 +1,6 @@
 import { messageOf } from '@nythronix/kit/common/errors';
 import type { GuardStep, Start } from '@nythronix/proto/exec';
+import type { Confiner } from '../confinement/confiner.ts';
 import type { Output } from '../system/output.ts';
 import type { Runner } from '../system/runner.ts';
 import { type End, refusal } from './end.ts';
@@ -14,6 +15,7 @@ export type Perform = (start: Start, output: Output, cancelled: AbortSignal) => 
 
 interface Machine {
   runner: Runner;
+  confiner: Confiner;
   readsOnly: boolean;
   protectedPaths: string[];
   ping: (signal: AbortSignal) => Promise<void>;
@@ -38,7 +40,7 @@ export function createPerformer(machine: Machine): Perform {
 }
 
 async function run(start: Start, output: Output, cancelled: AbortSignal, machine: Machine): Promise<End> {
-  const { runner, readsOnly, protectedPaths, ping } = machine;
+  const { runner, confiner, readsOnly, protectedPaths, ping } = machine;
   const { command, approved, guard, tuning } = start;
   const limitMs = (start.timeoutSecs || DEFAULT_TIMEOUT_SECS) * 1000;
   const startedAt = performance.now();
@@ -48,11 +50,16 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
     ...(readsOnly ? { deniedCommands: tuning?.deniedCommands } : tuning),
     secretPaths: [...(tuning?.secretPaths ?? []), ...protectedPaths],
   };
+  let cause = '';
   const ending = approved
     ? await withTimeLimit(limitMs, [cancelled], (signal) => runner.runScript(command, output, signal))
-    : await withTimeLimit(limitMs, [cancelled, output.overflowed], (signal) =>
-        runRead(command, { tuning: ownTuning, runner, output, signal }),
-      );
+    : await withTimeLimit(limitMs, [cancelled, output.overflowed], async (limit) => {
+        const read = await confiner.run(output, limit, (runner, signal) =>
+          runRead(command, { tuning: ownTuning, runner, output, signal }),
+        );
+        cause = read.cause ?? '';
+        return read.exitCode;
+      });
   const printed = output.end();
   const guardSteps: GuardStep[] = approved && guard ? await runGuard(guard, { runner, ping, limitMs, cancelled }) : [];
   const durationMs = Math.round(performance.now() - startedAt);
@@ -63,7 +70,7 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
       cancelled: cancelled.aborted,
       durationMs,
       guardSteps,
-      cause: '',
+      cause,
       exitUnknown: false,
     },
   };

@@ -1,5 +1,5 @@
 import { SettingsError } from '@nythronix/kit/client/settings';
-import { answerOf, ask, isInstalled } from './ask.ts';
+import { answerOf, ask } from './ask.ts';
 
 const WORKER_USER = 'nyx-worker';
 const NO_SUCH_KEY_EXIT_CODE = 2;
@@ -18,8 +18,9 @@ export interface Account {
 
 /** `nyx-worker` if the agent is root and that user exists; otherwise the agent's own user. */
 export async function findAccount(): Promise<Account> {
-  if (IS_LINUX && !isInstalled('setpriv')) {
-    throw new SettingsError('The agent needs setpriv. Install the util-linux package.');
+  // BusyBox has a setpriv too, which can't change the user.
+  if (IS_LINUX && !(await ask(['setpriv', '--version'])).includes('util-linux')) {
+    throw new SettingsError("The agent needs util-linux's setpriv. Install util-linux, or on Alpine: apk add setpriv");
   }
   const ownUid = process.getuid?.();
   const worker = ownUid === 0 ? await passwdEntry(WORKER_USER) : undefined;

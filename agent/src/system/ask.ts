@@ -20,7 +20,9 @@ export function answerOf(
   );
 }
 
-export function isInstalled(program: string): boolean {
-  if (program.includes('/')) return existsSync(program);
-  return SYSTEM_PATH.split(':').some((folder) => existsSync(`${folder}/${program}`));
+/** Where a program of this name is installed. */
+export function pathOf(name: string): string | undefined {
+  return SYSTEM_PATH.split(':')
+    .map((folder) => `${folder}/${name}`)
+    .find((path) => existsSync(path));
 }

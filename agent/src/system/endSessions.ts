@@ -59,7 +59,7 @@ function statusFields(pid: string): string[] {
   }
 }
 
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-group, signal);
   } catch {

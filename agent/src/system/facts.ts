@@ -5,7 +5,10 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Account } from './account.ts';
 import { ask } from './ask.ts';
 
-export async function gatherFacts(account: Account, readsOnly: boolean): Promise<MachineFacts> {
+export async function gatherFacts(
+  account: Account,
+  known: Pick<MachineFacts, 'readsOnly' | 'confinement' | 'confinementProblem' | 'inspects'>,
+): Promise<MachineFacts> {
   const osRelease = await readFile('/etc/os-release', 'utf8').catch(() => '');
   const sudoListing = await ask(['sudo', '-n', '-l', ...(account.switchTo ? ['-U', account.name] : [])]);
   return {
@@ -16,10 +19,7 @@ export async function gatherFacts(account: Account, readsOnly: boolean): Promise
     runAs: account.name,
     groups: account.groups,
     sudo: passwordlessRules(sudoListing),
-    readsOnly,
-    confinement: 'CONFINEMENT_NONE',
-    confinementProblem: '',
-    inspects: false,
+    ...known,
   };
 }
 

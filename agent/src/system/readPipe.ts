@@ -1,17 +1,21 @@
 import { type ConnectOpts, Socket, type SocketConstructorOpts } from 'node:net';
-import type { OutputStream } from './output.ts';
 
 /** How long a pipe may stay open after its command has exited. */
 const DRAIN_MS = 200;
 /** Shared by all pipes, so that a flood makes no garbage. */
 const buffer = Buffer.allocUnsafeSlow(64 * 1024);
 
+export interface Sink {
+  /** The bytes are valid only during the call. */
+  write(bytes: Uint8Array): void;
+}
+
 export interface PipeReader {
   /** Reads what is left, and closes the pipe. One that somebody still holds is first passed to `onStillOpen`. */
   finish(onStillOpen: (fd: number) => void): Promise<void>;
 }
 
-export function readPipe(fd: number, stream: OutputStream): PipeReader {
+export function readPipe(fd: number, stream: Sink): PipeReader {
   const callback = (size: number): boolean => {
     stream.write(buffer.subarray(0, size));
     return true;

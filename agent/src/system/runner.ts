@@ -1,17 +1,18 @@
-import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
 import { closeSync, fchownSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { pause } from '@nythronix/kit/client/running';
+import type { Need } from '@nythronix/policy/reads/needs';
 import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
-import { type Account, asAccount } from './account.ts';
-import { isInstalled } from './ask.ts';
-import { endSessions } from './endSessions.ts';
-import type { Output } from './output.ts';
-import { readPipe } from './readPipe.ts';
-import type { Pipe, PipeSupply } from './pipeSupply.ts';
+import type { Account } from './account.ts';
+import { pathOf } from './ask.ts';
+import { endSessions, signalGroup } from './endSessions.ts';
+import { type Filter, filterPipe } from './filterPipe.ts';
+import type { Launch, Launcher, Pipe, Restrictions, Started } from './launcher.ts';
+import { readPipe, type Sink } from './readPipe.ts';
 
 export const TERMINATED_EXIT_CODE = 128 + constants.signals.SIGTERM;
-const KILLED_EXIT_CODE = 128 + constants.signals.SIGKILL;
+export const KILLED_EXIT_CODE = 128 + constants.signals.SIGKILL;
 const CANNOT_RUN_EXIT_CODE = 126;
 const NOT_FOUND_EXIT_CODE = 127;
 /** How long an ended process is given to be reaped. */
@@ -23,99 +24,191 @@ export interface Program {
   cwd?: string;
   mergeStderr?: boolean;
   mayGainPrivileges?: boolean;
+  needs?: readonly Need[];
+  /** Every file that it opens is a log. */
+  readsLogs?: boolean;
+  /** Its descriptors from 3 on: one of the caller's, a file with these bytes, or a pipe from another program. */
+  inputs?: (number | Uint8Array | Program)[];
+  /** What it prints passes through this. */
+  filter?: Filter;
 }
 
-interface Started {
-  pid?: number;
-  exitCode: Promise<number>;
+export interface Sinks {
+  stdout: Sink;
+  stderr: Sink;
+}
+
+/** What holds the programs of one read. */
+export interface Sandbox {
+  /** Whether the machine's owner lets built-in reads see what root sees. */
+  readonly inspects: boolean;
+  /** Has `launch` start the program under its restrictions, and watches it from then on. */
+  start(program: Program, launch: (restrictions?: Restrictions) => Started): Started;
+  /** Is shown what may be the programs' error messages. */
+  overhear(bytes: Uint8Array): void;
+}
+
+interface PipelineRun {
+  errorFd: number;
+  stderr: Sink;
+  /** The programs that feed the stages' inputs. */
+  feeders: Started[];
 }
 
 /** Runs programs as the account, each in a session of its own, with no terminal, no input and a clean environment. */
 export class Runner {
   readonly account: Account;
-  readonly #pipes: PipeSupply;
+  readonly #launcher: Launcher;
+  readonly #sandbox?: Sandbox;
 
-  constructor(account: Account, pipes: PipeSupply) {
+  constructor(account: Account, launcher: Launcher, sandbox?: Sandbox) {
     this.account = account;
-    this.#pipes = pipes;
+    this.#launcher = launcher;
+    this.#sandbox = sandbox;
+  }
+
+  get inspects(): boolean {
+    return this.#sandbox?.inspects ?? false;
+  }
+
+  /** A runner whose every program starts in the sandbox. */
+  within(sandbox: Sandbox): Runner {
+    return new Runner(this.account, this.#launcher, sandbox);
   }
 
   /** Runs approved text, exactly as it is. */
-  runScript(script: string, output: Output, signal: AbortSignal): Promise<number> {
+  runScript(script: string, output: Sinks, signal: AbortSignal): Promise<number> {
     if (script.includes('\0')) throw new Error('It holds a NUL character.');
     return this.runPipeline([{ argv: ['bash', '-c', '--', script], mayGainPrivileges: true }], output, signal);
   }
 
   /** Joins the programs as `|` does, and gives the last one's exit code. The signal ends them and all they started. */
-  async runPipeline(programs: Program[], output: Output, signal: AbortSignal): Promise<number> {
-    const pipes = await this.#pipes.take(programs.length + 1);
-    const [errors, ...outputs] = pipes as [Pipe, ...Pipe[]];
-    const { switchTo } = this.account;
-    // Opening /dev/stderr checks who owns the pipe.
-    if (switchTo) for (const { readFd } of pipes) fchownSync(readFd, switchTo.uid, switchTo.gid);
+  async runPipeline(programs: Program[], output: Sinks, signal: AbortSignal): Promise<number> {
+    if (signal.aborted) return TERMINATED_EXIT_CODE;
+    const errors = this.pipe();
+    const run: PipelineRun = { errorFd: errors.writeFd, stderr: output.stderr, feeders: [] };
+    const stages: Started[] = [];
+    const stderr = readPipe(errors.readFd, this.#overheard(output.stderr));
+    let lastFd: number | undefined;
+    try {
+      for (const program of programs) lastFd = this.#startStage(program, lastFd, run, stages);
+    } catch (error) {
+      await endSessions(pidsOf([...stages, ...run.feeders]));
+      throw error;
+    } finally {
+      closeSync(errors.writeFd);
+    }
 
-    const started = outputs.map(({ writeFd }, index): Started => {
-      if (signal.aborted) return { exitCode: Promise.resolve(TERMINATED_EXIT_CODE) };
-      const program = programs[index]!;
-      const stdin = outputs[index - 1]?.readFd ?? 'ignore';
-      return this.#start(program, [stdin, writeFd, program.mergeStderr ? writeFd : errors.writeFd], (complaint) =>
-        program.mergeStderr ? writeSync(writeFd, complaint) : output.stderr.write(complaint),
-      );
-    });
-    for (const { writeFd } of pipes) closeSync(writeFd);
-    for (const { readFd } of outputs.slice(0, -1)) closeSync(readFd);
-
-    const readers = [readPipe(outputs.at(-1)!.readFd, output.stdout), readPipe(errors.readFd, output.stderr)];
-    const exitCode = await waitForAll(started, signal);
-    // A background child may hold a pipe for ever. Closing it would kill that child at its next write.
-    const discard = (fd: number): void => {
-      this.#spawn({ argv: ['cat'] }, [fd, 'ignore', 'ignore']).on('error', () => undefined);
-    };
-    await Promise.all(readers.map((reader) => reader.finish(discard)));
+    const isMerged = programs.some(({ mergeStderr }) => mergeStderr);
+    const stdout = readPipe(lastFd!, isMerged ? this.#overheard(output.stdout) : output.stdout);
+    const stopFeeders = killerOf(run.feeders);
+    const exitCode = await waitForAll(stages, signal);
+    stopFeeders();
+    await Promise.all([stdout, stderr].map((reader) => reader.finish((fd) => this.#discard(fd))));
     return exitCode;
   }
 
-  #start(program: Program, stdio: StdioOptions, complain: (message: Buffer) => void): Started {
+  /** The caller closes both ends. */
+  pipe(): Pipe {
+    const pipe = this.#launcher.pipe();
+    const { switchTo } = this.account;
+    // Opening /dev/stderr checks who owns the pipe.
+    if (switchTo) fchownSync(pipe.readFd, switchTo.uid, switchTo.gid);
+    return pipe;
+  }
+
+  /** Starts one program on the caller's descriptors, from 0 on. It throws if that fails. */
+  launch(program: Program, fds: Launch['fds']): Started {
+    const { argv, cwd = this.account.cwd, mayGainPrivileges = false } = program;
+    const { name, home } = this.account;
+    const env = {
+      PATH: SYSTEM_PATH,
+      HOME: home,
+      USER: name,
+      LOGNAME: name,
+      LANG: 'C.UTF-8',
+      TERM: 'dumb',
+      PAGER: 'cat',
+    };
+    const launch = (restrictions?: Restrictions): Started =>
+      this.#launcher.launch({ argv, cwd, fds, mayGainPrivileges, restrictions, env: { ...env, ...program.env } });
+    return this.#sandbox ? this.#sandbox.start(program, launch) : launch();
+  }
+
+  /** Takes over `stdinFd`, and gives the descriptor that the program's output comes from. */
+  #startStage(program: Program, stdinFd: number | undefined, run: PipelineRun, started: Started[]): number {
+    const toClose = new Set(stdinFd === undefined ? [] : [stdinFd]);
+    const own = (fd: number): number => (toClose.add(fd), fd);
+    const ownPipe = (): Pipe => {
+      const { readFd, writeFd } = this.pipe();
+      return { readFd: own(readFd), writeFd: own(writeFd) };
+    };
+    try {
+      const inputFds = (program.inputs ?? []).map((input) => {
+        if (typeof input === 'number') return input;
+        if (input instanceof Uint8Array) return own(this.#launcher.fileOf(input));
+        return own(this.#startStage(input, undefined, run, run.feeders));
+      });
+      const { readFd, writeFd } = ownPipe();
+      const fds = [stdinFd, writeFd, program.mergeStderr ? writeFd : run.errorFd, ...inputFds];
+      started.push(
+        this.#launchOrComplain(program, fds, (complaint) =>
+          program.mergeStderr ? writeSync(writeFd, complaint) : run.stderr.write(complaint),
+        ),
+      );
+      if (!program.filter) return (toClose.delete(readFd), readFd);
+
+      const filtered = this.pipe();
+      toClose.delete(readFd);
+      filterPipe(readFd, program.filter, filtered.writeFd, (error) =>
+        run.stderr.write(Buffer.from(`${program.argv[0]}: its output was cut short: ${messageOf(error)}\n`)),
+      );
+      return filtered.readFd;
+    } finally {
+      for (const fd of toClose) closeSync(fd);
+    }
+  }
+
+  #launchOrComplain(program: Program, fds: Launch['fds'], complain: (message: Buffer) => void): Started {
     const [name = ''] = program.argv;
     const fail = (exitCode: number, cause: string): Started => {
       complain(Buffer.from(`${name}: ${cause}\n`));
       return { exitCode: Promise.resolve(exitCode) };
     };
-    if (!isInstalled(name)) return fail(NOT_FOUND_EXIT_CODE, 'command not found');
+    if (!name.includes('/') && !pathOf(name)) return fail(NOT_FOUND_EXIT_CODE, 'command not found');
     try {
-      const child = this.#spawn(program, stdio).on('error', () => undefined);
-      if (!child.pid) return fail(CANNOT_RUN_EXIT_CODE, 'cannot start: its folder is closed, or resources ran out');
-      const exitCode = new Promise<number>((resolve) =>
-        child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))),
-      );
-      return { pid: child.pid, exitCode };
+      return this.launch(program, fds);
     } catch (error) {
-      return fail(CANNOT_RUN_EXIT_CODE, `cannot start: ${(error as NodeJS.ErrnoException).code}`);
+      return fail(CANNOT_RUN_EXIT_CODE, `cannot start: ${messageOf(error)}`);
     }
   }
 
-  #spawn({ argv, env, cwd = this.account.cwd, mayGainPrivileges = false }: Program, stdio: StdioOptions): ChildProcess {
-    const { name, home, switchTo } = this.account;
-    // Root could enter a folder that is closed to the account, so the account enters it itself.
-    const entersItself = switchTo && cwd !== this.account.cwd;
-    const inFolder = entersItself ? ['env', '-C', cwd, ...argv] : argv;
-    const [program = '', ...args] = asAccount(this.account, inFolder, { mayGainPrivileges });
-    return spawn(program, args, {
-      stdio,
-      detached: true,
-      cwd: entersItself ? '/' : cwd,
-      env: {
-        PATH: SYSTEM_PATH,
-        HOME: home,
-        USER: name,
-        LOGNAME: name,
-        LANG: 'C.UTF-8',
-        TERM: 'dumb',
-        PAGER: 'cat',
-        ...env,
-      },
-    });
+  /** An approved command's background child may hold a pipe for ever. Closing it would kill that child at its next write. */
+  #discard(fd: number): void {
+    if (!this.#sandbox) this.launch({ argv: ['cat'] }, [fd, undefined, undefined]);
   }
+
+  #overheard(sink: Sink): Sink {
+    return {
+      write: (bytes) => {
+        this.#sandbox?.overhear(bytes);
+        sink.write(bytes);
+      },
+    };
+  }
+}
+
+function pidsOf(started: Started[]): number[] {
+  return started.flatMap(({ pid }) => pid ?? []);
+}
+
+/** Gives a function that kills those of the programs that still run. */
+function killerOf(started: Started[]): () => void {
+  const running = new Set(started);
+  for (const one of started) void one.exitCode.then(() => running.delete(one));
+  return () => {
+    for (const pid of pidsOf([...running])) signalGroup(pid, 'SIGKILL');
+  };
 }
 
 async function waitForAll(started: Started[], signal: AbortSignal): Promise<number> {
@@ -127,6 +220,6 @@ async function waitForAll(started: Started[], signal: AbortSignal): Promise<numb
   signal.removeEventListener('abort', onAbort);
   if (!signal.aborted) return exited;
 
-  await endSessions(started.flatMap(({ pid }) => pid ?? []));
+  await endSessions(pidsOf(started));
   return Promise.race([exited, pause(REAP_MS).then(() => KILLED_EXIT_CODE)]);
 }

@@ -1,21 +1,29 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { copyKoffi, KOFFI_BESIDE_BUNDLE } from './agentKoffi.ts';
 import { CHECKOUT } from './checkout.ts';
 import { LEAN_BUNDLE, narrowed, publish } from './leanBundle.ts';
 
 const DIST = join(CHECKOUT, 'dist/agent');
 
-/** Writes `dist/agent`: the agent as one file, and the script that installs it. */
+/** Each bundle's entry point, by its file's name. */
+const ENTRIES = { 'nythronix-agent.cjs': 'agent/src/main.ts' };
+
+/** Writes `dist/agent`: the agent's bundles, koffi's binaries, and the script that installs them. */
 export async function bundleAgent(): Promise<void> {
-  const { outputFiles } = await build({
-    ...LEAN_BUNDLE,
-    absWorkingDir: CHECKOUT,
-    entryPoints: ['agent/src/main.ts'],
-    format: 'cjs',
-    minifySyntax: true,
-  });
   await mkdir(DIST, { recursive: true });
-  await publish(join(DIST, 'nythronix-agent.cjs'), narrowed(outputFiles[0]!.text));
+  await copyKoffi(DIST);
+  for (const [name, entry] of Object.entries(ENTRIES)) {
+    const { outputFiles } = await build({
+      ...LEAN_BUNDLE,
+      plugins: [...LEAN_BUNDLE.plugins, KOFFI_BESIDE_BUNDLE],
+      absWorkingDir: CHECKOUT,
+      entryPoints: [entry],
+      format: 'cjs',
+      minifySyntax: true,
+    });
+    await publish(join(DIST, name), narrowed(outputFiles[0]!.text));
+  }
   await publish(join(DIST, 'install.sh'), await readFile(join(CHECKOUT, 'agent/install.sh'), 'utf8'));
 }

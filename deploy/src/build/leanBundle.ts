@@ -33,7 +33,7 @@ export function narrowed(source: string): string {
 }
 
 /** A running copy may be reading the old file right now. */
-export async function publish(path: string, text: string): Promise<void> {
-  await writeFile(`${path}.new`, text);
+export async function publish(path: string, content: string | Uint8Array): Promise<void> {
+  await writeFile(`${path}.new`, content);
   await rename(`${path}.new`, path);
 }

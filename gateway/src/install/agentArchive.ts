@@ -10,15 +10,16 @@ const GZIP_OPTIONS = { level: 3, chunkSize: 2 ** 20 };
 
 /** A tar archive of files, made when it is asked for. The same files give the same bytes at every replica. */
 export class AgentArchive {
-  /** Each file's name in the archive, by its path. */
-  readonly #names: Record<string, string>;
+  /** Gives each file's name in the archive, by its path. */
+  readonly #list: () => Promise<Record<string, string>>;
+  #names: Record<string, string> = {};
   #versions = '';
   #checksum?: Promise<string>;
   #gzipped?: Promise<Buffer>;
   #forgetting?: NodeJS.Timeout;
 
-  constructor(names: Record<string, string>) {
-    this.#names = names;
+  constructor(list: () => Promise<Record<string, string>>) {
+    this.#list = list;
   }
 
   /** The SHA-256 of the archive before compression, which is quick to work out and does not depend on zlib. */
@@ -39,6 +40,7 @@ export class AgentArchive {
   }
 
   async #forgetIfChanged(): Promise<void> {
+    this.#names = await this.#list();
     const files = await Promise.all(Object.keys(this.#names).map((path) => stat(path)));
     const versions = files.map(({ ctimeMs }) => ctimeMs).join();
     if (versions !== this.#versions) this.#checksum = this.#gzipped = undefined;

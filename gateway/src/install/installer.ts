@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { machine } from 'node:os';
 import { resolve } from 'node:path';
 import { isLoopback } from '@nythronix/kit/client/gatewayClient';
@@ -7,7 +7,7 @@ import { answerText, type HttpRoute } from '../door/httpRoute.ts';
 import type { Settings } from '../settings.ts';
 import { AgentArchive } from './agentArchive.ts';
 
-const BUNDLE = 'nythronix-agent.cjs';
+const PROGRAM_FILE = /\.(cjs|node|txt)$/;
 const SCRIPT_PATH = '/install/agent.sh';
 const ARCHIVE_PATH = /^\/install\/nythronix-agent-([\w-]+)\.tar\.gz$/;
 const FACTS_LINE = /^ *: 'The gateway writes .*$/m;
@@ -29,10 +29,14 @@ export function createInstaller(settings: InstallerSettings, hasPrivateCertifica
   const { hostname, port } = new URL(settings.NYX_PUBLIC_URL);
   // curl would refuse the private CA. The same port answers plain HTTP, where checksums vouch for the files.
   const url = hasPrivateCertificate ? `http://${hostname}:${port || 443}` : settings.NYX_PUBLIC_URL;
-  const bundle = { [resolve(folder, BUNDLE)]: BUNDLE };
+  const bundle = async (): Promise<Record<string, string>> => {
+    const names = (await readdir(folder)).filter((name) => PROGRAM_FILE.test(name)).toSorted();
+    return Object.fromEntries(names.map((name) => [resolve(folder, name), name]));
+  };
   const buildName = `linux-${machine()}`;
   const archives = new Map([['bundle', new AgentArchive(bundle)]]);
-  if (isNodePortable()) archives.set(buildName, new AgentArchive({ [process.execPath]: 'node', ...bundle }));
+  if (isNodePortable())
+    archives.set(buildName, new AgentArchive(async () => ({ [process.execPath]: 'node', ...(await bundle()) })));
 
   async function script(): Promise<string> {
     const facts = {
