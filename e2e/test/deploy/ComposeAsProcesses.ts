@@ -24,7 +24,9 @@ export async function resolveCompose(files = {}) {
   copyFileSync(join(CHECKOUT, 'docker-compose.yml'), join(folder, 'docker-compose.yml'));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const { path } = await testProgram('docker-compose');
-  const result = await runCommand(path, ['--profile=*', 'config', '--format=json'], { cwd: folder });
+  // The shell's variables win over `.env`.
+  const env = { NODE_EXTRA_CA_CERTS: undefined };
+  const result = await runCommand(path, ['--profile=*', 'config', '--format=json'], { cwd: folder, env });
   expect(result).to.include({ exitCode: 0, stderr: '' });
   return { ...result.json, folder };
 }
