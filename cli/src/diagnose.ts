@@ -1,3 +1,4 @@
+import { confinementLabel, confinementProblem } from '@nythronix/kit/common/confinement';
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
@@ -9,6 +10,7 @@ import { type Worker, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { MachineServiceDefinition } from '@nythronix/proto/exec';
 import { SessionServiceDefinition } from '@nythronix/proto/identity';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
+import type { Machine } from '@nythronix/proto/exec';
 import type { Cli } from './cli.ts';
 import { timeText } from './display/text.ts';
 import { allMachines, allWorkers } from './lookUp.ts';
@@ -112,6 +114,8 @@ async function checkSupervisor(cli: Cli): Promise<Check> {
   };
 }
 
+const MAX_NAMED_MACHINES = 5;
+
 async function checkMachines(cli: Cli): Promise<Check[]> {
   const machines = await allMachines(cli);
   if (machines.length === 0)
@@ -129,8 +133,22 @@ async function checkMachines(cli: Cli): Promise<Check[]> {
   });
   return [
     { name: 'agents', finding: `${machines.filter((machine) => machine.online).length} of ${machines.length} online` },
+    ...checkConfinement(machines),
     ...failures,
   ];
+}
+
+/** Machines that confine alike share a line. Less than full confinement is no fault: some systems offer no more. */
+function checkConfinement(machines: Machine[]): Check[] {
+  const namesByFinding = new Map<string, string[]>();
+  for (const { name, facts } of machines.filter((machine) => machine.facts?.agentVersion)) {
+    const finding = `${confinementLabel(facts)}. ${confinementProblem(facts)}`.trim();
+    namesByFinding.set(finding, [...(namesByFinding.get(finding) ?? []), name]);
+  }
+  return [...namesByFinding].map(([finding, names]) => {
+    const more = names.length > MAX_NAMED_MACHINES ? ` and ${names.length - MAX_NAMED_MACHINES} more` : '';
+    return { name: `reads on ${names.slice(0, MAX_NAMED_MACHINES).join(', ')}${more}`, finding };
+  });
 }
 
 function checkWorker(worker: Worker): Check {

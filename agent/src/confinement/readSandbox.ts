@@ -38,6 +38,10 @@ export class ReadSandbox implements Sandbox {
     return this.#parts.grants.inspects && this.#parts.grants.hasLandlock;
   }
 
+  get confines(): boolean {
+    return this.#parts.restrictor?.hasSeccomp ?? false;
+  }
+
   /** Aborts when the read has been killed at a cap. */
   get capped(): AbortSignal {
     return this.#capped.signal;
@@ -46,6 +50,7 @@ export class ReadSandbox implements Sandbox {
   get cause(): ReadCause | undefined {
     if (this.capped.aborted) return this.capped.reason as ReadCause;
     const cause = causeOf(this.#ran, this.#firstMessages + this.#lastMessages);
+    if (cause === 'read.confined' && !this.confines) return undefined;
     return this.#parts.restrictor || cause === 'read.partial' ? cause : undefined;
   }
 

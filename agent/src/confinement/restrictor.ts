@@ -56,6 +56,10 @@ export class Restrictor {
     ];
   }
 
+  get hasSeccomp(): boolean {
+    return this.#mechanisms.hasSeccomp;
+  }
+
   start(
     program: Program,
     profile: Profile,

@@ -42,6 +42,8 @@ export interface Sinks {
 export interface Sandbox {
   /** Whether the machine's owner lets built-in reads see what root sees. */
   readonly inspects: boolean;
+  /** Whether the kernel holds them. If not, they are only watched. */
+  readonly confines: boolean;
   /** Has `launch` start the program under its restrictions, and watches it from then on. */
   start(program: Program, launch: (restrictions?: Restrictions) => Started): Started;
   /** Is shown what may be the programs' error messages. */
@@ -69,6 +71,10 @@ export class Runner {
 
   get inspects(): boolean {
     return this.#sandbox?.inspects ?? false;
+  }
+
+  get confines(): boolean {
+    return this.#sandbox?.confines ?? false;
   }
 
   /** A runner whose every program starts in the sandbox. */

@@ -1,4 +1,5 @@
 import { allPages } from '@nythronix/kit/common/allPages';
+import { confinementLabel, confinementProblem } from '@nythronix/kit/common/confinement';
 import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import { ListMachinesResponse, Machine, MachineServiceDefinition } from '@nythronix/proto/exec';
 import {
@@ -18,6 +19,11 @@ function statusText({ online, conflict, facts }: Machine): string {
     .join(', ');
 }
 
+function readsText({ facts }: Machine): string {
+  if (!facts?.agentVersion) return '';
+  return confinementLabel(facts) + (facts.inspects ? ", root's view" : '');
+}
+
 function details(machine: Machine): string {
   const { facts } = machine;
   return fields({
@@ -31,6 +37,7 @@ function details(machine: Machine): string {
     'Runs as': facts?.runAs,
     Groups: facts?.groups.join(', '),
     Sudo: facts?.sudo,
+    Reads: [readsText(machine), confinementProblem(facts)].filter(Boolean).join('. '),
     'Last seen': timeText(machine.lastSeenTime),
   });
 }
@@ -50,6 +57,7 @@ export function addMachineCommands(program: Command, cli: Cli): void {
           name: (row) => row.name,
           status: statusText,
           'runs as': (row) => row.facts?.runAs,
+          reads: readsText,
           os: (row) => row.facts?.os,
           labels: (row) => formatLabels(row.labels),
         }),

@@ -44,6 +44,10 @@ export const ENGLISH = {
     'agent.restarted': 'The agent restarted while the command ran.',
     'edit.file_changed': 'The file had changed, so nothing was written.',
     'edit.not_written': 'The edit could not be written, so the file is as it was.',
+    'read.memory_cap': 'The read was ended at its memory cap.',
+    'read.temporary_cap': 'The read was ended at its cap on temporary files.',
+    'read.confined': 'The read was refused something. With approval it would run unconfined.',
+    'read.partial': 'The view may be partial: the rest takes sudo, or an agent installed with --inspect.',
     'rollback.overdue': 'The rollback was over an hour late, so it needs a new approval.',
   } as Record<string, string>,
 

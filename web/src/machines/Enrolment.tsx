@@ -22,7 +22,7 @@ const LOOPBACK_URL = /:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
 const OPTIONS = Object.entries(optionWords).map(([value, description]) => ({ value, description }));
 
 export function EnrolmentDialog(dialog: DialogProps): ReactNode {
-  const form = useForm({ initialValues: { labels: '', uses: 1, hours: 1, options: [] as string[] } });
+  const form = useForm({ initialValues: { labels: '', uses: 1, hours: 1, options: ['--inspect'] } });
   const { labels, uses, hours, options } = form.values;
   return (
     <FormDialog

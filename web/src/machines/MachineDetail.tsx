@@ -17,7 +17,7 @@ import { Nothing } from '../ui/Nothing.tsx';
 import { Page, Panel, Section } from '../ui/Page.tsx';
 import { ShowMore } from '../ui/ShowMore.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
-import { Labels, MachineActions, MachineStatus, RunAs } from './machineParts.tsx';
+import { Labels, MachineActions, MachineStatus, Reads, RunAs } from './machineParts.tsx';
 import { words } from './words.ts';
 
 export function MachineDetail({ machineId }: { machineId: string }): ReactNode {
@@ -59,6 +59,9 @@ function MachineFacts({ machine }: { machine: Machine }): ReactNode {
       <Fact label={words.system}>{facts?.os && `${facts.os} · ${facts.architecture}`}</Fact>
       <Fact label={words.runAs}>
         <RunAs of={machine} />
+      </Fact>
+      <Fact label={words.reads}>
+        <Reads of={machine} isExplained />
       </Fact>
       <Fact label={words.groups}>{facts?.groups.join(', ')}</Fact>
       <Fact label="sudo">{facts?.sudo}</Fact>

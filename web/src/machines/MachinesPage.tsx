@@ -22,7 +22,7 @@ import { Page } from '../ui/Page.tsx';
 import { ShowMore } from '../ui/ShowMore.tsx';
 import { EnrolmentDialog, OpenInstallLines } from './Enrolment.tsx';
 import { MachineDetail } from './MachineDetail.tsx';
-import { Labels, MachineActions, MachineStatus, RunAs } from './machineParts.tsx';
+import { Labels, MachineActions, MachineStatus, Reads, RunAs } from './machineParts.tsx';
 import { words } from './words.ts';
 
 const ROWS_AT_ONCE = 100;
@@ -85,6 +85,7 @@ function MachineTable({ machines }: { machines: Machine[] }): ReactNode {
             [common.status, (machine) => <MachineStatus of={machine} />],
             [words.labels, ({ labels }) => <Labels labels={labels} />],
             [words.runAs, (machine) => <RunAs of={machine} />],
+            [words.reads, (machine) => <Reads of={machine} />],
           ]}
           actions={(machine) => <MachineActions machine={machine} />}
         />

@@ -46,6 +46,26 @@ export function RunAs({ of: { facts } }: { of: Machine }): ReactNode {
   );
 }
 
+const CONFINEMENTS = {
+  CONFINEMENT_FULL: { tone: 'good', label: 'confined', why: 'whyConfined' },
+  CONFINEMENT_SECCOMP: { tone: 'neutral', label: 'seccompOnly', why: 'whySeccompOnly' },
+  CONFINEMENT_NONE: { tone: 'warn', label: 'unconfined', why: 'whyUnconfined' },
+  CONFINEMENT_UNSPECIFIED: { tone: 'warn', label: 'unconfined', why: 'whyOldAgent' },
+} as const;
+
+export function Reads({ of: { facts }, isExplained }: { of: Machine; isExplained?: boolean }): ReactNode {
+  if (!facts?.agentVersion) return '—';
+  const { tone, label, why } =
+    CONFINEMENTS[facts.confinement === 'UNRECOGNIZED' ? 'CONFINEMENT_NONE' : facts.confinement];
+  return (
+    <Group gap={4}>
+      <Tag tone={tone}>{words[label]}</Tag>
+      {facts.inspects && <Tag tone="neutral">{words.inspects}</Tag>}
+      {isExplained && <Muted>{`${words[why]} ${facts.confinementProblem}`}</Muted>}
+    </Group>
+  );
+}
+
 export function MachineActions({ machine }: { machine: Machine }): ReactNode {
   const dialogs = useDialogs();
   if (!useHasRole('ROLE_ADMIN') || machine.revoked) return null;

@@ -19,6 +19,21 @@ export const words = defineWords({
   revoked: ['revoked', 'отозвана'],
   conflict: ['conflict', 'конфликт'],
   readsOnly: ['reads only', 'только чтение'],
+  reads: ['Reads', 'Чтение'],
+  confined: ['confined', 'изолировано'],
+  seccompOnly: ['seccomp only', 'только seccomp'],
+  unconfined: ['unconfined', 'без изоляции'],
+  inspects: ["root's view", 'обзор root'],
+  whyConfined: ['The kernel stops a read from changing anything.', 'Ядро не даёт чтению ничего изменить.'],
+  whySeccompOnly: [
+    'The kernel stops a read from changing anything. Without Landlock, it gets no temporary files either.',
+    'Ядро не даёт чтению ничего изменить. Без Landlock ему недоступны и временные файлы.',
+  ],
+  whyUnconfined: ['Only the policy holds a read here.', 'Здесь чтение сдерживает только политика.'],
+  whyOldAgent: [
+    'Only the policy holds a read here. Upgrade the agent to confine reads.',
+    'Здесь чтение сдерживает только политика. Обновите агент, чтобы включить изоляцию.',
+  ],
   labels: ['Labels', 'Метки'],
   labelsHint: ['Such as role=web, env=prod.', 'Например: role=web, env=prod.'],
   system: ['System', 'Система'],
@@ -53,6 +68,10 @@ export const words = defineWords({
 });
 
 export const optionWords = defineWords({
+  '--inspect': [
+    "Recommended. Reads see processes, sockets, file names, logs and the firewall as root does. Other files of root's stay closed.",
+    'Рекомендуется. Чтение видит процессы, сокеты, имена файлов, журналы и межсетевой экран как root. Остальные файлы root закрыты.',
+  ],
   '--logs': ["Read the system's logs.", 'Читать системные журналы.'],
   '--docker': [
     'Use Docker. An approved command can then become root.',

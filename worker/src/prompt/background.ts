@@ -1,3 +1,4 @@
+import { confinementLabel } from '@nythronix/kit/common/confinement';
 import { formatLabels } from '@nythronix/kit/common/labels';
 import type { Task } from '@nythronix/proto/chat';
 import type { ListMachinesResponse, Machine } from '@nythronix/proto/exec';
@@ -46,6 +47,8 @@ export function formatMachine({ name, online, labels, facts }: Machine): string 
     facts?.runAs && `runs commands as ${facts.runAs} (groups: ${facts.groups.join(' ')})`,
     facts?.sudo ? `sudo: ${facts.sudo}` : 'no sudo',
     facts?.readsOnly && 'reads only',
+    `reads are ${confinementLabel(facts)}`,
+    facts?.inspects && "reads have root's view without sudo",
     facts?.agentVersion && `agent ${facts.agentVersion}`,
   ];
   // A machine words its own facts.

@@ -17,6 +17,9 @@ const schema = z.object({
   check_secs: seconds.optional().describe('How long the check is retried. Default 30.'),
   rollback: z.string().optional().describe('A command that undoes the change if the check fails.'),
   require_connection: flag.optional().describe('Also roll back if the machine is cut off.'),
+  ask_approval: flag
+    .optional()
+    .describe('For a read that a cap or its confinement stopped: ask to run it without them.'),
 });
 type Input = z.infer<typeof schema>;
 
@@ -37,7 +40,10 @@ export const runCommand = defineTool({
         if (!canStayRead) throw error;
         return { text: `Not run. ${advice} If it must be exactly this, make the same call again to ask for approval.` };
       });
-    return throughGate({ attempt, plan: () => ({ ...plan, guard: guardOf(input) }) }, context);
+    return throughGate(
+      { attempt: input.ask_approval ? undefined : attempt, plan: () => ({ ...plan, guard: guardOf(input) }) },
+      context,
+    );
   },
 });
 
