@@ -23,13 +23,13 @@ const DAY_MS = 86_400_000;
 
 export async function startExecService(settings: Settings, log: Logger): Promise<Running> {
   const platform = await openPlatform(schema, settings, log);
-  const patience = {
+  const timeouts = {
     resultMs: settings.NYX_RESULT_GRACE_SECS * 1000,
     reconnectMs: settings.NYX_RECONNECT_GRACE_SECS * 1000,
   };
   const retentionMs = settings.NYX_OUTPUT_RETENTION_DAYS * DAY_MS;
-  const domain = createDomain(platform, patience, log);
-  const { database, replica, links, deliveries, endings, fleetDriver } = domain;
+  const domain = createDomain(platform, timeouts, log);
+  const { database, replica, links, deliveries, writer, fleetDriver } = domain;
   const every = (intervalMs: number, name: string, work: (signal: AbortSignal) => Promise<void>): Running =>
     repeat({ name, intervalMs, log }, work);
 
@@ -52,12 +52,12 @@ export async function startExecService(settings: Settings, log: Logger): Promise
       { stop: leave },
       every(250, 'keeping links alive', async () => links.keepAlive()),
       every(10_000, 'closing replaced links', () => links.closeReplaced()),
-      every(1000, 'storing departures', links.storeDepartures),
-      every(1000, 'delivering commands', deliveries.catchUp),
+      every(1000, 'storing departures', async () => links.retryDepartures()),
+      every(1000, 'delivering commands', () => deliveries.catchUp()),
       every(1000, 'driving fleet runs', () => fleetDriver.sweep()),
       every(1000, 'giving up overdue commands', async () => {
         // After an outage of its own, agents first get their time to come back.
-        if (replica.steadyForMs > patience.reconnectMs) await giveUpOverdue(database.manager, endings, patience);
+        if (replica.steadyForMs > timeouts.reconnectMs) await giveUpOverdue(database, writer, timeouts);
       }),
       every(Math.min(60_000, retentionMs), 'dropping old output', (signal) =>
         dropExpired(database, retentionMs, signal),

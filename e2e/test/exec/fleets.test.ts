@@ -79,10 +79,8 @@ describe('a fleet', () => {
       );
 
       expect(linesIn(`${folder}/log`)).to.eql(['on', 'back']);
-      expect(run).to.include({
-        state: 'FLEET_RUN_STATE_HALTED',
-        haltReason: 'Its guard failed on a, which was rolled back.',
-      });
+      expect(run.state).to.equal('FLEET_RUN_STATE_HALTED');
+      expect(run.halt).to.include({ code: 'rollout.machine_failed', machineName: 'a', verdict: 'VERDICT_ROLLED_BACK' });
       expect(run.waitingMachineNames).to.eql(['b', 'c', 'dark']);
     });
   });
@@ -143,9 +141,9 @@ describe('a fleet', () => {
       n ? 'role=many' : '',
     ]);
     await mesh.sql(
-      `INSERT INTO exec_machines (id, organization_id, name, name_key, labels, facts, can_guard, revoked, replica_id,
+      `INSERT INTO exec_machines (id, organization_id, name, name_key, labels, facts, revoked, replica_id,
        link_number, instance_ids, conflict) VALUES ?`,
-      [rows.map((row) => [...row, '', false, false, '', 0, '[]', ''])],
+      [rows.map((row) => [...row, '', false, '', 0, '[]', ''])],
     );
     const there = new Desk(large);
     expect(await rejectionOf(there.read('*', 'uptime'))).to.include({ code: 'fleet.too_large' });
@@ -220,7 +218,7 @@ describe('a fleet', () => {
     expect(run).to.include({
       state: 'FLEET_RUN_STATE_HALTED',
       succeeded: 2,
-      haltReason: 'It failed on flaky-2, with exit code 7.',
+      haltReason: 'It halted at flaky-2: exit 7.',
     });
     expect([namesIn(run), startCounts()]).to.eql([['flaky-2', 'flaky-1 flaky-3'], '11100']);
     const { approval } = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId: run.id });
@@ -237,6 +235,38 @@ describe('a fleet', () => {
     expect(again.approval?.targets.map(({ machineName }) => machineName)).to.eql(['flaky-5']);
   });
 
+  it('has one retry at a time, whoever asks and however often, which skips a machine that has since succeeded', async () => {
+    const { links, finish, startCounts } = await fleetOf('again', 3);
+    const card = await cardFor('again');
+    await desk.approve(card);
+    await finish(1, 1);
+    const { id: fleetRunId } = await desk.rolloutOf(card);
+    const colleague = new Desk(organization, await organization.addOperator({ role: 'ROLE_ADMIN' }));
+    const retry = async (asker = desk) => (await asker.service.retryRollout({ requestId: randomUUID(), fleetRunId })).approval!;
+
+    const cards = await Promise.all([retry(), retry(colleague), retry(), retry(colleague)]);
+    expect(new Set(cards.map(({ id }) => id))).to.have.length(1);
+    expect(cards[0].retryOfId).to.equal(fleetRunId);
+    expect((await desk.rolloutOf(card)).retryApprovalId).to.equal(cards[0].id);
+
+    const byHand = desk.change('again-2', CHANGE);
+    await finish(2);
+    await byHand;
+    await desk.approve(cards[0]);
+    const canary = await eventually(() => links[0]!.starts[1] ?? false);
+    expect((await retry()).id).to.equal(cards[0].id);
+    await links[0]!.finish(canary.executionId);
+    await finish(3);
+    expect(await desk.rolloutOf(cards[0])).to.deep.include({
+      state: 'FLEET_RUN_STATE_FINISHED',
+      retryOfId: fleetRunId,
+      succeeded: 3,
+      skippedMachineNames: ['again-2'],
+    });
+    expect(startCounts()).to.equal('211');
+    expect(await rejectionOf(retry())).to.include({ code: 'rollout.nothing_left' });
+  });
+
   it('starts no more when an operator says so, and lets the running finish', async () => {
     const { finish, startCounts } = await fleetOf('held', 3);
     const card = await cardFor('held');
@@ -247,6 +277,8 @@ describe('a fleet', () => {
     expect(await rejectionOf(stranger.service.haltRollout({ fleetRunId }))).to.include({ code: 'rollout.not_found' });
     expect(await rejectionOf(stranger.rolloutOf(card))).to.include({ code: 'approval.not_found' });
     await desk.service.haltRollout({ fleetRunId });
+    const halted = await desk.rolloutOf(card, ({ state }) => state === 'FLEET_RUN_STATE_HALTED');
+    expect([halted.halt?.code, halted.runningMachineNames]).to.eql(['rollout.halted', ['held-1']]);
     const retry = desk.service.retryRollout({ requestId: randomUUID(), fleetRunId });
     expect(await rejectionOf(retry)).to.include({ code: 'rollout.running' });
     await finish(1);

@@ -4,7 +4,7 @@ import { sharedMesh } from '@nythronix/e2e/mesh';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { MachineFacts, MachineServiceDefinition } from '@nythronix/proto/exec';
+import { GuardStep, MachineFacts, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import { expect } from 'chai';
 import { Desk, stdoutOf } from './support/Desk.ts';
@@ -178,13 +178,30 @@ describe("a machine's link", () => {
     expect(await enrol(mesh, organization, machine.name)).to.include({ name: machine.name });
   });
 
-  it('gets no card for a change if its owner allows only reads, or for a guard that it cannot run', async () => {
+  it('gets no card for a change if its owner allows only reads', async () => {
     const card = { machine: machine.name, command: CHANGE };
     await ManualLink.open(mesh, machine, { facts: MachineFacts.create({ readsOnly: true }) });
     expect(await rejectionOf(desk.card(card))).to.include({ code: 'machine.reads_only' });
-    await ManualLink.open(mesh, machine, { capabilities: [] });
-    const guard = { check: 'true', rollback: '', checkSecs: 0, requireConnection: false };
-    expect(await rejectionOf(desk.card({ ...card, guard }))).to.include({ code: 'machine.cannot_guard' });
+  });
+
+  it('gets a card for a rollback that its agent found too late, and runs it on approval', async () => {
+    const link = await ManualLink.open(mesh, machine);
+    const guard = { check: 'false', rollback: 'rm /tmp/late-rollback', checkSecs: 1, requireConnection: false };
+    const { id } = await desk.begin(machine.name, CHANGE, { guard });
+    const check = GuardStep.create({ kind: 'GUARD_STEP_KIND_CHECK', exitCode: 1 });
+    await link.finish(id, { cause: 'rollback.overdue', guardSteps: [check] });
+    expect(await desk.get({ id })).to.include({ verdict: 'VERDICT_CHECK_FAILED', cause: 'rollback.overdue' });
+
+    await desk.approve((await desk.entry(({ approval }) => approval?.command === guard.rollback)).approval!);
+    expect(await eventually(() => link.starts[1] ?? false)).to.include({ command: guard.rollback, approved: true });
+  });
+
+  it('has a change under sudo recorded and audited as root', async () => {
+    await ManualLink.open(mesh, machine, { facts: MachineFacts.create({ runAs: 'nyx' }) });
+    const running = await desk.begin(machine.name, `sudo ${CHANGE}`);
+    expect(await desk.get(running)).to.include({ runAs: 'root' });
+    const [dispatch] = await desk.audited({ action: 'agent.cmd_exec', subjectId: running.id });
+    expect(dispatch?.details).to.include({ run_as: 'root' });
   });
 
   it('has a name of its own, and labels that an admin sets', async () => {

@@ -9,18 +9,18 @@ import {
   RequestApprovalRequest,
   type RunFromChannelRequest,
 } from '@nythronix/proto/exec';
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { listMachines } from '../store/machines.ts';
-import { type Asker, askerFor } from './askers.ts';
-import type { CardRequests } from './cardRequests.ts';
-import type { Commands } from './executions/commands.ts';
-import { isFinal } from './executions/gate.ts';
+import { type RequestContext, contextFor } from './requests/requestContext.ts';
+import type { CardRequests } from './dispatch/cardRequests.ts';
+import type { Commands } from './dispatch/commands.ts';
+import { isFinal } from './dispatch/gate.ts';
 import type { FleetReads } from './fleets/fleetReads.ts';
 
 const NAMES_OFFERED = 5;
 
 interface Dependencies {
-  manager: EntityManager;
+  session: Session;
   chat: MeshClient<typeof ChatInternalServiceDefinition>;
   commands: Commands;
   fleetReads: FleetReads;
@@ -38,7 +38,7 @@ export class ChannelRuns {
   async run(organizationId: string, message: RunFromChannelRequest): Promise<void> {
     const { messageId, channelId, requester = Actor.create() } = message;
     try {
-      await this.readOrAsk(askerFor(organizationId, requester, channelId), message);
+      await this.readOrAsk(contextFor(organizationId, requester, channelId), message);
     } catch (error) {
       if (!isFinal(error)) throw error;
       const notice = { code: 'run.refused', values: { code: error.code, message: error.message } };
@@ -47,42 +47,42 @@ export class ChannelRuns {
     }
   }
 
-  private async readOrAsk(asker: Asker, message: RunFromChannelRequest): Promise<void> {
+  private async readOrAsk(context: RequestContext, message: RunFromChannelRequest): Promise<void> {
     const { target, command } = splitRunText(message.text);
-    const aim = /[=*]/.test(target) ? { selector: target } : { machine: target || (await this.soleMachineId(asker)) };
-    const reason = `${asker.requester.name} typed /run.`;
+    const aim = /[=*]/.test(target) ? { selector: target } : { machine: target || (await this.soleMachineId(context)) };
+    const reason = `${context.requester.name} typed /run.`;
     const request = RequestApprovalRequest.create({ ...aim, requestId: message.messageId, command, reason });
     validateRequest('.nythronix.exec.v1.RequestApprovalRequest', request);
 
-    const needsCard = await this.read(asker, request, message).catch((error: unknown) => {
+    const needsCard = await this.read(context, request, message).catch((error: unknown) => {
       if (hasCode(error, 'approval.required')) return true;
       throw error;
     });
-    if (needsCard) await this.dependencies.cardRequests.request(asker, request, { selfStarting: true });
+    if (needsCard) await this.dependencies.cardRequests.request(context, request, { selfStarting: true });
   }
 
-  /** True if the read was tried before, and the machine found it to be more. */
+  /** True if an earlier delivery of this message ran it as a read, and the agent said that it needs approval. */
   private async read(
-    asker: Asker,
+    context: RequestContext,
     request: RequestApprovalRequest,
     runMessage: RunFromChannelRequest,
   ): Promise<boolean> {
     const { commands, fleetReads } = this.dependencies;
     const read = { ...request, reason: '' };
     if (request.selector) {
-      const run = await fleetReads.start(asker, ExecFleetRequest.create(read), runMessage);
-      return !run.isOpen && (await fleetReads.whyCardNeeded(run)) !== undefined;
+      const run = await fleetReads.start(context, ExecFleetRequest.create(read), runMessage);
+      return !run.isOpen && (await fleetReads.approvalRefusal(run)) !== undefined;
     }
-    const caller = { organizationId: asker.organizationId, id: asker.requester.id };
+    const caller = { organizationId: context.organizationId, id: context.requester.id };
     const { execution } = await commands.submit(
-      { caller, asking: asker, audience: 'channel', runMessage },
+      { caller, context, audience: 'channel', runMessage },
       ExecRequest.create(read),
     );
     return execution.record.errorCode === 'approval.required';
   }
 
-  private async soleMachineId({ organizationId }: Asker): Promise<string> {
-    const machines = await listMachines(this.dependencies.manager, {
+  private async soleMachineId({ organizationId }: RequestContext): Promise<string> {
+    const machines = await listMachines(this.dependencies.session, {
       organizationId,
       selectors: [],
       limit: NAMES_OFFERED + 1,

@@ -3,38 +3,39 @@ import type { Platform } from '@nythronix/kit/service/platform';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { Askers } from './askers.ts';
-import { CardRequests } from './cardRequests.ts';
+import { LateRollbacks } from './dispatch/lateRollbacks.ts';
+import type { Timeouts } from './executions/timeouts.ts';
+import { ExecutionWriter } from './executions/writer.ts';
+import { RequestContexts } from './requests/requestContext.ts';
+import { CardRequests } from './dispatch/cardRequests.ts';
 import { ChannelRuns } from './channelRuns.ts';
-import { Cancellations } from './executions/cancellations.ts';
-import { Commands } from './executions/commands.ts';
-import { Endings } from './executions/endings.ts';
-import { Gate } from './executions/gate.ts';
+import { Cancellations } from './dispatch/cancellations.ts';
+import { Commands } from './dispatch/commands.ts';
+import { Gate } from './dispatch/gate.ts';
 import { History } from './executions/history.ts';
 import { Progress } from './executions/progress.ts';
-import { SkillCalls } from './executions/skillCalls.ts';
+import { SkillCalls } from './dispatch/skillCalls.ts';
 import { FleetDriver } from './fleets/fleetDriver.ts';
 import { FleetReads } from './fleets/fleetReads.ts';
 import { RolloutControls } from './fleets/rolloutControls.ts';
 import { Rollouts } from './fleets/rollouts.ts';
-import { Conversations } from './links/conversations.ts';
+import { AgentStreams } from './links/agentStreams.ts';
 import { Deliveries } from './links/deliveries.ts';
 import { Links } from './links/links.ts';
 import { Replica } from './links/replica.ts';
 import { Machines } from './machines/machines.ts';
-import type { Patience } from './patience.ts';
-import { SelfStarts } from './selfStarts.ts';
+import { SelfStarts } from './dispatch/selfStarts.ts';
 
 export interface Domain {
   database: Database;
-  askers: Askers;
+  contexts: RequestContexts;
   machines: Machines;
   replica: Replica;
   links: Links;
   deliveries: Deliveries;
-  conversations: Conversations;
+  agentStreams: AgentStreams;
   progress: Progress;
-  endings: Endings;
+  writer: ExecutionWriter;
   commands: Commands;
   skillCalls: SkillCalls;
   cancellations: Cancellations;
@@ -42,53 +43,54 @@ export interface Domain {
   cardRequests: CardRequests;
   channelRuns: ChannelRuns;
   selfStarts: SelfStarts;
+  lateRollbacks: LateRollbacks;
   fleetReads: FleetReads;
   rollouts: Rollouts;
   rolloutControls: RolloutControls;
   fleetDriver: FleetDriver;
 }
 
-export function createDomain(platform: Platform, patience: Patience, log: Logger): Domain {
+export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger): Domain {
   const { database, mesh } = platform;
-  const { manager } = database;
   const approvals = mesh.client(ApprovalInternalServiceDefinition);
   const chat = mesh.client(ChatInternalServiceDefinition);
-  const askers = new Askers(mesh);
-  const progress = new Progress(platform);
-  const endings = new Endings(database, progress);
+  const contexts = new RequestContexts(mesh);
+  const progress = new Progress(platform, log);
+  const writer = new ExecutionWriter(database, progress, timeouts, log);
   const replica = new Replica(database);
   const links = new Links(platform, replica, log);
-  const deliveries = new Deliveries({ platform, replica, links, endings, progress, patience, log });
-  const gate = new Gate({ database, approvals, askers, deliveries, endings, patience });
-  const cancellations = new Cancellations({ manager, askers, endings, deliveries, log });
-  const commands = new Commands({ database, gate, deliveries, cancellations, patience });
-  const cardRequests = new CardRequests(manager, approvals);
-  const selfStarts = new SelfStarts({ manager, approvals, gate, commands, patience });
-  const fleetReads = new FleetReads({ platform, gate, deliveries, cancellations });
+  const deliveries = new Deliveries({ platform, replica, links, writer, progress, log });
+  const gate = new Gate({ database, approvals, contexts, deliveries, writer });
+  const cancellations = new Cancellations({ database, contexts, writer, deliveries, log });
+  const commands = new Commands({ database, gate, writer, deliveries, cancellations });
+  const cardRequests = new CardRequests(database, approvals);
+  const selfStarts = new SelfStarts({ database, approvals, gate, writer });
+  const fleetReads = new FleetReads({ platform, gate, writer, deliveries, cancellations });
   const rollouts = new Rollouts(database, selfStarts);
   const fleetDriver = new FleetDriver(database, fleetReads, rollouts, log);
   progress.onEnd((execution) => fleetDriver.executionEnded(execution));
 
   return {
     database,
-    askers,
+    contexts,
     machines: new Machines(database),
     replica,
     links,
     deliveries,
-    conversations: new Conversations(links, deliveries, endings),
+    agentStreams: new AgentStreams(links, deliveries, writer, platform.clock),
     progress,
-    endings,
+    writer,
     commands,
-    skillCalls: new SkillCalls({ database, askers, gate, commands, endings, patience }),
+    skillCalls: new SkillCalls({ database, contexts, gate, commands, writer }),
     cancellations,
-    history: new History(manager, askers),
+    history: new History(database, contexts),
     cardRequests,
-    channelRuns: new ChannelRuns({ manager, chat, commands, fleetReads, cardRequests }),
+    channelRuns: new ChannelRuns({ session: database, chat, commands, fleetReads, cardRequests }),
     selfStarts,
+    lateRollbacks: new LateRollbacks(mesh, cardRequests, log),
     fleetReads,
     rollouts,
-    rolloutControls: new RolloutControls({ platform, askers, rollouts, cardRequests }),
+    rolloutControls: new RolloutControls({ platform, contexts, rollouts, cardRequests }),
     fleetDriver,
   };
 }

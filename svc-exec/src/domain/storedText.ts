@@ -1,8 +1,9 @@
 // The two ways in which stored text is taken back: masking, and the end of its retention time.
+import { addMs } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
 import type { Execution } from '@nythronix/proto/exec';
-import { lockExecution, updateExecution } from '../store/executions.ts';
+import { lockExecutions, replaceRecord } from '../store/executions.ts';
 import { deleteFindings } from '../store/findings.ts';
 import { lockFleetRun, updateFleetRun } from '../store/fleetRuns.ts';
 import { dropOutputs, findHolding, readOutputs, replaceOutput } from '../store/outputs.ts';
@@ -15,21 +16,21 @@ export async function maskStored(database: Database, organizationId: string, mas
   const spellings = textsOf(masking);
   const mask: Mask = (value) => maskText(value, masking);
 
-  for (const id of await findHolding(database.manager, 'exec_executions', organizationId, spellings)) {
-    await database.transaction(async ({ manager }) => {
-      const stored = await lockExecution(manager, { organizationId, id });
+  for (const id of await findHolding(database, 'exec_executions', organizationId, spellings)) {
+    await database.transaction(async (session) => {
+      const [stored] = await lockExecutions(session, [id]);
       if (!stored) return;
-      await updateExecution(manager, stored, { record: maskExecution(stored.record, mask) });
-      const output = (await readOutputs(manager, [id])).get(id);
-      if (output) await replaceOutput(manager, id, mask(output));
+      await replaceRecord(session, maskExecution(stored.record, mask));
+      const output = (await readOutputs(session, [id])).get(id);
+      if (output) await replaceOutput(session, id, mask(output));
     });
   }
-  for (const id of await findHolding(database.manager, 'exec_fleet_runs', organizationId, spellings)) {
-    await database.transaction(async ({ manager }) => {
-      const run = await lockFleetRun(manager, { organizationId, id });
+  for (const id of await findHolding(database, 'exec_fleet_runs', organizationId, spellings)) {
+    await database.transaction(async (session) => {
+      const run = await lockFleetRun(session, { organizationId, id });
       if (!run) return;
       const { record, plan } = run;
-      await updateFleetRun(manager, id, {
+      await updateFleetRun(session, id, {
         record: {
           ...record,
           ...mask({ command: record.command, reason: record.reason, haltReason: record.haltReason }),
@@ -53,8 +54,8 @@ function maskExecution(execution: Execution, mask: Mask): Execution {
   };
 }
 
-export async function dropExpired({ manager }: Database, retentionMs: number, signal: AbortSignal): Promise<void> {
-  const before = new Date(Date.now() - retentionMs);
-  for (let hasMore = true; hasMore && !signal.aborted;) hasMore = await dropOutputs(manager, before);
-  await deleteFindings(manager, before);
+export async function dropExpired(database: Database, retentionMs: number, signal: AbortSignal): Promise<void> {
+  const before = addMs(database.clock.now(), -retentionMs);
+  for (let hasMore = true; hasMore && !signal.aborted;) hasMore = await dropOutputs(database, before);
+  await deleteFindings(database, before);
 }

@@ -10,7 +10,7 @@ import {
 import type { Domain } from '../domain/domain.ts';
 
 export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> {
-  const { askers, commands, progress, fleetReads, rolloutControls, skillCalls, history } = domain;
+  const { contexts, commands, progress, fleetReads, rolloutControls, skillCalls, history } = domain;
 
   /** A command that never started is an error, whether the gate or the agent refused it. */
   async function* run(
@@ -19,11 +19,11 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
     audience: 'call' | 'stream',
     signal: AbortSignal,
   ): AsyncGenerator<ExecStreamResponse> {
-    const { execution, isFresh } = await commands.submit(
-      { caller, asking: askers.ofCall(caller, request.taskId), audience },
+    const { execution, isNew } = await commands.submit(
+      { caller, context: contexts.ofCall(caller, request.taskId), audience },
       request,
     );
-    for await (const update of progress.follow(execution, isFresh, signal)) {
+    for await (const update of progress.follow(execution, isNew, signal)) {
       if (update.execution?.state === 'EXECUTION_STATE_REFUSED') {
         const { errorCode, errorMessage } = update.execution;
         throw new NyxError(execution.errorStatus || Status.FAILED_PRECONDITION, errorCode, errorMessage);
@@ -42,12 +42,12 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
       return run(principal, exec, 'stream', signal);
     },
     async execFleet(request, { principal, signal }) {
-      const started = await fleetReads.start(await askers.ofCall(principal, request.taskId), request);
+      const started = await fleetReads.start(await contexts.ofCall(principal, request.taskId), request);
       return { fleetRun: await fleetReads.awaitEnd(started, signal) };
     },
     async requestApproval(request, { principal }) {
-      const asker = await askers.ofCall(principal, request.taskId, request.channelId);
-      return { approval: await domain.cardRequests.request(asker, request) };
+      const context = await contexts.ofCall(principal, request.taskId, request.channelId);
+      return { approval: await domain.cardRequests.request(context, request) };
     },
     async cancelExecution({ executionId }, { principal }) {
       await domain.cancellations.cancel(principal, executionId);

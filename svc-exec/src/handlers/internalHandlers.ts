@@ -15,11 +15,15 @@ export function internalHandlers(domain: Domain): ExecInternalServiceImplementat
       else await domain.selfStarts.startSingle(organizationId, approval);
       return {};
     },
-    async cancelTask({ taskId }, { principal: { organizationId } }) {
-      await domain.rolloutControls.haltTask(organizationId, taskId);
-      await domain.cancellations.cancelTask(organizationId, taskId);
+    async cancelTask(request, { principal: { organizationId } }) {
+      await domain.rolloutControls.stop(organizationId, request);
+      await domain.cancellations.stop(organizationId, request);
       return {};
     },
+    async proposeRollback(request, { principal }) {
+ await domain.lateRollbacks.propose(principal.organizationId, request);
+ return {};
+},
     async maskText(masking, { principal }) {
       await maskStored(domain.database, principal.organizationId, masking);
       return {};

@@ -3,12 +3,12 @@ import type { Caller } from '@nythronix/kit/service/serve';
 import type { MachineInternalServiceImplementation, MachineServiceImplementation } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';
 
-export function machineHandlers({ machines, askers }: Domain): MachineServiceImplementation<Caller> {
+export function machineHandlers({ machines, contexts }: Domain): MachineServiceImplementation<Caller> {
   return {
     async listMachines(request, { principal }) {
       const { items, nextPageToken } = await machines.list(
         principal.organizationId,
-        await askers.reachOf(principal),
+        await contexts.reachOf(principal),
         request,
       );
       return { machines: items, nextPageToken };
@@ -32,7 +32,7 @@ export function machineInternalHandlers({
       const machine = await machines.retire({ ...principal, id: machineId }, actor ?? actorOf(principal));
       if (machine) {
         links.dropOlder(machine);
-        await cancellations.abandon(machine);
+        await cancellations.endOnRevoked(machine.id);
       }
       return {};
     },

@@ -1,8 +1,8 @@
-import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+// Plain SQL, because every command waits for these statements, and TypeORM takes longer to build one than MySQL to run it.
 import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
-import { Table } from '@nythronix/kit/service/store/table';
+import { splitBySize } from '@nythronix/kit/service/store/insertRows';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
-import { type EntityManager, EntitySchema, LessThan } from 'typeorm';
 
 /** How output reaches the requester: at the end of a call, on a stream, or in the channel alone. */
 export type Audience = 'call' | 'stream' | 'channel';
@@ -13,14 +13,14 @@ export interface StoredExecution {
   requestKey: string;
   /** Tells a repeated request from a different one under the same request_id. */
   requestHash: string;
-  /** Without stdout and stderr. */
+  /** Without stdout and stderr. Its revision rises with every change to any field here. */
   record: Execution;
   /** What the agent is told, kept only while it runs. */
   start: Start | null;
   /** The /run message that it came from. */
   runMessage: RunFromChannelRequest | null;
   audience: Audience;
-  /** The one start of the agent that may be told to run it. Empty: no agent has been told. */
+  /** The only agent process that may be told to run it. Empty: no agent has been told. */
   instanceId: string;
   cancelRequested: boolean;
   /** When it is given up if it has not moved on. */
@@ -29,147 +29,157 @@ export interface StoredExecution {
   errorStatus: number;
   /** The same for executions that ended alike. */
   resultKey: string;
-  succeeded: boolean;
 }
 export type ExecutionKey = Pick<StoredExecution, 'organizationId' | 'id'>;
 export type Output = Pick<Outcome, 'stdout' | 'stderr'>;
 
-/** Copies of the record's fields, to search by. */
-type Copied = Pick<
-  Execution,
-  'state' | 'revision' | 'machineId' | 'machineName' | 'approvalId' | 'fleetRunId' | 'taskId'
->;
-interface ExecutionRow extends StoredExecution, Copied {
-  stdout?: Buffer | null;
-  stderr?: Buffer | null;
-  outputTime?: Date | null;
+export interface ExecutionUpdate {
+  execution: StoredExecution;
+  /** The revision that the row must still have. */
+  revision: number;
+  output?: Output;
 }
 
-const { key, text, integer, boolean, time, bytes } = columns;
-const unread = { nullable: true, select: false };
+type Row = Omit<StoredExecution, 'record' | 'start' | 'runMessage' | 'cancelRequested'> & {
+  record: Buffer;
+  start: Buffer | null;
+  runMessage: Buffer | null;
+  cancelRequested: number;
+};
 
-export const executionEntity = new EntitySchema<ExecutionRow>({
-  name: 'exec_executions',
-  columns: {
-    id: key,
-    organizationId: text,
-    requestKey: text,
-    requestHash: text,
-    state: text,
-    revision: integer,
-    machineId: text,
-    machineName: text,
-    approvalId: text,
-    fleetRunId: text,
-    taskId: text,
-    record: messageColumn(Execution),
-    start: { ...messageColumn(Start), nullable: true },
-    runMessage: { ...messageColumn(RunFromChannelRequest), nullable: true },
-    audience: text,
-    instanceId: text,
-    cancelRequested: boolean,
-    dueTime: time,
-    errorStatus: integer,
-    resultKey: text,
-    succeeded: boolean,
-    stdout: { ...bytes, ...unread },
-    stderr: { ...bytes, ...unread },
-    outputTime: { ...time, ...unread },
-  },
-});
-
-const table = new Table(executionEntity);
-
-function copiedFrom({ state, revision, machineId, machineName, approvalId, fleetRunId, taskId }: Execution): Copied {
-  return { state, revision, machineId, machineName, approvalId, fleetRunId, taskId };
+export async function selectExecutions(
+  { manager }: Session,
+  clauses: string,
+  values: unknown[],
+): Promise<StoredExecution[]> {
+  const rows = await manager.query<Row[]>(
+    `SELECT id, organization_id AS organizationId, request_key AS requestKey, request_hash AS requestHash, record, start,
+       run_message AS runMessage, audience, instance_id AS instanceId, cancel_requested AS cancelRequested,
+       due_time AS dueTime, error_status AS errorStatus, result_key AS resultKey
+     FROM exec_executions ${clauses}`,
+    values,
+  );
+  return rows.map((row) => ({
+    ...row,
+    record: Execution.decode(row.record),
+    start: row.start && Start.decode(row.start),
+    runMessage: row.runMessage && RunFromChannelRequest.decode(row.runMessage),
+    cancelRequested: Boolean(row.cancelRequested),
+  }));
 }
 
-async function findOne(manager: EntityManager, where: string, values: unknown[]): Promise<StoredExecution | null> {
-  return (await table.select(manager, where, values))[0] ?? null;
+export async function findExecution(session: Session, key: ExecutionKey): Promise<StoredExecution | undefined> {
+  return (await selectExecutions(session, 'WHERE id = ? AND organization_id = ?', [key.id, key.organizationId]))[0];
 }
 
-export function findExecution(manager: EntityManager, key: ExecutionKey): Promise<StoredExecution | null> {
-  return findOne(manager, 'id = ? AND organization_id = ?', [key.id, key.organizationId]);
+export async function findExecutions(session: Session, ids: string[]): Promise<StoredExecution[]> {
+  return ids.length > 0 ? selectExecutions(session, 'WHERE id IN (?) ORDER BY id', [ids]) : [];
 }
 
-export async function findExecutions(manager: EntityManager, ids: string[]): Promise<StoredExecution[]> {
-  return ids.length > 0 ? table.select(manager, 'id IN (?) ORDER BY id', [ids]) : [];
+export async function lockExecutions(session: Session, ids: string[]): Promise<StoredExecution[]> {
+  return ids.length > 0 ? selectExecutions(session, 'WHERE id IN (?) ORDER BY id FOR UPDATE', [ids]) : [];
 }
 
-export function lockExecution(manager: EntityManager, key: ExecutionKey): Promise<StoredExecution | null> {
-  return findOne(manager, 'id = ? AND organization_id = ? FOR UPDATE', [key.id, key.organizationId]);
-}
-
-export function findByRequest(manager: EntityManager, requestKey: string): Promise<StoredExecution | null> {
-  return findOne(manager, 'request_key = ?', [requestKey]);
+export async function findByRequest(session: Session, requestKey: string): Promise<StoredExecution | undefined> {
+  return (await selectExecutions(session, 'WHERE request_key = ?', [requestKey]))[0];
 }
 
 export function listExecutions(
-  manager: EntityManager,
-  query: Pick<ExecutionRow, 'organizationId' | 'machineId' | 'approvalId' | 'fleetRunId'>,
+  session: Session,
+  query: Pick<Execution, 'machineId' | 'approvalId' | 'fleetRunId'> & { organizationId: string },
   { beforeId, limit }: { beforeId?: string; limit: number },
 ): Promise<StoredExecution[]> {
-  const { organizationId, machineId, approvalId, fleetRunId } = query;
-  const where = {
-    organizationId,
-    ...(machineId && { machineId }),
-    ...(approvalId && { approvalId }),
-    ...(fleetRunId && { fleetRunId }),
-    ...(beforeId && { id: LessThan(beforeId) }),
-  };
-  return manager.find(executionEntity, { where, order: { id: 'DESC' }, take: limit });
+  const filters = Object.entries({
+    'machine_id = ?': query.machineId,
+    'approval_id = ?': query.approvalId,
+    'fleet_run_id = ?': query.fleetRunId,
+    'id < ?': beforeId,
+  }).filter(([, value]) => value);
+  return selectExecutions(
+    session,
+    `WHERE organization_id = ? ${filters.map(([test]) => `AND ${test}`).join(' ')} ORDER BY id DESC LIMIT ?`,
+    [query.organizationId, ...filters.map(([, value]) => value), limit],
+  );
 }
 
-/** False if its request is stored already. */
-export async function insertExecution(manager: EntityManager, execution: StoredExecution): Promise<boolean> {
-  try {
-    await insertExecutions(manager, [execution]);
-    return true;
-  } catch (error) {
-    if (isDuplicateKey(error)) return false;
-    throw error;
+/** Throws if a request is stored already: see `isRepeatedRequest`. */
+export async function insertExecutions({ manager }: Session, executions: StoredExecution[]): Promise<void> {
+  const rows = executions.map((execution) => ({
+    id: execution.id,
+    organization_id: execution.organizationId,
+    request_key: execution.requestKey,
+    request_hash: execution.requestHash,
+    machine_id: execution.record.machineId,
+    machine_name: execution.record.machineName,
+    fleet_run_id: execution.record.fleetRunId,
+    task_id: execution.record.taskId,
+    audience: execution.audience,
+    ...changingColumns(execution),
+  }));
+  for (const batch of splitBySize(rows)) {
+    const columns = Object.keys(batch[0]!).join(', ');
+    await manager.query(`INSERT INTO exec_executions (${columns}) VALUES ?`, [batch.map((row) => Object.values(row))]);
   }
 }
 
-export async function insertExecutions(manager: EntityManager, executions: StoredExecution[]): Promise<void> {
-  const rows = executions.map((execution) => ({ ...execution, ...copiedFrom(execution.record) }));
-  await table.insert(manager, rows);
-}
+export const isRepeatedRequest = isDuplicateKey;
 
-/** The caller holds its lock. */
-export async function updateExecution(
-  manager: EntityManager,
-  { id }: StoredExecution,
-  change: Partial<StoredExecution>,
-): Promise<void> {
-  await table.update(manager, fieldsOf(change), 'id = ?', [id]);
-}
-
-/** Changes those that are still at the revision of `before`, and says whether all were. */
-export async function updateExecutions(
-  manager: EntityManager,
-  updates: { before: StoredExecution; change: Partial<StoredExecution>; output?: Output }[],
-): Promise<boolean> {
-  const rows = updates.map(({ before: { id, record }, change, output }) => ({
-    where: { id, revision: record.revision },
-    change: fieldsOf(change, output),
+/** False if any row had another revision. The others are then changed, so the caller must roll back. */
+export async function updateExecutions({ manager }: Session, updates: ExecutionUpdate[], now: Date): Promise<boolean> {
+  const rows = updates.map(({ execution, revision, output }) => ({
+    id: execution.id,
+    expected: revision,
+    ...changingColumns(execution),
+    // Output comes with an execution's last change, so none is ever overwritten.
+    stdout: output ? Buffer.from(output.stdout) : null,
+    stderr: output ? Buffer.from(output.stderr) : null,
+    output_time: output ? now : null,
   }));
-  return (await table.updateEach(manager, rows)) === rows.length;
+  for (const batch of splitBySize<Record<string, unknown>>(rows)) {
+    const { id: _id, expected: _expected, ...columns } = batch[0]!;
+    const names = Object.keys(columns);
+    const { affectedRows } = await manager.query<{ affectedRows: number }>(
+      `UPDATE exec_executions FORCE INDEX (PRIMARY)
+       SET ${names.map((name) => `${name} = CASE id ${'WHEN ? THEN ? '.repeat(batch.length)}END`).join(', ')}
+       WHERE ${batch.map(() => 'id = ? AND revision = ?').join(' OR ')}`,
+      [
+        ...names.flatMap((name) => batch.flatMap((row) => [row['id'], row[name]])),
+        ...batch.flatMap(({ id, expected }) => [id, expected]),
+      ],
+    );
+    if (affectedRows < batch.length) return false;
+  }
+  return true;
 }
 
-function fieldsOf(change: Partial<StoredExecution>, output?: Output): Partial<ExecutionRow> {
+/** For masking, which changes words and never the state. The caller holds the row's lock. */
+export async function replaceRecord({ manager }: Session, record: Execution): Promise<void> {
+  const values = [encoded(Execution, record), record.revision, record.id];
+  await manager.query('UPDATE exec_executions SET record = ?, revision = ? WHERE id = ?', values);
+}
+
+/** Some repeat a field of the record, to search by. */
+function changingColumns(execution: StoredExecution): Record<string, unknown> {
+  const { record } = execution;
   return {
-    ...change,
-    ...(change.record && copiedFrom(change.record)),
-    ...(output && { stdout: Buffer.from(output.stdout), stderr: Buffer.from(output.stderr), outputTime: new Date() }),
+    state: record.state,
+    revision: record.revision,
+    approval_id: record.approvalId,
+    succeeded: record.verdict === 'VERDICT_SUCCEEDED',
+    record: encoded(Execution, record),
+    start: encoded(Start, execution.start),
+    run_message: encoded(RunFromChannelRequest, execution.runMessage),
+    instance_id: execution.instanceId,
+    cancel_requested: execution.cancelRequested,
+    due_time: execution.dueTime,
+    error_status: execution.errorStatus,
+    result_key: execution.resultKey,
   };
 }
 
-/** Binds a dispatched execution to one start of its agent, before that agent hears of it. */
-export function claimExecution(
-  manager: EntityManager,
-  id: string,
-  claim: Pick<StoredExecution, 'instanceId' | 'dueTime'>,
-): Promise<boolean> {
-  return table.update(manager, claim, `id = ? AND state = 'EXECUTION_STATE_RUNNING' AND instance_id = ''`, [id]);
+function encoded<Message>(
+  codec: { encode(message: Message): { finish(): Uint8Array } },
+  message: Message | null,
+): Buffer | null {
+  return message && Buffer.from(codec.encode(message).finish());
 }

@@ -1,6 +1,7 @@
 import { columns } from '@nythronix/kit/service/store/columns';
 import { digestOf } from '@nythronix/kit/client/ids';
-import { type EntityManager, EntitySchema, In, LessThan } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema, In, LessThan } from 'typeorm';
 
 /** What an agent found a seeming read to need, such as `secret` for a link to a key. */
 interface Finding {
@@ -16,15 +17,16 @@ export const findingEntity = new EntitySchema<Finding>({
 });
 
 export async function saveFinding(
-  manager: EntityManager,
+  { manager }: Session,
   { command, machineId }: { command: string; machineId: string },
   categories: string[],
+  time: Date,
 ): Promise<void> {
-  const finding = { commandKey: digestOf(command.trim()), machineId, categories, time: new Date() };
+  const finding = { commandKey: digestOf(command.trim()), machineId, categories, time };
   await manager.upsert(findingEntity, finding, ['commandKey', 'machineId']);
 }
 
-export async function findCategories(manager: EntityManager, command: string, machineIds: string[]): Promise<string[]> {
+export async function findCategories({ manager }: Session, command: string, machineIds: string[]): Promise<string[]> {
   const found = await manager.findBy(findingEntity, {
     commandKey: digestOf(command.trim()),
     machineId: In(machineIds),
@@ -32,6 +34,6 @@ export async function findCategories(manager: EntityManager, command: string, ma
   return [...new Set(found.flatMap(({ categories }) => categories))];
 }
 
-export async function deleteFindings(manager: EntityManager, before: Date): Promise<void> {
+export async function deleteFindings({ manager }: Session, before: Date): Promise<void> {
   await manager.delete(findingEntity, { time: LessThan(before) });
 }

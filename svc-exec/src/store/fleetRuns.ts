@@ -2,8 +2,9 @@ import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { Approval } from '@nythronix/proto/approval';
 import { type ExecutionState, FleetRun, RunFromChannelRequest } from '@nythronix/proto/exec';
-import { type EntityManager, EntitySchema } from 'typeorm';
-import { executionEntity } from './executions.ts';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { EntitySchema } from 'typeorm';
+import { selectExecutions, type StoredExecution } from './executions.ts';
 
 export interface StoredFleetRun {
   id: string;
@@ -52,22 +53,22 @@ export const fleetRunEntity = new EntitySchema<StoredFleetRun>({
   },
 });
 
-export function findFleetRun(manager: EntityManager, key: FleetRunKey): Promise<StoredFleetRun | null> {
+export function findFleetRun({ manager }: Session, key: FleetRunKey): Promise<StoredFleetRun | null> {
   return manager.findOneBy(fleetRunEntity, { organizationId: key.organizationId, id: key.id });
 }
 
 /** Taken before the lock of any of its executions. */
-export function lockFleetRun(manager: EntityManager, key: FleetRunKey): Promise<StoredFleetRun | null> {
+export function lockFleetRun({ manager }: Session, key: FleetRunKey): Promise<StoredFleetRun | null> {
   const where = { organizationId: key.organizationId, id: key.id };
   return manager.findOne(fleetRunEntity, { where, lock: FOR_UPDATE });
 }
 
-export function findRunByRequest(manager: EntityManager, requestKey: string): Promise<StoredFleetRun | null> {
+export function findRunByRequest({ manager }: Session, requestKey: string): Promise<StoredFleetRun | null> {
   return manager.findOneBy(fleetRunEntity, { requestKey });
 }
 
 export function findOpenRuns(
-  manager: EntityManager,
+  { manager }: Session,
   filter: Partial<Pick<StoredFleetRun, 'organizationId' | 'taskId'>> = {},
 ): Promise<FleetRunKey[]> {
   return manager.find(fleetRunEntity, {
@@ -76,19 +77,19 @@ export function findOpenRuns(
   });
 }
 
-export async function insertFleetRun(manager: EntityManager, run: StoredFleetRun): Promise<void> {
+export async function insertFleetRun({ manager }: Session, run: StoredFleetRun): Promise<void> {
   await manager.insert(fleetRunEntity, run);
 }
 
 export async function updateFleetRun(
-  manager: EntityManager,
+  { manager }: Session,
   id: string,
   change: Partial<StoredFleetRun>,
 ): Promise<void> {
   await manager.update(fleetRunEntity, { id }, change);
 }
 
-export function findParts(manager: EntityManager, fleetRunId: string): Promise<Part[]> {
+export function findParts({ manager }: Session, fleetRunId: string): Promise<Part[]> {
   return manager.query(
     `SELECT id, machine_id AS machineId, machine_name AS machineName, state, result_key AS resultKey, succeeded
      FROM exec_executions WHERE fleet_run_id = ? ORDER BY id`,
@@ -96,20 +97,12 @@ export function findParts(manager: EntityManager, fleetRunId: string): Promise<P
   );
 }
 
-/** Where this rollout, or any that began after it, has succeeded on any of the machines. Ids rise with time. */
-export function findSuccessesSince(
-  manager: EntityManager,
-  fleetRunId: string,
-  machineIds: string[],
-): Promise<{ fleetRunId: string; machineId: string }[]> {
-  return manager.query(
-    `SELECT fleet_run_id AS fleetRunId, machine_id AS machineId FROM exec_executions
-     WHERE machine_id IN (?) AND fleet_run_id >= ? AND approval_id != '' AND succeeded`,
-    [machineIds, fleetRunId],
-  );
+/** The changes that have succeeded on any of the machines since a rollout began. Ids rise with time. */
+export function findSuccessesSince(session: Session, fleetRunId: string, machineIds: string[]): Promise<StoredExecution[]> {
+  return selectExecutions(session, `WHERE machine_id IN (?) AND id > ? AND approval_id != '' AND succeeded`, [machineIds, fleetRunId]);
 }
 
-export async function hasRunningPart(manager: EntityManager, fleetRunId: string): Promise<boolean> {
+export async function hasRunningPart({ manager }: Session, fleetRunId: string): Promise<boolean> {
   const rows = await manager.query<unknown[]>(
     `SELECT 1 FROM exec_executions FORCE INDEX (by_state) WHERE state = 'EXECUTION_STATE_RUNNING' AND fleet_run_id = ? LIMIT 1`,
     [fleetRunId],
@@ -117,7 +110,9 @@ export async function hasRunningPart(manager: EntityManager, fleetRunId: string)
   return rows.length > 0;
 }
 
-/** A part that has not passed the gate by now never will. */
-export async function deletePendingParts(manager: EntityManager, fleetRunId: string): Promise<void> {
-  await manager.delete(executionEntity, { fleetRunId, state: 'EXECUTION_STATE_PENDING' });
+/** Deletes those of the parts that have not passed the gate, so that they never will. */
+export async function deletePendingParts({ manager }: Session, parts: Part[]): Promise<void> {
+  const ids = parts.map(({ id }) => id);
+  if (ids.length === 0) return;
+  await manager.query(`DELETE FROM exec_executions WHERE id IN (?) AND state = 'EXECUTION_STATE_PENDING'`, [ids]);
 }

@@ -1,9 +1,8 @@
-import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
+// Plain SQL, because every command, and every agent that dials, waits for these statements.
 import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
-import { Table } from '@nythronix/kit/service/store/table';
 import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import { MachineFacts } from '@nythronix/proto/exec';
-import { type EntityManager, EntitySchema, In } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 
 export interface StoredMachine {
   id: string;
@@ -13,13 +12,12 @@ export interface StoredMachine {
   nameKey: string;
   labels: Labels;
   facts: MachineFacts;
-  canGuard: boolean;
   revoked: boolean;
   /** The replica that holds its link. Empty while it is offline. */
   replicaId: string;
   /** Rises with each link, so the end of an old one changes nothing. */
   linkNumber: number;
-  /** The latest starts of its agent, newest first. */
+  /** The ids of its agent's latest processes, newest first. */
   instanceIds: string[];
   lastSeenTime: Date | null;
   conflict: string;
@@ -27,29 +25,39 @@ export interface StoredMachine {
 }
 export type MachineKey = Pick<StoredMachine, 'organizationId' | 'id'>;
 
-const { key, text, integer, boolean, time, json } = columns;
+type Row = Omit<StoredMachine, 'labels' | 'facts' | 'revoked' | 'instanceIds'> & {
+  labels: string;
+  facts: Buffer;
+  revoked: number;
+  instanceIds: string;
+};
 
-export const machineEntity = new EntitySchema<StoredMachine>({
-  name: 'exec_machines',
-  columns: {
-    id: key,
-    organizationId: text,
-    name: text,
-    nameKey: text,
-    labels: { ...text, transformer: { to: formatLabels, from: parseSelector } },
-    facts: messageColumn(MachineFacts),
-    canGuard: boolean,
-    revoked: boolean,
-    replicaId: text,
-    linkNumber: integer,
-    instanceIds: json,
-    lastSeenTime: { ...time, nullable: true },
-    conflict: text,
-    conflictUntil: { ...time, nullable: true },
-  },
-});
+async function select({ manager }: Session, where: string, values: unknown[]): Promise<StoredMachine[]> {
+  const rows = await manager.query<Row[]>(
+    `SELECT id, organization_id AS organizationId, name, name_key AS nameKey, labels, facts, revoked,
+       replica_id AS replicaId, link_number AS linkNumber, instance_ids AS instanceIds, last_seen_time AS lastSeenTime,
+       conflict, conflict_until AS conflictUntil
+     FROM exec_machines WHERE ${where}`,
+    values,
+  );
+  return rows.map((row) => ({
+    ...row,
+    labels: parseSelector(row.labels),
+    facts: MachineFacts.decode(row.facts),
+    revoked: Boolean(row.revoked),
+    instanceIds: JSON.parse(row.instanceIds) as string[],
+  }));
+}
 
-const table = new Table(machineEntity);
+const SET_COLUMNS = `SET name = ?, name_key = ?, labels = ?, facts = ?, revoked = ?, replica_id = ?, link_number = ?,
+  instance_ids = ?, last_seen_time = ?, conflict = ?, conflict_until = ?`;
+
+function valuesOf(machine: StoredMachine): unknown[] {
+  const { name, nameKey, revoked, replicaId, linkNumber, lastSeenTime, conflict, conflictUntil } = machine;
+  const [labels, instanceIds] = [formatLabels(machine.labels), JSON.stringify(machine.instanceIds)];
+  const facts = Buffer.from(MachineFacts.encode(machine.facts).finish());
+  return [name, nameKey, labels, facts, revoked, replicaId, linkNumber, instanceIds, lastSeenTime, conflict, conflictUntil];
+}
 
 /** Names ignore letter case. */
 export function nameKeyOf(name: string): string {
@@ -58,27 +66,27 @@ export function nameKeyOf(name: string): string {
 
 /** By name or by id. An id wins, so that no machine can be named to stand in for another. */
 export async function findMachine(
-  manager: EntityManager,
+  session: Session,
   organizationId: string,
   reference: string,
 ): Promise<StoredMachine | undefined> {
   const nameKey = nameKeyOf(reference);
   const where = 'organization_id = ? AND (id = ? OR name_key = ?)';
-  const found = await table.select(manager, where, [organizationId, nameKey, nameKey]);
+  const found = await select(session, where, [organizationId, nameKey, nameKey]);
   return found.find(({ id }) => id === nameKey) ?? found[0];
 }
 
-export function findMachines(manager: EntityManager, organizationId: string, ids: string[]): Promise<StoredMachine[]> {
-  return manager.findBy(machineEntity, { organizationId, id: In(ids) });
+export async function findMachines(session: Session, organizationId: string, ids: string[]): Promise<StoredMachine[]> {
+  return ids.length > 0 ? select(session, 'organization_id = ? AND id IN (?)', [organizationId, ids]) : [];
 }
 
-export async function lockMachine(manager: EntityManager, key: MachineKey): Promise<StoredMachine | null> {
+export async function lockMachine(session: Session, key: MachineKey): Promise<StoredMachine | null> {
   const where = 'id = ? AND organization_id = ? FOR UPDATE';
-  return (await table.select(manager, where, [key.id, key.organizationId]))[0] ?? null;
+  return (await select(session, where, [key.id, key.organizationId]))[0] ?? null;
 }
 
-export function lockMachines(manager: EntityManager, ids: string[]): Promise<StoredMachine[]> {
-  return table.select(manager, 'id IN (?) ORDER BY id FOR UPDATE', [ids]);
+export function lockMachines(session: Session, ids: string[]): Promise<StoredMachine[]> {
+  return select(session, 'id IN (?) ORDER BY id FOR UPDATE', [ids]);
 }
 
 interface MachineQuery {
@@ -90,7 +98,7 @@ interface MachineQuery {
   limit: number;
 }
 
-export function listMachines(manager: EntityManager, query: MachineQuery): Promise<StoredMachine[]> {
+export function listMachines(session: Session, query: MachineQuery): Promise<StoredMachine[]> {
   const { organizationId, selectors, includeRevoked, afterKey = '', limit } = query;
   const labels = selectors.flatMap((wanted) => Object.entries(wanted)).map(([key, value]) => `${key}=${value}`);
   const conditions = [
@@ -98,7 +106,7 @@ export function listMachines(manager: EntityManager, query: MachineQuery): Promi
     ...labels.map(() => 'FIND_IN_SET(?, labels)'),
     ...(includeRevoked ? [] : ['NOT revoked']),
   ];
-  return table.select(manager, `${conditions.join(' AND ')} ORDER BY name_key LIMIT ?`, [
+  return select(session, `${conditions.join(' AND ')} ORDER BY name_key LIMIT ?`, [
     organizationId,
     afterKey,
     ...labels,
@@ -107,7 +115,7 @@ export function listMachines(manager: EntityManager, query: MachineQuery): Promi
 }
 
 /** The name keys in use that start with this one. */
-export async function findNameKeys(manager: EntityManager, organizationId: string, prefix: string): Promise<string[]> {
+export async function findNameKeys({ manager }: Session, organizationId: string, prefix: string): Promise<string[]> {
   const rows = await manager.query<{ nameKey: string }[]>(
     'SELECT name_key AS nameKey FROM exec_machines WHERE organization_id = ? AND name_key BETWEEN ? AND ?',
     [organizationId, prefix, `${prefix}.`],
@@ -116,22 +124,23 @@ export async function findNameKeys(manager: EntityManager, organizationId: strin
 }
 
 /** False if its name is taken. */
-export async function insertMachine(manager: EntityManager, machine: StoredMachine): Promise<boolean> {
+export async function insertMachine(session: Session, machine: StoredMachine): Promise<boolean> {
   try {
-    await table.insert(manager, [machine]);
+    await session.manager.query(`INSERT INTO exec_machines ${SET_COLUMNS}, id = ?, organization_id = ?`, [...valuesOf(machine), machine.id, machine.organizationId]);
     return true;
   } catch (error) {
-    if (isDuplicateKey(error) && !(await manager.existsBy(machineEntity, { id: machine.id }))) return false;
+    if (isDuplicateKey(error) && (await select(session, 'id = ?', [machine.id])).length === 0) return false;
     throw error;
   }
 }
 
-export async function updateMachine(manager: EntityManager, id: string, change: Partial<StoredMachine>): Promise<void> {
-  await table.update(manager, change, 'id = ?', [id]);
+/** The caller holds its lock. */
+export async function updateMachine({ manager }: Session, machine: StoredMachine): Promise<void> {
+  await manager.query(`UPDATE exec_machines ${SET_COLUMNS} WHERE id = ?`, [...valuesOf(machine), machine.id]);
 }
 
 export function findLinksOfReplica(
-  manager: EntityManager,
+  { manager }: Session,
   replicaId: string,
 ): Promise<Pick<StoredMachine, 'id' | 'linkNumber'>[]> {
   return manager.query('SELECT id, link_number AS linkNumber FROM exec_machines WHERE replica_id = ?', [replicaId]);
@@ -139,7 +148,7 @@ export function findLinksOfReplica(
 
 /** Leaves alone a machine that has opened a newer link. */
 export async function markOffline(
-  manager: EntityManager,
+  { manager }: Session,
   links: Pick<StoredMachine, 'id' | 'linkNumber'>[],
   lastSeenTime: Date,
 ): Promise<void> {

@@ -1,4 +1,5 @@
 import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/service/store/migrations';
+import { giveStoredVerdicts } from './giveStoredVerdicts.ts';
 
 export const migrations: Migration[] = [
   migration(
@@ -97,4 +98,6 @@ export const migrations: Migration[] = [
     ) ${TABLE_OPTIONS}`,
   ),
   migration(7, 'AddExecutionRevision', 'ALTER TABLE exec_executions ADD COLUMN revision INT NOT NULL DEFAULT 0'),
+  migration(8, 'GiveStoredVerdicts', giveStoredVerdicts),
+  migration(9, 'DropCanGuard', 'ALTER TABLE exec_machines DROP COLUMN can_guard'),
 ];

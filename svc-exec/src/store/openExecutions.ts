@@ -1,6 +1,6 @@
 // Searches among the few executions that may still be running. None of them grows with the history or the fleet.
-import type { EntityManager } from 'typeorm';
-import type { ExecutionKey } from './executions.ts';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { type ExecutionKey, selectExecutions, type StoredExecution } from './executions.ts';
 
 const FROM_OPEN = 'exec_executions execution FORCE INDEX (by_state)';
 const KEY = 'execution.id, execution.organization_id AS organizationId';
@@ -15,7 +15,7 @@ export interface Undelivered {
 }
 
 /** Those on the machines whose links a replica holds. */
-export function findOnReplica(manager: EntityManager, replicaId: string): Promise<Undelivered[]> {
+export function findOnReplica({ manager }: Session, replicaId: string): Promise<Undelivered[]> {
   return manager.query(
     `SELECT execution.id, machine_id AS machineId, link_number AS linkNumber, cancel_requested AS cancelRequested
      FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id
@@ -24,40 +24,38 @@ export function findOnReplica(manager: EntityManager, replicaId: string): Promis
   );
 }
 
-export function findOpenOfTask(
-  manager: EntityManager,
-  organizationId: string,
-  taskId: string,
-): Promise<ExecutionKey[]> {
-  return manager.query(
-    `SELECT ${KEY} FROM ${FROM_OPEN}
+/** With an empty id, those that belong to no task. */
+export function findOpenOfTask(session: Session, organizationId: string, taskId: string): Promise<StoredExecution[]> {
+  return selectExecutions(
+    session,
+    `FORCE INDEX (by_state)
      WHERE (state = 'EXECUTION_STATE_PENDING' OR ${MAY_BE_RUNNING}) AND organization_id = ? AND task_id = ?`,
     [organizationId, taskId],
   );
 }
 
-export function findRunningOnMachine(manager: EntityManager, machineId: string): Promise<ExecutionKey[]> {
+export function findRunningOnMachine({ manager }: Session, machineId: string): Promise<ExecutionKey[]> {
   return manager.query(`SELECT ${KEY} FROM ${FROM_OPEN} WHERE state = 'EXECUTION_STATE_RUNNING' AND machine_id = ?`, [
     machineId,
   ]);
 }
 
 /** A self-starting approval sees to its own pending executions. */
-export function findOverdue(manager: EntityManager): Promise<ExecutionKey[]> {
+export function findOverdue({ manager }: Session, now: Date): Promise<ExecutionKey[]> {
   return manager.query(
     `SELECT ${KEY} FROM ${FROM_OPEN} WHERE due_time < ?
      AND (state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_PENDING' AND approval_id = ''))`,
-    [new Date()],
+    [now],
   );
 }
 
 /** Those running on machines that have been offline since before a time. */
 export function findOutOfReach(
-  manager: EntityManager,
+  { manager }: Session,
   since: Date,
-): Promise<(ExecutionKey & { lastSeenTime: Date })[]> {
+): Promise<(ExecutionKey & { offlineSince: Date })[]> {
   return manager.query(
-    `SELECT ${KEY}, last_seen_time AS lastSeenTime
+    `SELECT ${KEY}, last_seen_time AS offlineSince
      FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id
      WHERE state = 'EXECUTION_STATE_RUNNING' AND replica_id = '' AND last_seen_time < ?`,
     [since],

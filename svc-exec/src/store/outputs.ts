@@ -1,4 +1,4 @@
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Output } from './executions.ts';
 
 /** How much of each stream an agent may send. */
@@ -7,7 +7,7 @@ const ROWS_AT_ONCE = 200;
 
 /** By execution id. Output that has passed its retention time is missing. */
 export async function readOutputs(
-  manager: EntityManager,
+  { manager }: Session,
   ids: string[],
   maxStreamBytes = 2 * MAX_STREAM_BYTES,
 ): Promise<Map<string, Output>> {
@@ -21,12 +21,12 @@ export async function readOutputs(
 }
 
 /** Keeps its place in the retention order. */
-export async function replaceOutput(manager: EntityManager, id: string, { stdout, stderr }: Output): Promise<void> {
+export async function replaceOutput({ manager }: Session, id: string, { stdout, stderr }: Output): Promise<void> {
   await manager.query('UPDATE exec_executions SET stdout = ?, stderr = ? WHERE id = ?', [stdout, stderr, id]);
 }
 
 /** Drops some, and says whether more may be left. */
-export async function dropOutputs(manager: EntityManager, before: Date): Promise<boolean> {
+export async function dropOutputs({ manager }: Session, before: Date): Promise<boolean> {
   const { affectedRows } = await manager.query<{ affectedRows: number }>(
     `UPDATE exec_executions SET stdout = NULL, stderr = NULL, output_time = NULL WHERE output_time < ?
      LIMIT ${ROWS_AT_ONCE}`,
@@ -37,7 +37,7 @@ export async function dropOutputs(manager: EntityManager, before: Date): Promise
 
 /** The ids of an organization's executions or fleet runs that hold any of the texts. */
 export async function findHolding(
-  manager: EntityManager,
+  { manager }: Session,
   table: 'exec_executions' | 'exec_fleet_runs',
   organizationId: string,
   texts: string[],

@@ -9,18 +9,23 @@ export async function insertRows(
   statement: string,
   rows: unknown[][],
 ): Promise<void> {
-  let batch: unknown[][] = [];
-  let bytes = 0;
+  for (const batch of splitBySize(rows)) await manager.query(statement, [batch]);
+}
+
+/** Groups rows of values so that each group fits one statement. */
+export function splitBySize<Row extends object>(rows: Row[]): Row[][] {
+  const batches: Row[][] = [];
+  let room = -1;
   for (const row of rows) {
-    const size = row.reduce<number>((sum, value) => sum + sizeOf(value), 0);
-    if (batch.length > 0 && bytes + size > MAX_BATCH_BYTES) {
-      await manager.query(statement, [batch]);
-      [batch, bytes] = [[], 0];
+    const size = Object.values(row).reduce<number>((sum, value) => sum + sizeOf(value), 0);
+    if (size > room) {
+      batches.push([]);
+      room = MAX_BATCH_BYTES;
     }
-    batch.push(row);
-    bytes += size;
+    batches.at(-1)!.push(row);
+    room -= size;
   }
-  if (batch.length > 0) await manager.query(statement, [batch]);
+  return batches;
 }
 
 function sizeOf(value: unknown): number {

@@ -8,15 +8,16 @@ const LOCK_WAIT_SECS = 600;
 
 /**
  * One DDL statement, because DDL commits by itself and a longer step could stay half applied.
+ * A step that rewrites data is a function instead, and must be safe to run again.
  * Steps run in the order of their numbers. A released one is never edited.
  */
-export function migration(step: number, name: string, statement: string): Migration {
+export function migration(step: number, name: string, change: string | ((runner: QueryRunner) => Promise<void>)): Migration {
   return class implements MigrationInterface {
     // TypeORM orders by the name's last 13 digits.
     readonly name = name + String(step).padStart(13, '0');
 
     async up(runner: QueryRunner): Promise<void> {
-      await runner.query(statement);
+      await (typeof change === 'string' ? runner.query(change) : change(runner));
     }
 
     down(): Promise<void> {

@@ -1,3 +1,5 @@
+import type { Logger } from '@nythronix/kit/client/log';
+import { Counter } from '@nythronix/kit/client/metrics';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { pause } from '@nythronix/kit/client/running';
@@ -12,17 +14,25 @@ const POLL_MS = 1000;
 const SECRET_WAIT_MS = 500;
 const LIVE_TIMEOUT_MS = 2000;
 
+const endCount = new Counter({
+  name: 'nyx_exec_executions_total',
+  help: 'Executions that ended, by kind (read, change or skill) and state.',
+  labelNames: ['kind', 'state'],
+});
+
 /** No update means: look in the database. */
 type Listener = (update: ExecStreamResponse | undefined) => void;
 
 /** Carries output and ends to those who wait: in memory on this replica, and through Redis to the others. */
 export class Progress {
   private readonly platform: Platform;
+  private readonly log: Logger;
   private readonly chat: MeshClient<typeof ChatInternalServiceDefinition>;
   private readonly listeners = new Map<string, Set<Listener>>();
   private readonly endListeners: ((execution: StoredExecution) => void)[] = [];
 
-  constructor(platform: Platform) {
+  constructor(platform: Platform, log: Logger) {
+    this.log = log;
     this.platform = platform;
     this.chat = platform.mesh.client(ChatInternalServiceDefinition);
   }
@@ -39,6 +49,8 @@ export class Progress {
   ended(stored: StoredExecution, whole: Execution): void {
     const { id, organizationId, audience } = stored;
     const { channelId, requester, outputWithheld } = whole;
+    const kind = whole.skillCall ? 'skill' : whole.approvalId ? 'change' : 'read';
+    endCount.inc({ kind, state: whole.state.replace('EXECUTION_STATE_', '').toLowerCase() });
     if (audience !== 'channel') {
       const update = { execution: whole };
       if (!this.tellHere(id, update)) this.tellOthers(id, outputWithheld ? update : undefined);
@@ -52,20 +64,23 @@ export class Progress {
   showInChannel(organizationId: string, update: Partial<LiveUpdate>): Promise<boolean> {
     return this.chat.publishLive({ update }, { organizationId, timeoutMs: LIVE_TIMEOUT_MS }).then(
       () => true,
-      () => false,
+      (err: unknown) => {
+ this.log.debug({ err }, 'a live update was lost');
+ return false;
+ },
     );
   }
 
   /**
-   * Yields the execution as it stands, its live output, and its end. Start to read it before any other wait:
-   * for an execution that has just been dispatched, nothing can then have been missed.
+   * Yields the execution as it stands, its live output, and its end. With `isNew` the database is not asked first,
+   * so the caller must start to read right after the dispatch, before it awaits anything else.
    */
-  async *follow(stored: StoredExecution, isFresh: boolean, signal: AbortSignal): AsyncGenerator<ExecStreamResponse> {
+  async *follow(stored: StoredExecution, isNew: boolean, signal: AbortSignal): AsyncGenerator<ExecStreamResponse> {
     if (hasEnded(stored.record))
-      return yield { execution: await withStoredOutput(this.platform.database.manager, stored) };
+      return yield { execution: await withStoredOutput(this.platform.database, stored) };
     const queue = new OutputQueue();
     let end: Execution | undefined;
-    let isStale = !isFresh;
+    let isStale = !isNew;
     let resume = (): void => undefined;
     const hear: Listener = (update) => {
       const chunk = update?.output && queue.unseenPartOf(update.output);
@@ -95,11 +110,11 @@ export class Progress {
   }
 
   private async storedEnd(key: StoredExecution, signal: AbortSignal): Promise<Execution | undefined> {
-    const { manager } = this.platform.database;
-    const stored = await findExecution(manager, key);
+    const { database } = this.platform;
+    const stored = await findExecution(database, key);
     if (!stored || !hasEnded(stored.record)) return undefined;
     if (stored.record.outputWithheld) await pause(SECRET_WAIT_MS, signal);
-    return withStoredOutput(manager, stored);
+    return withStoredOutput(database, stored);
   }
 
   private listen(id: string, listener: Listener, signal: AbortSignal): () => void {

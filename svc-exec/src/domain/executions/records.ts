@@ -1,12 +1,8 @@
 import { NyxError, requestIdReused } from '@nythronix/kit/common/errors';
-import { newId } from '@nythronix/kit/client/ids';
-import type { Transaction } from '@nythronix/kit/service/store/transaction';
-import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
-import { Execution } from '@nythronix/proto/exec';
-import type { EntityManager } from 'typeorm';
+import type { Execution } from '@nythronix/proto/exec';
+import type { Session } from '@nythronix/kit/service/store/session';
 import type { Output, StoredExecution } from '../../store/executions.ts';
 import { readOutputs } from '../../store/outputs.ts';
-import type { Asker } from '../askers.ts';
 
 export const TRACE_OUTPUT_BYTES = 16 * 1024;
 /** The code of one that was stored and never dispatched. Its request may be made again. */
@@ -16,38 +12,6 @@ export type RequestIdentity = Pick<StoredExecution, 'requestKey' | 'requestHash'
 
 export function requireSameRequest(earlier: RequestIdentity, request: RequestIdentity): void {
   if (earlier.requestHash !== request.requestHash) throw requestIdReused();
-}
-
-/** A pending execution. Only the gate moves it on. */
-export function newExecution(
-  { organizationId, requester, channelId, taskId }: Asker,
-  fields: Partial<Execution>,
-  storing: RequestIdentity &
-    Pick<StoredExecution, 'audience' | 'dueTime'> &
-    Partial<Pick<StoredExecution, 'runMessage'>>,
-): StoredExecution {
-  const id = newId();
-  const common = {
-    id,
-    state: 'EXECUTION_STATE_PENDING' as const,
-    requester,
-    channelId,
-    taskId,
-    createTime: new Date(),
-  };
-  return {
-    ...storing,
-    id,
-    organizationId,
-    record: Execution.create({ ...fields, ...common }),
-    start: null,
-    runMessage: storing.runMessage ?? null,
-    instanceId: '',
-    cancelRequested: false,
-    errorStatus: 0,
-    resultKey: '',
-    succeeded: false,
-  };
 }
 
 export function hasEnded({ state }: Pick<Execution, 'state'>): boolean {
@@ -68,8 +32,8 @@ export function withOutput(record: Execution, output: Output | undefined): Execu
   return { ...record, outcome: { ...record.outcome, ...output }, outputExpired: !output };
 }
 
-export async function withStoredOutput(manager: EntityManager, { id, record }: StoredExecution): Promise<Execution> {
-  return record.outcome ? withOutput(record, (await readOutputs(manager, [id])).get(id)) : record;
+export async function withStoredOutput(session: Session, { id, record }: StoredExecution): Promise<Execution> {
+  return record.outcome ? withOutput(record, (await readOutputs(session, [id])).get(id)) : record;
 }
 
 /** Keeps the start of each stream. A short one leaves its share to the other. */
@@ -86,12 +50,4 @@ function startOf(bytes: Uint8Array, maxBytes: number): Uint8Array {
   let end = maxBytes;
   while (end > maxBytes - 3 && isInsideCharacter(end)) end--;
   return bytes.subarray(0, end);
-}
-
-/** Shows a revision in its channel. A fleet's machines are shown together, by their run. */
-export function trace(transaction: Transaction, organizationId: string, execution: Execution): void {
-  if (!execution.channelId || execution.fleetRunId) return;
-  transaction.send(ChatInternalServiceDefinition, 'postRecord', organizationId, {
-    execution: shortened(execution, TRACE_OUTPUT_BYTES),
-  });
 }

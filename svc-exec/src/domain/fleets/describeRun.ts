@@ -1,5 +1,5 @@
 import type { Execution, FleetRun, ResultGroup } from '@nythronix/proto/exec';
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { findExecutions } from '../../store/executions.ts';
 import { findParts, type Part, type StoredFleetRun } from '../../store/fleetRuns.ts';
 import { readOutputs } from '../../store/outputs.ts';
@@ -11,12 +11,13 @@ const OUTPUT_BUDGET_BYTES = 256 * 1024;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 export async function describeRun(
-  manager: EntityManager,
+  session: Session,
   run: StoredFleetRun,
   known?: Part[],
   { showsOutput = true } = {},
 ): Promise<FleetRun> {
-  const parts = known ?? (await findParts(manager, run.id));
+  const parts = known ?? (await findParts(session, run.id));
+  const skipped = run.record.skippedMachineNames;
   const ended = parts.filter(hasEnded);
   const started = new Set(
     parts.filter(({ state }) => state !== 'EXECUTION_STATE_PENDING').map(({ machineId }) => machineId),
@@ -24,13 +25,13 @@ export async function describeRun(
   const succeeded = ended.filter((part) => part.succeeded).length;
   return {
     ...run.record,
-    succeeded,
+    succeeded: succeeded + skipped.length,
     failed: ended.length - succeeded,
     runningMachineNames: namesOf(parts.filter(({ state }) => state === 'EXECUTION_STATE_RUNNING')),
     waitingMachineNames: (run.plan?.targets ?? [])
-      .filter(({ machineId }) => !started.has(machineId))
+      .filter(({ machineId, machineName }) => !started.has(machineId) && !skipped.includes(machineName))
       .map(({ machineName }) => machineName),
-    groups: await groupsOf(manager, ended, showsOutput),
+    groups: await groupsOf(session, ended, showsOutput),
   };
 }
 
@@ -38,7 +39,7 @@ function namesOf(parts: Part[]): string[] {
   return parts.map(({ machineName }) => machineName).sort(byName);
 }
 
-async function groupsOf(manager: EntityManager, ended: Part[], showsOutput: boolean): Promise<ResultGroup[]> {
+async function groupsOf(session: Session, ended: Part[], showsOutput: boolean): Promise<ResultGroup[]> {
   if (ended.length === 0) return [];
   const alike = new Map<string, { sample: Part; parts: Part[] }>();
   for (const part of ended) {
@@ -55,8 +56,8 @@ async function groupsOf(manager: EntityManager, ended: Part[], showsOutput: bool
 
   const ids = groups.map(({ sample }) => sample.id);
   const maxBytes = Math.min(TRACE_OUTPUT_BYTES, Math.floor(OUTPUT_BUDGET_BYTES / groups.length));
-  const outputs = await readOutputs(manager, showsOutput ? ids : [], maxBytes + 1);
-  const records = new Map((await findExecutions(manager, ids)).map(({ id, record }) => [id, record]));
+  const outputs = await readOutputs(session, showsOutput ? ids : [], maxBytes + 1);
+  const records = new Map((await findExecutions(session, ids)).map(({ id, record }) => [id, record]));
   return groups.map(({ sample: { id }, parts }) => {
     const record = records.get(id);
     const shown = record && (showsOutput ? withOutput(record, outputs.get(id)) : withoutGuardOutput(record));

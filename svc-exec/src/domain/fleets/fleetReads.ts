@@ -8,17 +8,17 @@ import {
   type FleetRun,
   type RunFromChannelRequest,
 } from '@nythronix/proto/exec';
-import type { EntityManager } from 'typeorm';
-import { findExecution, insertExecutions, type StoredExecution } from '../../store/executions.ts';
+import type { Session } from '@nythronix/kit/service/store/session';
+import { findExecution } from '../../store/executions.ts';
 import { findParts, findRunByRequest, insertFleetRun, type StoredFleetRun } from '../../store/fleetRuns.ts';
-import type { StoredMachine } from '../../store/machines.ts';
-import type { Asker } from '../askers.ts';
-import type { Cancellations } from '../executions/cancellations.ts';
-import { ended } from '../executions/endings.ts';
-import type { Gate, ReadPermit } from '../executions/gate.ts';
-import { hasEnded, newExecution, refusalIn, requireSameRequest } from '../executions/records.ts';
+import type { ExecutionWriter, Write } from '../executions/writer.ts';
+import { awaitRedial } from '../machines/awaitRedial.ts';
+import type { RequestContext } from '../requests/requestContext.ts';
+import type { Cancellations } from '../dispatch/cancellations.ts';
+import type { Gate } from '../dispatch/gate.ts';
+import { hasEnded, refusalIn, requireSameRequest } from '../executions/records.ts';
 import type { Deliveries } from '../links/deliveries.ts';
-import { throwIf, whyOffline } from '../machines/readiness.ts';
+import { throwIf, offlineRefusal } from '../machines/readiness.ts';
 import { selectMachines } from '../machines/selectMachines.ts';
 import { describeRun } from './describeRun.ts';
 import { newRun, reviseRun } from './reviseRun.ts';
@@ -30,6 +30,7 @@ const POLL_MS = 1000;
 interface Dependencies {
   platform: Platform;
   gate: Gate;
+  writer: ExecutionWriter;
   deliveries: Deliveries;
   cancellations: Cancellations;
 }
@@ -43,85 +44,85 @@ export class FleetReads {
   }
 
   async start(
-    asker: Asker,
+    context: RequestContext,
     request: ExecFleetRequest,
     runMessage: RunFromChannelRequest | null = null,
   ): Promise<StoredFleetRun> {
-    const { platform, gate, deliveries, cancellations } = this.dependencies;
+    const { platform, gate, writer, deliveries, cancellations } = this.dependencies;
     const { database } = platform;
-    const { organizationId, requester, channelId, taskId } = asker;
+    const { organizationId, requester, channelId, taskId } = context;
     const { command, reason, timeoutSecs } = request;
     const selector = request.selector.trim();
     const identity = {
       requestKey: requestKeyOf({ organizationId, id: requester.id }, request.requestId),
       requestHash: digestOf(selector, command, timeoutSecs, taskId),
     };
-    const findEarlier = async (manager: EntityManager): Promise<StoredFleetRun | null> => {
-      const earlier = await findRunByRequest(manager, identity.requestKey);
+    const findEarlier = async (session: Session): Promise<StoredFleetRun | null> => {
+      const earlier = await findRunByRequest(session, identity.requestKey);
       if (earlier) requireSameRequest(earlier, identity);
       return earlier;
     };
-    const [earlier, verdict] = await Promise.all([
-      findEarlier(database.manager),
+    const [earlier, classified] = await Promise.all([
+      findEarlier(database),
       gate.classify(organizationId, command),
     ]);
     if (earlier) return earlier;
 
-    const machines = await selectMachines(database.manager, asker, selector);
-    const permit = await gate.permitRead(asker, { command, selector }, verdict);
+    const selected = await selectMachines(database, context, selector);
+    const permit = await gate.permitRead(context, { command, selector }, classified);
+    const machines = await awaitRedial(database, selected);
     if (Buffer.byteLength(command + reason) * machines.length > MAX_AUDITED_BYTES) {
       throw invalid(
         'request.too_large',
         `The command and its reason are too long for ${machines.length} machines: together they may take 4 MiB.`,
       );
     }
-    const fields = { command, selector, reason, requester, channelId, taskId, total: machines.length };
+    const fields = { command, selector, reason, requester, channelId, taskId, total: machines.length, createTime: platform.clock.now() };
     const draft = newRun(organizationId, fields, { ...identity, plan: null, runMessage });
-    const parts = machines.map((machine) => ({
-      machine,
-      execution: this.partFor(asker, draft, machine, permit, timeoutSecs),
-    }));
-    const dispatched = parts.filter(({ execution }) => execution.start);
-
-    const run = await database.transaction(async (transaction) => {
-      const twin = await findEarlier(transaction.manager);
-      if (twin) return twin;
-      await insertFleetRun(transaction.manager, draft);
-      await insertExecutions(
-        transaction.manager,
-        parts.map(({ execution }) => execution),
-      );
-      for (const { execution, machine } of dispatched) gate.announce(transaction, execution, machine);
-      return this.advance(transaction, draft);
+    const writes = machines.map((machine): Write => {
+      const requestKey = digestOf(draft.requestKey, machine.id);
+      const part = { machineId: machine.id, machineName: machine.name, command, reason, timeoutSecs, fleetRunId: draft.id };
+      const refusal = offlineRefusal(machine);
+      return {
+        target: writer.draft(context, part, { requestKey, requestHash: requestKey }),
+        event: refusal ? { type: 'refuse', refusal } : gate.dispatchOfRead(machine, permit, timeoutSecs),
+        isInsert: true,
+      };
     });
-    if (run.id === draft.id) {
-      deliveries.send(dispatched.map(({ execution }) => execution));
-      cancellations.watchForStop(asker);
-    }
+
+    const { run, parts } = await database.transaction(async (transaction) => {
+      const twin = await findEarlier(transaction);
+      if (twin) return { run: twin, parts: [] };
+      await insertFleetRun(transaction, draft);
+      const parts = await writer.write(transaction, writes);
+      return { run: await this.advance(transaction, draft), parts };
+    });
+    deliveries.send(parts.flatMap((part) => (part?.execution.start ? [part.execution] : [])));
+    cancellations.watchForStop(context);
     return run;
   }
 
-  /** If every machine that answered wants a card, so does the run. */
+  /** Throws approval.required if no machine ran it, and one of them found that it needs a card. */
   async awaitEnd({ requestKey }: StoredFleetRun, signal: AbortSignal): Promise<FleetRun> {
     const { database, wakeups } = this.dependencies.platform;
     for await (const _ of wakeups.watch([requestKey], signal, POLL_MS)) {
-      const run = await findRunByRequest(database.manager, requestKey);
+      const run = await findRunByRequest(database, requestKey);
       if (!run || run.isOpen) continue;
-      const described = await describeRun(database.manager, run);
-      if (described.succeeded === 0) throwIf(await this.whyCardNeeded(run));
+      const described = await describeRun(database, run);
+      if (described.succeeded === 0) throwIf(await this.approvalRefusal(run));
       return described;
     }
     throw signal.reason;
   }
 
-  async whyCardNeeded(
+  async approvalRefusal(
     { id, organizationId }: StoredFleetRun,
-    manager = this.dependencies.platform.database.manager,
+    session: Session = this.dependencies.platform.database,
   ): Promise<NyxError | undefined> {
-    const parts = await findParts(manager, id);
+    const parts = await findParts(session, id);
     if (parts.some(({ state }) => state !== 'EXECUTION_STATE_REFUSED')) return undefined;
     for (const part of new Map(parts.map((each) => [each.resultKey, each])).values()) {
-      const execution = await findExecution(manager, { organizationId, id: part.id });
+      const execution = await findExecution(session, { organizationId, id: part.id });
       if (execution?.record.errorCode === 'approval.required') return refusalIn(execution);
     }
     return undefined;
@@ -129,31 +130,11 @@ export class FleetReads {
 
   /** Brings a locked run up to date with its executions. */
   async advance(transaction: Transaction, run: StoredFleetRun): Promise<StoredFleetRun> {
-    const parts = await findParts(transaction.manager, run.id);
+    const parts = await findParts(transaction, run.id);
     if (!parts.every(hasEnded)) return reviseRun(transaction, run, parts);
-    if (run.runMessage && (await this.whyCardNeeded(run, transaction.manager))) {
+    if (run.runMessage && (await this.approvalRefusal(run, transaction))) {
       transaction.send(ExecInternalServiceDefinition, 'runFromChannel', run.organizationId, run.runMessage);
     }
     return reviseRun(transaction, run, parts, { state: 'FLEET_RUN_STATE_FINISHED' });
-  }
-
-  private partFor(
-    asker: Asker,
-    run: StoredFleetRun,
-    machine: StoredMachine,
-    permit: ReadPermit,
-    timeoutSecs: number,
-  ): StoredExecution {
-    const { command, reason } = run.record;
-    const requestKey = digestOf(run.requestKey, machine.id);
-    const pending = newExecution(
-      asker,
-      { machineId: machine.id, machineName: machine.name, command, reason, timeoutSecs, fleetRunId: run.id },
-      { requestKey, requestHash: requestKey, audience: 'channel', dueTime: new Date() },
-    );
-    const refusal = whyOffline(machine);
-    return refusal
-      ? { ...pending, ...ended(pending, { refusal }).change }
-      : this.dependencies.gate.openRead(pending, machine, permit);
   }
 }

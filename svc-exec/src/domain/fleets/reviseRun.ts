@@ -9,10 +9,10 @@ import { describeRun } from './describeRun.ts';
 
 export function newRun(
   organizationId: string,
-  fields: Partial<FleetRun>,
+  fields: Partial<FleetRun> & { createTime: Date },
   storing: RequestIdentity & Pick<StoredFleetRun, 'plan' | 'runMessage'>,
 ): StoredFleetRun {
-  const record = FleetRun.create({ ...fields, id: newId(), state: 'FLEET_RUN_STATE_RUNNING', createTime: new Date() });
+  const record = FleetRun.create({ ...fields, id: newId(), state: 'FLEET_RUN_STATE_RUNNING' });
   return { ...storing, id: record.id, organizationId, taskId: record.taskId, record, progressKey: '', isOpen: true };
 }
 
@@ -27,23 +27,25 @@ export async function reviseRun(
   const started = parts.filter(({ state }) => state !== 'EXECUTION_STATE_PENDING');
   const progressKey = digestOf(
     record.state,
+    record.retryApprovalId,
+    record.skippedMachineNames,
     started.map(({ state }) => state),
   );
   if (progressKey === run.progressKey) return run;
 
   const isOpen = record.state === 'FLEET_RUN_STATE_RUNNING' || !parts.every(hasEnded);
   const change = { record, progressKey, isOpen, runMessage: isOpen ? run.runMessage : null };
-  await updateFleetRun(transaction.manager, run.id, change);
+  await updateFleetRun(transaction, run.id, change);
   const revised = { ...run, ...change };
   transaction.wake(run.requestKey);
   if (record.channelId) {
     // The channel keeps every revision, so only the last carries output.
-    const fleetRun = await describeRun(transaction.manager, revised, parts, { showsOutput: !isOpen });
+    const fleetRun = await describeRun(transaction, revised, parts, { showsOutput: !isOpen });
     transaction.send(ChatInternalServiceDefinition, 'postRecord', run.organizationId, { fleetRun });
   }
   if (run.isOpen && !isOpen) {
     const succeeded = parts.filter((part) => part.succeeded).length;
-    const details = { succeeded, failed: parts.length - succeeded, halt_reason: record.haltReason };
+    const details = { succeeded, failed: parts.length - succeeded, skipped: record.skippedMachineNames.length || undefined, halt_code: record.halt?.code, halt_reason: record.haltReason };
     auditRun(transaction, revised, 'agent.fleet_finished', details);
   }
   return revised;
@@ -61,6 +63,6 @@ export function auditRun(
     action,
     subjectId: id,
     channelId,
-    details: { fleet_run_id: id, command, selector, total, approval_id: approvalId, task_id: taskId, ...details },
+    details: { fleet_run_id: id, command, selector, total, approval_id: approvalId, task_id: taskId, retry_of_id: record.retryOfId, ...details },
   });
 }

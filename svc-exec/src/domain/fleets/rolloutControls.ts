@@ -1,29 +1,29 @@
-import { notFound, refused } from '@nythronix/kit/common/errors';
+import { hasCode, notFound, refused } from '@nythronix/kit/common/errors';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/principal';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
-import type { FleetRun, RetryRolloutRequest } from '@nythronix/proto/exec';
-import type { EntityManager } from 'typeorm';
+import type { CancelTaskRequest, FleetRun, RetryRolloutRequest } from '@nythronix/proto/exec';
+import type { Session } from '@nythronix/kit/service/store/session';
 import {
   findFleetRun,
   findOpenRuns,
+  findParts,
   findRunByRequest,
-  findSuccessesSince,
-  type FleetRunKey,
   lockFleetRun,
   type StoredFleetRun,
 } from '../../store/fleetRuns.ts';
 import { findMachines } from '../../store/machines.ts';
-import type { Askers } from '../askers.ts';
-import type { CardRequests } from '../cardRequests.ts';
+import { isStoppedBy } from '../dispatch/cancellations.ts';
+import type { RequestContexts } from '../requests/requestContext.ts';
+import type { CardRequests } from '../dispatch/cardRequests.ts';
 import { describeRun } from './describeRun.ts';
-import { auditRun } from './reviseRun.ts';
-import { rolloutKeyOf, type Rollouts } from './rollouts.ts';
+import { auditRun, reviseRun } from './reviseRun.ts';
+import { findDoneMachines, rolloutKeyOf, type Rollouts } from './rollouts.ts';
 
 interface Dependencies {
   platform: Platform;
-  askers: Askers;
+  contexts: RequestContexts;
   rollouts: Rollouts;
   cardRequests: CardRequests;
 }
@@ -38,22 +38,20 @@ export class RolloutControls {
     this.cards = dependencies.platform.mesh.client(ApprovalServiceDefinition);
   }
 
-  /** A halted rollout is sent once its last machine has ended, so the last update is the whole result. */
+  /** A halt is sent at once, but the stream goes on until the last machine has ended. */
   async *watch(reader: Principal, approvalId: string, signal: AbortSignal): AsyncGenerator<FleetRun> {
     const { database, wakeups } = this.dependencies.platform;
     const requestKey = rolloutKeyOf(reader.organizationId, approvalId);
     let revision = 0;
     for await (const _ of wakeups.watch([requestKey], signal)) {
-      const run = await findRunByRequest(database.manager, requestKey);
+      const run = await findRunByRequest(database, requestKey);
       if (!run) {
         await this.requireComing(reader, approvalId);
         continue;
       }
       if (!seesAll(reader) && run.record.requester?.id !== reader.id) throw rolloutNotFound();
-      if (!run.isOpen) return yield await describeRun(database.manager, run);
-      if (run.record.revision > revision && run.record.state === 'FLEET_RUN_STATE_RUNNING') {
-        yield await describeRun(database.manager, run);
-      }
+      if (!run.isOpen) return yield await describeRun(database, run);
+      if (run.record.revision > revision) yield await describeRun(database, run);
       revision = run.record.revision;
     }
   }
@@ -61,62 +59,79 @@ export class RolloutControls {
   async halt(caller: Principal, id: string): Promise<FleetRun> {
     const { platform, rollouts } = this.dependencies;
     return platform.database.transaction(async (transaction) => {
-      let run: StoredFleetRun = requireRollout(await lockFleetRun(transaction.manager, { ...caller, id }), caller);
+      let run: StoredFleetRun = requireRollout(await lockFleetRun(transaction, { ...caller, id }), caller);
       if (run.record.state === 'FLEET_RUN_STATE_RUNNING') {
         auditRun(transaction, run, 'agent.rollout_halted', {}, caller);
-        run = await rollouts.halt(transaction, run, `${caller.name} said to start no more.`);
+        run = await rollouts.halt(transaction, run, { code: 'rollout.halted', actor: actorOf(caller) });
       }
-      return describeRun(transaction.manager, run);
+      return describeRun(transaction, run);
     });
   }
 
-  async haltTask(organizationId: string, taskId: string): Promise<void> {
+  async stop(organizationId: string, request: CancelTaskRequest): Promise<void> {
     const { platform, rollouts } = this.dependencies;
-    if (!taskId) return;
-    for (const key of await findOpenRuns(platform.database.manager, { organizationId, taskId })) {
+    const { taskId, stoppedBy } = request;
+    for (const key of await findOpenRuns(platform.database, { organizationId, taskId })) {
       await platform.database.transaction(async (transaction) => {
-        const run = await lockFleetRun(transaction.manager, key);
-        if (run?.plan && run.record.state === 'FLEET_RUN_STATE_RUNNING')
-          await rollouts.halt(transaction, run, 'Its task was stopped.');
+        const run = await lockFleetRun(transaction, key);
+        if (run?.plan && run.record.state === 'FLEET_RUN_STATE_RUNNING' && isStoppedBy(request, run.record))
+          await rollouts.halt(transaction, run, { code: 'rollout.stopped', actor: stoppedBy });
       });
     }
   }
 
+  /** The first rollout's row is the lock for all its retries, so that at most one waits or runs. */
   async retry(caller: Principal, { requestId, fleetRunId }: RetryRolloutRequest): Promise<Approval> {
-    const { platform, askers, cardRequests } = this.dependencies;
-    const { manager } = platform.database;
+    const { platform, contexts, cardRequests } = this.dependencies;
+    const { database } = platform;
     const { organizationId } = caller;
-    const { plan, isOpen } = requireRollout(await findFleetRun(manager, { organizationId, id: fleetRunId }), caller);
+    const { plan, isOpen } = requireRollout(await findFleetRun(database, { organizationId, id: fleetRunId }), caller);
     if (isOpen)
-      throw refused(
-        'rollout.running',
-        'The rollout has machines that are running or waiting. Halt it, and let them end.',
-      );
-
-    const leftIds = await machinesLeft(manager, { organizationId, id: fleetRunId }, plan);
-    const machines = (await findMachines(manager, organizationId, leftIds))
-      .filter(({ revoked }) => !revoked)
-      .sort((a, b) => leftIds.indexOf(a.id) - leftIds.indexOf(b.id));
-    if (machines.length === 0) throw refused('rollout.nothing_left', 'The rollout left no machine to try again.');
-
-    const { command, guard, reason, timeoutSecs, selector, rollout, categories } = plan;
+      throw refused('rollout.running', 'The rollout has machines that are running or waiting. Halt it, and let them end.');
     // A two-person rule still excludes those who asked the first time.
     const askedBy = [...plan.askedBy.filter(({ id }) => id !== caller.id), actorOf(caller)];
-    const asker = { ...(await askers.ofCall(caller, '', plan.channelId)), askedBy };
-    return cardRequests.postForFleet(
-      asker,
-      requestId,
-      { command, guard, reason, timeoutSecs, selector, rollout, categories },
-      machines,
-    );
+    const context = { ...(await contexts.ofCall(caller, '', plan.channelId)), askedBy };
+
+    return database.transaction(async (transaction) => {
+      const first = (await lockFleetRun(transaction, { organizationId, id: plan.retryOfId || fleetRunId }))!;
+      let card = await this.openRetry(transaction, caller, first.record.retryApprovalId);
+      if (!card) {
+        const doneIds = await findDoneMachines(transaction, first, plan);
+        const leftIds = plan.targets.map(({ machineId }) => machineId).filter((id) => !doneIds.has(id));
+        const machines = (await findMachines(transaction, organizationId, leftIds))
+          .filter(({ revoked }) => !revoked)
+          .sort((a, b) => leftIds.indexOf(a.id) - leftIds.indexOf(b.id));
+        if (machines.length === 0) throw refused('rollout.nothing_left', 'The rollout left no machine to try again.');
+        const { command, guard, reason, timeoutSecs, selector, rollout, categories } = plan;
+        const asked = { command, guard, reason, timeoutSecs, selector, rollout, categories, retryOfId: first.id };
+        card = await cardRequests.postForFleet(transaction, context, requestId, asked, machines);
+      }
+      for (const id of new Set([first.id, fleetRunId])) {
+        const run = (await lockFleetRun(transaction, { organizationId, id }))!;
+        await reviseRun(transaction, run, await findParts(transaction, id), { retryApprovalId: card.id });
+      }
+      return card;
+    });
+  }
+
+  /** The card of a retry, or the edit that replaced it, if it still waits or runs. */
+  private async openRetry(session: Session, caller: Principal, approvalId: string): Promise<Approval | undefined> {
+    if (!approvalId) return undefined;
+    const run = await findRunByRequest(session, rolloutKeyOf(caller.organizationId, approvalId));
+    if (run && !run.isOpen) return undefined;
+    const { approval } = await this.cards.getApproval({ approvalId }, { principal: caller }).catch((error: unknown) => {
+      if (!hasCode(error, 'approval.not_found')) throw error;
+      throw refused('rollout.retry_waiting', 'Someone else has asked for a retry, which this key may not see. Ask an operator.');
+    });
+    if (approval?.supersededById) return this.openRetry(session, caller, approval.supersededById);
+    return run || isLive(approval) ? approval : undefined;
   }
 
   private async requireComing(reader: Principal, approvalId: string): Promise<void> {
     const { approval } = await this.cards.getApproval({ approvalId }, { principal: reader });
-    const isLive = approval?.state === 'APPROVAL_STATE_PENDING' || approval?.state === 'APPROVAL_STATE_APPROVED';
     if (!approval?.rollout)
       throw notFound('rollout.not_found', 'This approval is for one machine, so it has no rollout.');
-    if (!isLive)
+    if (!isLive(approval))
       throw notFound(
         'rollout.not_found',
         `The card was closed, so nothing rolled out. ${approval.withdrawalReason}`.trim(),
@@ -124,15 +139,8 @@ export class RolloutControls {
   }
 }
 
-/** The ids of the targets where neither the rollout nor a later one of the same command, such as a retry, succeeded. */
-async function machinesLeft(manager: EntityManager, key: FleetRunKey, plan: Approval): Promise<string[]> {
-  const left = new Set(plan.targets.map(({ machineId }) => machineId));
-  const successes = await findSuccessesSince(manager, key.id, [...left]);
-  for (const id of new Set(successes.map(({ fleetRunId }) => fleetRunId))) {
-    if ((await findFleetRun(manager, { ...key, id }))?.record.command !== plan.command) continue;
-    for (const { fleetRunId, machineId } of successes) if (fleetRunId === id) left.delete(machineId);
-  }
-  return [...left];
+function isLive(approval: Approval | undefined): boolean {
+  return approval?.state === 'APPROVAL_STATE_PENDING' || approval?.state === 'APPROVAL_STATE_APPROVED';
 }
 
 /** A key controls only its own. */

@@ -1,9 +1,10 @@
+import { addMs } from '@nythronix/kit/common/clock';
+import { Batcher } from '@nythronix/kit/service/batcher';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { NyxError, refused, unavailable } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { type Hello, MachineFacts } from '@nythronix/proto/exec';
-import pLimit from 'p-limit';
 import { lockMachines, type StoredMachine, updateMachine } from '../../store/machines.ts';
 import { conflictOf, machineRevoked } from '../machines/readiness.ts';
 import type { Replica } from './replica.ts';
@@ -12,8 +13,7 @@ const REMEMBERED_INSTANCES = 16;
 /** A refused agent dials again within a minute, so a clone that is silent for this long has gone. */
 const CONFLICT_MS = 90_000;
 /** Thousands may dial at once, and must leave database connections for commands and for the lease. */
-const COMMITS_AT_ONCE = 5;
-const ARRIVALS_PER_COMMIT = 50;
+const COMMITS = { maxSize: 50, concurrency: 5 };
 
 export interface Admission {
   machine: StoredMachine;
@@ -24,68 +24,39 @@ interface Arrival {
   agent: Principal;
   hello: Hello;
   signal: AbortSignal;
-  resolve: (admission: Admission) => void;
-  reject: (error: unknown) => void;
 }
 
 /** Gives machines' links to the agents that have dialled. Those that had to wait share a commit. */
 export class Admissions {
-  private readonly database: Database;
-  private readonly replica: Replica;
-  private readonly waiting: Arrival[] = [];
-  private readonly inTurn = pLimit(COMMITS_AT_ONCE);
+  private readonly commits: Batcher<Arrival, Admission | NyxError>;
 
   constructor(database: Database, replica: Replica) {
-    this.database = database;
-    this.replica = replica;
+    this.commits = new Batcher(
+      (arrivals) => database.transaction((transaction) => admitAll(transaction, arrivals, replica.id)),
+      COMMITS,
+    );
   }
 
-  admit(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Admission> {
-    return new Promise((resolve, reject) => {
-      this.waiting.push({ agent, hello, signal, resolve, reject });
-      void this.inTurn(() => this.admitWaiting());
-    });
-  }
-
-  private async admitWaiting(): Promise<void> {
-    const arrivals = this.waiting.splice(0, ARRIVALS_PER_COMMIT).filter(({ signal, reject }) => {
-      if (signal.aborted) reject(signal.reason);
-      return !signal.aborted;
-    });
-    if (arrivals.length === 0) return;
-    try {
-      const results = await this.database.transaction((transaction) =>
-        admitAll(transaction, arrivals, this.replica.id),
-      );
-      for (const [{ resolve, reject }, result] of results) {
-        if (result instanceof NyxError) reject(result);
-        else resolve(result);
-      }
-    } catch (error) {
-      for (const { reject } of arrivals) reject(error);
-    }
+  async admit(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Admission> {
+    const result = await this.commits.add({ agent, hello, signal });
+    if (result instanceof NyxError) throw result;
+    return result;
   }
 }
 
-async function admitAll(
-  transaction: Transaction,
-  arrivals: Arrival[],
-  replicaId: string,
-): Promise<Map<Arrival, Admission | NyxError>> {
-  const locked = await lockMachines(
-    transaction.manager,
-    arrivals.map(({ agent }) => agent.id),
-  );
-  const results = new Map<Arrival, Admission | NyxError>();
-  for (const arrival of arrivals) {
-    const { agent, hello } = arrival;
+async function admitAll(transaction: Transaction, arrivals: Arrival[], replicaId: string): Promise<(Admission | NyxError)[]> {
+  const locked = await lockMachines(transaction, arrivals.map(({ agent }) => agent.id));
+  const results: (Admission | NyxError)[] = [];
+  for (const { agent, hello, signal } of arrivals) {
     const machine = locked.find(({ id, organizationId }) => id === agent.id && organizationId === agent.organizationId);
-    const result = machine
-      ? await admitOne(transaction, machine, hello, replicaId)
-      : unavailable('service.unavailable', 'This machine is not registered yet. Try again.');
-    // A clone may be further down the same list.
-    if (machine && !(result instanceof NyxError)) Object.assign(machine, result.machine);
-    results.set(arrival, result);
+    if (signal.aborted) results.push(unavailable('service.unavailable', 'The agent has hung up.'));
+    else if (!machine) results.push(unavailable('service.unavailable', 'This machine is not registered yet. Try again.'));
+    else {
+      const result = await admitOne(transaction, machine, hello, replicaId);
+      // A clone may be further down the same list.
+      if (!(result instanceof NyxError)) Object.assign(machine, result.machine);
+      results.push(result);
+    }
   }
   return results;
 }
@@ -102,23 +73,24 @@ async function admitOne(
 ): Promise<Admission | NyxError> {
   if (before.revoked) return machineRevoked(before.name);
   const { instanceId, facts = MachineFacts.create() } = hello;
+  const now = transaction.clock.now();
   const wasOnline = before.replicaId !== '';
   const position = before.instanceIds.indexOf(instanceId);
-  if (wasOnline && position !== 0 && conflictOf(before)) {
-    await updateMachine(transaction.manager, before.id, { conflictUntil: new Date(Date.now() + CONFLICT_MS) });
+  if (wasOnline && position !== 0 && conflictOf(before, now)) {
+    await updateMachine(transaction, { ...before, conflictUntil: addMs(now, CONFLICT_MS) });
     return refused('machine.cloned', before.conflict);
   }
-  const change = {
+  const machine = {
+    ...before,
     facts,
-    canGuard: hello.capabilities.includes('guard'),
     replicaId,
     linkNumber: before.linkNumber + 1,
     instanceIds: [...new Set([instanceId, ...before.instanceIds])].slice(0, REMEMBERED_INSTANCES),
-    lastSeenTime: new Date(),
+    lastSeenTime: now,
     ...(wasOnline && position > 0 && reportClone(transaction, before, facts)),
   };
-  await updateMachine(transaction.manager, before.id, change);
-  return { machine: { ...before, ...change }, wasOnline };
+  await updateMachine(transaction, machine);
+  return { machine, wasOnline };
 }
 
 function reportClone(
@@ -134,6 +106,6 @@ function reportClone(
   );
   return {
     conflict: `Two agents, on the hosts ${hosts}, use the credential of ${name}. Enrol the copy with a token of its own.`,
-    conflictUntil: new Date(Date.now() + CONFLICT_MS),
+    conflictUntil: addMs(transaction.clock.now(), CONFLICT_MS),
   };
 }

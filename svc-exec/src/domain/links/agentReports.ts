@@ -2,14 +2,14 @@
 import { invalid, refused } from '@nythronix/kit/common/errors';
 import { type Hello, MachineFacts, type Result } from '@nythronix/proto/exec';
 import { MAX_STREAM_BYTES } from '../../store/outputs.ts';
-import type { End } from '../executions/endings.ts';
+import type { End } from '../executions/transition.ts';
 
 const MAX_FACT_LENGTH = 256;
 const MAX_TEXT_LENGTH = 4096;
 const MAX_ID_LENGTH = 64;
 const MAX_LIST_LENGTH = 64;
 const MAX_KNOWN_IDS = 4096;
-const MAX_GUARD_STEPS = 3;
+const MAX_GUARD_STEPS = 8;
 
 export function helloOf(given: Hello | undefined): Hello {
   if (!given?.instanceId || given.instanceId.length > MAX_ID_LENGTH) {
@@ -50,11 +50,12 @@ export function endOf({ outcome, refusal, lost = 'The agent lost the result.' }:
       categories: shortList(refusal.categories),
     };
   }
-  if (!outcome) return { lost: lost.slice(0, MAX_TEXT_LENGTH) };
+  if (!outcome) return { cause: 'agent.restarted', lost: lost.slice(0, MAX_TEXT_LENGTH) };
   const { stdout, stderr, guardSteps } = outcome;
   return {
     outcome: {
       ...outcome,
+      cause: /^(agent|edit|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
       stdout: stdout.subarray(0, MAX_STREAM_BYTES),
       stderr: stderr.subarray(0, MAX_STREAM_BYTES),
       truncated: outcome.truncated || Math.max(stdout.length, stderr.length) > MAX_STREAM_BYTES,

@@ -1,13 +1,11 @@
-import { refused } from '@nythronix/kit/common/errors';
 import type { Logger } from '@nythronix/kit/client/log';
+import { Batcher } from '@nythronix/kit/service/batcher';
 import type { Platform } from '@nythronix/kit/service/platform';
-import { claimExecution, findExecutions, type StoredExecution } from '../../store/executions.ts';
+import { findExecutions, type StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
 import { findOnReplica } from '../../store/openExecutions.ts';
-import type { End, Endings } from '../executions/endings.ts';
 import type { Progress } from '../executions/progress.ts';
-import { awayLimitMs, type Patience, resultDueTime } from '../patience.ts';
-import { singleFlight } from '../singleFlight.ts';
+import type { ExecutionWriter } from '../executions/writer.ts';
 import type { Link } from './link.ts';
 import type { Links } from './links.ts';
 import { LiveRelay } from './liveRelay.ts';
@@ -19,16 +17,9 @@ interface Dependencies {
   platform: Platform;
   replica: Replica;
   links: Links;
-  endings: Endings;
+  writer: ExecutionWriter;
   progress: Progress;
-  patience: Patience;
   log: Logger;
-}
-
-export function neverStarted(machineName: string): End {
-  return {
-    refusal: refused('machine.offline', `${machineName} went offline before the command reached it. Nothing ran.`),
-  };
 }
 
 /**
@@ -38,6 +29,7 @@ export function neverStarted(machineName: string): End {
 export class Deliveries {
   private readonly dependencies: Dependencies;
   private readonly linksWithWork = new Set<Link>();
+  private readonly rounds = new Batcher(() => this.deliverDue());
 
   constructor(dependencies: Dependencies) {
     this.dependencies = dependencies;
@@ -77,13 +69,18 @@ export class Deliveries {
     this.catchUp().catch((err: unknown) => this.dependencies.log.debug({ err }, 'deliveries will be made later'));
   }
 
-  readonly catchUp = singleFlight(async () => {
+  /** Calls made during a round share the next. */
+  catchUp(): Promise<void> {
+    return this.rounds.add();
+  }
+
+  private async deliverDue(): Promise<void> {
     const { platform, replica, links } = this.dependencies;
-    const { manager } = platform.database;
+    const { database } = platform;
     const remembered = [...this.linksWithWork].flatMap((link) =>
       [...link.delivered.keys()].map((id) => ({ link, id })),
     );
-    const due = (await findOnReplica(manager, replica.id)).flatMap(({ machineId, linkNumber, ...work }) => {
+    const due = (await findOnReplica(database, replica.id)).flatMap(({ machineId, linkNumber, ...work }) => {
       const link = links.of(machineId);
       return link?.number === linkNumber ? [{ ...work, link }] : [];
     });
@@ -91,7 +88,7 @@ export class Deliveries {
     for (const { link, id } of remembered) if (dueLinks.get(id) !== link) this.release(link, id);
 
     const newIds = due.filter(({ id, link }) => !link.delivered.has(id)).map(({ id }) => id);
-    const unsent = await findExecutions(manager, newIds);
+    const unsent = await findExecutions(database, newIds);
     await Promise.all(unsent.map((execution) => this.offer(dueLinks.get(execution.id)!, execution)));
 
     for (const { id, link, cancelRequested } of due) {
@@ -100,47 +97,29 @@ export class Deliveries {
       delivered.isCancelSent = true;
       link.send({ cancelExecutionId: id });
     }
-  });
-
-  /** A Start goes to one start of the agent only, which never runs an id twice. So sending it again is safe. */
-  private async offer(link: Link, execution: StoredExecution): Promise<void> {
-    const { platform, patience } = this.dependencies;
-    const { id, start, instanceId, record } = execution;
-    if (link.knownIds.includes(id) || !start) return this.remember(link, execution);
-
-    if (instanceId === '') {
-      if (execution.dueTime < new Date()) return this.giveUp(execution, neverStarted(record.machineName));
-      const claim = { instanceId: link.instanceId, dueTime: resultDueTime(start, patience) };
-      if (await claimExecution(platform.database.manager, id, claim)) this.start(link, execution);
-    } else if (instanceId !== link.instanceId) {
-      await this.giveUp(execution, {
-        lost: `The agent on ${record.machineName} restarted, and has no record of the command.`,
-      });
-    } else if (execution.cancelRequested) {
-      this.remember(link, execution);
-    } else if (!link.delivered.has(id)) {
-      const claimedAtMs = execution.dueTime.getTime() - start.timeoutSecs * 1000 - awayLimitMs(start, patience);
-      if (Date.now() - claimedAtMs < patience.reconnectMs) this.start(link, execution);
-      else await this.giveUp(execution, neverStarted(record.machineName));
-    }
   }
 
-  private async giveUp(execution: StoredExecution, end: End): Promise<void> {
-    await this.dependencies.endings.end(execution, ({ record, instanceId }) =>
-      record.state === 'EXECUTION_STATE_RUNNING' && instanceId === execution.instanceId ? end : undefined,
-    );
+  private async offer(link: Link, unsent: StoredExecution): Promise<void> {
+    const { organizationId, id } = unsent;
+    if (link.knownIds.includes(id) || !unsent.start) return this.remember(link, unsent);
+    if (link.delivered.has(id)) return;
+    const { instanceId } = link;
+    const { execution } = (await this.dependencies.writer.apply({ organizationId, id }, { type: 'offer', instanceId }))!;
+    if (!execution.start) return;
+    if (execution.cancelRequested) this.remember(link, execution);
+    else this.start(link, execution);
   }
 
   private start(link: Link, execution: StoredExecution): void {
     if (!execution.start || link.delivered.has(execution.id)) return;
-    this.remember(link, execution, true);
+    this.remember(link, execution);
     link.send({ start: execution.start });
   }
 
-  private remember(link: Link, execution: StoredExecution, isStartedHere = false): void {
+  private remember(link: Link, execution: StoredExecution): void {
     if (link.delivered.has(execution.id)) return;
     const relay = execution.start?.liveOutput ? new LiveRelay(execution, this.dependencies.progress) : undefined;
-    link.delivered.set(execution.id, { started: isStartedHere ? execution : undefined, isCancelSent: false, relay });
+    link.delivered.set(execution.id, { execution, isCancelSent: false, relay });
     this.linksWithWork.add(link);
   }
 }

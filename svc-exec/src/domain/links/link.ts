@@ -1,16 +1,18 @@
 import { exhausted, type NyxError } from '@nythronix/kit/common/errors';
-import type { ConnectResponse, Hello } from '@nythronix/proto/exec';
+import type { ConnectResponse, Hello, Result } from '@nythronix/proto/exec';
 import type { StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
 import type { LiveRelay } from './liveRelay.ts';
 
 const MAX_UNSENT_MESSAGES = 2048;
-const MAX_HELD_ACKNOWLEDGEMENTS = 32;
+const ACKNOWLEDGE_AFTER_MS = 500;
+const MAX_HELD_RESULTS = 32;
+const MAX_HELD_BYTES = 16 * 1024;
 
 /** What a link remembers of an execution that its agent has been told of. */
 export interface Delivered {
-  /** Set if this very link carried its Start. */
-  started?: StoredExecution;
+  /** As it was when the agent was told. */
+  execution: StoredExecution;
   isCancelSent: boolean;
   relay?: LiveRelay;
 }
@@ -24,14 +26,15 @@ export class Link {
   /** The executions that the agent had when it dialled. */
   readonly knownIds: readonly string[];
   readonly delivered = new Map<string, Delivered>();
-  heardAtMs = Date.now();
-  heartbeatAtMs = Date.now();
+  heardAtMs: number;
+  heartbeatAtMs: number;
   private readonly unsent: ConnectResponse[] = [];
-  private readonly heldAcknowledgements: string[] = [];
+  private held?: { ids: string[]; bytes: number; timer: NodeJS.Timeout };
   private closure?: Error;
   private wake?: () => void;
 
-  constructor(machine: StoredMachine, hello: Hello) {
+  constructor(machine: StoredMachine, hello: Hello, now: Date) {
+    this.heardAtMs = this.heartbeatAtMs = now.getTime();
     this.organizationId = machine.organizationId;
     this.machineId = machine.id;
     this.number = machine.linkNumber;
@@ -50,19 +53,19 @@ export class Link {
     this.wake?.();
   }
 
-  /** With the next heartbeat, or with enough others, so that it does not hold up the rest of a fleet's results. */
-  acknowledgeLater(executionId: string): void {
-    if (this.heldAcknowledgements.push(executionId) >= MAX_HELD_ACKNOWLEDGEMENTS) this.sendAcknowledgements();
-  }
-
-  sendHeartbeat(): void {
-    this.heartbeatAtMs = Date.now();
-    this.sendAcknowledgements();
-    this.send({ heartbeat: {} });
-  }
-
-  private sendAcknowledgements(): void {
-    for (const id of this.heldAcknowledgements.splice(0)) this.send({ acknowledgedExecutionId: id });
+  /**
+   * Tells the agent that a result is stored. This is held back for a moment, so that it does not compete with the
+   * results that callers wait for, unless the agent is keeping much in memory meanwhile.
+   */
+  acknowledge({ executionId, outcome }: Result): void {
+    const send = (): void => {
+      clearTimeout(this.held?.timer);
+      for (const id of this.held?.ids ?? []) this.send({ acknowledgedExecutionId: id });
+      this.held = undefined;
+    };
+    const held = (this.held ??= { ids: [], bytes: 0, timer: setTimeout(send, ACKNOWLEDGE_AFTER_MS) });
+    held.bytes += outcome ? outcome.stdout.length + outcome.stderr.length : 0;
+    if (held.ids.push(executionId) >= MAX_HELD_RESULTS || held.bytes > MAX_HELD_BYTES) send();
   }
 
   close(reason: NyxError | Error): void {

@@ -1,12 +1,12 @@
 import { unavailable } from '@nythronix/kit/common/errors';
 import { Gauge } from '@nythronix/kit/client/metrics';
 import type { Logger } from '@nythronix/kit/client/log';
+import { Batcher } from '@nythronix/kit/service/batcher';
 import type { Platform } from '@nythronix/kit/service/platform';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Hello } from '@nythronix/proto/exec';
 import { findLinksOfReplica, markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';
-import { singleFlight } from '../singleFlight.ts';
 import { Admissions } from './admissions.ts';
 import { Link } from './link.ts';
 import type { Replica } from './replica.ts';
@@ -27,8 +27,9 @@ export class Links {
   private readonly log: Logger;
   private readonly byMachine = new Map<string, Link>();
   private readonly admissions: Admissions;
-  /** Links that have ended, until the database knows. */
-  private readonly departed: Link[] = [];
+  /** When a gateway stops, thousands leave at once. */
+  private readonly departures = new Batcher((links: Link[]) => this.storeDepartures(links), { maxSize: DEPARTURES_AT_ONCE });
+  private readonly unstoredDepartures: Link[] = [];
 
   constructor(platform: Platform, replica: Replica, log: Logger) {
     this.platform = platform;
@@ -45,7 +46,7 @@ export class Links {
 
   async open(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Link> {
     const { machine, wasOnline } = await this.admissions.admit(agent, hello, signal);
-    const link = new Link(machine, hello);
+    const link = new Link(machine, hello, this.platform.clock.now());
     link.send({ welcome: { machineName: machine.name } });
     if (wasOnline) this.dropOlder(machine);
     else this.closeOlder(machine);
@@ -65,7 +66,7 @@ export class Links {
   async closeReplaced(): Promise<void> {
     const links = [...this.byMachine.values()];
     if (links.length === 0) return;
-    const stored = await findLinksOfReplica(this.platform.database.manager, this.replica.id);
+    const stored = await findLinksOfReplica(this.platform.database, this.replica.id);
     const numbers = new Map(stored.map(({ id, linkNumber }) => [id, linkNumber]));
     for (const link of links) if (numbers.get(link.machineId) !== link.number) link.close(replaced());
   }
@@ -75,8 +76,11 @@ export class Links {
     link.close(replaced());
     if (this.byMachine.get(link.machineId) === link) this.byMachine.delete(link.machineId);
     linkCount.set(this.byMachine.size);
-    this.departed.push(link);
-    this.storeDepartures().catch((err: unknown) => this.log.debug({ err }, 'a departure will be stored later'));
+    this.depart(link);
+  }
+
+  retryDepartures(): void {
+    for (const link of this.unstoredDepartures.splice(0)) this.depart(link);
   }
 
   closeAll(): void {
@@ -85,29 +89,33 @@ export class Links {
 
   /** One pass serves every link, in place of two timers for each. */
   keepAlive(): void {
-    const now = Date.now();
+    const now = this.platform.clock.now().getTime();
     for (const link of this.byMachine.values()) {
       if (now - link.heardAtMs > SILENCE_MS) {
         link.close(unavailable('service.timeout', `The agent was silent for ${SILENCE_MS / 1000} s.`));
         // A stream that is stalled in a write would not notice.
         this.forget(link);
       } else if (now - link.heartbeatAtMs >= HEARTBEAT_MS) {
-        link.sendHeartbeat();
+        link.heartbeatAtMs = now;
+ link.send({ heartbeat: {} });
       }
     }
   }
 
-  /** When a gateway stops, thousands leave at once. */
-  readonly storeDepartures = singleFlight(async () => {
-    while (this.departed.length > 0) {
-      const links = this.departed.slice(0, DEPARTURES_AT_ONCE);
-      const lastHeardMs = Math.max(...links.map(({ heardAtMs }) => heardAtMs));
-      const wasSilent = Date.now() - lastHeardMs > SILENCE_MS;
-      const keys = links.map(({ machineId, number }) => ({ id: machineId, linkNumber: number }));
-      await markOffline(this.platform.database.manager, keys, wasSilent ? new Date(lastHeardMs) : new Date());
-      this.departed.splice(0, links.length);
-    }
-  });
+  private depart(link: Link): void {
+    this.departures.add(link).catch((err: unknown) => {
+      this.log.debug({ err }, 'a departure will be stored later');
+      this.unstoredDepartures.push(link);
+    });
+  }
+
+  private storeDepartures(links: Link[]): Promise<void> {
+    const now = this.platform.clock.now();
+    const lastHeardMs = Math.max(...links.map(({ heardAtMs }) => heardAtMs));
+    const wasSilent = now.getTime() - lastHeardMs > SILENCE_MS;
+    const keys = links.map(({ machineId, number }) => ({ id: machineId, linkNumber: number }));
+    return markOffline(this.platform.database, keys, wasSilent ? new Date(lastHeardMs) : now);
+  }
 
   private closeOlder({ id, linkNumber, name, revoked }: LinkHolder): void {
     const link = this.byMachine.get(id);

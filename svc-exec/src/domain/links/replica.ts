@@ -16,22 +16,22 @@ export class Replica {
     this.database = database;
   }
 
-  /** For how long it has run and reached the database. Before that, others' silence may be its own fault. */
+  /** How long it has reached the database without a break. Just after a break, it cannot tell who else is away. */
   get steadyForMs(): number {
     const now = performance.now();
     return now - this.renewedAtMs > LEASE_MS / 2 ? 0 : now - this.steadySinceMs;
   }
 
   join(): Promise<void> {
-    return insertReplica(this.database.manager, this.id);
+    return insertReplica(this.database, this.id);
   }
 
   /** Also removes replicas that have died. If this one was taken for dead, its links no longer count. */
   async renew(onTakenForDead: () => void): Promise<void> {
-    const { manager } = this.database;
-    if (!(await renewReplica(manager, this.id))) {
+    const { database } = this;
+    if (!(await renewReplica(database, this.id))) {
       const [formerId, id] = [this.id, newId()];
-      await insertReplica(manager, id);
+      await insertReplica(database, id);
       this.id = id;
       onTakenForDead();
       await this.remove(formerId);
@@ -39,7 +39,7 @@ export class Replica {
     if (this.steadyForMs === 0) this.steadySinceMs = performance.now();
     this.renewedAtMs = performance.now();
     if (this.steadyForMs < LEASE_MS / 2) return;
-    for (const id of await findSilentReplicas(manager, LEASE_MS)) await this.remove(id);
+    for (const id of await findSilentReplicas(database, LEASE_MS)) await this.remove(id);
   }
 
   leave(): Promise<void> {
@@ -47,6 +47,6 @@ export class Replica {
   }
 
   private remove(id: string): Promise<void> {
-    return this.database.transaction(({ manager }) => removeReplica(manager, id));
+    return this.database.transaction((session) => removeReplica(session, id));
   }
 }

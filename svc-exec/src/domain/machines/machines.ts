@@ -37,25 +37,24 @@ export class Machines {
     const query = { organizationId, selectors: [parseSelector(request.selector), reach] };
     const page = await readPage<StoredMachine>(request, {
       read: (afterKey, limit) =>
-        listMachines(this.database.manager, { ...query, includeRevoked: request.includeRevoked, afterKey, limit }),
+        listMachines(this.database, { ...query, includeRevoked: request.includeRevoked, afterKey, limit }),
       cursorOf: (machine) => machine.nameKey,
       bytesOf: (machine) => Buffer.byteLength(JSON.stringify(machine)),
     });
-    return { ...page, items: page.items.map(describeMachine) };
+    return { ...page, items: page.items.map((machine) => describeMachine(machine, this.database.clock.now())) };
   }
 
   register(organizationId: string, request: RegisterMachineRequest): Promise<Machine> {
     const { machineId: id } = request;
     const wanted = plainName(request.name);
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const known = await lockMachine(manager, { organizationId, id });
-      if (known) return describeMachine(known);
+      const known = await lockMachine(transaction, { organizationId, id });
+      if (known) return describeMachine(known, transaction.clock.now());
 
-      const taken = new Set(await findNameKeys(manager, organizationId, nameKeyOf(wanted)));
+      const taken = new Set(await findNameKeys(transaction, organizationId, nameKeyOf(wanted)));
       let machine = newMachine(organizationId, request, wanted);
       // Machines made from one image enrol under one name at once, and each suffix has one winner.
-      for (let suffix = 2; taken.has(machine.nameKey) || !(await insertMachine(manager, machine)); suffix++) {
+      for (let suffix = 2; taken.has(machine.nameKey) || !(await insertMachine(transaction, machine)); suffix++) {
         machine = newMachine(organizationId, request, `${wanted}-${suffix}`);
       }
       const { name } = machine;
@@ -69,7 +68,7 @@ export class Machines {
           details: { name, labels: formatLabels(machine.labels) },
         },
       );
-      return describeMachine(machine);
+      return describeMachine(machine, transaction.clock.now());
     });
   }
 
@@ -78,15 +77,14 @@ export class Machines {
     const name = request.name.trim();
     const change = { name, nameKey: nameKeyOf(name), labels: normalizeLabels(request.labels) };
     return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      const before = await lockMachine(manager, { organizationId, id: request.machineId });
+      const before = await lockMachine(transaction, { organizationId, id: request.machineId });
       if (!before) throw notFound('machine.not_found', 'There is no such machine.');
       if (before.revoked) throw machineRevoked(before.name);
       const isRenamed = change.nameKey !== before.nameKey;
-      if (isRenamed && (await findNameKeys(manager, organizationId, change.nameKey)).includes(change.nameKey)) {
+      if (isRenamed && (await findNameKeys(transaction, organizationId, change.nameKey)).includes(change.nameKey)) {
         throw alreadyExists('machine.name_taken', `Another machine is named ${name}. Choose another name.`);
       }
-      await updateMachine(manager, before.id, change);
+      await updateMachine(transaction, { ...before, ...change });
       transaction.audit(organizationId, editor, {
         action: 'agent.updated',
         subjectId: before.id,
@@ -98,14 +96,14 @@ export class Machines {
           previous_labels: formatLabels(before.labels),
         },
       });
-      return describeMachine({ ...before, ...change });
+      return describeMachine({ ...before, ...change }, transaction.clock.now());
     });
   }
 
   /** Frees its name. Returns the machine as it now is, if there is one. */
   retire(key: MachineKey, actor: Actor): Promise<StoredMachine | null> {
     return this.database.transaction(async (transaction) => {
-      const machine = await lockMachine(transaction.manager, key);
+      const machine = await lockMachine(transaction, key);
       if (!machine || machine.revoked) return machine;
       const { id, name } = machine;
       const change = {
@@ -113,9 +111,9 @@ export class Machines {
         nameKey: `${machine.nameKey} ${id}`,
         replicaId: '',
         linkNumber: machine.linkNumber + 1,
-        lastSeenTime: machine.replicaId ? new Date() : machine.lastSeenTime,
+        lastSeenTime: machine.replicaId ? transaction.clock.now() : machine.lastSeenTime,
       };
-      await updateMachine(transaction.manager, id, change);
+      await updateMachine(transaction, { ...machine, ...change });
       transaction.audit(key.organizationId, actor, {
         action: 'agent.revoked',
         subjectId: id,
@@ -148,7 +146,6 @@ function newMachine(
     nameKey: nameKeyOf(name),
     labels: normalizeLabels(labels),
     facts: MachineFacts.create(),
-    canGuard: false,
     revoked: false,
     replicaId: '',
     linkNumber: 0,
@@ -159,9 +156,9 @@ function newMachine(
   };
 }
 
-function describeMachine(machine: StoredMachine): Machine {
+function describeMachine(machine: StoredMachine, now: Date): Machine {
   const { id, name, labels, facts, revoked } = machine;
   const online = machine.replicaId !== '';
-  const lastSeenTime = online ? new Date() : (machine.lastSeenTime ?? undefined);
-  return { id, name, online, labels, facts, lastSeenTime, revoked, conflict: conflictOf(machine) };
+  const lastSeenTime = online ? now : (machine.lastSeenTime ?? undefined);
+  return { id, name, online, labels, facts, lastSeenTime, revoked, conflict: conflictOf(machine, now) };
 }

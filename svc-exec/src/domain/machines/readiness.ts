@@ -1,14 +1,13 @@
 import { notFound, type NyxError, refused } from '@nythronix/kit/common/errors';
 import { type Labels, matchesSelector } from '@nythronix/kit/common/labels';
-import type { Guard } from '@nythronix/proto/approval';
 import type { StoredMachine } from '../../store/machines.ts';
 
-export function conflictOf({ conflict, conflictUntil }: StoredMachine): string {
-  return conflictUntil && conflictUntil > new Date() ? conflict : '';
+export function conflictOf({ conflict, conflictUntil }: StoredMachine, now: Date): string {
+  return conflictUntil && conflictUntil > now ? conflict : '';
 }
 
 /** A machine beyond a worker's reach looks like one that does not exist. */
-export function whyOutOfReach(
+export function reachRefusal(
   machine: StoredMachine | undefined,
   reference: string,
   reach: Labels,
@@ -26,19 +25,16 @@ export function machineRevoked(name: string): NyxError {
   return refused('machine.revoked', `${name} was revoked. Enrol it again with a new token.`);
 }
 
-export function whyOffline({ name, replicaId, lastSeenTime }: StoredMachine): NyxError | undefined {
+export function offlineRefusal({ name, replicaId, lastSeenTime }: StoredMachine): NyxError | undefined {
   if (replicaId) return undefined;
   const seen = lastSeenTime ? `last seen ${lastSeenTime.toISOString().slice(0, 19)}Z` : 'it has never connected';
   return refused('machine.offline', `${name} is offline (${seen}), so nothing ran. Check its agent.`);
 }
 
-export function whyNoChanges(machine: StoredMachine, guard?: Guard): NyxError | undefined {
-  const { name, facts, canGuard, lastSeenTime } = machine;
+export function changeRefusal(machine: StoredMachine, now: Date): NyxError | undefined {
+  const { name, facts } = machine;
   if (facts.readsOnly) return refused('machine.reads_only', `The owner of ${name} allows only reads there.`);
-  if (conflictOf(machine)) return refused('machine.cloned', `${name} takes no changes for now. ${machine.conflict}`);
-  if (guard && lastSeenTime && !canGuard) {
-    return refused('machine.cannot_guard', `The agent on ${name} cannot run a check or a rollback. Upgrade it.`);
-  }
+  if (conflictOf(machine, now)) return refused('machine.cloned', `${name} takes no changes for now. ${machine.conflict}`);
   return undefined;
 }
 

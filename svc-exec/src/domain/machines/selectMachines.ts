@@ -1,13 +1,13 @@
 import { invalid, notFound } from '@nythronix/kit/common/errors';
 import { parseSelector } from '@nythronix/kit/common/labels';
-import type { EntityManager } from 'typeorm';
+import type { Session } from '@nythronix/kit/service/store/session';
 import { listMachines, type StoredMachine } from '../../store/machines.ts';
-import type { Asker } from '../askers.ts';
+import type { RequestContext } from '../requests/requestContext.ts';
 
 export const MAX_FLEET_SIZE = 1000;
 
-/** The machines within the asker's reach that a selector matches now, by name. */
-export async function selectMachines(manager: EntityManager, asker: Asker, selector: string): Promise<StoredMachine[]> {
+/** The machines within the requester's reach that a selector matches now, by name. */
+export async function selectMachines(session: Session, context: RequestContext, selector: string): Promise<StoredMachine[]> {
   const wanted = parseSelector(selector);
   // A slip such as a lone comma must not aim at everything.
   if (Object.keys(wanted).length === 0 && selector.trim() !== '*') {
@@ -16,8 +16,8 @@ export async function selectMachines(manager: EntityManager, asker: Asker, selec
       'The selector names no label. Write, for example, role=web, or * for every machine.',
     );
   }
-  const { organizationId, reach } = asker;
-  const machines = await listMachines(manager, {
+  const { organizationId, reach } = context;
+  const machines = await listMachines(session, {
     organizationId,
     selectors: [wanted, reach],
     limit: MAX_FLEET_SIZE + 1,

@@ -6,7 +6,7 @@ import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 
 /** Who wants something run, from where, and which machines they may reach. */
-export interface Asker {
+export interface RequestContext {
   organizationId: string;
   requester: Actor;
   /** A worker's epoch. Zero for work that outlives its restart. */
@@ -17,42 +17,42 @@ export interface Asker {
   reach: Labels;
 }
 
-export function askerFor(organizationId: string, requester: Actor, channelId = '', taskId = ''): Asker {
+export function contextFor(organizationId: string, requester: Actor, channelId = '', taskId = ''): RequestContext {
   return { organizationId, requester, epoch: 0, channelId, taskId, askedBy: [requester], reach: {} };
 }
 
 /** A worker's channel and reach come from svc-chat, never from its own words. */
-export class Askers {
+export class RequestContexts {
   private readonly chat: MeshClient<typeof ChatInternalServiceDefinition>;
 
   constructor(mesh: Mesh) {
     this.chat = mesh.client(ChatInternalServiceDefinition);
   }
 
-  async ofCall(caller: Principal, taskId: string, channel = ''): Promise<Asker> {
+  async ofCall(caller: Principal, taskId: string, channel = ''): Promise<RequestContext> {
     const { organizationId, epoch = 0 } = caller;
     if (caller.kind === 'ACTOR_KIND_WORKER') {
       if (!taskId) throw invalid('request.invalid', 'task_id is required: a worker acts within a task.');
-      return this.confirm({ ...askerFor(organizationId, actorOf(caller), '', taskId), epoch });
+      return this.confirm({ ...contextFor(organizationId, actorOf(caller), '', taskId), epoch });
     }
     const channelId = channel && (await this.chat.confirmChannel({ channel }, { organizationId })).channelId;
-    return askerFor(organizationId, actorOf(caller), channelId);
+    return contextFor(organizationId, actorOf(caller), channelId);
   }
 
   async reachOf(caller: Principal): Promise<Labels> {
-    const asker = askerFor(caller.organizationId, actorOf(caller));
-    return (await this.confirm({ ...asker, epoch: caller.epoch ?? 0 })).reach;
+    const context = contextFor(caller.organizationId, actorOf(caller));
+    return (await this.confirm({ ...context, epoch: caller.epoch ?? 0 })).reach;
   }
 
   /** Fails with task.not_live unless a worker may act at this moment. */
-  async confirm(asker: Asker): Promise<Asker> {
-    const { organizationId, requester, epoch, taskId } = asker;
-    if (requester.kind !== 'ACTOR_KIND_WORKER') return asker;
+  async confirm(context: RequestContext): Promise<RequestContext> {
+    const { organizationId, requester, epoch, taskId } = context;
+    if (requester.kind !== 'ACTOR_KIND_WORKER') return context;
     const { worker, task } = await this.chat.confirmWorker(
       { workerId: requester.id, epoch, taskId },
       { organizationId },
     );
     const reach = parseSelector(worker?.settings?.machineSelector ?? '');
-    return { ...asker, channelId: task?.channelId ?? '', askedBy: task?.askedBy ?? [], reach };
+    return { ...context, channelId: task?.channelId ?? '', askedBy: task?.askedBy ?? [], reach };
   }
 }

@@ -1,28 +1,30 @@
+import { addMs } from '@nythronix/kit/common/clock';
 import { forbidden, unavailable } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
+import type { Database } from '@nythronix/kit/service/store/database';
 import type { Approval, ApprovalInternalServiceDefinition, Target } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
-import type { EntityManager } from 'typeorm';
-import type { StoredExecution } from '../store/executions.ts';
-import { findMachine } from '../store/machines.ts';
-import { type Asker, askerFor } from './askers.ts';
-import type { Commands } from './executions/commands.ts';
-import type { Gate } from './executions/gate.ts';
-import { awaitsDispatch, newExecution } from './executions/records.ts';
-import { machineRevoked, whyNoChanges, whyOffline } from './machines/readiness.ts';
-import { type Patience, startDueTime } from './patience.ts';
+import type { StoredExecution } from '../../store/executions.ts';
+import { findMachine } from '../../store/machines.ts';
+import type { ExecutionWriter } from '../executions/writer.ts';
+import { type RequestContext, contextFor } from '../requests/requestContext.ts';
+import type { Gate } from './gate.ts';
+import { awaitsDispatch } from '../executions/records.ts';
+import { machineRevoked, changeRefusal, offlineRefusal } from '../machines/readiness.ts';
+
+/** An agent that has just dialled may be about to report that the attempt before a retry succeeded after all. */
+const LATE_RESULT_MS = 2000;
 
 interface Dependencies {
-  manager: EntityManager;
+  database: Database;
   approvals: MeshClient<typeof ApprovalInternalServiceDefinition>;
   gate: Gate;
-  commands: Commands;
-  patience: Patience;
+  writer: ExecutionWriter;
 }
 
-function askerOf(organizationId: string, { requester = Actor.create(), channelId, taskId }: Approval): Asker {
-  return askerFor(organizationId, requester, channelId, taskId);
+function contextOf(organizationId: string, { requester = Actor.create(), channelId, taskId }: Approval): RequestContext {
+  return contextFor(organizationId, requester, channelId, taskId);
 }
 
 /** Presents the tokens of approvals that run by themselves, on their requester's behalf. */
@@ -42,10 +44,10 @@ export class SelfStarts {
   ): StoredExecution {
     const { id: approvalId, command, reason, timeoutSecs } = approval;
     const requestKey = digestOf(organizationId, 'approval', approvalId, machineId);
-    return newExecution(
-      askerOf(organizationId, approval),
+    return this.dependencies.writer.draft(
+      contextOf(organizationId, approval),
       { machineId, machineName, command, reason, timeoutSecs, approvalId, fleetRunId },
-      { requestKey, requestHash: requestKey, audience: 'channel', dueTime: startDueTime(this.dependencies.patience) },
+      { requestKey, requestHash: requestKey },
     );
   }
 
@@ -54,7 +56,7 @@ export class SelfStarts {
     const [target] = approval.targets;
     if (!target) return;
     const pending = this.pendingFor(organizationId, approval, target);
-    const { execution } = await this.dependencies.commands.storeOnce(pending);
+    const { execution } = await this.dependencies.writer.create(pending);
     if (!(await this.launch(execution, approval))) {
       throw unavailable('service.unavailable', `${target.machineName} is reconnecting.`);
     }
@@ -62,28 +64,31 @@ export class SelfStarts {
 
   /** False while it waits for its machine to reconnect. */
   async launch(pending: StoredExecution, approval: Approval): Promise<boolean> {
-    const { manager, approvals, gate } = this.dependencies;
+    const { database, approvals, gate } = this.dependencies;
     if (!awaitsDispatch(pending)) return true;
     const { organizationId, record } = pending;
     const { machineId } = record;
     const [machine, { classification }] = await Promise.all([
-      findMachine(manager, organizationId, machineId),
+      findMachine(database, organizationId, machineId),
       gate.classify(organizationId, record.command),
     ]);
     const isGone = !machine || machine.revoked;
-    const offline = isGone ? undefined : whyOffline(machine);
-    if (offline && pending.dueTime > new Date()) return false;
+    const offline = isGone ? undefined : offlineRefusal(machine);
+    const now = database.clock.now();
+    if (offline && pending.dueTime > now) return false;
+    const hasJustDialled = machine?.replicaId && addMs(machine.lastSeenTime!, LATE_RESULT_MS) > now;
+    if (approval.retryOfId && hasJustDialled) return false;
 
     const denial =
       classification?.verdict === 'VERDICT_DENIED' ? forbidden('policy.denied', classification.reason) : undefined;
     const refusal = isGone
       ? machineRevoked(record.machineName)
-      : (denial ?? offline ?? whyNoChanges(machine, approval.guard));
+      : (denial ?? offline ?? changeRefusal(machine, now));
     const issueToken = async (): Promise<string> =>
       (await approvals.issueGrant({ approvalId: approval.id, machineId }, { organizationId })).token;
     await (refusal
       ? gate.refuse(pending, refusal)
-      : gate.redeem(pending, askerOf(organizationId, approval), machine, issueToken));
+      : gate.redeem(pending, contextOf(organizationId, approval), machine, issueToken));
     return true;
   }
 }

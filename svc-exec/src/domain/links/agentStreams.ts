@@ -1,7 +1,8 @@
+import type { Clock } from '@nythronix/kit/common/clock';
 import { unavailable } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
-import type { ConnectRequest, ConnectResponse, Execution, Result } from '@nythronix/proto/exec';
-import type { Endings } from '../executions/endings.ts';
+import type { ConnectRequest, ConnectResponse, Result } from '@nythronix/proto/exec';
+import type { ExecutionWriter } from '../executions/writer.ts';
 import { endOf, helloOf } from './agentReports.ts';
 import type { Deliveries } from './deliveries.ts';
 import type { Link } from './link.ts';
@@ -9,18 +10,19 @@ import type { Links } from './links.ts';
 import { ResultOutput } from './resultOutput.ts';
 
 const HELLO_TIMEOUT_MS = 25_000;
-const SMALL_OUTPUT_BYTES = 16 * 1024;
 
 /** What is said on an agent's stream, from Hello to its end. */
-export class Conversations {
+export class AgentStreams {
   private readonly links: Links;
   private readonly deliveries: Deliveries;
-  private readonly endings: Endings;
+  private readonly writer: ExecutionWriter;
+  private readonly clock: Clock;
 
-  constructor(links: Links, deliveries: Deliveries, endings: Endings) {
+  constructor(links: Links, deliveries: Deliveries, writer: ExecutionWriter, clock: Clock) {
     this.links = links;
     this.deliveries = deliveries;
-    this.endings = endings;
+    this.writer = writer;
+    this.clock = clock;
   }
 
   async *hold(
@@ -47,7 +49,7 @@ export class Conversations {
     while (!link.isClosed) {
       const { done, value } = await incoming.next();
       if (done) throw hungUp();
-      link.heardAtMs = Date.now();
+      link.heardAtMs = this.clock.now().getTime();
       if (value.output) link.delivered.get(value.output.executionId)?.relay?.pass(value.output);
       if (value.resultOutput) resultOutput.add(value.resultOutput);
       if (value.result) await this.store(link, resultOutput.complete(value.result));
@@ -57,29 +59,11 @@ export class Conversations {
   /** If this fails the link ends, and the agent brings the result to the next one. */
   private async store(link: Link, result: Result): Promise<void> {
     const id = result.executionId;
-    const end = endOf(result);
-    const started = link.delivered.get(id)?.started;
-    if (!started || !(await this.endings.endAsRemembered(started, end))) {
-      await this.endings.end({ organizationId: link.organizationId, id }, ({ record, instanceId }) => {
-        const isAwaited = record.state === 'EXECUTION_STATE_RUNNING' && instanceId !== '';
-        const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !('lost' in end);
-        return record.machineId === link.machineId && (isAwaited || isRecovered) ? end : undefined;
-      });
-    }
+    const target = link.delivered.get(id)?.execution ?? { organizationId: link.organizationId, id };
+    await this.writer.apply(target, { type: 'report', reporterId: link.machineId, end: endOf(result) });
     this.deliveries.release(link, id);
-    if (started && isFleetRead(started.record) && isSmall(result)) link.acknowledgeLater(id);
-    // The caller's answer goes out first.
-    else setImmediate(() => link.send({ acknowledgedExecutionId: id }));
+    link.acknowledge(result);
   }
-}
-
-function isFleetRead({ fleetRunId, approvalId }: Execution): boolean {
-  return fleetRunId !== '' && approvalId === '';
-}
-
-/** Until it is acknowledged, the result of a read holds up to twice its size of the agent's memory. */
-function isSmall({ outcome }: Result): boolean {
-  return outcome !== undefined && outcome.stdout.length + outcome.stderr.length <= SMALL_OUTPUT_BYTES;
 }
 
 function firstOf(incoming: AsyncIterator<ConnectRequest, unknown>): Promise<ConnectRequest | undefined> {

@@ -1,0 +1,18 @@
+import { addMs } from '@nythronix/kit/common/clock';
+import type { Start } from '@nythronix/proto/exec';
+
+/** How long the control plane waits for a machine. */
+export interface Timeouts {
+  resultMs: number;
+  reconnectMs: number;
+}
+
+/** How long a machine may be away. A guard may be at work behind a link that the change itself has cut. */
+export function awayLimitMs({ approved, guard, timeoutSecs }: Start, timeouts: Timeouts): number {
+  const guardSecs = guard ? 2 * guard.checkSecs + (guard.rollback ? timeoutSecs : 0) : 0;
+  return approved ? timeouts.resultMs + guardSecs * 1000 : timeouts.reconnectMs;
+}
+
+export function resultDueTime(start: Start, startTime: Date, timeouts: Timeouts): Date {
+  return addMs(startTime, start.timeoutSecs * 1000 + awayLimitMs(start, timeouts));
+}

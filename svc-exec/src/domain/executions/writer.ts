@@ -1,0 +1,176 @@
+import { newId } from '@nythronix/kit/client/ids';
+import type { Logger } from '@nythronix/kit/client/log';
+import { addMs } from '@nythronix/kit/common/clock';
+import { Batcher } from '@nythronix/kit/service/batcher';
+import type { Database } from '@nythronix/kit/service/store/database';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
+import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import { ExecInternalServiceDefinition, Execution } from '@nythronix/proto/exec';
+import {
+  type ExecutionKey,
+  type ExecutionUpdate,
+  findByRequest,
+  insertExecutions,
+  isRepeatedRequest,
+  lockExecutions,
+  type StoredExecution,
+  updateExecutions,
+} from '../../store/executions.ts';
+import { saveFinding } from '../../store/findings.ts';
+import type { RequestContext } from '../requests/requestContext.ts';
+import type { Progress } from './progress.ts';
+import { type RequestIdentity, requireSameRequest, shortened, TRACE_OUTPUT_BYTES } from './records.ts';
+import type { Timeouts } from './timeouts.ts';
+import { type Effect, type ExecutionEvent, type Transition, transition } from './transition.ts';
+
+/** Two commits at a time, so that one that waits for a lock does not hold up every command. */
+const COMMITS = { maxSize: 50, concurrency: 2 };
+
+export interface Write {
+  /** A whole execution saves reading it again. If it proves stale, it is read after all. */
+  target: ExecutionKey | StoredExecution;
+  event: ExecutionEvent;
+  /** The execution is not stored yet. */
+  isInsert?: boolean;
+}
+
+export interface Written {
+  execution: StoredExecution;
+  /** This very call stored or changed it. */
+  isNew: boolean;
+}
+
+type Applied = Transition & Written;
+
+/** Stores what `transition` makes of events, with their effects. Events that come together share a commit. */
+export class ExecutionWriter {
+  private readonly database: Database;
+  private readonly progress: Progress;
+  private readonly timeouts: Timeouts;
+  private readonly log: Logger;
+  private readonly commits = new Batcher((writes: Write[]) => this.commit(writes), COMMITS);
+
+  constructor(database: Database, progress: Progress, timeouts: Timeouts, log: Logger) {
+    this.database = database;
+    this.progress = progress;
+    this.timeouts = timeouts;
+    this.log = log;
+  }
+
+  /** A pending execution that is not stored yet. */
+  draft(
+    { organizationId, requester, channelId, taskId }: RequestContext,
+    fields: Partial<Execution>,
+    { audience = 'channel', runMessage = null, ...identity }: RequestIdentity & Partial<Pick<StoredExecution, 'audience' | 'runMessage'>>,
+  ): StoredExecution {
+    const [id, createTime] = [newId(), this.database.clock.now()];
+    const state = 'EXECUTION_STATE_PENDING';
+    return {
+      ...identity,
+      id,
+      organizationId,
+      record: Execution.create({ ...fields, id, state, requester, channelId, taskId, createTime }),
+      start: null,
+      runMessage,
+      audience,
+      instanceId: '',
+      cancelRequested: false,
+      dueTime: addMs(createTime, this.timeouts.reconnectMs),
+      errorStatus: 0,
+      resultKey: '',
+    };
+  }
+
+  /** Nothing is returned if there is no such execution. */
+  async apply(target: Write['target'], event: ExecutionEvent): Promise<Written | undefined> {
+    return this.commits.add({ target, event }).catch(async (err: unknown) => {
+      this.log.debug({ err, executionId: target.id }, 'a shared commit failed, so this write is made alone');
+      const key = { organizationId: target.organizationId, id: target.id };
+      return (await this.commit([{ target: key, event }]))[0];
+    });
+  }
+
+  /** Stores a pending execution, after its first event if it has one. A repeated request gets the earlier one. */
+  async create(pending: StoredExecution, event?: ExecutionEvent): Promise<Written> {
+    try {
+      if (event) return (await this.commits.add({ target: pending, event, isInsert: true }))!;
+      await insertExecutions(this.database, [pending]);
+      return { execution: pending, isNew: true };
+    } catch (err) {
+      const earlier = await findByRequest(this.database, pending.requestKey);
+      // With this very id, the commit went through and only its answer was lost.
+      if (earlier?.id === pending.id) return { execution: earlier, isNew: true };
+      if (earlier) {
+        requireSameRequest(earlier, pending);
+        return { execution: earlier, isNew: false };
+      }
+      if (!event) throw err;
+      this.log.debug({ err, executionId: pending.id }, 'a shared commit failed, so this write is made alone');
+      return (await this.commit([{ target: pending, event, isInsert: true }]))[0]!;
+    }
+  }
+
+  /** At most one statement each to lock, insert and update. It throws if a given execution proves stale. */
+  async write(transaction: Transaction, writes: Write[]): Promise<(Applied | undefined)[]> {
+    const now = transaction.clock.now();
+    const unread = writes.filter(({ target }) => !('record' in target)).map(({ target }) => target.id);
+    const latest = new Map((await lockExecutions(transaction, unread)).map((execution) => [execution.id, execution]));
+    const inserts: StoredExecution[] = [];
+    const updates = new Map<string, ExecutionUpdate>();
+
+    const results = writes.map(({ target, event, isInsert }) => {
+      const { id, organizationId } = target;
+      const before = latest.get(id) ?? ('record' in target ? target : undefined);
+      if (before?.organizationId !== organizationId) return undefined;
+      const { execution, effects } = transition(before, event, now, this.timeouts);
+      const isNew = execution !== before;
+      if (!isNew && !latest.has(id)) throw new Error('An event changed nothing, perhaps because its copy was stale.');
+      latest.set(id, execution);
+      if (isInsert) inserts.push(execution);
+      else if (isNew) {
+        const revision = updates.get(id)?.revision ?? before.record.revision;
+        const output = effects.find((effect) => effect.type === 'saveOutput')?.output;
+        updates.set(id, { execution, revision, output });
+      }
+      return { execution, effects, isNew };
+    });
+
+    await insertExecutions(transaction, inserts);
+    if (!(await updateExecutions(transaction, [...updates.values()], now))) throw new Error('A copy was stale.');
+    for (const result of results) {
+      for (const effect of result?.effects ?? []) await carryOut(transaction, result!.execution, effect);
+    }
+    return results;
+  }
+
+  private async commit(writes: Write[]): Promise<(Applied | undefined)[]> {
+    const results = await this.database.transaction((transaction) =>
+      this.write(transaction, writes).catch((cause: unknown) => {
+        // The database would run the transaction again after a duplicate key, to no purpose.
+        throw isRepeatedRequest(cause) ? new Error('A request is stored already.', { cause }) : cause;
+      }),
+    );
+    for (const result of results) {
+      const end = result?.effects.find((effect) => effect.type === 'announceEnd');
+      if (end) this.progress.ended(result!.execution, end.whole);
+    }
+    return results;
+  }
+}
+
+async function carryOut(transaction: Transaction, execution: StoredExecution, effect: Effect): Promise<void> {
+  const { organizationId, record } = execution;
+  if (effect.type === 'audit') transaction.audit(organizationId, effect.actor, effect.fact);
+  if (effect.type === 'saveFinding') await saveFinding(transaction, record, effect.categories, transaction.clock.now());
+  if (effect.type === 'repeatRun')
+    transaction.send(ExecInternalServiceDefinition, 'runFromChannel', organizationId, effect.message);
+  if (effect.type === 'proposeRollback') {
+    const request = { executionId: record.id, approvalId: record.approvalId, machineId: record.machineId };
+    transaction.send(ExecInternalServiceDefinition, 'proposeRollback', organizationId, request);
+  }
+  // A fleet's machines are shown together, by their run.
+  if (effect.type === 'showInChannel' && record.channelId && !record.fleetRunId) {
+    const request = { execution: shortened(effect.record, TRACE_OUTPUT_BYTES) };
+    transaction.send(ChatInternalServiceDefinition, 'postRecord', organizationId, request);
+  }
+}
