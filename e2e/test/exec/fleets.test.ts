@@ -241,8 +241,9 @@ describe('a fleet', () => {
     await desk.approve(card);
     await finish(1, 1);
     const { id: fleetRunId } = await desk.rolloutOf(card);
-    const colleague = new Desk(organization, await organization.addOperator({ role: 'ROLE_ADMIN' }));
-    const retry = async (asker = desk) => (await asker.service.retryRollout({ requestId: randomUUID(), fleetRunId })).approval!;
+    const colleague = new Desk(organization, await organization.invite());
+    const retry = async (asker = desk) =>
+      (await asker.service.retryRollout({ requestId: randomUUID(), fleetRunId })).approval!;
 
     const cards = await Promise.all([retry(), retry(colleague), retry(), retry(colleague)]);
     expect(new Set(cards.map(({ id }) => id))).to.have.length(1);

@@ -75,7 +75,8 @@ describe('the token rule', () => {
       anotherAgent: 'approval.agent_mismatch',
     });
     expect([...linesIn(file), ...other.starts, ...strangersMachine.starts]).to.be.empty;
-    expect(await desk.audited({ action: 'agent.cmd_refused', since }, 8)).to.have.length(8);
+    expect(await desk.audited({ action: 'agent.cmd_refused', since }, 7)).to.have.length(7);
+    expect(await desk.audited({ action: 'agent.cmd_needs_approval', since })).to.have.length(1);
 
     await desk.exec('web', command, { token: `${token}\n` });
     expect(linesIn(file)).to.eql(['x']);
@@ -142,6 +143,8 @@ describe('the token rule', () => {
     expect(await codeOf(desk.exec('away', command, request))).to.equal('machine.offline');
     const [refusal] = await desk.audited({ action: 'agent.cmd_refused', machineId: machine.principal.id });
     expect(refusal?.details).to.include({ code: 'machine.offline', machine: 'away', command });
+    const { execution } = await desk.entry((entry) => entry.execution?.machineName === 'away');
+    expect(execution).to.include({ verdict: 'VERDICT_NOT_STARTED', cause: 'machine.offline' });
 
     const link = await ManualLink.open(mesh, machine);
     const running = desk.exec('away', command, request);

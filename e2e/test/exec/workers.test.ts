@@ -152,7 +152,7 @@ describe('a worker at the gate', () => {
     await stop();
     expect(await desk.rolloutOf(card)).to.include({
       state: 'FLEET_RUN_STATE_HALTED',
-      haltReason: `${organization.owner.name} stopped it.`,
+      haltReason: `${organization.owner.principal.name} stopped it.`,
       failed: 1,
     });
     expect(second.starts).to.be.empty;

@@ -21,9 +21,9 @@ export function internalHandlers(domain: Domain): ExecInternalServiceImplementat
       return {};
     },
     async proposeRollback(request, { principal }) {
- await domain.lateRollbacks.propose(principal.organizationId, request);
- return {};
-},
+      await domain.lateRollbacks.propose(principal.organizationId, request);
+      return {};
+    },
     async maskText(masking, { principal }) {
       await maskStored(domain.database, principal.organizationId, masking);
       return {};

@@ -81,11 +81,7 @@ export async function insertFleetRun({ manager }: Session, run: StoredFleetRun):
   await manager.insert(fleetRunEntity, run);
 }
 
-export async function updateFleetRun(
-  { manager }: Session,
-  id: string,
-  change: Partial<StoredFleetRun>,
-): Promise<void> {
+export async function updateFleetRun({ manager }: Session, id: string, change: Partial<StoredFleetRun>): Promise<void> {
   await manager.update(fleetRunEntity, { id }, change);
 }
 
@@ -98,8 +94,15 @@ export function findParts({ manager }: Session, fleetRunId: string): Promise<Par
 }
 
 /** The changes that have succeeded on any of the machines since a rollout began. Ids rise with time. */
-export function findSuccessesSince(session: Session, fleetRunId: string, machineIds: string[]): Promise<StoredExecution[]> {
-  return selectExecutions(session, `WHERE machine_id IN (?) AND id > ? AND approval_id != '' AND succeeded`, [machineIds, fleetRunId]);
+export function findSuccessesSince(
+  session: Session,
+  fleetRunId: string,
+  machineIds: string[],
+): Promise<StoredExecution[]> {
+  return selectExecutions(session, `WHERE machine_id IN (?) AND id > ? AND approval_id != '' AND succeeded`, [
+    machineIds,
+    fleetRunId,
+  ]);
 }
 
 export async function hasRunningPart({ manager }: Session, fleetRunId: string): Promise<boolean> {

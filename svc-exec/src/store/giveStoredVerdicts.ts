@@ -6,7 +6,7 @@ const ROWS_AT_ONCE = 100;
 
 /** Gives ended executions their verdict. Open ones get theirs when they end. It can be cut short and run again. */
 export async function giveStoredVerdicts(runner: QueryRunner): Promise<void> {
-  for (let afterId = ''; ; ) {
+  for (let afterId = ''; ;) {
     const rows = (await runner.query(
       `SELECT id, record, cancel_requested AS cancelRequested FROM exec_executions WHERE id > ? ORDER BY id LIMIT ?`,
       [afterId, ROWS_AT_ONCE],

@@ -56,7 +56,19 @@ function valuesOf(machine: StoredMachine): unknown[] {
   const { name, nameKey, revoked, replicaId, linkNumber, lastSeenTime, conflict, conflictUntil } = machine;
   const [labels, instanceIds] = [formatLabels(machine.labels), JSON.stringify(machine.instanceIds)];
   const facts = Buffer.from(MachineFacts.encode(machine.facts).finish());
-  return [name, nameKey, labels, facts, revoked, replicaId, linkNumber, instanceIds, lastSeenTime, conflict, conflictUntil];
+  return [
+    name,
+    nameKey,
+    labels,
+    facts,
+    revoked,
+    replicaId,
+    linkNumber,
+    instanceIds,
+    lastSeenTime,
+    conflict,
+    conflictUntil,
+  ];
 }
 
 /** Names ignore letter case. */
@@ -126,7 +138,11 @@ export async function findNameKeys({ manager }: Session, organizationId: string,
 /** False if its name is taken. */
 export async function insertMachine(session: Session, machine: StoredMachine): Promise<boolean> {
   try {
-    await session.manager.query(`INSERT INTO exec_machines ${SET_COLUMNS}, id = ?, organization_id = ?`, [...valuesOf(machine), machine.id, machine.organizationId]);
+    await session.manager.query(`INSERT INTO exec_machines ${SET_COLUMNS}, id = ?, organization_id = ?`, [
+      ...valuesOf(machine),
+      machine.id,
+      machine.organizationId,
+    ]);
     return true;
   } catch (error) {
     if (isDuplicateKey(error) && (await select(session, 'id = ?', [machine.id])).length === 0) return false;

@@ -50,10 +50,7 @@ export function findOverdue({ manager }: Session, now: Date): Promise<ExecutionK
 }
 
 /** Those running on machines that have been offline since before a time. */
-export function findOutOfReach(
-  { manager }: Session,
-  since: Date,
-): Promise<(ExecutionKey & { offlineSince: Date })[]> {
+export function findOutOfReach({ manager }: Session, since: Date): Promise<(ExecutionKey & { offlineSince: Date })[]> {
   return manager.query(
     `SELECT ${KEY}, last_seen_time AS offlineSince
      FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id

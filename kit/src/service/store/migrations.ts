@@ -11,7 +11,11 @@ const LOCK_WAIT_SECS = 600;
  * A step that rewrites data is a function instead, and must be safe to run again.
  * Steps run in the order of their numbers. A released one is never edited.
  */
-export function migration(step: number, name: string, change: string | ((runner: QueryRunner) => Promise<void>)): Migration {
+export function migration(
+  step: number,
+  name: string,
+  change: string | ((runner: QueryRunner) => Promise<void>),
+): Migration {
   return class implements MigrationInterface {
     // TypeORM orders by the name's last 13 digits.
     readonly name = name + String(step).padStart(13, '0');

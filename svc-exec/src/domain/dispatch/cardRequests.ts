@@ -21,7 +21,11 @@ export class CardRequests {
   }
 
   /** A fleet's card always starts by itself. */
-  async request(context: RequestContext, request: RequestApprovalRequest, { selfStarting = false } = {}): Promise<Approval> {
+  async request(
+    context: RequestContext,
+    request: RequestApprovalRequest,
+    { selfStarting = false } = {},
+  ): Promise<Approval> {
     const { requestId, command, guard, skillCall, reason, timeoutSecs, rollout } = request;
     const [reference, selector] = [request.machine.trim(), request.selector.trim()];
     if ([reference, selector, skillCall].filter(Boolean).length !== 1) {
@@ -39,13 +43,20 @@ export class CardRequests {
       return this.postForFleet(this.database, context, requestId, { ...plan, selector, rollout }, machines);
     }
     const machine = await findMachine(this.database, context.organizationId, reference);
-    const refusal = reachRefusal(machine, reference, context.reach) ?? (machine && changeRefusal(machine, this.database.clock.now()));
+    const refusal =
+      reachRefusal(machine, reference, context.reach) ?? (machine && changeRefusal(machine, this.database.clock.now()));
     if (refusal || !machine) throw refusal;
     return this.post(this.database, context, requestId, { ...plan, selfStarting }, [machine]);
   }
 
   /** Machines that take no changes are left off the card, and those offline go last, so neither stops the rest. */
-  postForFleet(session: Session, context: RequestContext, requestId: string, plan: Partial<Approval>, machines: StoredMachine[]): Promise<Approval> {
+  postForFleet(
+    session: Session,
+    context: RequestContext,
+    requestId: string,
+    plan: Partial<Approval>,
+    machines: StoredMachine[],
+  ): Promise<Approval> {
     const targets = machines
       .filter(({ facts }) => !facts.readsOnly)
       .sort((a, b) => Number(!a.replicaId) - Number(!b.replicaId));
@@ -53,7 +64,8 @@ export class CardRequests {
     return this.post(session, context, requestId, { ...plan, selfStarting: true }, targets);
   }
 
-  private async post(session: Session,
+  private async post(
+    session: Session,
     context: RequestContext,
     requestId: string,
     asked: Partial<Approval>,

@@ -86,7 +86,9 @@ export class Commands {
     const { execution } = await writer.create(pending);
     // The name may have passed to another machine since the first attempt.
     const isResumable = awaitsDispatch(execution) && execution.record.machineId === pending.record.machineId;
-    return (isResumable && (await gate.redeem(execution, context, machine, () => token))) || { execution, isNew: false };
+    return (
+      (isResumable && (await gate.redeem(execution, context, machine, () => token))) || { execution, isNew: false }
+    );
   }
 
   private readinessRefusal(machine: StoredMachine, token: string): NyxError | undefined {

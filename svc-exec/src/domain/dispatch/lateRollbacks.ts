@@ -7,7 +7,8 @@ import { contextFor } from '../requests/requestContext.ts';
 import type { CardRequests } from './cardRequests.ts';
 import { isFinal } from './gate.ts';
 
-const REASON = 'The agent came back over an hour after a change, and its check fails. This is the rollback of that change.';
+const REASON =
+  'The agent came back over an hour after a change, and its check fails. This is the rollback of that change.';
 
 /** Asks about a rollback that is too late to run by itself, since the machine may have moved on. */
 export class LateRollbacks {
@@ -28,7 +29,12 @@ export class LateRollbacks {
       const { approval } = await this.cards.getApproval({ approvalId }, { principal });
       if (!approval?.guard?.rollback) return;
       const { channelId, askedBy, timeoutSecs, guard } = approval;
-      const request = { requestId: `rollback ${executionId}`, machine: machineId, command: guard.rollback, timeoutSecs };
+      const request = {
+        requestId: `rollback ${executionId}`,
+        machine: machineId,
+        command: guard.rollback,
+        timeoutSecs,
+      };
       await this.cardRequests.request(
         { ...contextFor(organizationId, actorOf(principal), channelId), askedBy },
         RequestApprovalRequest.create({ ...request, reason: REASON }),

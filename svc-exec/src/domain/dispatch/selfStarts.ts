@@ -23,7 +23,10 @@ interface Dependencies {
   writer: ExecutionWriter;
 }
 
-function contextOf(organizationId: string, { requester = Actor.create(), channelId, taskId }: Approval): RequestContext {
+function contextOf(
+  organizationId: string,
+  { requester = Actor.create(), channelId, taskId }: Approval,
+): RequestContext {
   return contextFor(organizationId, requester, channelId, taskId);
 }
 
@@ -81,9 +84,7 @@ export class SelfStarts {
 
     const denial =
       classification?.verdict === 'VERDICT_DENIED' ? forbidden('policy.denied', classification.reason) : undefined;
-    const refusal = isGone
-      ? machineRevoked(record.machineName)
-      : (denial ?? offline ?? changeRefusal(machine, now));
+    const refusal = isGone ? machineRevoked(record.machineName) : (denial ?? offline ?? changeRefusal(machine, now));
     const issueToken = async (): Promise<string> =>
       (await approvals.issueGrant({ approvalId: approval.id, machineId }, { organizationId })).token;
     await (refusal

@@ -52,7 +52,12 @@ export class SkillCalls {
     if (!stored?.record.skillCall || stored.record.requester?.id !== reporterId) throw executionNotFound();
     const stdout = Buffer.from(request.output);
     const durationMs = Math.min(Math.max(0, Number(database.clock.now()) - Number(stored.record.createTime)), 2 ** 31);
-    const outcome = Outcome.create({ exitCode: Number(request.failed), stdout, outputBytes: stdout.length, durationMs });
+    const outcome = Outcome.create({
+      exitCode: Number(request.failed),
+      stdout,
+      outputBytes: stdout.length,
+      durationMs,
+    });
     const written = await writer.apply(stored, { type: 'report', reporterId, end: { outcome } });
     return withStoredOutput(database, written!.execution);
   }

@@ -43,7 +43,10 @@ export function dispatchEntry(execution: Execution, approval?: Approval): AuditE
 }
 
 /** To need approval is the ordinary first step towards a card, so it is kept apart from refusals. */
-export function refusalEntry(subject: Partial<Execution & { selector: string }>, { code, message }: NyxError): AuditEntry {
+export function refusalEntry(
+  subject: Partial<Execution & { selector: string }>,
+  { code, message }: NyxError,
+): AuditEntry {
   const action = code === 'approval.required' ? 'agent.cmd_needs_approval' : 'agent.cmd_refused';
   return auditEntry(subject, action, { code, message, selector: subject.selector, verdict: 'not_started' });
 }

@@ -65,9 +65,9 @@ export class Progress {
     return this.chat.publishLive({ update }, { organizationId, timeoutMs: LIVE_TIMEOUT_MS }).then(
       () => true,
       (err: unknown) => {
- this.log.debug({ err }, 'a live update was lost');
- return false;
- },
+        this.log.debug({ err }, 'a live update was lost');
+        return false;
+      },
     );
   }
 
@@ -76,8 +76,7 @@ export class Progress {
    * so the caller must start to read right after the dispatch, before it awaits anything else.
    */
   async *follow(stored: StoredExecution, isNew: boolean, signal: AbortSignal): AsyncGenerator<ExecStreamResponse> {
-    if (hasEnded(stored.record))
-      return yield { execution: await withStoredOutput(this.platform.database, stored) };
+    if (hasEnded(stored.record)) return yield { execution: await withStoredOutput(this.platform.database, stored) };
     const queue = new OutputQueue();
     let end: Execution | undefined;
     let isStale = !isNew;

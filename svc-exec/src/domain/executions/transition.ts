@@ -1,4 +1,5 @@
 // The life of an execution, as one pure function. docs/architecture.md draws it.
+import { unwrittenCause } from '@nythronix/policy/fileEdit';
 import { createHash } from 'node:crypto';
 import { addMs } from '@nythronix/kit/common/clock';
 import { type NyxError, refused } from '@nythronix/kit/common/errors';
@@ -88,7 +89,7 @@ function decide(
       const isFromRunner = event.reporterId === (record.skillCall ? record.requester?.id : record.machineId);
       const isAwaited = isRunning && (instanceId !== '' || record.skillCall !== undefined);
       const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !('lost' in event.end);
-      return isFromRunner && (isAwaited || isRecovered) ? event.end : undefined;
+      return isFromRunner && (isAwaited || isRecovered) ? withEditCause(record, event.end) : undefined;
     }
     case 'cancel':
       return cancel(execution, event.by);
@@ -163,6 +164,13 @@ function cancel(execution: StoredExecution, by: Actor | undefined): Transition |
       : { notStarted: refused('exec.cancelled', 'It was cancelled before it started.') },
   );
   return { ...ended, effects: [...entries, ...ended.effects] };
+}
+
+/** An edit that wrote nothing has nothing to check or roll back, whatever the agent of release 0.1.0 went on to try. */
+function withEditCause({ command }: Execution, end: End): End {
+  if (!('outcome' in end) || end.outcome.exitUnknown) return end;
+  const cause = unwrittenCause(command, end.outcome);
+  return cause ? { outcome: { ...end.outcome, cause, guardSteps: [] } } : end;
 }
 
 function overdue(

@@ -61,7 +61,11 @@ export class ExecutionWriter {
   draft(
     { organizationId, requester, channelId, taskId }: RequestContext,
     fields: Partial<Execution>,
-    { audience = 'channel', runMessage = null, ...identity }: RequestIdentity & Partial<Pick<StoredExecution, 'audience' | 'runMessage'>>,
+    {
+      audience = 'channel',
+      runMessage = null,
+      ...identity
+    }: RequestIdentity & Partial<Pick<StoredExecution, 'audience' | 'runMessage'>>,
   ): StoredExecution {
     const [id, createTime] = [newId(), this.database.clock.now()];
     const state = 'EXECUTION_STATE_PENDING';

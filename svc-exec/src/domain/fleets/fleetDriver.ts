@@ -48,7 +48,8 @@ export class FleetDriver {
 
   private async round(key: FleetRunKey, nudges: Nudge[]): Promise<void> {
     try {
-      if (nudges.some(({ isUrgent }) => isUrgent) || !(await hasRunningPart(this.database, key.id))) await this.advance(key);
+      if (nudges.some(({ isUrgent }) => isUrgent) || !(await hasRunningPart(this.database, key.id)))
+        await this.advance(key);
     } catch (err) {
       this.log.warn({ err, fleetRunId: key.id }, 'a fleet run will be taken up again');
     }

@@ -62,10 +62,7 @@ export class FleetReads {
       if (earlier) requireSameRequest(earlier, identity);
       return earlier;
     };
-    const [earlier, classified] = await Promise.all([
-      findEarlier(database),
-      gate.classify(organizationId, command),
-    ]);
+    const [earlier, classified] = await Promise.all([findEarlier(database), gate.classify(organizationId, command)]);
     if (earlier) return earlier;
 
     const selected = await selectMachines(database, context, selector);
@@ -77,11 +74,27 @@ export class FleetReads {
         `The command and its reason are too long for ${machines.length} machines: together they may take 4 MiB.`,
       );
     }
-    const fields = { command, selector, reason, requester, channelId, taskId, total: machines.length, createTime: platform.clock.now() };
+    const fields = {
+      command,
+      selector,
+      reason,
+      requester,
+      channelId,
+      taskId,
+      total: machines.length,
+      createTime: platform.clock.now(),
+    };
     const draft = newRun(organizationId, fields, { ...identity, plan: null, runMessage });
     const writes = machines.map((machine): Write => {
       const requestKey = digestOf(draft.requestKey, machine.id);
-      const part = { machineId: machine.id, machineName: machine.name, command, reason, timeoutSecs, fleetRunId: draft.id };
+      const part = {
+        machineId: machine.id,
+        machineName: machine.name,
+        command,
+        reason,
+        timeoutSecs,
+        fleetRunId: draft.id,
+      };
       const refusal = offlineRefusal(machine);
       return {
         target: writer.draft(context, part, { requestKey, requestHash: requestKey }),

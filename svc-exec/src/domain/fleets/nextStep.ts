@@ -20,7 +20,9 @@ export function nextStep(
   const failed = parts.find((part) => hasEnded(part) && !part.succeeded);
   if (failed) return { failed };
 
-  const startedIds = new Set(parts.filter((part) => part.state !== 'EXECUTION_STATE_PENDING').map((part) => part.machineId));
+  const startedIds = new Set(
+    parts.filter((part) => part.state !== 'EXECUTION_STATE_PENDING').map((part) => part.machineId),
+  );
   const left = targets.filter(
     ({ machineId, machineName }) => !startedIds.has(machineId) && !skippedMachineNames.includes(machineName),
   );

@@ -45,7 +45,13 @@ export async function reviseRun(
   }
   if (run.isOpen && !isOpen) {
     const succeeded = parts.filter((part) => part.succeeded).length;
-    const details = { succeeded, failed: parts.length - succeeded, skipped: record.skippedMachineNames.length || undefined, halt_code: record.halt?.code, halt_reason: record.haltReason };
+    const details = {
+      succeeded,
+      failed: parts.length - succeeded,
+      skipped: record.skippedMachineNames.length || undefined,
+      halt_code: record.halt?.code,
+      halt_reason: record.haltReason,
+    };
     auditRun(transaction, revised, 'agent.fleet_finished', details);
   }
   return revised;
@@ -63,6 +69,15 @@ export function auditRun(
     action,
     subjectId: id,
     channelId,
-    details: { fleet_run_id: id, command, selector, total, approval_id: approvalId, task_id: taskId, retry_of_id: record.retryOfId, ...details },
+    details: {
+      fleet_run_id: id,
+      command,
+      selector,
+      total,
+      approval_id: approvalId,
+      task_id: taskId,
+      retry_of_id: record.retryOfId,
+      ...details,
+    },
   });
 }

@@ -87,7 +87,10 @@ export class RolloutControls {
     const { organizationId } = caller;
     const { plan, isOpen } = requireRollout(await findFleetRun(database, { organizationId, id: fleetRunId }), caller);
     if (isOpen)
-      throw refused('rollout.running', 'The rollout has machines that are running or waiting. Halt it, and let them end.');
+      throw refused(
+        'rollout.running',
+        'The rollout has machines that are running or waiting. Halt it, and let them end.',
+      );
     // A two-person rule still excludes those who asked the first time.
     const askedBy = [...plan.askedBy.filter(({ id }) => id !== caller.id), actorOf(caller)];
     const context = { ...(await contexts.ofCall(caller, '', plan.channelId)), askedBy };
@@ -121,7 +124,10 @@ export class RolloutControls {
     if (run && !run.isOpen) return undefined;
     const { approval } = await this.cards.getApproval({ approvalId }, { principal: caller }).catch((error: unknown) => {
       if (!hasCode(error, 'approval.not_found')) throw error;
-      throw refused('rollout.retry_waiting', 'Someone else has asked for a retry, which this key may not see. Ask an operator.');
+      throw refused(
+        'rollout.retry_waiting',
+        'Someone else has asked for a retry, which this key may not see. Ask an operator.',
+      );
     });
     if (approval?.supersededById) return this.openRetry(session, caller, approval.supersededById);
     return run || isLive(approval) ? approval : undefined;

@@ -29,7 +29,11 @@ export function rolloutKeyOf(organizationId: string, approvalId: string): string
 
 /** The targets of a plan on which its command has succeeded since the first rollout began, in any rollout or by hand. */
 export async function findDoneMachines(session: Session, first: FleetRunKey, plan: Approval): Promise<Set<string>> {
-  const successes = await findSuccessesSince(session, first.id, plan.targets.map(({ machineId }) => machineId));
+  const successes = await findSuccessesSince(
+    session,
+    first.id,
+    plan.targets.map(({ machineId }) => machineId),
+  );
   // The card of a retry can be edited, so the attempts of one rollout may differ in their command.
   const attemptIds = new Set([first.id]);
   for (const id of new Set(successes.map(({ record }) => record.fleetRunId))) {
@@ -56,7 +60,18 @@ export class Rollouts {
     return this.database.transaction(async (transaction) => {
       const earlier = await findRunByRequest(transaction, requestKey);
       if (earlier) return earlier;
-      const fields = { command, selector, reason, requester, channelId, taskId, approvalId, retryOfId, total: targets.length, createTime: transaction.clock.now() };
+      const fields = {
+        command,
+        selector,
+        reason,
+        requester,
+        channelId,
+        taskId,
+        approvalId,
+        retryOfId,
+        total: targets.length,
+        createTime: transaction.clock.now(),
+      };
       const run = newRun(organizationId, fields, { requestKey, requestHash: requestKey, plan, runMessage: null });
       await insertFleetRun(transaction, run);
       auditRun(transaction, run, 'agent.rollout_started', { batch_size: approval.rollout?.batchSize });
@@ -81,11 +96,14 @@ export class Rollouts {
       const { record } = (await findExecution(transaction, { organizationId, id: step.failed.id }))!;
       const { machineName, verdict, cause, outcome } = record;
       const halt = { code: 'rollout.machine_failed', machineName, verdict, cause, exitCode: outcome?.exitCode };
- await this.halt(transaction, run, halt, verdictText(record));
+      await this.halt(transaction, run, halt, verdictText(record));
       return [];
     }
     if ('skip' in step) {
-      await deletePendingParts(transaction, parts.filter(({ machineId }) => doneIds.has(machineId)));
+      await deletePendingParts(
+        transaction,
+        parts.filter(({ machineId }) => doneIds.has(machineId)),
+      );
       const kept = await findParts(transaction, id);
       // Another replica may have started one of them meanwhile.
       const skipped = step.skip.filter(({ machineId }) => !kept.some((part) => part.machineId === machineId));
@@ -98,7 +116,12 @@ export class Rollouts {
   }
 
   /** Once this commits, no further machine of the locked rollout can pass the gate. */
-  async halt(transaction: Transaction, run: StoredFleetRun, reason: Partial<Halt>, detail = ''): Promise<StoredFleetRun> {
+  async halt(
+    transaction: Transaction,
+    run: StoredFleetRun,
+    reason: Partial<Halt>,
+    detail = '',
+  ): Promise<StoredFleetRun> {
     const halt = Halt.create(reason);
     const haltReason = `${haltText(halt) ?? 'It was stopped.'} ${detail}`.trim();
     await deletePendingParts(transaction, await findParts(transaction, run.id));

@@ -44,13 +44,21 @@ export class Admissions {
   }
 }
 
-async function admitAll(transaction: Transaction, arrivals: Arrival[], replicaId: string): Promise<(Admission | NyxError)[]> {
-  const locked = await lockMachines(transaction, arrivals.map(({ agent }) => agent.id));
+async function admitAll(
+  transaction: Transaction,
+  arrivals: Arrival[],
+  replicaId: string,
+): Promise<(Admission | NyxError)[]> {
+  const locked = await lockMachines(
+    transaction,
+    arrivals.map(({ agent }) => agent.id),
+  );
   const results: (Admission | NyxError)[] = [];
   for (const { agent, hello, signal } of arrivals) {
     const machine = locked.find(({ id, organizationId }) => id === agent.id && organizationId === agent.organizationId);
     if (signal.aborted) results.push(unavailable('service.unavailable', 'The agent has hung up.'));
-    else if (!machine) results.push(unavailable('service.unavailable', 'This machine is not registered yet. Try again.'));
+    else if (!machine)
+      results.push(unavailable('service.unavailable', 'This machine is not registered yet. Try again.'));
     else {
       const result = await admitOne(transaction, machine, hello, replicaId);
       // A clone may be further down the same list.

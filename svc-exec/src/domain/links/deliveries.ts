@@ -104,7 +104,10 @@ export class Deliveries {
     if (link.knownIds.includes(id) || !unsent.start) return this.remember(link, unsent);
     if (link.delivered.has(id)) return;
     const { instanceId } = link;
-    const { execution } = (await this.dependencies.writer.apply({ organizationId, id }, { type: 'offer', instanceId }))!;
+    const { execution } = (await this.dependencies.writer.apply(
+      { organizationId, id },
+      { type: 'offer', instanceId },
+    ))!;
     if (!execution.start) return;
     if (execution.cancelRequested) this.remember(link, execution);
     else this.start(link, execution);

@@ -28,7 +28,9 @@ export class Links {
   private readonly byMachine = new Map<string, Link>();
   private readonly admissions: Admissions;
   /** When a gateway stops, thousands leave at once. */
-  private readonly departures = new Batcher((links: Link[]) => this.storeDepartures(links), { maxSize: DEPARTURES_AT_ONCE });
+  private readonly departures = new Batcher((links: Link[]) => this.storeDepartures(links), {
+    maxSize: DEPARTURES_AT_ONCE,
+  });
   private readonly unstoredDepartures: Link[] = [];
 
   constructor(platform: Platform, replica: Replica, log: Logger) {
@@ -97,7 +99,7 @@ export class Links {
         this.forget(link);
       } else if (now - link.heartbeatAtMs >= HEARTBEAT_MS) {
         link.heartbeatAtMs = now;
- link.send({ heartbeat: {} });
+        link.send({ heartbeat: {} });
       }
     }
   }

@@ -7,7 +7,11 @@ import type { RequestContext } from '../requests/requestContext.ts';
 export const MAX_FLEET_SIZE = 1000;
 
 /** The machines within the requester's reach that a selector matches now, by name. */
-export async function selectMachines(session: Session, context: RequestContext, selector: string): Promise<StoredMachine[]> {
+export async function selectMachines(
+  session: Session,
+  context: RequestContext,
+  selector: string,
+): Promise<StoredMachine[]> {
   const wanted = parseSelector(selector);
   // A slip such as a lone comma must not aim at everything.
   if (Object.keys(wanted).length === 0 && selector.trim() !== '*') {
