@@ -174,9 +174,22 @@ describe("an execution's transitions", () => {
   it('keep their invariants under any order of events', () => {
     const secret = Buffer.from('hunter2');
     const step = fc.constantFrom<Step>(
-      ...[dispatch('first', true), dispatch('', true), refuse('approval.used'), offer('first'), offer('second')],
-      ...[report({ stdout: secret }), report({ exitCode: 1, stderr: secret }), report({}, 'other')],
-      ...[agentRefuses('machine.busy'), cancel, tick, away, revoke, 10, 40, 1000],
+      dispatch('first', true),
+      dispatch('', true),
+      refuse('approval.used'),
+      offer('first'),
+      offer('second'),
+      report({ stdout: secret }),
+      report({ exitCode: 1, stderr: secret }),
+      report({}, 'other'),
+      agentRefuses('machine.busy'),
+      cancel,
+      tick,
+      away,
+      revoke,
+      10,
+      40,
+      1000,
     );
     const property = fc.property(fc.array(step, { maxLength: 14, size: 'max' }), (steps) => {
       const { record, moves, actions } = play([...steps, 100_000, tick]);
