@@ -9,6 +9,9 @@ import { describeLink } from './link/linkStatus.ts';
 import { agentSettings } from './settings.ts';
 import { loadSettingsFile } from './settingsFile.ts';
 
+/** At a shutdown the agent waits for rollbacks. The systemd unit allows as long. */
+const STOP_TIMEOUT_MS = 30 * 60 * 1000;
+
 const USAGE = `Usage: nythronix-agent [command]
 
   run               Connect, and run what the control plane sends. The default.
@@ -20,7 +23,7 @@ async function perform(command: string): Promise<string | void> {
   loadSettingsFile(process.env);
   switch (command) {
     case 'run':
-      return runProcess('agent', agentSettings, startAgent);
+      return runProcess('agent', agentSettings, startAgent, STOP_TIMEOUT_MS);
     case 'status':
     case 'status --wait':
       return describeLink(readSettings(agentSettings), { wait: command.endsWith('--wait') });

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { eventually } from '@nythronix/e2e/eventually';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { buildEditCommand, buildUndoCommand } from '@nythronix/policy/fileEdit';
 import { expect } from 'chai';
 import { MAX_RUNNING } from '../src/executions/executions.ts';
 import { OUTPUT_CAP_BYTES } from '../src/system/output.ts';
@@ -31,7 +32,7 @@ describe('an approved command on the agent', () => {
 
   it("sees nothing of the agent's environment or open files", async () => {
     const { stdout } = await server.change('compgen -e');
-    expect(stdout.split('\n').join(' ')).to.equal('HOME LANG LOGNAME PAGER PATH PWD SHLVL TERM USER ');
+    expect(stdout.split('\n').join(' ')).to.equal('HOME LANG LOGNAME PAGER PATH PWD SHLVL TERM USER _ ');
     expect((await server.change('ls -l /proc/self/fd')).stdout).not.to.contain('journal');
   });
 
@@ -46,6 +47,14 @@ describe('an approved command on the agent', () => {
 
   it('reports a death by signal as a shell does', async () => {
     expect(await server.change('kill -KILL $$')).to.include({ exitCode: 137 });
+  });
+
+  it('passes on binary output whole', async () => {
+    expect((await server.change(`printf 'a\\0'; sleep 0.1; printf 'b\\0'`)).stdout).to.equal('a\0b\0');
+  });
+
+  it("does not show its text in its supervisor's command line, where pkill -f would find it", async () => {
+    expect((await server.change('grep -c needle /proc/$PPID/cmdline')).stdout).to.equal('0\n');
   });
 
   it('returns while a background child holds its output, and that child can go on printing', async () => {
@@ -133,6 +142,21 @@ describe('an approved command on the agent', () => {
     it('reports a rollback that fails', async () => {
       const result = await server.change('true', { guard: { check: 'false', rollback: 'exit 9', checkSecs: 1 } });
       expect(result.guardSteps[1]).to.include({ passed: false, exitCode: 9 });
+    });
+
+    it('is neither checked nor rolled back if it is an edit that wrote nothing', async () => {
+      writeFileSync(`${T}/file`, 'a\n');
+      const plan = {
+        path: `${T}/file`,
+        sha256: '0'.repeat(64),
+        firstLine: 1,
+        oldLines: 'a\n',
+        newLines: 'b\n',
+        sudo: false,
+      };
+      const guard = { check: 'false', rollback: buildUndoCommand(plan), checkSecs: 1 };
+      const result = await server.change(buildEditCommand(plan), { guard });
+      expect([result.cause, result.guardSteps]).to.deep.equal(['edit.file_changed', []]);
     });
 
     it('starts no rollback after a cancel', async () => {

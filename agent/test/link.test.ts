@@ -78,17 +78,10 @@ describe("an agent's link", () => {
     expect(server.enrolments).to.have.length(1);
   });
 
-  it('says that the outcome is lost if it crashed in the middle of a command', async () => {
-    const id = await beginWaiting();
-    await restart('SIGKILL');
-    writeFileSync(`${T}/go`, '');
-    expect((await server.resultOf(id)).lost).to.contain('may have run');
-  });
-
   it('ends its commands when it is stopped, and reports that', async () => {
     const id = await beginWaiting();
     await restart('SIGTERM');
-    expect(await server.resultOf(id)).to.include({ cancelled: true });
+    expect(await server.resultOf(id)).to.include({ cancelled: true, cause: 'agent.stopped' });
   });
 
   it("keeps a secret's output off the disk, and its credential from other users", async () => {
@@ -125,7 +118,7 @@ describe("an agent's link", () => {
     const journal = await Journal.open(T, log);
     const link = holdLink({
       connect: () => connectGateway({ server: relay.address }, CREDENTIAL),
-      executions: new Executions({ journal, log }),
+      executions: new Executions({ journal, stepLogs: { recovered: [] }, log }),
       status: { connected: () => undefined, notConnected: (reason) => reasons.push(reason) },
       timing: { heartbeatMs: 50, silenceMs: 500 },
       log,

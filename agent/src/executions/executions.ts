@@ -1,24 +1,28 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { type ConnectRequest, Outcome, type Result, type Start } from '@nythronix/proto/exec';
 import { Output } from '../system/output.ts';
-import { type End, refusal } from './end.ts';
+import type { Controls } from './changeRun.ts';
+import { CANCELLED_EARLY, type End, refusal } from './end.ts';
 import type { Journal } from './journal.ts';
-import type { Perform } from './perform.ts';
+import type { Performer } from './perform.ts';
 import { resultMessages } from './resultMessages.ts';
+import type { StepLog, StepLogs } from './stepLog.ts';
 
 export const MAX_RUNNING = 64;
 const MAX_REMEMBERED_IDS = 4096;
 
 interface Execution {
   cancelling?: AbortController;
+  stopping?: AbortController;
   liveOutput?: Output;
   result?: Result;
   isResultSent?: boolean;
 }
 
 interface Dependencies {
-  perform: Perform;
+  performer: Performer;
   journal: Journal;
+  stepLogs: StepLogs;
   log: Logger;
 }
 
@@ -36,6 +40,17 @@ export class Executions {
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
     for (const result of dependencies.journal.takeRecovered()) this.#open.set(result.executionId, { result });
+    for (const steps of dependencies.stepLogs.recovered.splice(0)) {
+      const id = steps.change.executionId;
+      const hasNoResult = this.#open.get(id)?.result?.lost !== undefined;
+      if (hasNoResult && steps.last('started', 'command')) {
+        dependencies.log.info({ executionId: id }, 'resuming a change');
+        this.#track(id, new Output({ redact: true }), false, (controls) => this.#change(steps, controls));
+        if (steps.last('cancelled')) this.#open.get(id)?.cancelling?.abort();
+      } else {
+        void steps.release();
+      }
+    }
   }
 
   knownIds(): string[] {
@@ -51,20 +66,23 @@ export class Executions {
       return this.#finish(id, refusal('machine.busy', `${cause}, and nothing ran. ${advice}`));
     }
 
-    const cancelling = new AbortController();
     const output = new Output({
       redact: !(start.approved && start.skipRedaction),
       onOutput: start.liveOutput ? () => this.#onReport() : undefined,
     });
-    this.#open.set(id, { cancelling, liveOutput: start.liveOutput ? output : undefined });
-    const running = this.#run(start, output, cancelling.signal).finally(() => this.#running.delete(running));
-    this.#running.add(running);
+    this.#track(id, output, start.liveOutput, async (controls) => {
+      const { performer, journal, stepLogs } = this.#dependencies;
+      // A read is harmless to lose, and so never waits for the disk.
+      if (!start.approved) return performer.read(start, controls);
+      await journal.recordStart(id);
+      return this.#change(stepLogs.begin(start), controls);
+    });
   }
 
   cancel(id: string): void {
     // A cancel may overtake its Start, which must then find the id taken.
     if (this.#answerAgain(id)) this.#open.get(id)?.cancelling?.abort();
-    else this.#finish(id, { outcome: Outcome.create({ exitCode: 143, cancelled: true }) });
+    else this.#finish(id, CANCELLED_EARLY);
   }
 
   acknowledge(id: string): void {
@@ -100,10 +118,10 @@ export class Executions {
     return undefined;
   }
 
-  /** Cancels what is running, and waits until each result is in the journal. */
+  /** Ends running commands and checks, and waits for rollbacks. The next start finishes the guards that this cuts. */
   async stop(): Promise<void> {
     this.#isStopping = true;
-    for (const { cancelling } of this.#open.values()) cancelling?.abort();
+    for (const { stopping } of this.#open.values()) stopping?.abort();
     await Promise.all(this.#running);
   }
 
@@ -116,16 +134,29 @@ export class Executions {
     return true;
   }
 
-  async #run(start: Start, output: Output, cancelled: AbortSignal): Promise<void> {
-    const { perform, journal, log } = this.#dependencies;
-    const { executionId, approved, secret } = start;
-    // A read is harmless to lose, and so never waits for the disk.
-    if (approved) await journal.recordStart(executionId);
-    const end = await perform(start, output, cancelled);
-    if (approved) await journal.recordResult({ executionId, ...(secret ? withoutOutput(end) : end) });
-    this.#finish(executionId, end);
-    const level = approved ? 'info' : 'debug';
-    log[level]({ executionId, exitCode: end.outcome?.exitCode, refusal: end.refusal?.code }, 'command ended');
+  #track(id: string, output: Output, isLive: boolean, run: (controls: Controls) => Promise<End | undefined>): void {
+    const [cancelling, stopping] = [new AbortController(), new AbortController()];
+    this.#open.set(id, { cancelling, stopping, liveOutput: isLive ? output : undefined });
+    const running = run({ output, cancelled: cancelling.signal, stopping: stopping.signal })
+      .then((end) => end && this.#finish(id, end))
+      .finally(() => this.#running.delete(running));
+    this.#running.add(running);
+  }
+
+  async #change(steps: StepLog, controls: Controls): Promise<End | undefined> {
+    const { performer, journal, log } = this.#dependencies;
+    const { executionId, secret } = steps.change;
+    // A cancel must keep a rollback from starting after a restart too.
+    controls.cancelled.addEventListener('abort', () => void steps.append({ type: 'cancelled' }));
+    const end = await performer.change(steps, controls);
+    if (!end) {
+      log.info({ executionId }, 'the next start will finish this guarded change');
+      return undefined;
+    }
+    await journal.recordResult({ executionId, ...(secret ? withoutOutput(end) : end) });
+    await steps.release();
+    log.info({ executionId, exitCode: end.outcome?.exitCode, refusal: end.refusal?.code }, 'command ended');
+    return end;
   }
 
   #finish(executionId: string, end: End): void {
@@ -137,8 +168,9 @@ export class Executions {
   }
 }
 
-function withoutOutput({ outcome, refusal }: End): End {
-  if (!outcome) return { refusal };
+function withoutOutput(end: End): End {
+  const { outcome } = end;
+  if (!outcome) return end;
   const { stdout, stderr, guardSteps, ...rest } = outcome;
   return { outcome: Outcome.create({ ...rest, guardSteps: guardSteps.map((step) => ({ ...step, output: '' })) }) };
 }

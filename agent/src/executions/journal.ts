@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { messageOf } from '@nythronix/kit/common/errors';
 import type { Logger } from '@nythronix/kit/client/log';
 import { Result } from '@nythronix/proto/exec';
+import { LOST } from './end.ts';
 
 export const SLOT_COUNT = 1024;
 /** It divides a sector, so a slot is never half written. */
 const SLOT_BYTES = 128;
 const SLOT_PATTERN = /^(\d+) (started|acknowledged) (\S+) *\n$/;
-const LOST = 'The agent restarted before it had stored the result. The command may have run, wholly or in part.';
 
 interface Entry {
   slot: number;
@@ -41,7 +41,7 @@ export class Journal {
   static async open(folder: string, log: Logger): Promise<Journal> {
     const journal = new Journal(folder, log);
     const indexPath = join(folder, 'index');
-    const stored = await readFile(indexPath, 'latin1').catch(() => '');
+    const stored = await readFile(indexPath, 'latin1').catch((error: unknown) => journal.#noteUnread(error) ?? '');
     await journal.#recover(stored);
     await journal.#write(async () => {
       await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -109,7 +109,7 @@ export class Journal {
       if (entry.state !== 'started') continue;
       const result = await readFile(this.#resultPath(entry))
         .then((bytes) => Result.decode(bytes))
-        .catch(() => undefined);
+        .catch((error: unknown) => this.#noteUnread(error));
       this.#recovered.push(result?.executionId === id ? result : { executionId: id, lost: LOST });
     }
   }
@@ -127,6 +127,11 @@ export class Journal {
   async #writeSlot(id: string, { slot, sequence, state }: Entry): Promise<void> {
     const line = `${`${sequence} ${state} ${id}`.padEnd(SLOT_BYTES - 1)}\n`;
     await this.#index?.write(Buffer.from(line), 0, SLOT_BYTES, slot * SLOT_BYTES);
+  }
+
+  #noteUnread(error: unknown): undefined {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return;
+    this.#log.warn({ reason: messageOf(error) }, 'cannot read the journal');
   }
 
   #resultPath({ slot }: Entry): string {

@@ -1,48 +1,58 @@
 import { messageOf } from '@nythronix/kit/common/errors';
-import type { GuardStep, Start } from '@nythronix/proto/exec';
+import { Outcome, type Start } from '@nythronix/proto/exec';
 import type { Confiner } from '../confinement/confiner.ts';
 import type { Output } from '../system/output.ts';
-import type { Runner } from '../system/runner.ts';
-import { type End, refusal } from './end.ts';
-import { runGuard } from './runGuard.ts';
+import { ChangeRun, type ChangeTools, type Controls } from './changeRun.ts';
+import { type End, LOST, refusal } from './end.ts';
 import { NotARead, runRead } from './runRead.ts';
-import { withTimeLimit } from './timeLimit.ts';
+import type { StepLog } from './stepLog.ts';
+import { limitMsOf, withTimeLimit } from './timeLimit.ts';
 
-const DEFAULT_TIMEOUT_SECS = 60;
+/** Runs what the server asks for, if this machine allows it. Nothing here rejects. */
+export interface Performer {
+  read(start: Start, controls: Controls): Promise<End>;
+  /** Starts a change, or takes up one that its log shows as started. Undefined: the next start must finish it. */
+  change(steps: StepLog, controls: Controls): Promise<End | undefined>;
+}
 
-/** Runs what a Start asks for, if this machine allows it. It never rejects. */
-export type Perform = (start: Start, output: Output, cancelled: AbortSignal) => Promise<End>;
-
-interface Machine {
-  runner: Runner;
+interface Machine extends ChangeTools {
   confiner: Confiner;
   readsOnly: boolean;
   protectedPaths: string[];
-  ping: (signal: AbortSignal) => Promise<void>;
 }
 
-export function createPerformer(machine: Machine): Perform {
+export function createPerformer(machine: Machine): Performer {
   const readsOnlyRefusal = (why: string): End =>
     refusal('machine.reads_only', `This machine's owner allows only the built-in reads. ${why}`);
+  const cannotRun = (error: unknown): End =>
+    refusal('machine.cannot_run', `The agent could not start the command: ${messageOf(error)}`);
 
-  return async (start, output, cancelled) => {
-    if (start.approved && machine.readsOnly) return readsOnlyRefusal('No approval can change that.');
-    try {
-      return await run(start, output, cancelled, machine);
-    } catch (error) {
-      if (!(error instanceof NotARead)) {
-        return refusal('machine.cannot_run', `The agent could not start the command: ${messageOf(error)}`);
+  return {
+    async read(start, { output, cancelled, stopping }) {
+      try {
+        return await run(start, output, AbortSignal.any([cancelled, stopping]), machine);
+      } catch (error) {
+        if (!(error instanceof NotARead)) return cannotRun(error);
+        if (machine.readsOnly) return readsOnlyRefusal(error.message);
+        return refusal('approval.required', error.message, error.categories);
       }
-      if (machine.readsOnly) return readsOnlyRefusal(error.message);
-      return refusal('approval.required', error.message, error.categories);
-    }
+    },
+
+    async change(steps, controls) {
+      const hasStarted = (): boolean => steps.last('started', 'command') !== undefined;
+      if (machine.readsOnly) return hasStarted() ? { lost: LOST } : readsOnlyRefusal('No approval can change that.');
+      try {
+        return await new ChangeRun(steps, machine, controls).run();
+      } catch (error) {
+        return hasStarted() ? { lost: `The agent lost track of the command: ${messageOf(error)}` } : cannotRun(error);
+      }
+    },
   };
 }
 
 async function run(start: Start, output: Output, cancelled: AbortSignal, machine: Machine): Promise<End> {
-  const { runner, confiner, readsOnly, protectedPaths, ping } = machine;
-  const { command, approved, guard, tuning } = start;
-  const limitMs = (start.timeoutSecs || DEFAULT_TIMEOUT_SECS) * 1000;
+  const { confiner, readsOnly, protectedPaths } = machine;
+  const { command, tuning } = start;
   const startedAt = performance.now();
 
   // A reads-only machine takes from the server what tightens the policy, and nothing that loosens it.
@@ -51,27 +61,13 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
     secretPaths: [...(tuning?.secretPaths ?? []), ...protectedPaths],
   };
   let cause = '';
-  const ending = approved
-    ? await withTimeLimit(limitMs, [cancelled], (signal) => runner.runScript(command, output, signal))
-    : await withTimeLimit(limitMs, [cancelled, output.overflowed], async (limit) => {
-        const read = await confiner.run(output, limit, (runner, signal) =>
-          runRead(command, { tuning: ownTuning, runner, output, signal }),
-        );
-        cause = read.cause ?? '';
-        return read.exitCode;
-      });
-  const printed = output.end();
-  const guardSteps: GuardStep[] = approved && guard ? await runGuard(guard, { runner, ping, limitMs, cancelled }) : [];
+  const ending = await withTimeLimit(limitMsOf(start), [cancelled, output.overflowed], async (limit) => {
+    const read = await confiner.run(output, limit, (runner, signal) =>
+      runRead(command, { tuning: ownTuning, runner, output, signal }),
+    );
+    cause = read.cause ?? '';
+    return read.exitCode;
+  });
   const durationMs = Math.round(performance.now() - startedAt);
-  return {
-    outcome: {
-      ...ending,
-      ...printed,
-      cancelled: cancelled.aborted,
-      durationMs,
-      guardSteps,
-      cause,
-      exitUnknown: false,
-    },
-  };
+  return { outcome: Outcome.create({ ...ending, ...output.end(), cancelled: cancelled.aborted, durationMs, cause }) };
 }

@@ -1,12 +1,17 @@
+const DEFAULT_TIMEOUT_SECS = 60;
 const TIMED_OUT = Symbol('timed out');
 /** As the timeout program gives it. */
-const TIMED_OUT_EXIT_CODE = 124;
+export const TIMED_OUT_EXIT_CODE = 124;
 /** A longer delay would overflow, and fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Ending {
   exitCode: number;
   timedOut: boolean;
+}
+
+export function limitMsOf({ timeoutSecs }: { timeoutSecs: number }): number {
+  return (timeoutSecs || DEFAULT_TIMEOUT_SECS) * 1000;
 }
 
 /** Runs a command whose signal aborts at the time limit, or with any of the other signals. */

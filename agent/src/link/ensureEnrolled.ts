@@ -5,7 +5,7 @@ import { enrol } from './enrol.ts';
 import { ping } from './gateway.ts';
 import { type Identity, storedIdentity } from './identity.ts';
 
-const PATIENCE_MS = 5000;
+const GIVE_UP_MS = 5000;
 
 /** The `enrol` command. It gives up soon, since a person is waiting, and says what happened. */
 export async function ensureEnrolled(settings: AgentSettings, { again }: { again: boolean }): Promise<string> {
@@ -14,7 +14,7 @@ export async function ensureEnrolled(settings: AgentSettings, { again }: { again
   if (identity && (await isAccepted(settings, identity))) return 'This machine is enrolled already.';
 
   // It gives up only between attempts, and not after the first: a slow server may have spent the token on that one.
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + GIVE_UP_MS;
   let failures = 0;
   await enrol(settings, (reason) => {
     if (++failures > 1 && performance.now() > deadline) throw unreachable(settings, reason);

@@ -1,5 +1,7 @@
 import { closeSync, constants, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Logger } from '@nythronix/kit/client/log';
+import { messageOf } from '@nythronix/kit/common/errors';
 import { pause } from '@nythronix/kit/client/running';
 import type { AgentSettings } from '../settings.ts';
 
@@ -15,7 +17,7 @@ export interface LinkStatus {
 }
 
 /** Leaves the state of the link for the `status` command, in a file of fixed size that a full disk still takes. */
-export function linkStatus({ NYX_AGENT_DIR: folder, NYX_SERVER: server }: AgentSettings): LinkStatus {
+export function linkStatus({ NYX_AGENT_DIR: folder, NYX_SERVER: server }: AgentSettings, log: Logger): LinkStatus {
   function write(sentence: string): void {
     const bytes = Buffer.alloc(STATUS_BYTES, ' ');
     bytes.write(`${process.pid} ${sentence}`);
@@ -23,8 +25,8 @@ export function linkStatus({ NYX_AGENT_DIR: folder, NYX_SERVER: server }: AgentS
     try {
       fd = openSync(join(folder, STATUS_FILE), constants.O_WRONLY | constants.O_CREAT, 0o600);
       writeSync(fd, bytes);
-    } catch {
-      // The log says the same, and the link matters more.
+    } catch (error) {
+      log.warn({ reason: messageOf(error) }, 'cannot write the status file');
     } finally {
       if (fd !== undefined) closeSync(fd);
     }

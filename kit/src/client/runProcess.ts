@@ -14,6 +14,7 @@ export function runProcess<Schema extends z.ZodObject & z.ZodType<z.infer<typeof
   name: string,
   schema: Schema,
   start: (settings: z.infer<Schema>, log: Logger) => Promise<Running>,
+  stopTimeoutMs = STOP_TIMEOUT_MS,
 ): void {
   const log = createLog(name, 'info');
   const crash = (err: unknown): never => {
@@ -31,7 +32,7 @@ export function runProcess<Schema extends z.ZodObject & z.ZodType<z.infer<typeof
     log.child({}, { level: 'info' }).info('ready');
 
     await new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
-    setTimeout(() => crash(new Error('It did not stop in time.')), STOP_TIMEOUT_MS);
+    setTimeout(() => crash(new Error('It did not stop in time.')), stopTimeoutMs);
     await running.stop();
     await metrics?.stop();
     log.info('stopped');

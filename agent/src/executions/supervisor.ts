@@ -1,0 +1,167 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import type { Logger } from '@nythronix/kit/client/log';
+import { pause } from '@nythronix/kit/client/running';
+import { type Account, asAccount } from '../system/account.ts';
+import { endSessions } from '../system/endSessions.ts';
+import { environmentOf } from '../system/environment.ts';
+import type { Output, OutputStream } from '../system/output.ts';
+import { processIdentity } from './processIdentity.ts';
+import { SUPERVISOR_SCRIPT } from './supervisorScript.ts';
+import { type Ending, TIMED_OUT_EXIT_CODE, withTimeLimit } from './timeLimit.ts';
+
+export const TERMINATED_EXIT_CODE = 128 + constants.signals.SIGTERM;
+const KILLED_EXIT_CODE = 128 + constants.signals.SIGKILL;
+/** How long output is still read from a background child, after its command has exited. */
+const DRAIN_MS = 200;
+/** How long an ended process is given to be reaped. */
+const REAP_MS = 500;
+const POLL_MS = 200;
+
+/** Enough to find a supervisor again after a restart of the agent. */
+export interface SupervisorRef {
+  pid: number;
+  identity?: string;
+  token: string;
+}
+
+interface ScriptOptions {
+  limitMs: number;
+  output: Output;
+  /** Each ends the script and all that it started. */
+  signals: AbortSignal[];
+  /** Where the supervisor writes its status line. */
+  statusFd?: number;
+  /** The script starts only after this has resolved. */
+  beforeStart?: (supervisor: SupervisorRef) => Promise<void>;
+}
+
+/** `unknown`: the supervisor died too, as in a reboot. */
+export type Adoption = (Ending & { durationMs: number }) | 'unstarted' | 'unknown';
+
+/** Runs approved text exactly as it is, each time under a supervisor process that outlives the agent. */
+export class Supervisors {
+  readonly #account: Account;
+  readonly #log: Logger;
+
+  constructor(account: Account, log: Logger) {
+    this.#account = account;
+    this.#log = log;
+  }
+
+  /** Undefined if a signal came before the script had started. */
+  async run(
+    script: string,
+    { limitMs, output, signals, statusFd, beforeStart }: ScriptOptions,
+  ): Promise<Ending | undefined> {
+    if (script.includes('\0')) throw new Error('It holds a NUL character.');
+    const account = this.#account;
+    const token = randomUUID();
+    const prefix = asAccount(account, [], { mayGainPrivileges: true });
+    // Without --norc, bash takes a socket on stdin for a remote login, and reads the account's .bashrc as root.
+    const child = spawn('bash', ['--norc', '-c', 'eval "$NYX_SUPERVISOR"', 'nythronix-supervisor', ...prefix], {
+      stdio: ['pipe', 'pipe', 'pipe', statusFd ?? 'ignore'],
+      detached: true,
+      cwd: account.cwd,
+      env: {
+        ...environmentOf(account),
+        NYX_SUPERVISOR: SUPERVISOR_SCRIPT,
+        NYX_SCRIPT: script,
+        // A second later than the agent, which ends the script itself while it lives.
+        NYX_LIMIT_SECS: String(Math.ceil(limitMs / 1000) + 1),
+        NYX_TOKEN: token,
+        NYX_PIPE_OWNER: String(account.switchTo?.uid ?? ''),
+      },
+    });
+    await once(child, 'spawn');
+    const [pid, stdin, stdout, stderr] = [child.pid!, child.stdin!, child.stdout!, child.stderr!];
+    const exited = new Promise<number | undefined>((resolve) =>
+      child.once('exit', (code) => resolve(code ?? undefined)),
+    );
+    for (const stream of [stdin, stdout, stderr]) {
+      stream.on('error', (err) => this.#log.warn({ err }, "a supervisor's stream failed"));
+    }
+    const readers = [readUntil(token, stdout, output.stdout), readUntil(token, stderr, output.stderr)];
+
+    try {
+      await beforeStart?.({ pid, token, identity: await processIdentity(pid) });
+      if (signals.some(({ aborted }) => aborted)) return undefined;
+      return await withTimeLimit(limitMs, signals, async (signal) => {
+        stdin.end('\n');
+        const exitCode = await Promise.race([exited, once(signal, 'abort').then(() => undefined)]);
+        if (exitCode !== undefined) {
+          await Promise.all(readers.map(({ marked }) => marked));
+          return exitCode;
+        }
+        await endSessions([pid]);
+        return (await Promise.race([exited, pause(REAP_MS)])) ?? KILLED_EXIT_CODE;
+      });
+    } finally {
+      stdin.end();
+      await Promise.race([Promise.all(readers.map(({ closed }) => closed)), pause(DRAIN_MS)]);
+      for (const { finish } of readers) finish();
+    }
+  }
+
+  /** Waits for a supervisor that an earlier run of the agent started. The signal ends its script. */
+  async adopt(
+    { pid, identity, token }: SupervisorRef,
+    readStatus: () => Promise<string>,
+    signal: AbortSignal,
+  ): Promise<Adoption> {
+    for (let isEnded = false; ;) {
+      // In this order, so that a status written just before the exit is seen.
+      const isAlive = identity !== undefined && (await processIdentity(pid)) === identity;
+      const [writer, exitCode, timedOut, seconds] = (await readStatus()).split(/\s/);
+      if (writer === token) {
+        if (exitCode === 'unstarted') return 'unstarted';
+        const ending = {
+          exitCode: timedOut === '1' ? TIMED_OUT_EXIT_CODE : Number(exitCode),
+          timedOut: timedOut === '1',
+        };
+        return { ...ending, durationMs: Number(seconds) * 1000 };
+      }
+      if (isEnded) return { exitCode: KILLED_EXIT_CODE, timedOut: false, durationMs: 0 };
+      if (!isAlive) return 'unknown';
+      isEnded = signal.aborted;
+      await (isEnded ? endSessions([pid]) : pause(POLL_MS, signal));
+    }
+  }
+}
+
+interface Reader {
+  /** All that the script itself printed has been read. */
+  marked: Promise<void>;
+  closed: Promise<void>;
+  finish: () => void;
+}
+
+/** Copies a stream, leaving out the supervisor's end mark. */
+function readUntil(token: string, source: Readable, target: OutputStream): Reader {
+  const mark = Buffer.from(`\0${token}`);
+  const closed = new Promise<void>((resolve) => source.once('close', resolve));
+  let held: Buffer = Buffer.alloc(0);
+  const marked = new Promise<void>((resolve) => {
+    void closed.then(resolve);
+    source.on('data', (chunk: Buffer) => {
+      let bytes = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
+      const position = bytes.indexOf(mark);
+      if (position >= 0) {
+        bytes = Buffer.concat([bytes.subarray(0, position), bytes.subarray(position + mark.length)]);
+        resolve();
+      }
+      // The chunk may end inside the mark.
+      const tail = bytes.subarray(Math.max(bytes.lastIndexOf(0), 0));
+      held = tail.equals(mark.subarray(0, tail.length)) ? tail : Buffer.alloc(0);
+      target.write(bytes.subarray(0, bytes.length - held.length));
+    });
+  });
+  const finish = (): void => {
+    source.removeAllListeners('data').destroy();
+    target.write(held);
+  };
+  return { marked, closed, finish };
+}
