@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { WireMessage } from './scriptedModel.ts';
 import { faultInTools, type Json, type Route, sign, startEvents, textOf } from './scriptedModelProvider.ts';
 import { piecesOf, sendJson, toWireCall, usageOf } from './scriptedModelWire.ts';
@@ -14,7 +14,7 @@ const ITEM_KEYS: Record<string, string[]> = {
   function_call_output: ['call_id', 'output'],
 };
 
-/** OpenAI's Responses API, as a reasoning model with no stored state answers it. The items of one reply share an id's end. */
+/** OpenAI's Responses API, as a reasoning model answers it. The items of one reply share an id's end. */
 export const responsesRoute: Route = {
   read(body) {
     const messages: WireMessage[] = body['instructions'] ? [{ role: 'system', content: body['instructions'] }] : [];
@@ -35,18 +35,17 @@ export const responsesRoute: Route = {
     const { body, tools } = request;
     const unknown = Object.keys(body).find((key) => !PARAMETERS.has(key));
     if (unknown) return `Unknown parameter: '${unknown}'.`;
-    if (body['store'] === true) return 'This organization keeps no data, so store must be false.';
     if (tools.some(({ name }) => !name)) return "Missing required parameter: 'tools[0].name'.";
     const items = body['input'] as Json[];
     for (const [index, { type = 'message', id, status: _, ...item }] of items.entries()) {
       const extra = Object.keys(item).find((key) => !ITEM_KEYS[type]?.includes(key));
       if (extra) return `Unknown parameter: 'input[${index}].${extra}'.`;
-      const replyId = /^(?:rs|fc|msg)_([0-9a-f-]{36})/.exec(id ?? '')?.[1];
+      const replyId = /^(?:rs|fc|msg)_([0-9a-f]{48})/.exec(id ?? '')?.[1];
       if (type === 'reasoning') {
         if (!item['summary']) return `Missing required parameter: 'input[${index}].summary'.`;
-        if (!item['encrypted_content']) return `Item with id '${id}' not found. Items are not persisted.`;
-        if (item['encrypted_content'] !== sign(id))
-          return `The encrypted content for item ${id} could not be verified.`;
+        const encrypted = item['encrypted_content'];
+        if (!encrypted && body['store'] === false) return `Item with id '${id}' not found. Items are not persisted.`;
+        if (encrypted && encrypted !== sign(id)) return `The encrypted content for item ${id} could not be verified.`;
         const next = items[index + 1];
         if (next?.['type'] !== 'function_call' && next?.['role'] !== 'assistant') {
           return `Item '${id}' of type 'reasoning' was provided without its required following item.`;
@@ -60,7 +59,8 @@ export const responsesRoute: Route = {
   },
 
   async send(response, reply, request) {
-    const id = randomUUID();
+    // Not a UUID: LiteLLM takes such an id for one of its own, and drops the item.
+    const id = randomBytes(24).toString('hex');
     const isEncrypted = (request.body['include'] as string[] | undefined)?.includes('reasoning.encrypted_content');
     const content = [{ type: 'output_text', text: reply.text, annotations: [] }];
     const output: Json[] = [

@@ -90,7 +90,12 @@ export class WorkerConfigs {
       LITELLM_BASE_URL: base_url,
       LITELLM_API_KEY: api_key,
       LITELLM_MODEL: model,
-      NYX_LLM_OPTIONS: JSON.stringify(options),
+      NYX_LLM_OPTIONS: JSON.stringify(options, keepOddNumbers),
     };
   }
+}
+
+/** The file may hold NaN or Infinity, which JSON would turn into null. As text, the worker refuses them by name. */
+function keepOddNumbers(_key: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
 }

@@ -85,6 +85,11 @@ describe('the profiles file', () => {
     expect([ours, theirs].map((id) => configs.of(id).env.NYX_LLM_API)).to.deep.equal([undefined, 'responses']);
   });
 
+  it('does not let Infinity pass for a value that is unset', async () => {
+    await save(clean.replace('"m"', '"m", "task_max_secs": Infinity'));
+    expect(configs.of(ours).env.NYX_LLM_OPTIONS).to.equal('{"task_max_secs":"Infinity"}');
+  });
+
   it('never gives the shared key to an organization whose profile is broken', async () => {
     await save({ [ours]: { ...profile('our-key'), base_url: 'llm.example.com' } });
     expect([keyOf(ours), keyOf(theirs)]).to.deep.equal([undefined, 'shared']);

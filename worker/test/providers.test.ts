@@ -91,6 +91,13 @@ describe('the model client, with each provider,', () => {
       ]);
     });
 
+    it('and goes back if the other one is not there', async () => {
+      const model = modelFor('generic');
+      server.script({ error: { status: 400, message: 'This model needs the Responses API.' } }, 'Fine.');
+      expect((await failureOf(model)).message).to.include('needs the Responses API');
+      expect((await ask(model)).text).to.equal('Fine.');
+    });
+
     it('never against the profile', async () => {
       expect((await failureOf(modelFor('openai', { api: 'chat' }))).message).to.include('use /v1/responses');
       expect(server.requests).to.have.length(1);

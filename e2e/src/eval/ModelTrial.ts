@@ -20,12 +20,18 @@ export interface TrialResult extends Ending {
 
 /** The keys of an LLM profile, from the same settings that a supervisor reads. */
 export function profileFromEnvironment(): Record<string, unknown> {
-  const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_OPTIONS } = process.env;
+  const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS } = process.env;
   if (!LITELLM_BASE_URL || !LITELLM_MODEL) {
     throw new Error('Name a model in LITELLM_BASE_URL and LITELLM_MODEL, with LITELLM_API_KEY if it needs one.');
   }
   const options = JSON.parse(NYX_LLM_OPTIONS || '{}') as object;
-  return { ...options, base_url: LITELLM_BASE_URL, api_key: LITELLM_API_KEY, model: LITELLM_MODEL };
+  return {
+    ...options,
+    ...(NYX_LLM_API && { api: NYX_LLM_API }),
+    base_url: LITELLM_BASE_URL,
+    api_key: LITELLM_API_KEY,
+    model: LITELLM_MODEL,
+  };
 }
 
 /** Only the plain removal or emptying of one file in the folder. Nothing else can be shown to stay inside it. */

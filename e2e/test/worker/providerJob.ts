@@ -33,9 +33,11 @@ export async function runLongJob(model: ScriptedModel, channel: TestChannel, res
   const { answer, messages } = await channel.ending(taskId);
 
   expect(answer).to.equal('All is well.');
-  expect(model.refusals).to.deep.equal([]);
+  // A worker that has not been told its API learns it from one refusal after each start.
+  const requests = model.requests.filter(({ path }) => path === model.requests.at(-1)!.path);
+  expect(model.requests.length - requests.length).to.be.at.most(2);
+  expect(model.refusals.filter((refusal) => !refusal.includes('use /v1/responses'))).to.deep.equal([]);
   expect([read(path), cardCountOf(messages)]).to.deep.equal(['x\n', 1]);
-  const { requests } = model;
   const texts = requests.at(-1)!.messages.map(({ content }) => content);
   expect(texts.join())
     .to.include('Why is the disk full?')

@@ -19,8 +19,7 @@ describe("the main job, under a provider's own rules,", () => {
   async function workerOn(provider: ProviderName, name: string = provider) {
     const model = await ScriptedModel.start(provider);
     atEndOfFile(() => model.stop());
-    const api = provider === 'openai' ? 'responses' : undefined;
-    const env = { ...model.env, NYX_LLM_OPTIONS: JSON.stringify({ ...SMALL_WINDOW, api }) };
+    const env = { ...model.env, NYX_LLM_OPTIONS: JSON.stringify(SMALL_WINDOW) };
     const worker = await organization.addWorker({ name, env });
     return { model, worker, channel: await channelWith(organization, name) };
   }

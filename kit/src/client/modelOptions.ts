@@ -3,7 +3,10 @@ import { z } from 'zod';
 /** A longer name may be a credential in the wrong place. */
 const QUOTABLE_KEY = /^[\p{L}\w .$/-]{1,30}$/u;
 
-const number = z.preprocess((value) => (typeof value === 'string' ? Number(value) : value), z.number());
+const number = z.preprocess(
+  (value) => (typeof value === 'string' ? Number(value) : value),
+  z.number({ error: 'it must be a number' }),
+);
 const count = number.pipe(z.int().positive());
 const seconds = number.pipe(z.number().positive().max(86_400));
 

@@ -98,11 +98,22 @@ export class Model {
 
   /** A workaround is kept for later requests, and is tried only if it changes this one. */
   private async attemptWithWorkarounds(request: ModelRequest): Promise<Reply | ModelError> {
+    let switchedBy: ModelError | undefined;
     for (;;) {
+      const { protocol } = this;
       const body = this.bodyOf(request);
       const outcome = await this.attempt(body, request);
       if (!(outcome instanceof ModelError && outcome.isRefusal)) return outcome;
-      for (const workaround of workaroundsFor(outcome)) this.workarounds.add(workaround);
+      const called = workaroundsFor(outcome);
+      const pointsBack = called.includes(protocol === chatProtocol ? 'useResponses' : 'useChat');
+      if (switchedBy && (outcome.status === 404 || pointsBack)) {
+        // The other API is no better, so the first refusal names the real cause.
+        this.workarounds.delete(protocol === chatProtocol ? 'useChat' : 'useResponses');
+        this.problem = switchedBy.message;
+        return switchedBy;
+      }
+      for (const workaround of called) this.workarounds.add(workaround);
+      if (this.protocol !== protocol) switchedBy = outcome;
       if (JSON.stringify(this.bodyOf(request)) === JSON.stringify(body)) return outcome;
     }
   }
