@@ -17,6 +17,7 @@ x-service-settings: &service-settings
   NYX_METRICS_LISTEN: 0.0.0.0:9464
   NYX_MESH_SECRET_FILE: /secrets/mesh/mesh-secret
   NYX_MYSQL_URL_FILE: /secrets/mesh/mysql-url
+  NYX_MYSQL_DISK: /disk
   NYX_REDIS_URL_FILE: /secrets/mesh/redis-url
   NYX_CHAT_ADDRESS: svc-chat:7000
   NYX_APPROVAL_ADDRESS: svc-approval:7000
@@ -41,7 +42,7 @@ x-service: &service
   environment: *service-settings
   # Any other setting of the control plane. Unlike `.env`, it must hold no LLM key.
   env_file: [{ path: control-plane.env, required: false }]
-  volumes: ['mesh-secrets:/secrets/mesh:ro']
+  volumes: ['mesh-secrets:/secrets/mesh:ro', 'disk:/disk']
   networks: [mesh]
   depends_on:
     mysql: { condition: service_healthy }
@@ -103,7 +104,7 @@ services:
     command: [node, dist/svc-chat.mjs]
     environment:
       <<: [*service-settings, *outside-settings]
-    volumes: ['mesh-secrets:/secrets/mesh:ro', *extra-ca]
+    volumes: ['mesh-secrets:/secrets/mesh:ro', 'disk:/disk', *extra-ca]
     extra_hosts: *engine-host
     networks: [mesh, outside]
 
@@ -152,6 +153,7 @@ services:
       - ${NYX_HOST:-127.0.0.1}:${NYX_GRPC_PORT:-50051}:${NYX_GRPC_PORT:-50051}
     volumes:
       - mesh-secrets:/secrets/mesh:ro
+      - disk:/disk
       - supervisor-secrets:/secrets/supervisor:ro
       - ${NYX_TLS_CABINET_CERT_FILE:-/dev/null}:/certificates/cabinet.pem:ro
       - ${NYX_TLS_CABINET_KEY_FILE:-/dev/null}:/certificates/cabinet.key:ro
@@ -274,6 +276,8 @@ volumes:
   mesh-secrets:
   store-secrets:
   supervisor-secrets:
+  # Empty. It shares a disk with the volume `mysql`, so the services can see when that is full.
+  disk:
   mysql:
   redis:
   caddy:

@@ -2,11 +2,16 @@ import { confinementLabel, confinementProblem } from '@nythronix/kit/common/conf
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
-import { isTransient, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
+import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
 import { isLoopback } from '@nythronix/kit/client/gatewayClient';
 import { PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import { type Worker, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import {
+  type CheckFailure,
+  DiagnosisServiceDefinition,
+  type Worker,
+  WorkerServiceDefinition,
+} from '@nythronix/proto/chat';
 import { MachineServiceDefinition } from '@nythronix/proto/exec';
 import { SessionServiceDefinition } from '@nythronix/proto/identity';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
@@ -17,6 +22,9 @@ import { allMachines, allWorkers } from './lookUp.ts';
 import type { Profile } from './profiles.ts';
 
 const TIMEOUT_MS = 5000;
+/** Both are a little longer than the server's own limits. */
+const STORES_TIMEOUT_MS = 15_000;
+const MODEL_TIMEOUT_MS = 130_000;
 const CERTIFICATE_WARNING_DAYS = 14;
 const SUPERVISOR_SILENCE_MS = 60_000;
 
@@ -27,7 +35,7 @@ export interface Check {
   advice?: string;
 }
 
-export async function diagnose(cli: Cli): Promise<Check[]> {
+export async function diagnose(cli: Cli, { triesModels }: { triesModels: boolean }): Promise<Check[]> {
   const profile = cli.profile();
   const deadline = { timeoutMs: TIMEOUT_MS };
   const [gateway, certificate] = await Promise.all([checkGateway(cli, profile), checkCertificate(profile)]);
@@ -42,12 +50,16 @@ export async function diagnose(cli: Cli): Promise<Check[]> {
     checkService('svc-audit', cli.client(AuditServiceDefinition).listEvents({ pageSize: 1 }, deadline)),
   ]);
   const [chat, exec] = services;
+  const stores = chat.advice ? [] : await checkStores(cli);
+  // A check of a model is stored, and nothing can be while MySQL takes no writes.
+  const canTry = triesModels && !stores[0]?.advice;
   return [
     gateway,
     certificate,
+    ...stores,
     ...services,
     ...(exec.advice ? [] : await checkMachines(cli)),
-    ...(chat.advice ? [] : [await checkSupervisor(cli), ...(await allWorkers(cli)).map(checkWorker)]),
+    ...(chat.advice ? [] : [await checkSupervisor(cli), ...(await checkWorkers(cli, canTry))]),
   ];
 }
 
@@ -57,7 +69,7 @@ async function checkGateway(cli: Cli, { server }: Profile): Promise<Check> {
     return { name: 'gateway', finding: `${server} knows you as ${operator?.email}` };
   } catch (error) {
     const advice = isTransient(error)
-      ? `Check that it runs, that MySQL does, and that ${server} is its gRPC port.`
+      ? `Check that it runs, that MySQL does and has disk space, and that ${server} is its gRPC port.`
       : 'Sign in as a person with nyx login.';
     return { name: 'gateway', finding: messageOf(error), advice };
   }
@@ -70,6 +82,23 @@ async function checkService(name: string, call: Promise<unknown>): Promise<Check
   );
   if (!error || (error instanceof NyxError && error.status === Status.NOT_FOUND)) return { name, finding: 'answers' };
   return { name, finding: messageOf(error), advice: `Check that ${name} runs, and read the end of its log.` };
+}
+
+async function checkStores(cli: Cli): Promise<Check[]> {
+  const check = (name: string, failure?: CheckFailure): Check =>
+    failure
+      ? {
+          name,
+          finding: failure.message,
+          advice: `Look at ${name}'s disk and log. Until it is mended, machines and workers may show as offline.`,
+        }
+      : { name, finding: 'takes writes' };
+  try {
+    const found = await cli.client(DiagnosisServiceDefinition).checkStores({}, { timeoutMs: STORES_TIMEOUT_MS });
+    return [check('MySQL', found.mysqlFailure), check('Redis', found.redisFailure)];
+  } catch (error) {
+    return [{ name: 'stores', finding: messageOf(error), advice: "Read the end of svc-chat's log." }];
+  }
 }
 
 async function checkCertificate({ server, ca, plaintext }: Profile): Promise<Check> {
@@ -151,7 +180,28 @@ function checkConfinement(machines: Machine[]): Check[] {
   });
 }
 
-function checkWorker(worker: Worker): Check {
+/** What came of a worker's tool call: that it was made, that the caller may not ask for one, or why it failed. */
+type Trial = 'passed' | 'forbidden' | { failure: string };
+
+async function checkWorkers(cli: Cli, triesModels: boolean): Promise<Check[]> {
+  const ready = triesModels ? (await allWorkers(cli)).filter(({ online, model }) => online && model) : [];
+  const trials = new Map(await Promise.all(ready.map(async ({ id }) => [id, await tryModel(cli, id)] as const)));
+  // Listed afterwards, since a check that passes clears an earlier problem.
+  return (await allWorkers(cli)).map((worker) => checkWorker(worker, trials.get(worker.id)));
+}
+
+async function tryModel(cli: Cli, worker: string): Promise<Trial> {
+  try {
+    const { failure } = await cli
+      .client(DiagnosisServiceDefinition)
+      .checkModel({ worker }, { timeoutMs: MODEL_TIMEOUT_MS });
+    return failure ? { failure: failure.message } : 'passed';
+  } catch (error) {
+    return hasCode(error, 'auth.forbidden') ? 'forbidden' : { failure: messageOf(error) };
+  }
+}
+
+function checkWorker(worker: Worker, trial?: Trial): Check {
   const name = `worker ${worker.name}`;
   if (worker.desiredState !== 'DESIRED_STATE_RUNNING') return { name, finding: 'stopped, as asked' };
   if (!worker.online)
@@ -163,5 +213,9 @@ function checkWorker(worker: Worker): Check {
   const advice =
     "Give the supervisor the right LITELLM_BASE_URL, LITELLM_API_KEY and LITELLM_MODEL, or mend this organization's entry in its profiles or skills file.";
   if (!worker.model) return { name, finding: `has no model. ${worker.observedReason}`.trim(), advice };
-  return worker.problem ? { name, finding: worker.problem, advice } : { name, finding: `online, on ${worker.model}` };
+  if (typeof trial === 'object')
+    return { name, finding: `${worker.model} failed a trial tool call. ${trial.failure}`, advice };
+  if (worker.problem) return { name, finding: worker.problem, advice };
+  const proof = { passed: 'made a tool call', forbidden: 'only an operator may try', untried: 'was not tried' };
+  return { name, finding: `online, on ${worker.model}, which ${proof[trial ?? 'untried']}` };
 }

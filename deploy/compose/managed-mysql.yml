@@ -2,6 +2,7 @@
 x-client: &client
   environment:
     NYX_MYSQL_URL: ${NYX_MYSQL_URL:?Set NYX_MYSQL_URL in .env}
+    NYX_MYSQL_DISK: ''
   volumes: ['./store-ca:/store-ca:ro']
   depends_on:
     secrets: { condition: service_completed_successfully }

@@ -19,6 +19,8 @@ const SOURCES = {
   ip: { debian: { packages: ['iproute2'], path: 'bin/ip' } },
   nft: { debian: { packages: ['nftables'], path: 'usr/sbin/nft' } },
   debootstrap: { debian: { packages: ['debootstrap'], path: 'usr/sbin/debootstrap' } },
+  mysqladmin: { condaForge: ['mysql-client=8.4'] },
+  'redis-cli': { debian: { packages: ['redis-tools'], path: 'usr/bin/redis-cli' }, condaForge: ['redis-server'] },
   grpcurl: { condaForge: ['grpcurl'] },
   // A Python that has grpcio-tools lies beside this program.
   'python-grpc-tools-protoc': { condaForge: ['grpcio-tools'] },

@@ -72,7 +72,15 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
 
   const routes = routingTable(platform.mesh, settings.NYX_LISTEN, log);
   const limits = new CallLimits(settings);
-  const door = new Door({ routes, authenticator, limits, visitorOf, meshSecret, log });
+  const door = new Door({
+    routes,
+    authenticator,
+    limits,
+    visitorOf,
+    meshSecret,
+    diskFolder: settings.NYX_MYSQL_DISK,
+    log,
+  });
   const httpRoutes = [
     webBridge(door, cookie, publicUrl),
     signOnRoute({ flow: identity.signOn, sessionCookie: cookie, limits, visitorOf, publicUrl, log }),

@@ -5,12 +5,15 @@ import {
   AlertIntakeServiceDefinition,
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,
+  DiagnosisServiceDefinition,
   IntegrationServiceDefinition,
   SupervisorServiceDefinition,
   TaskServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { Channels } from './domain/channels/channels.ts';
+import { ModelChecks } from './domain/diagnosis/modelChecks.ts';
+import { StoreChecks } from './domain/diagnosis/storeChecks.ts';
 import type { Domain } from './handlers/domain.ts';
 import { startIntegrations } from './domain/integrations/integrations.ts';
 import { Messages } from './domain/channels/messages.ts';
@@ -25,6 +28,7 @@ import { Supervision } from './domain/workers/supervision.ts';
 import { TokenLedger } from './domain/workers/tokenLedger.ts';
 import { Workers } from './domain/workers/workers.ts';
 import { channelHandlers } from './handlers/channelHandlers.ts';
+import { diagnosisHandlers } from './handlers/diagnosisHandlers.ts';
 import { alertIntakeHandlers, integrationHandlers } from './handlers/integrationHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
 import { supervisorHandlers } from './handlers/supervisorHandlers.ts';
@@ -52,6 +56,8 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     presets: new Presets(database),
     supervision: new Supervision(database),
     tokenLedger: new TokenLedger(database),
+    modelChecks: new ModelChecks(platform),
+    storeChecks: new StoreChecks(platform, settings.NYX_REDIS_PREFIX, log),
     integrations: startIntegrations(platform, settings, log),
   };
   const background = [
@@ -69,6 +75,7 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     routes.add(ChannelServiceDefinition, channelHandlers(domain));
     routes.add(WorkerServiceDefinition, workerHandlers(domain));
     routes.add(TaskServiceDefinition, taskHandlers(domain));
+    routes.add(DiagnosisServiceDefinition, diagnosisHandlers(domain));
     routes.add(SupervisorServiceDefinition, supervisorHandlers(domain));
     routes.add(IntegrationServiceDefinition, integrationHandlers(domain.integrations));
     routes.add(AlertIntakeServiceDefinition, alertIntakeHandlers(domain.integrations));

@@ -2,12 +2,13 @@ import { isTransient, unavailable } from '@nythronix/kit/common/errors';
 import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { retryTransient } from '@nythronix/kit/client/retry';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
-import { TaskServiceDefinition } from '@nythronix/proto/chat';
+import { DiagnosisServiceDefinition, TaskServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 
 export interface ControlPlane {
   tasks: GatewayClient<typeof TaskServiceDefinition>;
+  diagnosis: GatewayClient<typeof DiagnosisServiceDefinition>;
   exec: GatewayClient<typeof ExecServiceDefinition>;
   machines: GatewayClient<typeof MachineServiceDefinition>;
   approvals: GatewayClient<typeof ApprovalServiceDefinition>;
@@ -18,6 +19,7 @@ export interface ControlPlane {
 export function controlPlaneOf(gateway: GatewayConnection): ControlPlane {
   return {
     tasks: gateway.client(TaskServiceDefinition),
+    diagnosis: gateway.client(DiagnosisServiceDefinition),
     exec: gateway.client(ExecServiceDefinition),
     machines: gateway.client(MachineServiceDefinition),
     approvals: gateway.client(ApprovalServiceDefinition),

@@ -2,8 +2,9 @@ import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/ki
 import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayClient';
 import type { Logger } from '@nythronix/kit/client/log';
 import { repeat, type Running } from '@nythronix/kit/client/running';
-import { controlPlaneOf } from './controlPlane.ts';
+import { Caller, controlPlaneOf } from './controlPlane.ts';
 import { Model } from './model/model.ts';
+import { checkModel } from './modelCheck.ts';
 import { RollupWriter } from './rollupWriter.ts';
 import { Secrets } from './secrets.ts';
 import type { Settings } from './settings.ts';
@@ -36,17 +37,29 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
       }
     });
 
+  const sendHeartbeat = (signal: AbortSignal): Promise<unknown> => {
+    const problem = [model?.problem, ...skills.problems()].filter(Boolean).join(' ').slice(0, MAX_PROBLEM_LENGTH);
+    return plane.tasks.heartbeat({ model: model?.name, problem }, { signal, timeoutMs: HEARTBEAT_MS });
+  };
+
+  const answerChecks = async (checked: Model, signal: AbortSignal): Promise<void> => {
+    for await (const { checkId, timeoutSecs } of plane.diagnosis.watchModelChecks({}, { signal })) {
+      const failure = await checkModel(plane, checked, timeoutSecs, signal);
+      // So that whoever gets the result no longer sees a problem that the check has cleared.
+      await sendHeartbeat(signal);
+      await new Caller(signal).call(plane.diagnosis.finishModelCheck, { checkId, failure });
+    }
+  };
+
   const loops = [
-    keepDoing('heartbeat', HEARTBEAT_MS, (signal) => {
-      const problem = [model?.problem, ...skills.problems()].filter(Boolean).join(' ').slice(0, MAX_PROBLEM_LENGTH);
-      return plane.tasks.heartbeat({ model: model?.name, problem }, { signal, timeoutMs: HEARTBEAT_MS });
-    }),
+    keepDoing('heartbeat', HEARTBEAT_MS, sendHeartbeat),
     keepDoing('leasing', 500, async (signal) => {
       for await (const leased of plane.tasks.leaseTasks({}, { signal })) {
         skills.use(leased.preset?.mcpServers ?? []);
         leases.reconcile(leased);
       }
     }),
+    ...(model ? [keepDoing('model checks', 2000, (signal) => answerChecks(model, signal))] : []),
     ...(rollups ? [keepDoing('rollups', 2000, (signal) => rollups.follow(signal))] : []),
   ];
 

@@ -1,4 +1,4 @@
-import { NyxError, refused, Status } from '@nythronix/kit/common/errors';
+import { hasCode, NyxError, refused, Status } from '@nythronix/kit/common/errors';
 import { retryTransient } from '@nythronix/kit/client/retry';
 import { type GatedWork, runGated } from '@nythronix/kit/client/runGated';
 import {
@@ -89,6 +89,10 @@ async function execute(cli: Cli, exec: Partial<ExecRequest>): Promise<void> {
     }
   } catch (error) {
     if (!execution) throw error;
+    if (hasCode(error, 'service.disk_full', 'service.read_only')) {
+      cli.note(`nyx: the command has started, as ${execution.id}. Its result is stored once the database can write.`);
+      throw error;
+    }
     ({ execution } = await retryTransient(
       () => service.exec(exec, { timeoutMs: Infinity }),
       AbortSignal.timeout(600_000),

@@ -1,5 +1,11 @@
 import { once } from 'node:events';
-import { CONTROL_PLANE, controlPlaneSpec, type MeshLayout, socketAddresses } from '../mesh/processSpecs.ts';
+import {
+  CONTROL_PLANE,
+  controlPlaneSpec,
+  type Environment,
+  type MeshLayout,
+  socketAddresses,
+} from '../mesh/processSpecs.ts';
 import type { Settings } from '../settings.ts';
 import { assertRedisAnswers } from '../stores/assertRedisAnswers.ts';
 import { withProgress } from '../withProgress.ts';
@@ -37,7 +43,8 @@ export async function launch(packageFolder: string, settings: Settings, signal: 
 async function serve(running: Launch): Promise<void> {
   const { folder, settings, layout, fleet, url, signal } = running;
   // A browser keeps a session for one host name, so every link must have the same.
-  const env = { ...process.env, NYX_PUBLIC_URL: url };
+  const env: Environment = { ...process.env, NYX_PUBLIC_URL: url };
+  if (!settings.NYX_MYSQL_URL) env.NYX_MYSQL_DISK = folder.path;
   const specs = CONTROL_PLANE.map((name) => controlPlaneSpec(layout, name, settingsFor(name, settings, env)));
   await withProgress('Starting the control plane', () => fleet.start(specs, signal));
 

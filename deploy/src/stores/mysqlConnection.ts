@@ -1,4 +1,5 @@
 import { connectionFailureOf, connectionOptionsOf } from '@nythronix/kit/service/store/mysqlUrl';
+import { PROBE_TABLE } from '@nythronix/kit/service/store/writeProbe';
 import {
   type Connection,
   type ConnectionOptions,
@@ -45,5 +46,8 @@ export async function listTables(mysql: Connection): Promise<string[]> {
   const [rows] = await mysql.query<RowDataPacket[]>(
     "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE'",
   );
-  return rows.map(({ name }) => String(name)).sort();
+  return rows
+    .map(({ name }) => String(name))
+    .filter((name) => name !== PROBE_TABLE)
+    .sort();
 }

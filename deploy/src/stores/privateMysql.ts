@@ -7,12 +7,12 @@ import { findAnyProgram, type Program, type ProgramSource } from '../programs/fi
 import { withProgress } from '../withProgress.ts';
 import { BOTH_SERVERS } from './bothServers.ts';
 import { createSocketFolder } from './socketFolder.ts';
-import type { PrivateServer, ServerPlace } from './startStores.ts';
+import type { PrivateServer, ServerPlace } from './privateServer.ts';
 
 export const MYSQL_ENGINES = ['mariadb', 'mysql'] as const;
 export type MysqlEngine = (typeof MYSQL_ENGINES)[number];
 
-const SERVERS: Record<MysqlEngine, ProgramSource> = {
+export const MYSQL_SERVERS: Record<MysqlEngine, ProgramSource> = {
   mariadb: {
     name: 'mariadbd',
     debian: { packages: ['mariadb-server-core', 'mariadb-client-core'], path: 'usr/sbin/mariadbd' },
@@ -48,7 +48,7 @@ export async function privateMysql(
   // Neither engine opens the other's files, so a data folder stays with the one that made it.
   const storedEngine = MYSQL_ENGINES.find((engine) => existsSync(join(place.folder, engine)));
   const required = storedEngine ?? wantedEngine;
-  const candidates = (required ? [required] : MYSQL_ENGINES).map((engine) => ({ ...SERVERS[engine], engine }));
+  const candidates = (required ? [required] : MYSQL_ENGINES).map((engine) => ({ ...MYSQL_SERVERS[engine], engine }));
   const { source, program } = await findAnyProgram(candidates, signal);
   const { engine } = source;
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { baseEnvironment } from '../processes/baseEnvironment.ts';
 import { findProgram, type ProgramSource } from '../programs/findProgram.ts';
 import { BOTH_SERVERS } from './bothServers.ts';
-import type { PrivateServer, ServerPlace } from './startStores.ts';
+import type { PrivateServer, ServerPlace } from './privateServer.ts';
 
 export const REDIS: ProgramSource = {
   name: 'redis-server',

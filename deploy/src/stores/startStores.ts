@@ -2,17 +2,7 @@ import type { Fleet } from '../processes/Fleet.ts';
 import type { ProcessSpec } from '../processes/ManagedProcess.ts';
 import { type MysqlEngine, privateMysql } from './privateMysql.ts';
 import { privateRedis } from './privateRedis.ts';
-
-export interface ServerPlace {
-  /** Each server keeps its files in a folder under this one. */
-  folder: string;
-  socketFolder: string;
-}
-
-export interface PrivateServer {
-  url: string;
-  spec: ProcessSpec;
-}
+import type { PrivateServer, ServerPlace } from './privateServer.ts';
 
 export interface Stores {
   mysqlUrl: string;

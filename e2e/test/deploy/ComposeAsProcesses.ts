@@ -1,10 +1,8 @@
-import { randomBytes } from 'node:crypto';
-import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { runToEnd } from '@nythronix/deploy/processes/runToEnd';
 import { findProgram } from '@nythronix/deploy/programs/findProgram';
-import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
 import { REDIS } from '@nythronix/deploy/stores/privateRedis';
 import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventuallyOrLog } from '@nythronix/e2e/eventually';
@@ -12,17 +10,22 @@ import { freePort } from '@nythronix/e2e/freePort';
 import { runCommand } from '@nythronix/e2e/runCommand';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { testProgram } from '@nythronix/e2e/testPrograms';
-import { newStores, testFleet } from '@nythronix/e2e/testStores';
+import { testFleet } from '@nythronix/e2e/testStores';
 import { expect } from 'chai';
+import { mysqlLikeImage } from './mysqlImage.ts';
 
 const IMAGE_FOLDER = '/opt/nythronix';
-const FIXED_PORTS = [6379, 7000, 8080, 9464];
+const FIXED_PORTS = [3306, 6379, 7000, 8080, 9464];
 
 /** docker-compose.yml as the real Compose resolves it, in a folder that holds only these files beside it. */
 export async function resolveCompose(files = {}) {
   const folder = temporaryFolder();
   copyFileSync(join(CHECKOUT, 'docker-compose.yml'), join(folder, 'docker-compose.yml'));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  cpSync(join(CHECKOUT, 'deploy/compose'), join(folder, 'deploy/compose'), { recursive: true });
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
   const { path } = await testProgram('docker-compose');
   // The shell's variables win over `.env`.
   const env = { NODE_EXTRA_CA_CERTS: undefined };
@@ -34,6 +37,7 @@ export async function resolveCompose(files = {}) {
 /**
  * Runs each service's command, environment and health check as plain processes, in the order of `depends_on`.
  * A path becomes a folder only if the service mounts it, and a name becomes an address only if they share a network.
+ * docs/deploy.md lists each way in which this departs from the file.
  */
 export class ComposeAsProcesses {
   /** What each service that ran to its end printed. */
@@ -54,13 +58,15 @@ export class ComposeAsProcesses {
     for (const [, target, name] of dockerfile.matchAll(/ln -s (\S+) \/usr\/local\/(bin\/\w+)/g)) {
       symlinkSync(target.replace(IMAGE_FOLDER, install), join(stack.#folder, name));
     }
+    await stack.#addClient('mysqladmin', `--no-defaults --port=${stack.port('mysql', 3306)}`);
+    await stack.#addClient('redis-cli', `-p ${stack.port('redis', 6379)}`);
     stack.imageEnvironment = Object.fromEntries(
       /^ENV (.*)/m
         .exec(dockerfile)[1]
         .split(' ')
         .map((pair) => pair.split(/=(.*)/, 2)),
     );
-    atEndOfFile(() => stack.#fleet.stop());
+    atEndOfFile(() => stack.down());
     return stack;
   }
 
@@ -77,6 +83,24 @@ export class ComposeAsProcesses {
   async up() {
     const names = Object.keys(this.config.services).filter((name) => !this.config.services[name].profiles);
     await Promise.all(names.map((name) => this.#start(name)));
+  }
+
+  down() {
+    return this.#fleet.stop();
+  }
+
+  /** `docker compose restart`, for one service. */
+  async restart(name) {
+    await this.#fleet.get(name).terminate();
+    await this.#fleet.get(name).start();
+    await this.#untilHealthy(name);
+  }
+
+  /** Runs the service's health check once. */
+  async isHealthy(name) {
+    const [kind, ...test] = this.config.services[name].healthcheck.test;
+    const command = kind === 'CMD' ? test : ['sh', '-c', test[0].replaceAll('$$', '$')];
+    return (await this.exec(name, command)).exitCode === 0;
   }
 
   /** `docker compose exec`. */
@@ -113,44 +137,60 @@ export class ComposeAsProcesses {
   }
 
   #startDependencies(name) {
-    return Promise.all(Object.keys(this.config.services[name].depends_on ?? {}).map((other) => this.#start(other)));
+    const { services } = this.config;
+    const needed = Object.entries(services[name].depends_on ?? {}).filter(
+      ([other, { required }]) => required || !services[other].profiles,
+    );
+    return Promise.all(needed.map(([other]) => this.#start(other)));
   }
 
   async #launch(name) {
-    const {
-      command: [command, ...given],
-      restart,
-      healthcheck,
-    } = this.config.services[name];
-    if (name === 'mysql') return this.#makeDatabase();
-    if (!restart) return this.runToCompletion(name);
-
-    const args = given.map((arg) => this.#translate(name, arg));
-    if (name === 'redis') {
-      const { path, env } = await findProgram(REDIS);
-      args.push('--bind', '127.0.0.1', '--port', String(this.port(name, 6379)));
-      const spec = { name, command: path, args, env, cwd: this.volume('redis'), readyLine: /ready to accept/i };
-      return this.#fleet.start([spec]);
-    }
-    const env = this.#environmentOf(name);
-    await this.#fleet.start([{ name, command, args, env, cwd: this.install, readyLine: /"msg":"ready"/ }]);
-    await eventuallyOrLog(this.#fleet.get(name), async () => {
-      expect(await this.exec(name, healthcheck.test.slice(1))).to.include({ exitCode: 0 });
-    });
+    if (!this.config.services[name].restart) return this.runToCompletion(name);
+    await this.#fleet.start([await this.#specOf(name)]);
+    await this.#untilHealthy(name);
   }
 
-  /** As the image does: a user with that password, and rights to one database. The server is shared, so names differ. */
-  async #makeDatabase() {
-    const { MYSQL_USER, MYSQL_DATABASE, MYSQL_PASSWORD_FILE } = this.#environmentOf('mysql');
-    const password = readFileSync(MYSQL_PASSWORD_FILE, 'utf8');
-    const url = new URL((await newStores()).mysqlUrl);
-    const user = `compose_${randomBytes(4).toString('hex')}`;
-    await withMysql(url.href, async (mysql) => {
-      await mysql.query("CREATE USER ?@'localhost' IDENTIFIED BY ?", [user, password]);
-      await mysql.query("GRANT ALL ON ??.* TO ?@'localhost'", [url.pathname.slice(1), user]);
-    });
-    this.mysqlUrl = Object.assign(url, { username: user, password }).href;
-    this.composeMysqlUrl = `mysql://${MYSQL_USER}:${password}@mysql:3306/${MYSQL_DATABASE}`;
+  #untilHealthy(name) {
+    return eventuallyOrLog(this.#fleet.get(name), () => this.isHealthy(name));
+  }
+
+  async #specOf(name) {
+    const [command, ...given] = this.config.services[name].command;
+    const args = given.map((arg) => this.#translate(name, arg));
+    const env = this.#environmentOf(name);
+    if (name === 'mysql') {
+      const mysql = await mysqlLikeImage({
+        port: this.port(name, 3306),
+        flags: args,
+        database: env.MYSQL_DATABASE,
+        user: env.MYSQL_USER,
+        password: readFileSync(env.MYSQL_PASSWORD_FILE, 'utf8'),
+        rootPassword: readFileSync(env.MYSQL_ROOT_PASSWORD_FILE, 'utf8'),
+      });
+      this.mysql = mysql;
+      return mysql.spec;
+    }
+    if (name === 'redis') {
+      const redis = await findProgram(REDIS);
+      args.push('--bind', '127.0.0.1', '--port', String(this.port(name, 6379)));
+      return {
+        name,
+        command: redis.path,
+        args,
+        env: redis.env,
+        cwd: this.volume('redis'),
+        readyLine: /ready to accept/i,
+      };
+    }
+    return { name, command, args, env, cwd: this.install, readyLine: /"msg":"ready"/ };
+  }
+
+  /** Puts a store's client on PATH, aimed at the port that stands for its usual one. */
+  async #addClient(name, options) {
+    const { path, env } = await testProgram(name);
+    const variables = Object.entries(env).map(([key, value]) => `${key}='${value}'`);
+    const script = `#!/bin/sh\nexec env ${variables.join(' ')} '${path}' ${options} "$@"\n`;
+    writeFileSync(join(this.#folder, 'bin', name), script, { mode: 0o755 });
   }
 
   #environmentOf(name) {
@@ -158,9 +198,10 @@ export class ComposeAsProcesses {
     const given = Object.entries({ ...this.imageEnvironment, ...environment });
     const env = Object.fromEntries(given.map(([key, value]) => [key, this.#translate(name, value)]));
     // These files hold addresses too.
-    for (const key of ['NYX_MYSQL_URL', 'NYX_REDIS_URL'].filter((setting) => env[`${setting}_FILE`])) {
-      const url = readFileSync(env[`${key}_FILE`], 'utf8');
-      env[key] = url === this.composeMysqlUrl ? this.mysqlUrl : this.#translate(name, url);
+    for (const key of ['NYX_MYSQL_URL_FILE', 'NYX_REDIS_URL_FILE'].filter((setting) => env[setting])) {
+      const url = this.#translate(name, readFileSync(env[key], 'utf8'));
+      env[key] = join(this.#containerRoot(name), key);
+      if (!existsSync(env[key])) writeFileSync(env[key], url);
     }
     if (name === 'gateway') {
       Object.assign(env, { NYX_HOST: '127.0.0.1', NYX_PORT: String(this.port(name, env.NYX_PORT)) });
@@ -179,7 +220,8 @@ export class ComposeAsProcesses {
       return join(this.#containerRoot(name), text);
     }
     const self = services[name].network_mode?.split('service:')[1] ?? name;
-    return text.replace(/([\w.-]+):(\d+)/, (address, host, port) => {
+    const withPaths = text.replaceAll(/(?<=ssl-ca=|cat )\/[\w./-]+/g, (path) => this.#translate(name, path));
+    return withPaths.replaceAll(/([\w.-]+):(\d+)\b/g, (address, host, port) => {
       const isOwn = ['0.0.0.0', '127.0.0.1'].includes(host);
       if (isOwn) return this.#ports.has(`${self}:${port}`) ? `127.0.0.1:${this.port(self, port)}` : address;
       if (!services[host]) return address;

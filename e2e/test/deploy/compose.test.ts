@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
 import { atEndOfFile } from '@nythronix/e2e/cleanups';
+import { eventually } from '@nythronix/e2e/eventually';
 import { freePort } from '@nythronix/e2e/freePort';
 import { MockDockerEngine } from '@nythronix/e2e/MockDockerEngine';
 import { runCommand } from '@nythronix/e2e/runCommand';
@@ -10,12 +11,20 @@ import { ScriptedModel } from '@nythronix/e2e/scriptedModel';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { connectGateway } from '@nythronix/kit/client/gatewayClient';
 import { fetchChain } from '@nythronix/kit/client/pinnedAuthority';
+import { DiagnosisServiceDefinition } from '@nythronix/proto/chat';
+import { MachineServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 import { joinAgent } from '../launcher/joinAgent.ts';
 import { doMainJob } from '../launcher/mainJob.ts';
 import { ComposeAsProcesses, resolveCompose, unpackLikeDockerfile } from './ComposeAsProcesses.ts';
+import { startManagedServers } from './managedServers.ts';
 import { unknownSettings } from './unknownSettings.ts';
 import { packedProduct } from './packedProduct.ts';
+
+const envFileOf = (settings) =>
+  Object.entries(settings)
+    .map(([name, value]) => `${name}='${value}'\n`)
+    .join('');
 
 describe('docker-compose.yml, as Compose reads it', () => {
   let config;
@@ -68,22 +77,24 @@ describe('docker-compose.yml, as Compose reads it', () => {
 
 describe('docker-compose.yml, run as plain processes on what the image holds', () => {
   const backup = join(temporaryFolder(), 'backup.tar.gz');
-  let model, config, install, engine, stack, server, owner;
+  let model, settings, config, install, engine, stack, server, owner;
+
+  const checkStores = () => owner.client(DiagnosisServiceDefinition).checkStores({});
+  const firstRow = (url, sql) => withMysql(url, async (mysql) => (await mysql.query(sql))[0][0]);
 
   before(async function () {
     this.timeout(600_000);
-    model = await ScriptedModel.start();
+    model = await ScriptedModel.start('openai');
     atEndOfFile(() => model.stop());
     const grpcPort = await freePort();
     server = `localhost:${grpcPort}`;
-    const settings = {
+    settings = {
       ...model.env,
       NYX_GRPC_PORT: grpcPort,
       NYX_OWNER_EMAIL: 'noor@example.com',
       NYX_PUBLIC_URL: 'https://nythronix.example.com',
     };
-    const lines = Object.entries(settings).map((pair) => pair.join('='));
-    config = await resolveCompose({ '.env': lines.join('\n') });
+    config = await resolveCompose({ '.env': envFileOf(settings) });
     install = await unpackLikeDockerfile(await packedProduct());
     engine = Object.assign(await MockDockerEngine.start(), { workFolder: install });
     engine.networks = Object.values(config.networks).map(({ name }) => name);
@@ -120,12 +131,36 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
     atEndOfFile(() => owner.close());
   });
 
-  it('does the main job, with the worker started through the engine', async () => {
+  it('does the main job on MySQL 8.4, through a strict Responses server, with the worker started by the engine', async () => {
     await joinAgent(owner, { name: 'web-1', server, install });
 
     await doMainJob(owner, model, 'web-1');
 
     expect(engine.containers.size).to.equal(1);
+    expect(model.requests.at(-1).path).to.equal('/v1/responses');
+    expect(await firstRow(stack.mysql.rootUrl, 'SELECT LEFT(VERSION(), 4) AS version, @@log_bin AS logBin')).to.eql({
+      version: '8.4.',
+      logBin: 0,
+    });
+  });
+
+  it('does it again after a restart of MySQL, which forgets every login', async () => {
+    await stack.restart('mysql');
+    await eventually(async () =>
+      expect(await checkStores()).to.eql({ mysqlFailure: undefined, redisFailure: undefined }),
+    );
+
+    await doMainJob(owner, model, 'web-1');
+  });
+
+  it('reaches its MySQL by TLS too, with the CA that the server made', async () => {
+    const plain = readFileSync(join(stack.volume('mesh-secrets'), 'mysql-url'), 'utf8');
+    const address = plain.replace('mysql:3306', `localhost:${stack.port('mysql', 3306)}`);
+    const url = `${address}?ssl-ca=${stack.mysql.data}/ca.pem`;
+    const tlsVersionAt = (each) => firstRow(each, "SHOW STATUS LIKE 'Ssl_version'").then(({ Value }) => Value, String);
+
+    expect(await tlsVersionAt(url)).to.contain('add ssl-mode=VERIFY_CA');
+    expect(await tlsVersionAt(`${url}&ssl-mode=VERIFY_CA`)).to.match(/^TLS/);
   });
 
   it('keeps its secrets and prints no link on the next `up`', async () => {
@@ -146,17 +181,33 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
     expect(stdout).to.contain('noor@example.com').and.contain('one-time link: https://nythronix.example.com/');
   });
 
-  it('is backed up, and restored into new volumes with its keys', async () => {
-    const fresh = await ComposeAsProcesses.create(config, install, engine);
+  it('is backed up, restored into new volumes and managed servers, and does the main job there', async () => {
+    const managed = await startManagedServers();
+    const managedConfig = await resolveCompose({
+      'store-ca/ca.pem': readFileSync(managed.caFile),
+      '.env': envFileOf({
+        ...settings,
+        COMPOSE_FILE: 'docker-compose.yml:deploy/compose/managed-mysql.yml:deploy/compose/managed-redis.yml',
+        NYX_MYSQL_URL: `${managed.mysqlUrl}?ssl-ca=/store-ca/ca.pem`,
+        NYX_REDIS_URL: `${managed.redisUrl}?ssl-ca=/store-ca/ca.pem`,
+      }),
+    });
+    const fresh = await ComposeAsProcesses.create(managedConfig, install, engine);
     const meshSecretOf = (each) => readFileSync(join(each.volume('mesh-secrets'), 'mesh-secret'), 'utf8');
-    const checksumOf = (each) =>
-      withMysql(each.mysqlUrl, async (mysql) => (await mysql.query('CHECKSUM TABLE identity_accounts'))[0][0].Checksum);
 
     expect(await stack.run('host', `backup - > ${backup}`)).to.include({ exitCode: 0 });
+    await stack.down();
     expect(await fresh.run('host', `restore - < ${backup}`)).to.include({ exitCode: 0 });
     await fresh.runToCompletion('secrets');
+    await fresh.up();
 
     expect(meshSecretOf(fresh)).to.equal(meshSecretOf(stack));
-    expect(await checksumOf(fresh)).to.be.ok.and.equal(await checksumOf(stack));
+    expect(fresh.mysql).to.equal(undefined);
+    expect(managedConfig.networks.mesh.internal).to.not.equal(true);
+    await eventually(async () =>
+      expect(await checkStores()).to.eql({ mysqlFailure: undefined, redisFailure: undefined }),
+    );
+    await eventually(async () => (await owner.client(MachineServiceDefinition).listMachines({})).machines[0].online);
+    await doMainJob(owner, model, 'web-1');
   });
 });

@@ -132,6 +132,18 @@ describe('the Helm chart, on a real API server', () => {
     expect(holding('mysql-url')).to.have.members([...CONTROL_PLANE]);
   });
 
+  it("shows the stores' CA, and nothing else of their Secret, as a file to the whole control plane", () => {
+    for (const { spec } of CONTROL_PLANE.map((name) => pods[name])) {
+      const mount = spec.containers[0].volumeMounts.find(({ mountPath }) => mountPath === '/store-ca');
+
+      expect(spec.volumes.find(({ name }) => name === mount.name).secret).to.deep.include({
+        secretName: 'stores',
+        optional: true,
+        items: [{ key: 'ca.pem', path: 'ca.pem' }],
+      });
+    }
+  });
+
   it('has pods that the restricted security standard admits', async () => {
     const items = Object.entries(pods).map(([name, { spec }]) => ({
       apiVersion: 'v1',

@@ -22,7 +22,7 @@ describe('the main job, in the cabinet', () => {
     const guide = page.getByRole('region', { name: 'Three steps to a first answer' });
     await sees(guide, 'Paste one line on a Linux machine');
     await Promise.all([organization.addMachine({ name: 'local' }), organization.addWorker()]);
-    await sees(guide, 'ops thinks with scripted.');
+    await sees(guide, 'ops thinks with scripted. A trial tool call worked.');
     await sees(guide, 'Online: local.');
 
     organization.model.script('Nearly full.');

@@ -4,6 +4,7 @@ import { NyxError, Status, unauthenticated, unavailable } from '@nythronix/kit/c
 import { type Logger, REQUEST_ID_HEADER } from '@nythronix/kit/client/log';
 import { Counter, Gauge } from '@nythronix/kit/client/metrics';
 import { type Principal, PRINCIPAL_HEADER, signPrincipal } from '@nythronix/kit/service/principal';
+import { diskErrorOf } from '@nythronix/kit/service/store/diskErrors';
 import { pause, type Running } from '@nythronix/kit/client/running';
 import type { Authenticator } from '../domain/authenticator.ts';
 import { type CallLimits, groupOf, strangerAt } from './callLimits.ts';
@@ -32,6 +33,8 @@ interface Parts {
   limits: CallLimits;
   visitorOf: VisitorReader;
   meshSecret: string;
+  /** A folder on the database's disk. */
+  diskFolder?: string;
   log: Logger;
 }
 
@@ -51,7 +54,7 @@ export class Door implements Running {
     try {
       await this.forward(call, relay);
     } catch (err) {
-      const error = err instanceof NyxError ? err : serviceAway();
+      const error = err instanceof NyxError ? err : (diskErrorOf(err, this.parts.diskFolder) ?? serviceAway());
       const cause = error === err ? undefined : err;
       this.parts.log.debug(
         { method: call.path, code: error.code, requestId: relay.requestId, err: cause },

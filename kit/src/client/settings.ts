@@ -38,6 +38,9 @@ export const serviceSettings = processSettings.extend({
     .describe(
       'The database. Add ?socket=/path for a Unix socket, ?ssl=true for TLS, or ?ssl-ca=/path for a private CA.',
     ),
+  NYX_MYSQL_DISK: textSetting
+    .optional()
+    .describe("A folder on the database's disk, to tell whether that is why it is down. npm start and Compose set it."),
   NYX_REDIS_URL: textSetting
     .regex(/^(rediss?|unix):\/\//, 'it must start with redis://, rediss:// or unix://')
     .describe('Redis, as redis://host:6379, unix:///path, or rediss://… for TLS. Add ?ssl-ca=/path for a private CA.'),

@@ -5,6 +5,7 @@ import { type CallContext, createServer, type Server, ServerError, type ServerMi
 import { HealthDefinition, HealthServiceImpl } from 'nice-grpc-server-health';
 import { authorize } from './authorize.ts';
 import { isDatabaseAway } from './store/databaseErrors.ts';
+import { diskErrorOf } from './store/diskErrors.ts';
 import { NyxError, Status, unavailable } from '../common/errors.ts';
 import { errorTrailers, wireMessage } from './errorTrailers.ts';
 import { currentRequestId, type Logger, REQUEST_ID_HEADER } from '../client/log.ts';
@@ -32,7 +33,7 @@ const callSeconds = new Histogram({
 
 /** Serves internal gRPC, with health. Every other call must carry a signed principal that its contract admits. */
 export async function serve(
-  settings: Pick<ServiceSettings, 'NYX_LISTEN' | 'NYX_MESH_SECRET'>,
+  settings: Pick<ServiceSettings, 'NYX_LISTEN' | 'NYX_MESH_SECRET' | 'NYX_MYSQL_DISK'>,
   log: Logger,
   addRoutes: (routes: Routes) => void,
 ): Promise<Running> {
@@ -72,7 +73,7 @@ export async function serve(
       stream?.signal.throwIfAborted();
       return result;
     } catch (thrown) {
-      const error = signal.aborted ? interrupted() : explain(thrown);
+      const error = signal.aborted ? interrupted() : explain(thrown, settings.NYX_MYSQL_DISK);
       code = error.code;
       if (error.cause) log.error({ err: error.cause, method: path, requestId }, 'call failed');
       for (const [key, value] of Object.entries(errorTrailers(error))) context.trailer.set(key, value as string);
@@ -117,8 +118,10 @@ function interrupted(): NyxError {
   return unavailable('service.unavailable', 'The call was interrupted. Try again.');
 }
 
-function explain(thrown: unknown): NyxError {
+function explain(thrown: unknown, diskFolder: string | undefined): NyxError {
   if (thrown instanceof NyxError) return thrown;
+  const diskError = diskErrorOf(thrown, diskFolder);
+  if (diskError) return diskError;
   const options = { cause: thrown };
   return isDatabaseAway(thrown)
     ? new NyxError(Status.UNAVAILABLE, 'service.unavailable', 'The database did not answer. Try again.', options)

@@ -8,4 +8,6 @@ export const topics = {
   live: (organizationId: string): string => `live:${organizationId}`,
   /** A worker's settings, epoch or tasks changed. */
   worker: (workerId: string): string => `worker:${workerId}`,
+  /** A check of a worker's model was asked for, or has ended. */
+  modelCheck: (workerId: string): string => `model check:${workerId}`,
 };

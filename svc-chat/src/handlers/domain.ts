@@ -1,6 +1,8 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import type { Channels } from '../domain/channels/channels.ts';
+import type { ModelChecks } from '../domain/diagnosis/modelChecks.ts';
+import type { StoreChecks } from '../domain/diagnosis/storeChecks.ts';
 import type { Integrations } from '../domain/integrations/integrations.ts';
 import type { Messages } from '../domain/channels/messages.ts';
 import type { Records } from '../domain/channels/records.ts';
@@ -26,5 +28,7 @@ export interface Domain {
   presets: Presets;
   supervision: Supervision;
   tokenLedger: TokenLedger;
+  modelChecks: ModelChecks;
+  storeChecks: StoreChecks;
   integrations: Integrations;
 }

@@ -179,4 +179,13 @@ export const migrations: Migration[] = [
     time_zone VARCHAR(256) NOT NULL,
     change_time DATETIME(3) NOT NULL`,
   ),
+  table(
+    40,
+    'chat_model_checks',
+    `worker_id VARCHAR(36) PRIMARY KEY,
+    id VARCHAR(36) NOT NULL,
+    deadline DATETIME(3) NOT NULL,
+    finished BOOLEAN NOT NULL,
+    failure MEDIUMTEXT NULL`,
+  ),
 ];

@@ -5,6 +5,7 @@ import { integrationMigrations } from './integrations/migrations.ts';
 import { memberEntity } from './members.ts';
 import { messageEntity } from './messages.ts';
 import { migrations } from './migrations.ts';
+import { modelCheckEntity } from './modelChecks.ts';
 import { presetEntity } from './presets.ts';
 import { readMarkEntity } from './readMarks.ts';
 import { recordEntity } from './records.ts';
@@ -21,6 +22,7 @@ export const schema: Schema = {
     channelEntity,
     memberEntity,
     messageEntity,
+    modelCheckEntity,
     presetEntity,
     readMarkEntity,
     recordEntity,

@@ -1,7 +1,12 @@
 import { ERROR_CODE_TRAILER, errorFromWire, messageOf } from '@nythronix/kit/common/errors';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import { ChannelServiceDefinition, IntegrationServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import {
+  ChannelServiceDefinition,
+  DiagnosisServiceDefinition,
+  IntegrationServiceDefinition,
+  WorkerServiceDefinition,
+} from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import {
   ApiKeyServiceDefinition,
@@ -15,7 +20,7 @@ import { ClientError, type ClientMiddleware, createChannel, createClientFactory,
 
 const UNARY_TIMEOUT_MS = 60_000;
 
-/** For a call that reads the whole audit log. */
+/** For a call that reads the whole audit log, or waits for a model. */
 export const NO_TIME_LIMIT = { signal: new AbortController().signal };
 
 /** Turns every failure into a NyxError with the server's dotted code, and lets no plain call hang for ever. */
@@ -41,6 +46,7 @@ export const api = {
   approvals: clients.create(ApprovalServiceDefinition, gateway),
   audit: clients.create(AuditServiceDefinition, gateway),
   channels: clients.create(ChannelServiceDefinition, gateway),
+  diagnosis: clients.create(DiagnosisServiceDefinition, gateway),
   enrolment: clients.create(EnrolmentServiceDefinition, gateway),
   exec: clients.create(ExecServiceDefinition, gateway),
   integrations: clients.create(IntegrationServiceDefinition, gateway),

@@ -5,6 +5,11 @@ import { wordFor } from '../i18n/wordFor.ts';
 /** The server writes English. Where its sentence says more than a fixed one could, English is left undefined. */
 const errorWords = defineWords({
   'service.unavailable': ['The server is not answering. Try again.', 'Сервер не отвечает. Попробуйте ещё раз.'],
+  'service.disk_full': [undefined, 'На диске базы данных Nythronix кончилось место. Освободите его и повторите.'],
+  'service.read_only': [
+    undefined,
+    'База данных Nythronix или её диск доступны только для чтения. Разрешите запись и повторите.',
+  ],
   'request.rate_limited': [undefined, 'Слишком много попыток. Подождите немного и повторите.'],
   'request.too_large': [undefined, 'Запрос слишком велик. Сократите его.'],
   'auth.wrong_password': [undefined, 'Неверная почта или пароль.'],
@@ -30,6 +35,8 @@ const errorWords = defineWords({
   'policy.owner_only': [undefined, 'Ослабить политику может только владелец.'],
   'preset.in_use': [undefined, 'Этим пресетом пользуется воркер. Сначала выберите ему другой.'],
   'channel.archived': [undefined, 'Канал в архиве. Сначала восстановите его.'],
+  'worker.offline': [undefined, 'Воркер не в сети. Запустите его и проверьте снова.'],
+  'worker.no_model': [undefined, 'У воркера нет модели. Задайте её супервизору.'],
   'worker.stopped': [undefined, 'Воркер остановлен. Запустите его в разделе «Воркеры».'],
   'approval.not_found': [undefined, 'Такой карточки нет. Возможно, ссылка из другой организации.'],
   'approval.two_person': [undefined, 'Вы сами просили об этом, поэтому подтвердить должны двое других.'],

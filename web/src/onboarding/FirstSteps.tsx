@@ -1,6 +1,6 @@
 import { Button, Group, Stack, Text, Title } from '@mantine/core';
 import { useLocalStorage } from '@mantine/hooks';
-import type { Channel, Message } from '@nythronix/proto/chat';
+import type { Channel, Message, Worker } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import { Check, X } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
@@ -13,6 +13,7 @@ import { useSelf } from '../session/self.ts';
 import { LinkButton } from '../ui/buttons.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import classes from './onboarding.module.css';
+import { type ModelCheck, useModelCheck } from './useModelCheck.ts';
 import { words } from './words.ts';
 
 interface FirstStepsProps {
@@ -20,7 +21,7 @@ interface FirstStepsProps {
   messages: Message[];
 }
 
-/** Guides a newcomer until a worker has a model, a machine is online and a question was asked. */
+/** Guides a newcomer until a worker's model works, a machine is online and a question was asked. */
 export function FirstSteps(props: FirstStepsProps): ReactNode {
   const [isOver, setIsOver] = useLocalStorage({
     key: `nyx.guided.${useSelf().organization.id}`,
@@ -37,10 +38,13 @@ function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => 
     api.channels.sendMessage({ requestId: newRequestId(), channel: channel.id, text: words.example }),
   );
 
-  const thinker = workers?.find(({ model }) => model);
+  const thinkers = workers?.filter(({ online, model }) => online && model) ?? [];
+  const thinker = thinkers.find(({ id }) => channel.workers.some((member) => member.workerId === id)) ?? thinkers[0];
   const onlineNames = machines?.filter(({ online }) => online).map(({ name }) => name) ?? [];
   const hasAsked = messages.some(({ taskId }) => taskId);
-  const isComplete = thinker !== undefined && onlineNames.length > 0 && hasAsked;
+  // A team that is already at work is spared the check.
+  const isComplete = workers?.some(({ model, problem }) => model && !problem) && onlineNames.length > 0 && hasAsked;
+  const check = useModelCheck(machines && !isComplete ? thinker : undefined);
   useEffect(() => {
     if (isComplete) onOver();
   }, [isComplete, onOver]);
@@ -60,9 +64,14 @@ function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => 
         <GuideStep
           number={1}
           title={words.model}
-          isDone={thinker !== undefined}
-          hint={thinker ? words.modelReady(thinker.name, thinker.model) : modelAdvice}
+          isDone={thinker !== undefined && ['passed', 'untried'].includes(check.state)}
+          hint={thinker ? modelHint(thinker, check) : modelAdvice}
         >
+          {thinker && (
+            <Button size="xs" variant="default" loading={check.state === 'running'} onClick={check.repeat}>
+              {words.checkAgain}
+            </Button>
+          )}
           {!hasRunningWorker && <LinkButton href="/workers/" label={common.workers} />}
         </GuideStep>
         <GuideStep
@@ -86,6 +95,12 @@ function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => 
       </ol>
     </section>
   );
+}
+
+function modelHint({ name, model }: Worker, { state, cause }: ModelCheck): string {
+  if (state === 'failed') return `${words.modelFailed(model)} ${cause}`;
+  const hints = { untried: words.modelReady, running: words.modelTrying, passed: words.modelProven };
+  return hints[state](name, model);
 }
 
 interface GuideStepProps {

@@ -9,6 +9,19 @@ export const words = defineWords({
     (worker: string, model: string) => `${worker} thinks with ${model}.`,
     (worker: string, model: string) => `${worker} работает на модели ${model}.`,
   ],
+  modelProven: [
+    (worker: string, model: string) => `${worker} thinks with ${model}. A trial tool call worked.`,
+    (worker: string, model: string) => `${worker} работает на модели ${model}. Пробный вызов инструмента удался.`,
+  ],
+  modelTrying: [
+    (worker: string, model: string) => `${worker} is trying a tool call with ${model}…`,
+    (worker: string, model: string) => `${worker} пробует вызвать инструмент через ${model}…`,
+  ],
+  modelFailed: [
+    (model: string) => `${model} failed a trial tool call.`,
+    (model: string) => `Пробный вызов инструмента через ${model} не удался.`,
+  ],
+  checkAgain: ['Check again', 'Проверить снова'],
   needsWorker: [
     'Add a worker to this channel and start it. It reports which model it was given.',
     'Добавьте воркера в канал и запустите его. Он сообщит, какую модель получил.',
@@ -29,4 +42,17 @@ export const words = defineWords({
     'Чтение выполняется сразу. Любое изменение ждёт вашего подтверждения.',
   ],
   example: ['How full are the disks?', 'Насколько заполнены диски?'],
+});
+
+/** The server's English says more. A provider's own cause is shown as it came. */
+export const failureWords = defineWords({
+  'model.no_tool_call': [
+    undefined,
+    'Модель не вызвала инструмент. Выберите модель с поддержкой инструментов и включите её на сервере модели.',
+  ],
+  'model.timeout': [
+    undefined,
+    'За две минуты проверка не завершилась. Проверьте сервер модели и перезапустите воркера.',
+  ],
+  'worker.daily_cap': [undefined, 'Дневной лимит токенов воркера исчерпан.'],
 });

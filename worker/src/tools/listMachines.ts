@@ -1,6 +1,7 @@
 import { allPages } from '@nythronix/kit/common/allPages';
 import type { Machine } from '@nythronix/proto/exec';
 import { z } from 'zod';
+import type { Caller, ControlPlane } from '../controlPlane.ts';
 import { formatMachine } from '../prompt/background.ts';
 import { defineTool } from './tool.ts';
 
@@ -11,14 +12,16 @@ export const listMachines = defineTool({
   description: 'Lists the machines, with their labels and the user that commands run as.',
   schema: z.object({ selector: z.string().optional().describe('Labels to match, such as role=web,env=prod.') }),
   async run({ selector }, { plane, caller }) {
-    const pages = await allPages((page) => caller.call(plane.machines.listMachines, { selector, ...page }));
-    const machines = pages.flatMap((page) => page.machines);
-    if (machines.length === 0) return { text: 'No machine matches.' };
-    return {
-      text: machines.length > MAX_DETAILED_MACHINES ? overview(machines) : machines.map(formatMachine).join('\n'),
-    };
+    return { text: await describeMachines(plane, caller, selector) };
   },
 });
+
+export async function describeMachines(plane: ControlPlane, caller: Caller, selector?: string): Promise<string> {
+  const pages = await allPages((page) => caller.call(plane.machines.listMachines, { selector, ...page }));
+  const machines = pages.flatMap((page) => page.machines);
+  if (machines.length === 0) return 'No machine matches.';
+  return machines.length > MAX_DETAILED_MACHINES ? overview(machines) : machines.map(formatMachine).join('\n');
+}
 
 function overview(machines: Machine[]): string {
   const counts = new Map<string, number>();

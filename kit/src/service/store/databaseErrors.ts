@@ -1,4 +1,4 @@
-function driverField(error: unknown, name: 'errno' | 'code' | 'fatal'): unknown {
+export function driverField(error: unknown, name: 'errno' | 'code' | 'fatal'): unknown {
   return error instanceof Error ? Reflect.get(error, name) : undefined;
 }
 
@@ -19,4 +19,8 @@ export function isDatabaseAway(error: unknown): boolean {
     isLockConflict(error) ||
     (error instanceof Error && /closed state|Query runner already released/.test(error.message))
   );
+}
+
+export function isMissingTable(error: unknown): boolean {
+  return driverField(error, 'errno') === 1146;
 }
