@@ -77,7 +77,7 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
     replica,
     links,
     deliveries,
-    agentStreams: new AgentStreams(links, deliveries, writer, platform.clock),
+    agentStreams: new AgentStreams({ links, deliveries, writer, progress, clock: platform.clock, log }),
     progress,
     writer,
     commands,

@@ -67,8 +67,8 @@ export class Commands {
     if (token && mayPass) return this.redeem(pending, context, machine, token);
 
     const permit = await gate.permitRead(context, subject, classified);
-    const written = await writer.create(pending, gate.dispatchOfRead(machine, permit, timeoutSecs));
-    if (written.isNew) {
+    const written = await writer.create(pending, gate.firstEventOfRead(machine, permit, timeoutSecs));
+    if (written.isNew && written.execution.start) {
       deliveries.send([written.execution]);
       cancellations.watchForStop(context);
     }

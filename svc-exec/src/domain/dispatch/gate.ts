@@ -1,5 +1,6 @@
 import { digestOf } from '@nythronix/kit/client/ids';
 import { Counter } from '@nythronix/kit/client/metrics';
+import { isConfined } from '@nythronix/kit/common/confinement';
 import { forbidden, isTransient, NyxError, refused } from '@nythronix/kit/common/errors';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Database } from '@nythronix/kit/service/store/database';
@@ -9,7 +10,7 @@ import type { Execution, Start } from '@nythronix/proto/exec';
 import type { StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
 import { refusalEntry } from '../executions/auditEntries.ts';
-import type { Dispatch } from '../executions/transition.ts';
+import type { Dispatch, ExecutionEvent } from '../executions/transition.ts';
 import type { ExecutionWriter, Written } from '../executions/writer.ts';
 import type { Deliveries } from '../links/deliveries.ts';
 import { changeRefusal, reachRefusal, throwIf } from '../machines/readiness.ts';
@@ -26,7 +27,7 @@ const refusalCount = new Counter({
 
 declare const READ: unique symbol;
 /** The proof that svc-approval called a command a read. Only the gate makes one. */
-export type ReadPermit = Pick<Start, 'command' | 'tuning'> & { [READ]: true };
+export type ReadPermit = Pick<Start, 'command' | 'tuning'> & { onlyConfined?: boolean; [READ]: true };
 
 type Subject = Pick<Execution, 'command'> & Partial<Execution & { selector: string }>;
 
@@ -57,8 +58,9 @@ export class Gate {
 
   /** Audits and throws the refusal, unless the policy calls the command a read. */
   async permitRead(context: RequestContext, subject: Subject, classified: ClassifyResponse): Promise<ReadPermit> {
-    const { verdict, reason = '', categories = [] } = classified.classification ?? {};
-    if (verdict === 'VERDICT_AUTO') return { command: subject.command, tuning: classified.tuning } as ReadPermit;
+    const { verdict, reason = '', categories = [], onlyConfined } = classified.classification ?? {};
+    if (verdict === 'VERDICT_AUTO')
+      return { command: subject.command, tuning: classified.tuning, onlyConfined } as ReadPermit;
     const refusal =
       verdict === 'VERDICT_DENIED'
         ? forbidden('policy.denied', reason)
@@ -105,7 +107,16 @@ export class Gate {
     return this.reject(context, { machineId, machineName, command, approvalId: approval?.id }, refusal);
   }
 
-  dispatchOfRead(machine: StoredMachine, { command, tuning }: ReadPermit, timeoutSecs: number): Dispatch {
+  /** A read's dispatch, or its refusal if it is safe only where the kernel confines it, and this machine does not. */
+  firstEventOfRead(
+    machine: StoredMachine,
+    { command, tuning, onlyConfined }: ReadPermit,
+    timeoutSecs: number,
+  ): ExecutionEvent {
+    if (onlyConfined && !isConfined(machine.facts)) {
+      const message = `${machine.name} does not confine reads, so this needs approval (other) there.`;
+      return { type: 'refuse', refusal: refused('approval.required', message) };
+    }
     return {
       type: 'dispatch',
       fields: { timeoutSecs: timeoutSecs || DEFAULT_READ_SECS, runAs: machine.facts.runAs },

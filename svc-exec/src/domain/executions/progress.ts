@@ -1,5 +1,6 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { Counter } from '@nythronix/kit/client/metrics';
+import { type NyxError, unavailable } from '@nythronix/kit/common/errors';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { pause } from '@nythronix/kit/client/running';
@@ -60,6 +61,11 @@ export class Progress {
     for (const listener of this.endListeners) listener(stored);
   }
 
+  /** Ends the wait of those who follow an execution whose result has come, and cannot be stored for now. */
+  cannotStore(id: string, { code, message }: NyxError): void {
+    this.platform.wakeups.publish(failureTopic(id), JSON.stringify([code, message]));
+  }
+
   /** False if svc-chat did not take it. Live updates may be lost. */
   showInChannel(organizationId: string, update: Partial<LiveUpdate>): Promise<boolean> {
     return this.chat.publishLive({ update }, { organizationId, timeoutMs: LIVE_TIMEOUT_MS }).then(
@@ -88,13 +94,19 @@ export class Progress {
       isStale ||= !update;
       resume();
     };
+    let failure: NyxError | undefined;
     const stop = this.listen(stored.id, hear, signal);
+    const stopFailures = this.platform.wakeups.listen(failureTopic(stored.id), (payload) => {
+      if (payload) failure = unavailable(...(JSON.parse(payload) as [string, string]));
+      resume();
+    });
     try {
       yield { execution: stored.record };
       while (!signal.aborted) {
         const output = queue.take();
         if (output) yield { output };
         else if (end) return yield { execution: end };
+        else if (failure) throw failure;
         else if (!isStale) await new Promise<void>((resolve) => (resume = resolve));
         else {
           isStale = false;
@@ -105,6 +117,7 @@ export class Progress {
       signal.throwIfAborted();
     } finally {
       stop();
+      stopFailures();
     }
   }
 
@@ -145,4 +158,8 @@ export class Progress {
       update && Buffer.from(ExecStreamResponse.encode(update).finish()).toString('base64'),
     );
   }
+}
+
+function failureTopic(executionId: string): string {
+  return `${executionId} cannot be stored`;
 }

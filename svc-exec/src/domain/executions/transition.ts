@@ -220,9 +220,9 @@ function finish(before: StoredExecution, end: End): Transition {
 
   const effects: Effect[] = 'refusal' in end ? [] : endEntries(kept);
   if ('refusal' in end) {
-    // A fleet's read reports its offline machines in its own event.
+    // A fleet's read counts the machines that it was not sent to in an event of its own.
     if (before.start || kept.approvalId || !kept.fleetRunId) effects.push(refusalEntry(kept, end.refusal));
-    if (end.refusal.code === 'approval.required') {
+    if (before.start && end.refusal.code === 'approval.required') {
       effects.push({ type: 'saveFinding', categories: end.categories ?? [] });
       if (before.runMessage) effects.push({ type: 'repeatRun', message: before.runMessage });
     }

@@ -98,7 +98,7 @@ export class FleetReads {
       const refusal = offlineRefusal(machine);
       return {
         target: writer.draft(context, part, { requestKey, requestHash: requestKey }),
-        event: refusal ? { type: 'refuse', refusal } : gate.dispatchOfRead(machine, permit, timeoutSecs),
+        event: refusal ? { type: 'refuse', refusal } : gate.firstEventOfRead(machine, permit, timeoutSecs),
         isInsert: true,
       };
     });

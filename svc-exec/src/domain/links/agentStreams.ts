@@ -1,7 +1,11 @@
+import type { Logger } from '@nythronix/kit/client/log';
+import { pause } from '@nythronix/kit/client/running';
 import type { Clock } from '@nythronix/kit/common/clock';
 import { unavailable } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
+import { diskErrorOf } from '@nythronix/kit/service/store/diskErrors';
 import type { ConnectRequest, ConnectResponse, Result } from '@nythronix/proto/exec';
+import type { Progress } from '../executions/progress.ts';
 import type { ExecutionWriter } from '../executions/writer.ts';
 import { endOf, helloOf } from './agentReports.ts';
 import type { Deliveries } from './deliveries.ts';
@@ -10,19 +14,24 @@ import type { Links } from './links.ts';
 import { ResultOutput } from './resultOutput.ts';
 
 const HELLO_TIMEOUT_MS = 25_000;
+const STORE_AGAIN_MS = 2000;
+const MAX_UNSTORED_RESULTS = 64;
+
+interface Dependencies {
+  links: Links;
+  deliveries: Deliveries;
+  writer: ExecutionWriter;
+  progress: Progress;
+  clock: Clock;
+  log: Logger;
+}
 
 /** What is said on an agent's stream, from Hello to its end. */
 export class AgentStreams {
-  private readonly links: Links;
-  private readonly deliveries: Deliveries;
-  private readonly writer: ExecutionWriter;
-  private readonly clock: Clock;
+  private readonly dependencies: Dependencies;
 
-  constructor(links: Links, deliveries: Deliveries, writer: ExecutionWriter, clock: Clock) {
-    this.links = links;
-    this.deliveries = deliveries;
-    this.writer = writer;
-    this.clock = clock;
+  constructor(dependencies: Dependencies) {
+    this.dependencies = dependencies;
   }
 
   async *hold(
@@ -30,39 +39,68 @@ export class AgentStreams {
     requests: AsyncIterable<ConnectRequest>,
     signal: AbortSignal,
   ): AsyncGenerator<ConnectResponse> {
+    const { links, deliveries } = this.dependencies;
     const incoming = requests[Symbol.asyncIterator]();
-    const link = await this.links.open(agent, helloOf((await firstOf(incoming))?.hello), signal);
+    const link = await links.open(agent, helloOf((await firstOf(incoming))?.hello), signal);
     try {
       signal.throwIfAborted();
       signal.addEventListener('abort', () => link.close(hungUp()));
       this.listen(link, incoming).catch((error: Error) => link.close(error));
-      this.deliveries.catchUpSoon();
+      deliveries.catchUpSoon();
       for (;;) yield await link.next();
     } finally {
-      this.links.forget(link);
+      links.forget(link);
     }
   }
 
   /** Nothing more is read while a result is being stored, which is what slows a flooding agent. */
   private async listen(link: Link, incoming: AsyncIterator<ConnectRequest, unknown>): Promise<void> {
     const resultOutput = new ResultOutput();
+    const unstoredIds = new Set<string>();
     while (!link.isClosed) {
       const { done, value } = await incoming.next();
       if (done) throw hungUp();
-      link.heardAtMs = this.clock.now().getTime();
+      link.heardAtMs = this.dependencies.clock.now().getTime();
       if (value.output) link.delivered.get(value.output.executionId)?.relay?.pass(value.output);
       if (value.resultOutput) resultOutput.add(value.resultOutput);
-      if (value.result) await this.store(link, resultOutput.complete(value.result));
+      if (!value.result) continue;
+      const result = resultOutput.complete(value.result);
+      const id = result.executionId;
+      if (unstoredIds.has(id) || (await this.store(link, result))) continue;
+      if (unstoredIds.add(id).size > MAX_UNSTORED_RESULTS) throw hungUp();
+      this.storeLater(link, result).then(
+        () => unstoredIds.delete(id),
+        (error: Error) => link.close(error),
+      );
     }
   }
 
-  /** If this fails the link ends, and the agent brings the result to the next one. */
-  private async store(link: Link, result: Result): Promise<void> {
+  /**
+   * False while the database's disk is full or read-only. Any other failure ends the link, and the agent brings the
+   * result to the next one.
+   */
+  private async store(link: Link, result: Result): Promise<boolean> {
+    const { writer, deliveries, progress, log } = this.dependencies;
     const id = result.executionId;
-    const target = link.delivered.get(id)?.execution ?? { organizationId: link.organizationId, id };
-    await this.writer.apply(target, { type: 'report', reporterId: link.machineId, end: endOf(result) });
-    this.deliveries.release(link, id);
+    const delivered = link.delivered.get(id);
+    try {
+      const target = delivered?.execution ?? { organizationId: link.organizationId, id };
+      await writer.apply(target, { type: 'report', reporterId: link.machineId, end: endOf(result) });
+    } catch (err) {
+      const diskError = diskErrorOf(err);
+      if (!diskError) throw err;
+      log.warn({ err, executionId: id }, 'a result will be stored when the disk allows');
+      if (delivered) progress.cannotStore(id, diskError);
+      return false;
+    }
+    deliveries.release(link, id);
     link.acknowledge(result);
+    return true;
+  }
+
+  private async storeLater(link: Link, result: Result): Promise<void> {
+    do await pause(STORE_AGAIN_MS);
+    while (!link.isClosed && !(await this.store(link, result)));
   }
 }
 
