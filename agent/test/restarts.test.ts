@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { eventually } from '@nythronix/e2e/eventually';
+import { shiftedClock } from '@nythronix/e2e/shiftedClock';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { expect } from 'chai';
 import { connectedAgent } from './support/agentProcess.ts';
@@ -110,13 +111,8 @@ describe('a change whose agent', () => {
 
   describe('dies with its machine', () => {
     async function reboot(awayMinutes: number, heldAt: [string, object?][]) {
-      // The agent's clock runs ahead by what this file says.
-      const folder = temporaryFolder();
-      const shift = `const ms = Number(require('fs').readFileSync('${folder}/ms'));
-        globalThis.Date = class extends Date { constructor(...args) { super(...(args.length ? args : [Date.now() + ms])); } };`;
-      writeFileSync(`${folder}/shift.cjs`, shift);
-      writeFileSync(`${folder}/ms`, '0');
-      const { server, agent } = await connectedAgent({ env: { NODE_OPTIONS: `--require ${folder}/shift.cjs` } });
+      const clock = shiftedClock();
+      const { server, agent } = await connectedAgent({ env: clock.env });
       const changes = await Promise.all(heldAt.map(([at, options]) => begin(server, at, options)));
       await agent.end('SIGKILL');
       const sessions = changes.map(({ supervisorPid }) => supervisorPid);
@@ -128,7 +124,7 @@ describe('a change whose agent', () => {
         }
       }
       for (const { release } of changes) release();
-      writeFileSync(`${folder}/ms`, String(awayMinutes * 60_000));
+      clock.set(awayMinutes * 60_000);
       await agent.start();
       return Promise.all(changes.map(async ({ result, log }) => ({ ...(await result()), log: log() })));
     }

@@ -6,6 +6,8 @@ export { buildEditCommand, buildUndoCommand, type EditPlan, linesOf, quote } fro
 /** Bounds the work of a diff. */
 const MAX_CHANGED_LINES = 1000;
 const CONTEXT_LINES = 3;
+/** The script never gives these. They mean that sudo refused to start it, or is not installed. */
+const NOT_STARTED_EXIT_CODES = [1, 126, 127];
 /** How an edit begins on a card that version 0.1.0 stored. */
 const STORED_EDIT = /^echo '[0-9a-f]{64} {2}\/.*' \| sha256sum -c &&\nprintf %s /;
 
@@ -25,8 +27,7 @@ export function unwrittenCause(
   }
   if (exitCode === 0 || !parseEdit(command)) return undefined;
   if (exitCode === UNWRITTEN_EXIT_CODES.fileChanged) return 'edit.file_changed';
-  // The script never exits with 1. That is sudo, which refused to start it.
-  return exitCode === UNWRITTEN_EXIT_CODES.cannotWrite || exitCode === 1 ? 'edit.not_written' : undefined;
+  return exitCode === UNWRITTEN_EXIT_CODES.cannotWrite || NOT_STARTED_EXIT_CODES.includes(exitCode) ? 'edit.not_written' : undefined;
 }
 
 function diffOf({ path, firstLine, oldLines, newLines, isUndo }: Edit): { path: string; diff: string } | undefined {

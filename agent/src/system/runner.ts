@@ -3,10 +3,10 @@ import { constants } from 'node:os';
 import { messageOf } from '@nythronix/kit/common/errors';
 import { pause } from '@nythronix/kit/client/running';
 import type { Need } from '@nythronix/policy/reads/needs';
-import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
 import type { Account } from './account.ts';
 import { pathOf } from './ask.ts';
 import { endSessions, signalGroup } from './endSessions.ts';
+import { environmentOf } from './environment.ts';
 import { type Filter, filterPipe } from './filterPipe.ts';
 import type { Launch, Launcher, Pipe, Restrictions, Started } from './launcher.ts';
 import { readPipe, type Sink } from './readPipe.ts';
@@ -82,12 +82,6 @@ export class Runner {
     return new Runner(this.account, this.#launcher, sandbox);
   }
 
-  /** Runs approved text, exactly as it is. */
-  runScript(script: string, output: Sinks, signal: AbortSignal): Promise<number> {
-    if (script.includes('\0')) throw new Error('It holds a NUL character.');
-    return this.runPipeline([{ argv: ['bash', '-c', '--', script], mayGainPrivileges: true }], output, signal);
-  }
-
   /** Joins the programs as `|` does, and gives the last one's exit code. The signal ends them and all they started. */
   async runPipeline(programs: Program[], output: Sinks, signal: AbortSignal): Promise<number> {
     if (signal.aborted) return TERMINATED_EXIT_CODE;
@@ -126,16 +120,7 @@ export class Runner {
   /** Starts one program on the caller's descriptors, from 0 on. It throws if that fails. */
   launch(program: Program, fds: Launch['fds']): Started {
     const { argv, cwd = this.account.cwd, mayGainPrivileges = false } = program;
-    const { name, home } = this.account;
-    const env = {
-      PATH: SYSTEM_PATH,
-      HOME: home,
-      USER: name,
-      LOGNAME: name,
-      LANG: 'C.UTF-8',
-      TERM: 'dumb',
-      PAGER: 'cat',
-    };
+    const env = environmentOf(this.account);
     const launch = (restrictions?: Restrictions): Started =>
       this.#launcher.launch({ argv, cwd, fds, mayGainPrivileges, restrictions, env: { ...env, ...program.env } });
     return this.#sandbox ? this.#sandbox.start(program, launch) : launch();

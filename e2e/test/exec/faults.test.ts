@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
+import { shiftedClock } from '@nythronix/e2e/shiftedClock';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestMachine, TestOrganization } from '@nythronix/e2e/TestOrganization';
@@ -86,15 +87,36 @@ describe('commands, when a process dies', () => {
     expect(back.starts).to.be.empty;
   });
 
-  it('says unknown, and runs nothing again, when the agent is killed in mid-command', async () => {
+  it('gives the true end, and runs nothing again, when the agent is killed in mid-command', async () => {
     const running = await desk.begin('web', `echo x >> ${log}; ${waitFor(`${folder}/go`)}`);
     await eventually(() => linesIn(log).length > 0);
     await machine.process.kill();
     writeFileSync(`${folder}/go`, '');
     await machine.process.start();
 
-    expect((await desk.reaches(running, 'UNKNOWN')).errorMessage).to.contain('restarted');
+    expect(await desk.reaches(running, 'FINISHED')).to.include({ verdict: 'VERDICT_SUCCEEDED', cause: 'agent.restarted' });
     expect(linesIn(log)).to.eql(['x']);
+  });
+
+  it('asks before a rollback when the agent comes back over an hour late', async () => {
+    const clock = shiftedClock();
+    const late = await organization.addMachine({ name: 'late', env: clock.env });
+    const check = `echo check >> ${folder}/checks; ${waitFor(`${folder}/go`)}; false`;
+    const guard = { check, rollback: `echo rollback >> ${log}`, checkSecs: 1, requireConnection: false };
+    const running = await desk.begin('late', `echo change >> ${log}`, { guard });
+    await eventually(() => linesIn(`${folder}/checks`).length > 0);
+    await late.process.kill();
+    writeFileSync(`${folder}/go`, '');
+    clock.set(2 * 60 * 60 * 1000);
+    await late.process.start();
+
+    const ended = await desk.reaches(running, 'FINISHED');
+    expect(ended).to.include({ verdict: 'VERDICT_CHECK_FAILED', cause: 'rollback.overdue' });
+    const { approval } = await desk.entry((message) => message.approval?.command === guard.rollback);
+    expect(linesIn(log)).to.eql(['change']);
+    await desk.approve(approval!);
+    await desk.entry(({ execution }) => execution?.approvalId === approval!.id && execution.outcome);
+    expect(linesIn(log)).to.eql(['change', 'rollback']);
   });
 
   it('runs nothing, not even a read, while svc-approval does not answer', async () => {

@@ -48,6 +48,7 @@ export const ENGLISH = {
     'read.temporary_cap': 'The read was ended at its cap on temporary files.',
     'read.confined': 'The read was refused something. With approval it would run unconfined.',
     'read.partial': 'The view may be partial: the rest takes sudo, or an agent installed with --inspect.',
+    'rollback.interrupted': 'The machine went down during the rollback, which was not started again.',
     'rollback.overdue': 'The rollback was over an hour late, so it needs a new approval.',
   } as Record<string, string>,
 
