@@ -1,7 +1,29 @@
 import { expect } from 'chai';
 import { ChaosRun } from '../src/chaos/ChaosRun.ts';
 import { restartStopped, SABOTAGES } from '../src/chaos/sabotage.ts';
+import { checkTrails, OLD_CONTENT } from '../src/chaos/trails.ts';
 import { buildWorld } from '../src/chaos/world.ts';
+
+describe("the chaos run's checker", () => {
+  const job = 'job-0123456789ab';
+  const cases = [
+    ['trail', 'began done failed undoing undone ', 'VERDICT_SUCCEEDED'],
+    ['trail', 'began done failed undoing ', 'VERDICT_ROLLED_BACK'],
+    ['trail', 'began done failed undoing undone undoing undone ', 'VERDICT_ROLLED_BACK'],
+    ['trail', 'began done failed ', 'VERDICT_UNKNOWN'],
+    ['conf', OLD_CONTENT, 'VERDICT_SUCCEEDED'],
+    ['conf', OLD_CONTENT.slice(0, 100), 'VERDICT_ROLLED_BACK'],
+  ];
+  it('sees a file that contradicts its verdict', () => {
+    for (const [kind, content, verdict] of cases) {
+      const stored = {
+        files: new Map([[`${job}.${kind}`, content]]),
+        executions: [{ command: job, verdict, cause: '' }],
+      };
+      expect([...checkTrails(stored)], `${kind} under ${verdict}`).to.have.length(1);
+    }
+  });
+});
 
 describe('a short chaos run', function () {
   this.timeout(400_000);

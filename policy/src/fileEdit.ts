@@ -27,7 +27,9 @@ export function unwrittenCause(
   }
   if (exitCode === 0 || !parseEdit(command)) return undefined;
   if (exitCode === UNWRITTEN_EXIT_CODES.fileChanged) return 'edit.file_changed';
-  return exitCode === UNWRITTEN_EXIT_CODES.cannotWrite || NOT_STARTED_EXIT_CODES.includes(exitCode) ? 'edit.not_written' : undefined;
+  return exitCode === UNWRITTEN_EXIT_CODES.cannotWrite || NOT_STARTED_EXIT_CODES.includes(exitCode)
+    ? 'edit.not_written'
+    : undefined;
 }
 
 function diffOf({ path, firstLine, oldLines, newLines, isUndo }: Edit): { path: string; diff: string } | undefined {

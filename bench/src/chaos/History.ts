@@ -7,6 +7,8 @@ import type { Execution } from '@nythronix/proto/exec';
 export interface Witnessed {
   /** The jobs whose cards an operator tried to approve. */
   approvedJobs: Set<string>;
+  /** The jobs whose halted rollouts an operator tried again. */
+  retriedJobs: Set<string>;
   /** Messages that the server acknowledged. */
   sent: Message[];
   /** Notes that the model was told were saved. */
@@ -21,6 +23,8 @@ export interface Witnessed {
 export interface Stored {
   /** A job's id for each time that its command ran. */
   ledger: string[];
+  /** The trails of guarded changes, and the edited files, by name. */
+  files: Map<string, string>;
   approvals: Approval[];
   executions: Execution[];
   events: Event[];

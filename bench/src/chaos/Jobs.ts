@@ -1,19 +1,29 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { linkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { callTool, type RecordedRequest, runCommand, type ScriptedReply } from '@nythronix/e2e/scriptedModel';
 import { hasCode, NyxError } from '@nythronix/kit/common/errors';
 import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { retryTransient } from '@nythronix/kit/client/retry';
 import { pause } from '@nythronix/kit/client/running';
-import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
+import { type Approval, ApprovalServiceDefinition, type Guard } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition, type Message } from '@nythronix/proto/chat';
-import { type ExecRequest, ExecServiceDefinition } from '@nythronix/proto/exec';
+import { type ExecRequest, ExecServiceDefinition, type Execution, type FleetRun } from '@nythronix/proto/exec';
 import type { Dice } from './Dice.ts';
 import { hasEnded, jobIn, type Witnessed } from './History.ts';
+import { DRIFTED_CONTENT, guardedChange, guardedEdit, type GuardedPlan, OLD_CONTENT } from './trails.ts';
 import type { World } from './world.ts';
 
 /** What people and workers do during the run. Each job returns whether it went through. */
 export class Jobs {
-  readonly witnessed: Witnessed = { approvedJobs: new Set(), sent: [], notes: new Set(), received: [], surprises: [] };
+  readonly witnessed: Witnessed = {
+    approvedJobs: new Set(),
+    retriedJobs: new Set(),
+    sent: [],
+    notes: new Set(),
+    received: [],
+    surprises: [],
+  };
   readonly #world: World;
   readonly #gateway: GatewayConnection;
   readonly #dice: Dice;
@@ -32,8 +42,8 @@ export class Jobs {
     return true;
   }
 
-  read(machine: string): Promise<boolean> {
-    return this.#exec({ machine, command: 'uname' });
+  async read(machine: string): Promise<boolean> {
+    return hasSucceeded(await this.#exec({ machine, command: 'uname' }));
   }
 
   /** Asks for a change, and tries to run it too early and too often. */
@@ -42,19 +52,47 @@ export class Jobs {
     await this.#exec(plan, 'approval.required');
     const card = await this.#postCard(plan);
     if (!(await this.#decide(card))) return true;
-    const { getToken } = this.#gateway.client(ApprovalServiceDefinition);
-    const { token } = await this.#persist(() => getToken({ approvalId: card.id }));
+    const token = await this.#tokenOf(card);
     const attempts = [1, 2].map(() => this.#exec({ ...plan, token }, 'approval.used'));
-    return (await Promise.all(attempts)).includes(true);
+    return (await Promise.all(attempts)).some(hasSucceeded);
+  }
+
+  guardedChange(): Promise<boolean> {
+    const job = newJob();
+    const path = join(this.#world.jobFolder, `${job}.trail`);
+    writeFileSync(path, '');
+    const works = { command: !this.#oneIn(4), check: this.#oneIn(2), rollback: !this.#oneIn(4) };
+    return this.#runGuarded(guardedChange(this.#commandOf(job), path, works));
+  }
+
+  /** Some files have a hard link, and so are written in place. Some have changed since they were read. */
+  edit(): Promise<boolean> {
+    const path = join(this.#world.jobFolder, `${newJob()}.conf`);
+    writeFileSync(path, this.#oneIn(5) ? DRIFTED_CONTENT : OLD_CONTENT);
+    if (this.#oneIn(2)) linkSync(path, `${path}.link`);
+    return this.#runGuarded(guardedEdit(path, this.#oneIn(2)));
   }
 
   async rollOut(): Promise<boolean> {
-    const card = await this.#postCard({ selector: '*', command: this.#commandOf(newJob()) });
-    if (!(await this.#decide(card))) return true;
-    await this.#persist(async () => {
-      const { watchRollout } = this.#gateway.client(ExecServiceDefinition);
-      for await (const _ of watchRollout({ approvalId: card.id }, { signal: this.#signal }));
-    });
+    await this.#followRollout(await this.#postCard({ selector: '*', command: this.#commandOf(newJob()) }));
+    return true;
+  }
+
+  /** A rollout fails on its second machine, and Retry is then pressed twice at once. */
+  async retry(): Promise<boolean> {
+    const job = newJob();
+    const mark = join(this.#world.jobFolder, job);
+    const command = `mkdir ${mark}.first || ! mkdir ${mark}.second || exit 3; ${this.#commandOf(job)}`;
+    const halted = await this.#followRollout(await this.#postCard({ selector: '*', command }));
+    if (halted?.state !== 'FLEET_RUN_STATE_HALTED') return true;
+
+    this.witnessed.retriedJobs.add(job);
+    const { retryRollout } = this.#gateway.client(ExecServiceDefinition);
+    const requests = [1, 2].map(() => ({ requestId: randomUUID(), fleetRunId: halted.id }));
+    const answers = await Promise.all(requests.map((request) => this.#persist(() => retryRollout(request))));
+    // If the presses made two cards, both are decided, for the checker to see what follows.
+    const cards = new Map(answers.map(({ approval }) => [approval!.id, approval!]));
+    for (const card of cards.values()) await this.#followRollout(card);
     return true;
   }
 
@@ -112,6 +150,34 @@ export class Jobs {
     return `echo ${job} >> ${this.#world.ledgerPath}; sleep 0.2`;
   }
 
+  #oneIn(count: number): boolean {
+    return this.#dice.between(1, count) === 1;
+  }
+
+  /** Any verdict of a change that ran counts as going through. The checker says whether it is the right one. */
+  async #runGuarded({ command, guard }: GuardedPlan): Promise<boolean> {
+    const machine = this.#anyMachine();
+    const card = await this.#postCard({ machine, command, guard });
+    if (!(await this.#decide(card))) return true;
+    return (await this.#exec({ machine, command, token: await this.#tokenOf(card) }))?.outcome !== undefined;
+  }
+
+  /** Decides the card. If it is approved, gives the rollout as it ended. */
+  async #followRollout(card: Approval): Promise<FleetRun | undefined> {
+    if (!(await this.#decide(card))) return undefined;
+    return this.#persist(async () => {
+      const { watchRollout } = this.#gateway.client(ExecServiceDefinition);
+      let last: FleetRun | undefined;
+      for await (const { fleetRun } of watchRollout({ approvalId: card.id }, { signal: this.#signal })) last = fleetRun;
+      return last;
+    });
+  }
+
+  async #tokenOf(card: Approval): Promise<string> {
+    const { getToken } = this.#gateway.client(ApprovalServiceDefinition);
+    return (await this.#persist(() => getToken({ approvalId: card.id }))).token;
+  }
+
   #anyMachine(): string {
     return this.#dice.pick(this.#world.machines).name;
   }
@@ -127,7 +193,7 @@ export class Jobs {
     return message!;
   }
 
-  async #postCard(plan: { command: string; machine?: string; selector?: string }): Promise<Approval> {
+  async #postCard(plan: { command: string; machine?: string; selector?: string; guard?: Guard }): Promise<Approval> {
     const request = {
       ...plan,
       requestId: randomUUID(),
@@ -138,7 +204,7 @@ export class Jobs {
   }
 
   async #decide({ id, command }: Approval): Promise<boolean> {
-    const approve = this.#dice.between(1, 5) > 1;
+    const approve = !this.#oneIn(5);
     if (approve) this.witnessed.approvedJobs.add(jobIn(command) ?? '');
     const { decideApproval } = this.#gateway.client(ApprovalServiceDefinition);
     await this.#persist(() => decideApproval({ approvalId: id, approve })).catch((error: unknown) => {
@@ -148,19 +214,23 @@ export class Jobs {
     return approve;
   }
 
-  async #exec(fields: Partial<ExecRequest>, expectedRefusal = ''): Promise<boolean> {
+  async #exec(fields: Partial<ExecRequest>, expectedRefusal = ''): Promise<Execution | undefined> {
     const request = { ...fields, requestId: randomUUID() };
     const options = { signal: this.#signal, timeoutMs: Infinity };
     try {
       const { execution } = await this.#persist(() =>
         this.#gateway.client(ExecServiceDefinition).exec(request, options),
       );
-      return execution?.outcome?.exitCode === 0;
+      return execution;
     } catch (error) {
-      if (error instanceof NyxError && error.code === expectedRefusal) return false;
+      if (error instanceof NyxError && error.code === expectedRefusal) return undefined;
       throw error;
     }
   }
+}
+
+function hasSucceeded(execution: Execution | undefined): boolean {
+  return execution?.verdict === 'VERDICT_SUCCEEDED';
 }
 
 function newJob(): string {

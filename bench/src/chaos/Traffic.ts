@@ -23,6 +23,9 @@ export class Traffic {
       this.#lane('messages', 200, () => jobs.chat()),
       this.#lane('changes', 200, () => jobs.change()),
       this.#lane('rollouts', 1000, () => jobs.rollOut()),
+      this.#lane('guarded changes', 200, () => jobs.guardedChange()),
+      this.#lane('edits', 500, () => jobs.edit()),
+      this.#lane('retries', 1000, () => jobs.retry()),
       ...machines.map(({ name }) => this.#lane(`reads on ${name}`, 500, () => jobs.read(name))),
       ...workers.map(({ name, channel }) => this.#lane(name, 500, () => jobs.askWorker(channel.id))),
     ];
@@ -56,5 +59,5 @@ export class Traffic {
 
 /** The right answers for a machine that is down, or on its way down. Nothing ran. */
 function isMachineAway(error: unknown): boolean {
-  return hasCode(error, 'machine.offline') || (hasCode(error, 'machine.busy') && error.message.includes('is stopping'));
+  return ['machine.offline', 'machine.busy', 'machine.agent_stopped'].some((code) => hasCode(error, code));
 }

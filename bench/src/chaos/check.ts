@@ -1,9 +1,11 @@
 import { hasEnded, jobIn, type Stored, type Witnessed } from './History.ts';
+import { checkTrails, isEdit } from './trails.ts';
 
 /** Every way in which the run broke an invariant. Each line starts with the invariant's name. */
 export function check(witnessed: Witnessed, stored: Stored): string[] {
   return [
     ...checkCommands(witnessed, stored),
+    ...checkTrails(stored),
     ...checkMessages(witnessed, stored),
     ...checkEnds(stored),
     ...(stored.chain.whole ? [] : [`audit: event ${stored.chain.firstBadSequence} is bad. ${stored.chain.problem}`]),
@@ -17,26 +19,43 @@ function countsOf(keys: (string | undefined)[]): Map<string | undefined, number>
   return counts;
 }
 
-function* checkCommands({ approvedJobs }: Witnessed, stored: Stored): Generator<string> {
+function* checkCommands({ approvedJobs, retriedJobs }: Witnessed, stored: Stored): Generator<string> {
+  const roundsOf = (text = ''): number => (retriedJobs.has(jobIn(text) ?? '') ? 2 : 1);
   const runs = countsOf(stored.ledger);
   const cards = countsOf(stored.approvals.map(({ command }) => jobIn(command)));
   const dispatches = stored.events.filter(({ action }) => action === 'agent.cmd_exec');
   const audited = countsOf(dispatches.map(({ details }) => jobIn(details['command'])));
-  const successes = stored.executions.filter(({ outcome }) => outcome?.exitCode === 0);
+  const successes = stored.executions.filter(({ verdict }) => verdict === 'VERDICT_SUCCEEDED');
 
   for (const [job = '', count] of runs) {
-    const card = stored.approvals.find(({ command }) => jobIn(command) === job);
-    if (!approvedJobs.has(job) || !card?.decisions.some((decision) => decision.approved)) {
-      yield `approval: ${job} ran with none`;
-    } else if (count > card.targets.length) {
-      yield `once: ${job} ran ${count} times, and was approved for ${card.targets.length} machines`;
-    }
+    const approved = stored.approvals.filter(
+      ({ command, decisions }) => jobIn(command) === job && decisions.some((decision) => decision.approved),
+    );
+    const allowed = approved.flatMap(({ targets }) => targets).length;
+    if (!approvedJobs.has(job) || allowed === 0) yield `approval: ${job} ran with none`;
+    else if (count > allowed) yield `once: ${job} ran ${count} times, and was approved for ${allowed} machines`;
     if ((audited.get(job) ?? 0) < count) yield `audit: ${job} ran ${count} times, with ${audited.get(job) ?? 0} events`;
   }
   const placed = dispatches.map(({ details, machineId }) => jobIn(details['command'])?.concat(` on ${machineId}`));
-  for (const [where, count] of countsOf(placed)) if (where && count > 1) yield `once: ${where} has ${count} dispatches`;
-  for (const [job, count] of cards) if (count > 1) yield `once: ${job} has ${count} cards`;
-  for (const [job, count] of countsOf(successes.map(({ command }) => jobIn(command)))) {
+  for (const [where, count] of countsOf(placed))
+    if (where && count > roundsOf(where)) yield `once: ${where} has ${count} dispatches`;
+  for (const [job, count] of cards) if (count > roundsOf(job)) yield `once: ${job} has ${count} cards`;
+  for (const done of successes.filter(({ command }) => roundsOf(command) > 1)) {
+    const isRunAgain = stored.executions.some(
+      ({ command, machineId, createTime, verdict }) =>
+        command === done.command &&
+        machineId === done.machineId &&
+        createTime! > done.createTime! &&
+        verdict !== 'VERDICT_NOT_STARTED',
+    );
+    if (isRunAgain) yield `once: a retry ran ${jobIn(done.command)} on ${done.machineName}, where it had succeeded`;
+  }
+  for (const { command } of stored.executions.filter((execution) => execution.outcome && isEdit(execution))) {
+    const job = jobIn(command) ?? '';
+    if (!approvedJobs.has(job)) yield `approval: the edit ${job} ran with none`;
+    if (!audited.has(job)) yield `audit: the edit ${job} has no event`;
+  }
+  for (const [job, count] of countsOf(successes.filter((one) => !isEdit(one)).map(({ command }) => jobIn(command)))) {
     if (job && (runs.get(job) ?? 0) < count) yield `results: ${job} is said to have run more often than it did`;
   }
   const readCount = successes.filter(({ command }) => !jobIn(command)).length;

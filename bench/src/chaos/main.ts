@@ -5,6 +5,7 @@ import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { ChaosRun } from './ChaosRun.ts';
 import { restartStopped, type Sabotage, SABOTAGES } from './sabotage.ts';
+import { isEdit } from './trails.ts';
 import { buildWorld } from './world.ts';
 
 const RECOVERY_MS = 30_000;
@@ -40,6 +41,10 @@ try {
     changes_run: stored.ledger.length,
     executions: stored.executions.length,
     unknown_outcomes: stored.executions.filter(({ state }) => state === 'EXECUTION_STATE_UNKNOWN').length,
+    rolled_back: stored.executions.filter(({ verdict }) => verdict === 'VERDICT_ROLLED_BACK').length,
+    edits: stored.executions.filter(isEdit).length,
+    retries: stored.approvals.filter(({ retryOfId }) => retryOfId).length,
+    met_agent_restart: stored.executions.filter(({ outcome }) => outcome?.cause.startsWith('agent.')).length,
     channel_entries: [...stored.logs.values()].flat().length,
     notes: stored.notes.length,
     slowest_recovery_s: Math.round(Math.max(...run.recoveriesMs) / 100) / 10,

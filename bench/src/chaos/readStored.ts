@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { allPages } from '@nythronix/kit/common/allPages';
 import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
@@ -9,9 +10,9 @@ import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import type { Stored } from './History.ts';
 import type { World } from './world.ts';
 
-/** Reads through the public API alone, and the ledger from the disk. */
+/** Reads through the public API alone, and the ledger and the jobs' files from the disk. */
 export async function readStored(
-  { organization, workers, ledgerPath }: World,
+  { organization, workers, ledgerPath, jobFolder }: World,
   gateway: GatewayConnection,
 ): Promise<Stored> {
   const audit = gateway.client(AuditServiceDefinition);
@@ -31,7 +32,9 @@ export async function readStored(
     const pages = await allPages((page) => listNotes({ ...page, workerId: id }));
     notes.push(...pages.flatMap((page) => page.notes.map(({ text }) => text)));
   }
+  const names = readdirSync(jobFolder).filter((name) => /\.(trail|conf)$/.test(name));
   return {
+    files: new Map(names.map((name) => [name, readFileSync(join(jobFolder, name), 'utf8')])),
     logs,
     notes,
     ledger: existsSync(ledgerPath) ? readFileSync(ledgerPath, 'utf8').split('\n').filter(Boolean) : [],

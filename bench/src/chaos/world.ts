@@ -20,6 +20,8 @@ export interface World {
   workers: (Worker & { channel: Channel })[];
   /** Each change appends its job's id to this file. */
   ledgerPath: string;
+  /** Holds the files that single jobs write. */
+  jobFolder: string;
 }
 
 export async function buildWorld(): Promise<World> {
@@ -48,6 +50,7 @@ export async function buildWorld(): Promise<World> {
     organization,
     balancer,
     ledgerPath,
+    jobFolder: temporaryFolder(),
     machines: await Promise.all(machines),
     workers: await Promise.all(workers),
   };

@@ -94,7 +94,10 @@ describe('commands, when a process dies', () => {
     writeFileSync(`${folder}/go`, '');
     await machine.process.start();
 
-    expect(await desk.reaches(running, 'FINISHED')).to.include({ verdict: 'VERDICT_SUCCEEDED', cause: 'agent.restarted' });
+    expect(await desk.reaches(running, 'FINISHED')).to.include({
+      verdict: 'VERDICT_SUCCEEDED',
+      cause: 'agent.restarted',
+    });
     expect(linesIn(log)).to.eql(['x']);
   });
 
