@@ -1,5 +1,4 @@
 import { allPages } from '@nythronix/kit/common/allPages';
-import { whyCannotApprove } from '@nythronix/kit/common/approvers';
 import { invalid } from '@nythronix/kit/common/errors';
 import {
   Approval,
@@ -11,11 +10,11 @@ import { ExecServiceDefinition, type RequestApprovalRequest } from '@nythronix/p
 import type { Command } from 'commander';
 import { limitOption, pageOf, pageTokenOption, type Paging, requestIdOption, seconds } from '../arguments.ts';
 import { awaitApproval } from '../awaitApproval.ts';
+import { contextOf, machineWarnings } from '../cardContext.ts';
 import type { Cli } from '../cli.ts';
-import { actionText, type CardContext, cardText } from '../display/card.ts';
-import { machineWarnings } from '../display/machineWarnings.ts';
+import { actionText, cardText } from '../display/card.ts';
 import { table, withNextPage, wordFor } from '../display/text.ts';
-import { allOperators, channelIdOf, present } from '../lookUp.ts';
+import { channelIdOf, present } from '../lookUp.ts';
 
 export interface PlanOptions {
   channel: string;
@@ -70,13 +69,6 @@ export async function printCard(cli: Cli, answer: { approval?: Approval }, isJus
   cli.print(Approval, approval, () => cardText(approval, { warnings }));
 }
 
-/** Who can approve a waiting card, and what they should know first. */
-export async function contextOf(cli: Cli, approval: Approval): Promise<CardContext> {
-  const [operators, warnings] = await Promise.all([allOperators(cli), machineWarnings(cli, approval)]);
-  const approvers = operators.filter((operator) => operator.active && !whyCannotApprove(operator, approval));
-  return { approvers: approvers.map(({ email }) => email), warnings };
-}
-
 export function addApprovalCommands(program: Command, cli: Cli): void {
   const service = cli.lazyClient(ApprovalServiceDefinition);
   const group = program.command('approval').description('Cards and their tokens');
@@ -116,10 +108,10 @@ export function addApprovalCommands(program: Command, cli: Cli): void {
 
   group
     .command('show <id>')
-    .description('Show a whole card, and who can approve it')
+    .description('Show a whole card, and who can approve it or what it ran')
     .action(async (approvalId: string) => {
       const approval = present((await service().getApproval({ approvalId })).approval);
-      const context = !cli.isJson && approval.state === 'APPROVAL_STATE_PENDING' ? await contextOf(cli, approval) : {};
+      const context = cli.isJson ? {} : await contextOf(cli, approval);
       cli.print(Approval, approval, () => cardText(approval, context));
     });
 

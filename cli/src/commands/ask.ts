@@ -7,13 +7,13 @@ import { type Approval, ApprovalServiceDefinition, type EditApprovalRequest } fr
 import { type AnswerDelta, type Channel, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
 import { textFrom } from '../arguments.ts';
+import { contextOf } from '../cardContext.ts';
 import type { Cli } from '../cli.ts';
 import { cardText } from '../display/card.ts';
 import { Transcript } from '../display/message.ts';
 import { inert, oneLine } from '../display/text.ts';
 import { followChannel } from '../followChannel.ts';
 import { channelNamed, present } from '../lookUp.ts';
-import { contextOf } from './approval.ts';
 
 const TYPE_AHEAD_MS = 300;
 const ANSWERS = ['yes', 'no', 'edit', 'leave'];

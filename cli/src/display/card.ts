@@ -30,10 +30,12 @@ export function editText({ editedBy, command, guard }: Approval): string {
 export interface CardContext {
   approvers?: string[];
   warnings?: string[];
+  /** What it ran. The heading stands in place of the card's state. */
+  ran?: { heading?: string; text: string };
 }
 
 /** The whole plan, never cut. The command comes last, next to the prompt, where nothing can push it off the screen. */
-export function cardText(approval: Approval, { approvers, warnings }: CardContext = {}): string {
+export function cardText(approval: Approval, { approvers, warnings, ran }: CardContext = {}): string {
   const { guard, rollout, classification, fileEdit } = approval;
   const isPending = approval.state === 'APPROVAL_STATE_PENDING';
   const decisions = approval.decisions.map(
@@ -50,7 +52,7 @@ export function cardText(approval: Approval, { approvers, warnings }: CardContex
     Categories: approval.categories.join(', ') + (approval.twoPerson ? '; takes two people who did not ask' : ''),
     'Can approve': approvers && (approvers.join(', ') || 'nobody'),
     Decisions: decisions.join('\n'),
-    Withdrawn: approval.state === 'APPROVAL_STATE_WITHDRAWN' ? approval.withdrawalReason : undefined,
+    Withdrawn: approval.state === 'APPROVAL_STATE_WITHDRAWN' && !ran ? approval.withdrawalReason : undefined,
     'Replaced by': approval.supersededById,
     'Decide by': isPending ? timeText(approval.expireTime) : undefined,
     'Time limit': `${approval.timeoutSecs} s`,
@@ -64,6 +66,7 @@ export function cardText(approval: Approval, { approvers, warnings }: CardContex
       guard?.rollback && revealAsText(guard.rollback) + (guard.requireConnection ? '\n(also if the link is lost)' : ''),
     'Command that will run': actionText(approval),
     Diff: fileEdit && revealAsText(fileEdit.diff),
+    Result: ran?.text,
   });
-  return `┌ ${isPending ? 'approval needed' : wordFor(approval.state)} · ${approval.id}\n${indented(body, '│ ')}\n└`;
+  return `┌ ${isPending ? 'approval needed' : (ran?.heading ?? wordFor(approval.state))} · ${approval.id}\n${indented(body, '│ ')}\n└`;
 }
