@@ -149,6 +149,29 @@ describe('cards in the cabinet', () => {
     expect(readFileSync(join(folder, 'fleet'), 'utf8')).to.equal('x\nx\n');
   });
 
+  it('warns before Stop ends a rollout of /run, heads its card halted, and opens the one retry', async () => {
+    await say(page, `/run @role=web touch ${folder}/slow; sleep 41`);
+    await button(card(page, '/slow'), 'Approve').click();
+    await sees(card(page, '/slow'), 'Running on');
+
+    await button(page, 'Stop task').click();
+    await sees(page.getByRole('dialog'), 'An approved change is running');
+    await submit(page, 'Stop task');
+
+    await card(page, '/slow').getByRole('heading', { name: 'halted' }).waitFor();
+    await sees(card(page, '/slow'), `${organization.owner.principal.name} stopped it.`);
+    await sees(card(page, '/slow'), 'cancelled');
+    for (const one of [page, colleaguePage]) {
+      await button(one, 'Retry the rest').click();
+      await one.waitForURL(/approvals/);
+      await sees(one, 'A retry of a halted rollout');
+    }
+    expect(colleaguePage.url()).to.equal(page.url());
+    await button(page, 'Reject').click();
+    await sees(page, 'Rejected by');
+    for (const one of [page, colleaguePage]) await one.goBack();
+  });
+
   it("counts another channel's card in the sidebar and the title, and raises a notification", async () => {
     const { id: channelId } = await organization.addChannel('elsewhere');
     await page.evaluate(`

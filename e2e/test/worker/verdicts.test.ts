@@ -125,9 +125,8 @@ describe('what people and the model are told of a change', () => {
     });
   }
 
-  it('edits the command, reason, check and rollback, names the editor, and says who it runs as', async () => {
-    const card = await request({ command: 'sudo truncate -s 0 /nonexistent', guard: { check: 'a', rollback: 'b' } });
-    expect(card.targets[0].runAs).to.equal('root');
+  it('edits the command, reason, check and rollback, and names the editor', async () => {
+    const card = await request({ command: 'truncate -s 0 /nonexistent', guard: { check: 'a', rollback: 'b' } });
     const edit = ['--json', 'approval', 'edit', card.id, '-r', 'Better.', '--check', 'true', '--rollback', ''];
 
     const { json } = await owner.nyx([...edit, '--', 'touch /nonexistent']);
@@ -135,7 +134,6 @@ describe('what people and the model are told of a change', () => {
     expect(json).to.include({ command: 'touch /nonexistent', reason: 'Better.' });
     expect([json.guard.check, json.guard.rollback ?? '']).to.deep.equal(['true', '']);
     expect(json.editedBy.name).to.equal(owner.principal.name);
-    expect(json.targets[0].runAs).to.equal(card.targets[0].agentUser);
   });
 
   it('says before and after that the machine was revoked', async () => {

@@ -44,6 +44,8 @@ const errorWords = defineWords({
   'approval.outdated': [undefined, 'Политика изменилась. Отклоните карточку и запросите подтверждение заново.'],
   'approval.expired': [undefined, 'Срок карточки истёк. Запросите подтверждение заново.'],
   'approval.forbidden_category': [undefined, 'У вас нет категорий, нужных для этой команды.'],
+  'rollout.running': [undefined, 'Раскатка ещё идёт. Остановите её и дождитесь запущенных машин.'],
+  'rollout.nothing_left': [undefined, 'Машин для повтора не осталось.'],
   'approval.required': [undefined, 'Для этой команды нужно подтверждение.'],
 });
 

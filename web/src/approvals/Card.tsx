@@ -1,7 +1,7 @@
 import type { Approval, ApprovalState } from '@nythronix/proto/approval';
 import { CircleAlert, CircleCheck, CircleSlash, CircleX, Link2, type LucideIcon, ShieldAlert } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
-import { isUnderWay, labelOf, toneOf } from '../executions/verdicts.ts';
+import { isUnderWay, labelOf } from '../executions/verdicts.ts';
 import { formatDuration } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { routes } from '../routes.ts';
@@ -64,11 +64,12 @@ export function Card({ approval: seen, results: logged, showsChannel = false }: 
 /** Once something has been tried and has not succeeded, that is what the card is about, whatever became of its tokens. */
 function headingOf({ state }: Approval, results?: Results): { title?: string; tone: Tone; icon: LucideIcon } {
   const run = results?.fleetRun;
-  if (run?.state === 'FLEET_RUN_STATE_HALTED') return { title: words.halted, tone: 'warn', icon: CircleAlert };
+  if (run?.state === 'FLEET_RUN_STATE_HALTED') return { title: words.halted, tone: 'bad', icon: CircleAlert };
   const latest = run ? undefined : results?.executions.at(-1);
   if (latest && !isUnderWay(latest) && latest.verdict !== 'VERDICT_SUCCEEDED') {
     const title = `${stateWords.APPROVAL_STATE_APPROVED} · ${labelOf(latest)}`;
-    return { title, tone: toneOf(latest), icon: CircleAlert };
+    // Amber is kept for a card that waits.
+    return { title, tone: 'bad', icon: CircleAlert };
   }
   return { title: wordFor(stateWords, state), ...(LOOKS[state] ?? { tone: 'neutral', icon: CircleSlash }) };
 }

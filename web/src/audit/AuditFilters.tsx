@@ -10,7 +10,9 @@ import { words } from './words.ts';
 
 const USUAL_ACTIONS = [
   'agent.cmd_exec',
+  'agent.cmd_finished',
   'agent.cmd_refused',
+  'agent.cmd_not_started',
   'chat.approval.decided',
   'chat.approval.requested',
   'chat.approval.refused',

@@ -20,7 +20,7 @@ const RUSSIAN: Record<string, string> = {
   'alert.held': 'Всё ещё активных алертов от {hook}: {count}.',
   'schedule.skipped': 'Расписание «{schedule}» пропускается, пока не начнётся его прошлая задача.',
   'run.refused': '/run не выполнена. {message}',
-  'task.stopping': '{by} нажал(а) «Стоп». Ждём завершения команды {worker}.',
+  'task.stopping': '{by} запросил(а) отмену изменения, которое выполнял {worker}.',
   'task.steering_dropped':
     'Сообщений, снятых вместе с остановленной задачей: {count}. {worker} мог их не прочитать: повторите то, что ещё нужно.',
   'task.hop_limit': 'Воркеры исчерпали лимит передач ({limit}), и {worker} вопроса не получил. Напишите ему сами.',

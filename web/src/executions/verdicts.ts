@@ -23,8 +23,9 @@ export function toneOf(judged: Judged): Tone {
   return isUnderWay(judged) ? 'accent' : (TONES[judged.verdict] ?? 'neutral');
 }
 
+/** It must fit a tag on a phone, so who cancelled is left to the explanation. */
 export function labelOf(judged: Judged): string {
-  return verdictLabel(judged, verdictPhrases);
+  return verdictLabel(judged, { ...verdictPhrases, cancelled: () => verdictPhrases.cancelled() });
 }
 
 export function explanationOf(execution: Execution): string {

@@ -15,7 +15,7 @@ const WORDINGS = {
   'task.waiting_stopped': (v: OfWorker) =>
     `${v.worker} is stopped. It will answer, in order, once it is started under Workers.`,
   'task.waiting_offline': (v: OfWorker) => `${v.worker} is offline. It will answer, in order, when it is back.`,
-  'task.stopping': (v: ByAndWorker) => `${v.by} pressed Stop. Waiting for the command of ${v.worker} to end.`,
+  'task.stopping': (v: ByAndWorker) => `${v.by} asked to cancel the change that ${v.worker} was running.`,
   'task.steering_dropped': (v: OfWorker & { count: string }) =>
     `Messages dropped with the stopped task: ${v.count}. ${v.worker} may not have read them, so send again what is still needed.`,
   'task.hop_limit': (v: OfWorker & { limit: string }) =>
