@@ -1,12 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { type ClientHttp2Stream, constants, type IncomingHttpHeaders, type OutgoingHttpHeaders } from 'node:http2';
-import { ERROR_CODE_TRAILER, exhausted, invalid, type NyxError, unavailable } from '@nythronix/kit/common/errors';
+import {
+  ERROR_CODE_TRAILER,
+  ERROR_PHRASE_TRAILER,
+  exhausted,
+  invalid,
+  type NyxError,
+  unavailable,
+} from '@nythronix/kit/common/errors';
 import { REQUEST_ID_HEADER } from '@nythronix/kit/client/log';
 import { FrameCounter } from './frameCounter.ts';
 import { type IncomingCall, trailersOf } from './incomingCall.ts';
 
 const RESPONSE_HEADERS = ['grpc-encoding', 'grpc-accept-encoding', 'set-cookie'];
-const TRAILERS = ['grpc-status', 'grpc-message', 'grpc-status-details-bin', ERROR_CODE_TRAILER];
+const TRAILERS = ['grpc-status', 'grpc-message', 'grpc-status-details-bin', ERROR_CODE_TRAILER, ERROR_PHRASE_TRAILER];
 
 /** An upgrade can stop one replica after another under a long call. */
 const MAX_RESENDS = 5;

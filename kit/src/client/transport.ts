@@ -1,6 +1,6 @@
 import type { ChannelOptions } from '@grpc/grpc-js';
 import { type CallOptions, ClientError, type ClientMiddlewareCall, Metadata } from 'nice-grpc';
-import { ERROR_CODE_TRAILER, errorFromWire, unavailable } from '../common/errors.ts';
+import { errorFromWire, unavailable } from '../common/errors.ts';
 
 /** Off by default, which lets a dead peer look connected. */
 export const KEEPALIVE_OPTIONS: ChannelOptions = {
@@ -30,15 +30,15 @@ export async function* callWith<Request, Response>(
   const hasDeadline = !call.responseStream && Number.isFinite(options.timeoutMs);
   const timer = hasDeadline ? setTimeout(abort, options.timeoutMs) : undefined;
 
-  let code: string | undefined;
+  let received: Metadata | undefined;
   const onTrailer = (trailer: Metadata): void => {
-    code = trailer.get(ERROR_CODE_TRAILER);
+    received = trailer;
     options.onTrailer?.(trailer);
   };
   try {
     return yield* call.next(call.request, { ...options, metadata, onTrailer, signal: cancel.signal });
   } catch (error) {
-    if (error instanceof ClientError) throw errorFromWire(error.code, error.details, code);
+    if (error instanceof ClientError) throw errorFromWire(error.code, error.details, received);
     if (cancel.signal.aborted && !options.signal?.aborted) {
       throw unavailable('service.timeout', `The server did not answer within ${options.timeoutMs / 1000} s.`);
     }

@@ -1,7 +1,10 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import { ERROR_CODE_TRAILER, type NyxError } from '../common/errors.ts';
+import { Phrase } from '@nythronix/proto/common';
+import { ERROR_CODE_TRAILER, ERROR_PHRASE_TRAILER, type NyxError } from '../common/errors.ts';
 
 const { LengthDelimited, Varint } = WireType;
+/** Some gRPC clients refuse trailers over 8 KiB, and base64 makes these a third larger. */
+const MAX_PHRASE_AND_MESSAGES_BYTES = 5000;
 
 /** The trailers of a failed call: the dotted code on its own, and as the reason of a google.rpc.ErrorInfo. */
 export function errorTrailers(error: NyxError): Record<string, string | Buffer> {
@@ -18,7 +21,14 @@ export function errorTrailers(error: NyxError): Record<string, string | Buffer> 
   status.tag(2, LengthDelimited).string(wireMessage(error));
   status.tag(3, LengthDelimited).bytes(detail.finish());
 
-  return { [ERROR_CODE_TRAILER]: error.code, 'grpc-status-details-bin': Buffer.from(status.finish()) };
+  const details = Buffer.from(status.finish());
+  const phrase = Buffer.from(Phrase.encode({ ...error.phrase, text: '' }).finish());
+  const fits = phrase.length + details.length + encodeURI(wireMessage(error)).length <= MAX_PHRASE_AND_MESSAGES_BYTES;
+  return {
+    [ERROR_CODE_TRAILER]: error.code,
+    'grpc-status-details-bin': details,
+    ...(error.phrase.key && fits ? { [ERROR_PHRASE_TRAILER]: phrase } : {}),
+  };
 }
 
 /** Trailers are small, and the message travels in them twice. */

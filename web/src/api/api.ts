@@ -1,4 +1,4 @@
-import { ERROR_CODE_TRAILER, errorFromWire, messageOf } from '@nythronix/kit/common/errors';
+import { errorFromWire, messageOf } from '@nythronix/kit/common/errors';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import {
@@ -16,7 +16,14 @@ import {
   SingleSignOnServiceDefinition,
 } from '@nythronix/proto/identity';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
-import { ClientError, type ClientMiddleware, createChannel, createClientFactory, Status } from 'nice-grpc-web';
+import {
+  ClientError,
+  type ClientMiddleware,
+  createChannel,
+  createClientFactory,
+  type Metadata,
+  Status,
+} from 'nice-grpc-web';
 
 const UNARY_TIMEOUT_MS = 60_000;
 
@@ -25,16 +32,16 @@ export const NO_TIME_LIMIT = { signal: new AbortController().signal };
 
 /** Turns every failure into a NyxError with the server's dotted code, and lets no plain call hang for ever. */
 const withDottedErrors: ClientMiddleware = async function* (call, options) {
-  let code: string | undefined;
+  let received: Metadata | undefined;
   try {
     return yield* call.next(call.request, {
       ...options,
       signal: options.signal ?? AbortSignal.timeout(UNARY_TIMEOUT_MS),
-      onTrailer: (trailer) => (code = trailer.get(ERROR_CODE_TRAILER)),
+      onTrailer: (trailer) => (received = trailer),
     });
   } catch (error) {
-    if (error instanceof ClientError) throw errorFromWire(error.code, error.details, code);
-    throw errorFromWire(Status.UNAVAILABLE, messageOf(error), undefined);
+    if (error instanceof ClientError) throw errorFromWire(error.code, error.details, received);
+    throw errorFromWire(Status.UNAVAILABLE, messageOf(error));
   }
 };
 

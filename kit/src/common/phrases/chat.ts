@@ -1,0 +1,1 @@
+export const CHAT = {} as const;

@@ -1,0 +1,27 @@
+import { REASONS } from '@nythronix/policy/reasons';
+import { APPROVALS } from './approvals.ts';
+import { AUDIT } from './audit.ts';
+import { CHAT } from './chat.ts';
+import { EXECUTIONS } from './executions.ts';
+import { GATEWAY } from './gateway.ts';
+import { IDENTITY } from './identity.ts';
+import { INTEGRATIONS } from './integrations.ts';
+import { MEMORY } from './memory.ts';
+import { NOTICES } from './notices.ts';
+import { REQUESTS } from './requests.ts';
+import { WORKERS } from './workers.ts';
+
+export const ENGLISH = {
+  ...REASONS,
+  ...APPROVALS,
+  ...AUDIT,
+  ...CHAT,
+  ...EXECUTIONS,
+  ...GATEWAY,
+  ...IDENTITY,
+  ...INTEGRATIONS,
+  ...MEMORY,
+  ...NOTICES,
+  ...REQUESTS,
+  ...WORKERS,
+} as const;

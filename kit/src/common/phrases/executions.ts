@@ -1,0 +1,1 @@
+export const EXECUTIONS = {} as const;

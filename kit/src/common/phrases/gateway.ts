@@ -1,0 +1,1 @@
+export const GATEWAY = {} as const;

@@ -1,0 +1,1 @@
+export const MEMORY = {} as const;

@@ -1,0 +1,30 @@
+// Only the cabinet imports this, so that the agent and the CLI do not carry it.
+import type { Translation } from '@nythronix/policy/phrase';
+import type { ENGLISH } from './english.ts';
+import { POLICY_RU } from './policy.ru.ts';
+import { APPROVALS_RU } from './approvals.ru.ts';
+import { AUDIT_RU } from './audit.ru.ts';
+import { CHAT_RU } from './chat.ru.ts';
+import { EXECUTIONS_RU } from './executions.ru.ts';
+import { GATEWAY_RU } from './gateway.ru.ts';
+import { IDENTITY_RU } from './identity.ru.ts';
+import { INTEGRATIONS_RU } from './integrations.ru.ts';
+import { MEMORY_RU } from './memory.ru.ts';
+import { NOTICES_RU } from './notices.ru.ts';
+import { REQUESTS_RU } from './requests.ru.ts';
+import { WORKERS_RU } from './workers.ru.ts';
+
+export const RUSSIAN: Translation<typeof ENGLISH> = {
+  ...POLICY_RU,
+  ...APPROVALS_RU,
+  ...AUDIT_RU,
+  ...CHAT_RU,
+  ...EXECUTIONS_RU,
+  ...GATEWAY_RU,
+  ...IDENTITY_RU,
+  ...INTEGRATIONS_RU,
+  ...MEMORY_RU,
+  ...NOTICES_RU,
+  ...REQUESTS_RU,
+  ...WORKERS_RU,
+};
