@@ -27,9 +27,10 @@ export class Examiner {
   private readonly tuning: CompiledTuning;
   /** Where the `cd` commands so far have led. */
   private directory: string | undefined;
-  private examinedCharacters = 0;
+  private charactersLeft: number;
 
-  constructor(tuning: CompiledTuning, directory?: string) {
+  constructor(tuning: CompiledTuning, directory?: string, maxCharacters = MAX_EXAMINED_CHARACTERS) {
+    this.charactersLeft = maxCharacters;
     this.tuning = tuning;
     this.directory = directory;
   }
@@ -118,12 +119,20 @@ export class Examiner {
       const isGlob = globs.some(({ value }) => value.endsWith(path));
       return this.tuning.secrets.isReachedBy({ path, isGlob, isTree: tree !== undefined }, directory);
     });
-    return secret ? [secretObjection(secret)] : [];
+    if (secret) return [secretObjection(secret)];
+    // Every file below shares the filter, so the first folder speaks for all.
+    const [{ path = '', tree = undefined } = {}] = reads.filter((read) => read.tree?.onlyNames);
+    const picked = tree?.onlyNames?.find((name) =>
+      [name, name.replaceAll('*', '')].some(
+        (one) => one !== '' && this.tuning.secrets.isReachedBy({ path: `${path}/${one}` }, this.directory),
+      ),
+    );
+    return picked ? [objection(`Files named ${quoted(picked)} may hold a secret.`, 'secret')] : [];
   }
 
   private spend(characters: number): void {
-    this.examinedCharacters += characters;
-    if (this.examinedCharacters > MAX_EXAMINED_CHARACTERS) {
+    this.charactersLeft -= characters;
+    if (this.charactersLeft < 0) {
       throw new CommandLimitError('The command expands to too much text to examine. Write it more plainly.');
     }
   }

@@ -3,23 +3,71 @@ import type { PlannedStage } from './classification.ts';
 import { Examiner, secretObjection } from './examiner.ts';
 import { CommandLimitError } from './limits.ts';
 import { categoriesOf, objection, quoted, reasonOf, type Objection } from './objection.ts';
-import type { ReadSystem } from './readSystem.ts';
-import { deviceObjections } from './reads/deviceObjections.ts';
+import type { FoundFile, ReadSystem, Target } from './readSystem.ts';
+import {
+  type ContentUse,
+  contentUseOf,
+  type NamedFile,
+  namedFiles,
+  programOf,
+  unpackerOf,
+} from './reads/contentUse.ts';
+import { deviceObjections, HARMLESS_DEVICE, pipeObjection } from './reads/deviceObjections.ts';
 import { judgeRead } from './reads/judgeRead.ts';
-import type { Need } from './reads/needs.ts';
+import { isLog, type Need } from './reads/needs.ts';
 import { needsOf } from './reads/needsOf.ts';
+import type { ParsedCall } from './reads/parseCall.ts';
 import type { FileRead } from './reads/rule.ts';
+import { type SplitSearch, splitSearch } from './reads/splitSearch.ts';
+import type { OutputFormat } from './redaction/outputMasks.ts';
+import { gitObjection, showsPatches } from './secrets/gitSecrets.ts';
 import type { SecretPaths } from './secrets/secretPaths.ts';
 import { escapeGlob, wildcardMatcher } from './shell/glob.ts';
 import { literalWord, type ShellWord } from './shell/shellWord.ts';
 import { compileTuning } from './tuning.ts';
 
-export type ResolvedStage =
-  | { ok: true; argv: string[]; env: Record<string, string>; cwd: string; mergeStderr: boolean; needs: Need[] }
-  | { ok: false; categories: Category[]; reason: string };
+export interface ReadStage {
+  ok: true;
+  argv: string[];
+  env: Record<string, string>;
+  cwd: string;
+  mergeStderr: boolean;
+  needs: Need[];
+  content: ContentUse;
+  /** The files that the agent opens for it. */
+  files: NamedFile[];
+  /** It reads files, and every one is a log. */
+  readsLogs: boolean;
+  /** It opens the files below a folder itself, so none of them is masked for it. */
+  readsFolders?: boolean;
+  /** To be run in its place. */
+  search?: SplitSearch;
+  /** The command that decompresses a file as the program would. */
+  unpacker?: string[];
+  outputFormat?: OutputFormat;
+}
 
+export interface Refusal {
+  ok: false;
+  categories: Category[];
+  reason: string;
+}
+
+export type ResolvedStage = ReadStage | Refusal;
+
+/** How many files one stage can be handed as descriptors. */
+export const MAX_HANDED_FILES = 256;
+/** Each word is counted twice, and a command line holds 2 MiB. */
+const MAX_EXPANDED_CHARACTERS = 4 * 2 ** 20;
 /** No program starts a pager, whatever its configuration says. */
 const READ_ENVIRONMENT = { PAGER: 'cat', SYSTEMD_PAGER: '', SYSTEMD_PAGERSECURE: '1' };
+
+/** Whether resolving the stage looks at any path, and so may block. */
+export function touchesFiles({ words, directories }: PlannedStage): boolean {
+  if (directories.length > 0 || words.some(({ glob }) => glob !== undefined)) return true;
+  const { reads, reader } = judgeRead(words);
+  return reads.length > 0 || reader?.rule.program === 'git';
+}
 
 /**
  * The agent's check of one stage, with what only the machine knows: it expands `~` and globs, judges the result again,
@@ -27,42 +75,111 @@ const READ_ENVIRONMENT = { PAGER: 'cat', SYSTEMD_PAGER: '', SYSTEMD_PAGERSECURE:
  */
 export async function resolveStage(stage: PlannedStage, system: ReadSystem): Promise<ResolvedStage> {
   const tuning = compileTuning(system.tuning);
-  const cwd = await workingDirectory(stage.directories, system);
-  const expanded = await Promise.all(stage.words.map((word) => expand(word, cwd, system)));
-  if (expanded.includes(undefined)) return refusal([objection('A glob matches too many files. Narrow it.')]);
+  const cwd = workingDirectory(stage.directories, system);
+  const expanded = stage.words.map((word) => expand(word, cwd, system));
+  if (expanded.includes(undefined)) return refusal(objection('A glob matches too many files. Narrow it.'));
   const argv = expanded.flatMap((words) => words ?? []);
   const words = argv.map(literalWord);
 
   const judgement = judgeRead(words);
   const { onlyReads, reads, reader } = judgement;
-  const objections = examine(new Examiner(tuning, cwd), words);
-  if (objections.length > 0) return refusal(objections);
+  const objections = examine(new Examiner(tuning, cwd, MAX_EXPANDED_CHARACTERS), words);
+  if (objections.length > 0) return refusal(...objections);
+  const reached: Reached = { targets: [], filesBelow: [] };
   for (const read of reads) {
-    const found = await followRead(read, cwd, tuning.secrets, system);
-    if (found) return refusal([found]);
+    const found = followRead(read, cwd, tuning.secrets, system, reached);
+    if (found) return refusal(found);
   }
 
-  const needs = needsOf(argv, judgement, cwd, tuning);
-  const resolved = { ok: true, argv, env: READ_ENVIRONMENT, cwd, mergeStderr: stage.mergeStderr, needs } as const;
+  const resolved: ReadStage = {
+    ok: true,
+    argv,
+    env: READ_ENVIRONMENT,
+    cwd,
+    mergeStderr: stage.mergeStderr,
+    needs: needsOf(argv, judgement, cwd, tuning),
+    content: 'other',
+    files: [],
+    readsLogs: reached.targets.length > 0 && reached.targets.every(({ realPath }) => isLog(realPath)),
+  };
   // An organization's exact read runs as it was written.
   if (!onlyReads || !reader) return resolved;
   const { rule, call } = reader;
-  const gitFilters = (directories: readonly string[]): Promise<string[] | undefined> =>
-    system.gitFilters(directories.reduce(absolute, cwd));
-  const hardened = rule.harden ? await rule.harden(call, { gitFilters }) : call.argv;
-  if (!hardened)
-    return refusal([
+  const wrapper = argv.slice(0, -call.argv.length);
+  const inputs = inputsOf(call, wrapper, reads, reached);
+  if ('reason' in inputs) return refusal(inputs);
+  if (inputs.content === 'other' || inputs.readsFolders) {
+    const realPaths = [reached.targets, ...reached.filesBelow].flat().map(({ realPath }) => realPath);
+    const found = system.hardLinkObjection(realPaths, tuning.secrets);
+    if (found) return refusal(found);
+  }
+
+  const gitFolder = call.values('-C').reduce(absolute, cwd);
+  const [hardened, outputFormat, inHistory] = await Promise.all([
+    rule.harden
+      ? rule.harden(call, { gitFilters: (folders) => system.gitFilters(folders.reduce(absolute, cwd)) })
+      : call.argv,
+    outputFormatOf(call, gitFolder, system),
+    rule.program === 'git' ? gitObjection(call, gitFolder, tuning.secrets, system) : undefined,
+  ]);
+  if (inHistory) return refusal(inHistory);
+  if (!hardened) {
+    return refusal(
       objection("The program's configuration can't be read, or names helpers that can't be turned off.", 'shell'),
-    ]);
+    );
+  }
   return {
     ...resolved,
-    argv: [...argv.slice(0, -call.argv.length), ...hardened],
+    ...inputs,
+    outputFormat,
+    argv: wrapper.concat(hardened),
     env: { ...READ_ENVIRONMENT, ...rule.env },
   };
 }
 
-function refusal(objections: Objection[]): ResolvedStage {
+export function refusal(...objections: Objection[]): Refusal {
   return { ok: false, categories: categoriesOf(objections), reason: reasonOf(objections) };
+}
+
+/** What a stage's paths lead to, and the files that it would open below those that are folders. */
+interface Reached {
+  targets: Target[];
+  filesBelow: FoundFile[][];
+}
+
+type Inputs = Pick<ReadStage, 'content' | 'files' | 'search' | 'unpacker' | 'readsFolders'>;
+
+function inputsOf(call: ParsedCall, wrapper: string[], reads: FileRead[], reached: Reached): Inputs | Objection {
+  const content = contentUseOf(call);
+  if (content === 'other') return { content, files: [] };
+  const program = programOf(call);
+  const readsFolders = reached.filesBelow.length > 0;
+  const picksFiles = reads.length > MAX_HANDED_FILES || (reads.length > 0 && call.has('--include', '--exclude'));
+  if (/^[ef]?grep$/.test(program) && (readsFolders || picksFiles)) {
+    const showsNames = readsFolders || reads.length - call.values('-f').length > 1;
+    const { listing, searching } = splitSearch(call, { showsNames });
+    return { content, files: [], search: { listing: wrapper.concat(listing), searching: wrapper.concat(searching) } };
+  }
+  if (readsFolders || (program === 'rg' && call.has('-z'))) {
+    if (content !== 'reshapes') return { content, files: [], readsFolders: true };
+    const advice = 'Name the files, or use `grep -r` or `zgrep`.';
+    return objection(`With these options ${quoted(program)} could show a password past its mask. ${advice}`, 'secret');
+  }
+  const files = namedFiles(call, reads).map((file) => ({ ...file, position: wrapper.length + file.position }));
+  return { content, files, unpacker: unpackerOf(call) };
+}
+
+async function outputFormatOf(
+  call: ParsedCall,
+  gitFolder: string,
+  system: ReadSystem,
+): Promise<OutputFormat | undefined> {
+  const [program, subcommand] = [programOf(call), call.subcommands.at(-1)];
+  if (program === 'systemctl' && subcommand === 'show') return { kind: 'unit-properties' };
+  if (/^(docker|podman|nerdctl)$/.test(program) && subcommand === 'history') return { kind: 'image-history' };
+  if (program !== 'git' || !showsPatches(call)) return undefined;
+  const repository = (await system.git(gitFolder, ['rev-parse', '--show-toplevel']))?.trim() || gitFolder;
+  return { kind: 'patches', repository, marksWords: call.has('--word-diff', '--color-words') };
 }
 
 function examine(examiner: Examiner, words: ShellWord[]): Objection[] {
@@ -75,60 +192,73 @@ function examine(examiner: Examiner, words: ShellWord[]): Objection[] {
 }
 
 /** `..` is left for the system to resolve: after a symlink, it does not undo the name before it. */
-function absolute(directory: string, path: string): string {
+export function absolute(directory: string, path: string): string {
   return path.startsWith('/') ? path : `${directory}/${path}`;
 }
 
 /** As in bash, a `cd` that fails leaves the folder as it was. */
-async function workingDirectory(directories: readonly string[], system: ReadSystem): Promise<string> {
+function workingDirectory(directories: readonly string[], system: ReadSystem): string {
   let cwd = system.cwd;
   for (const directory of directories) {
     const path = directory.startsWith('~') ? system.home + directory.slice(1) : directory;
-    cwd = (await system.realpath(`${absolute(cwd, path)}/.`)) ?? cwd;
+    cwd = system.follow(`${absolute(cwd, path)}/.`)?.realPath ?? cwd;
   }
   return cwd;
 }
 
-async function expand(
-  { value, glob, startsAtHome }: ShellWord,
-  cwd: string,
-  system: ReadSystem,
-): Promise<string[] | undefined> {
+function expand({ value, glob, startsAtHome }: ShellWord, cwd: string, system: ReadSystem): string[] | undefined {
   const unmatched = startsAtHome ? system.home + value.slice(1) : value;
   if (glob === undefined) return [unmatched];
-  const matches = await system.glob(startsAtHome ? escapeGlob(system.home) + glob.slice(1) : glob, cwd);
+  const matches = system.glob(startsAtHome ? escapeGlob(system.home) + glob.slice(1) : glob, cwd);
   return matches?.length === 0 ? [unmatched] : matches;
 }
 
-async function followRead(
+/** The objection to reading what a path leads to. */
+export function targetObjection(path: string, { realPath, kind }: Target, secrets: SecretPaths): Objection | undefined {
+  if (secrets.isReachedBy({ path: realPath })) {
+    return objection(`${quoted(path)} leads to ${quoted(realPath)}, which may hold a secret.`, 'secret');
+  }
+  const isSpecial = kind === 'special' && !HARMLESS_DEVICE.test(realPath);
+  return deviceObjections(realPath)[0] ?? (isSpecial ? pipeObjection(path) : undefined);
+}
+
+function followRead(
   read: FileRead,
   cwd: string,
   secrets: SecretPaths,
   system: ReadSystem,
-): Promise<Objection | undefined> {
-  const { path, under = [], tree } = read;
-  const real = await system.realpath([...under, path].reduce(absolute, cwd));
-  if (real === undefined) return undefined;
-  if (secrets.isReachedBy({ path: real, isTree: tree !== undefined })) {
-    return tree
-      ? secretObjection(read)
-      : objection(`${quoted(path)} leads to ${quoted(real)}, which may hold a secret.`, 'secret');
+  reached: Reached,
+): Objection | undefined {
+  const { path, under, tree } = read;
+  // These are the program's own input, and here they would lead to the agent's.
+  if (path === '-' || path === '/dev/stdin') return undefined;
+  const fullPath = absolute(under?.reduce(absolute, cwd) ?? cwd, path);
+  const target = system.follow(fullPath);
+  if (!target) return undefined;
+  reached.targets.push(target);
+  if (!tree || target.kind !== 'folder') {
+    // The examiner has judged this very path.
+    return target.kind === 'file' && target.realPath === fullPath ? undefined : targetObjection(path, target, secrets);
   }
-  if (!tree) return deviceObjections(real)[0];
+  if (secrets.isReachedBy({ path: target.realPath, isTree: true })) return secretObjection(read);
 
-  const files = await system.filesBelow(real, tree);
-  if (!files)
+  const found = system.filesBelow(target.realPath, tree);
+  if (!found) {
     return objection(
       `${quoted(path)} is too large, or too oddly named, to check for secrets. Name a narrower folder.`,
       'secret',
     );
+  }
   const filters = tree.onlyNames?.map(wildcardMatcher);
-  const secret = files.find(
-    ({ name, realPath }) =>
-      (filters?.some((matches) => matches(name)) ?? true) && secrets.isReachedBy({ path: realPath }),
-  );
+  const files = filters ? found.filter(({ name }) => filters.some((matches) => matches(name))) : found;
+  reached.filesBelow.push(files);
+  const secret = files.find(({ realPath }) => secrets.isReachedBy({ path: realPath }));
   const advice = 'Name a narrower folder or the files themselves, or use `grep --include`.';
-  return (
-    secret && objection(`Reading all of ${quoted(path)} would reach ${quoted(secret.realPath)}. ${advice}`, 'secret')
-  );
+  if (secret)
+    return objection(`Reading all of ${quoted(path)} would reach ${quoted(secret.realPath)}. ${advice}`, 'secret');
+  // A search passes over pipes and devices, but not over the kernel's files that reading drains.
+  const mayDrain = /^\/(proc|sys)\b/.test(target.realPath) || tree.followsLinks;
+  return mayDrain
+    ? files.flatMap(({ realPath, kind }) => (kind === 'file' ? deviceObjections(realPath) : []))[0]
+    : undefined;
 }

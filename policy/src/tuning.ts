@@ -47,8 +47,8 @@ export function exactReadsOf({ readCommands = [], ruleSets = [] }: Partial<Tunin
 
 export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
   const { secretPaths = [], deniedCommands = [], readCommands = [] } = tuning;
-  const exactReads = exactReadsOf(tuning).map(cachedWords);
-  const denials = deniedCommands.map((rule) => ({ rule, words: cachedWords(rule) }));
+  const exactReads = exactReadsOf(tuning).map((rule) => cachedWords(rule));
+  const denials = deniedCommands.map((rule) => ({ rule, words: cachedWords(rule, true) }));
   return {
     secrets: new SecretPaths(secretPaths.filter((path) => path.trim() !== '')),
     isExactRead: (argv) => exactReads.some((words) => areSame(words, argv)),
@@ -82,8 +82,9 @@ const MAX_CACHED_RULES = 10_000;
 const wordsByRule = new Map<string, string[] | undefined>();
 
 /** The same rules arrive with every command, and parsing them would cost more than judging it. */
-function cachedWords(rule: string): string[] | undefined {
+function cachedWords(rule: string, keepsPatterns = false): string[] | undefined {
   if (wordsByRule.size > MAX_CACHED_RULES) wordsByRule.clear();
-  if (!wordsByRule.has(rule)) wordsByRule.set(rule, plainWords(rule));
-  return wordsByRule.get(rule);
+  const key = `${keepsPatterns} ${rule}`;
+  if (!wordsByRule.has(key)) wordsByRule.set(key, plainWords(rule, { keepsPatterns }));
+  return wordsByRule.get(key);
 }

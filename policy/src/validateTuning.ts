@@ -14,7 +14,7 @@ const NOT_PLAIN = 'must be one command of plain words, with no pipe, redirection
 export function validateTuning(tuning: Partial<Tuning>): string[] {
   return [
     ...problemsOf('read rule', tuning.readCommands, (rule) => readRuleProblem(rule, tuning)),
-    ...problemsOf('denied command', tuning.deniedCommands, (rule) => (plainWords(rule) ? undefined : NOT_PLAIN)),
+    ...problemsOf('denied command', tuning.deniedCommands, denialProblem),
     ...problemsOf('secret path', tuning.secretPaths, secretPathProblem),
     ...problemsOf('rule set', tuning.ruleSets, ruleSetProblem),
   ];
@@ -44,6 +44,12 @@ function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): string
     if (error instanceof CommandLimitError) return 'is nested too deeply';
     throw error;
   }
+}
+
+function denialProblem(rule: string): string | undefined {
+  return plainWords(rule, { keepsPatterns: true })
+    ? undefined
+    : 'must be one command, with no pipe, redirection or variable';
 }
 
 function secretPathProblem(path: string): string | undefined {

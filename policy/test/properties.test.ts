@@ -5,6 +5,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { classify, CommandLimitError, MAX_COMMAND_BYTES, resolveStage, reveal } from '../src/index.ts';
 import { localSystem } from '../src/localSystem.ts';
+import { runProgram } from './runProgram.ts';
 import { LABELLED_SETS, labelledCommands } from './labelledCommands.ts';
 
 const seed = 20_250_304;
@@ -69,7 +70,7 @@ describe('the words of a read', () => {
     mkdirSync(`${cwd}/b`, { recursive: true });
     for (const name of ['a', 'a b', 'ab', 'B1', '1', '.a', 'é', '-', '[', 'b/a', 'b/.b'])
       writeFileSync(`${cwd}/${name}`, '');
-    const system = localSystem({ cwd, home: `${cwd}/b` });
+    const system = localSystem({ cwd, home: `${cwd}/b`, run: runProgram });
 
     const derived = new Map();
     // A word that starts at the root would list folders that change while the test runs.

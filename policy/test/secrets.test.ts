@@ -5,6 +5,7 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { expect } from 'chai';
 import { classify, resolveStage } from '../src/index.ts';
 import { localSystem } from '../src/localSystem.ts';
+import { runProgram } from './runProgram.ts';
 
 describe('a secret path', () => {
   const readers = [
@@ -93,7 +94,10 @@ describe("the agent's check of resolved paths", () => {
   function resolve(command, options = {}) {
     const { plan, reason } = classify(command);
     expect(plan, reason).not.to.equal(undefined);
-    return resolveStage(plan.pipelines.at(-1).stages.at(-1), localSystem({ cwd: root, home: root, ...options }));
+    return resolveStage(
+      plan.pipelines.at(-1).stages.at(-1),
+      localSystem({ cwd: root, home: root, run: runProgram, ...options }),
+    );
   }
 
   for (const [what, command] of Object.entries({

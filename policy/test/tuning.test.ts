@@ -51,6 +51,13 @@ describe("an organization's secret path", () => {
 });
 
 describe('a denial', () => {
+  it('may name a glob or `~`, which then stands for itself', () => {
+    const patterns = { deniedCommands: ['rm -rf /*', 'rm -rf ~', `reboot ${'x'.repeat(1500)}`] };
+    expect(validateTuning(patterns)).to.deep.equal([]);
+    expectVerdict('denied', patterns, ['sudo rm -fr /*', 'rm -rf ~/']);
+    expectVerdict('approval', patterns, ['rm -rf /tmp/*']);
+  });
+
   const tuning = { deniedCommands: ['rm -rf /', 'systemctl stop sshd', 'reboot', 'dmesg'] };
 
   it('holds in any order of words, through wrappers, and for a read', () => {
@@ -100,7 +107,7 @@ describe('validateTuning', () => {
     [{ readCommands: ['./a'] }, 'absolute path'],
     [{ readCommands: ['a /etc/shadow'] }, 'reads a secret'],
     [{ readCommands: ['a'.repeat(2001)] }, 'longer than 2000'],
-    [{ deniedCommands: ['rm *'] }, 'plain words'],
+    [{ deniedCommands: ['rm $HOME'] }, 'no pipe, redirection or variable'],
     [{ deniedCommands: Array.from({ length: 501 }, () => 'a') }, 'more than 500'],
     [{ secretPaths: ['/*'] }, 'every file'],
     [{ secretPaths: ['/a/../b'] }, '`..`'],

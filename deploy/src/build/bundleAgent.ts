@@ -8,7 +8,7 @@ import { LEAN_BUNDLE, narrowed, publish } from './leanBundle.ts';
 const DIST = join(CHECKOUT, 'dist/agent');
 
 /** Each bundle's entry point, by its file's name. */
-const ENTRIES = { 'nythronix-agent.cjs': 'agent/src/main.ts' };
+const ENTRIES = { 'nythronix-agent.cjs': 'agent/src/main.ts', 'nythronix-files.cjs': 'agent/src/reads/fileThread.ts' };
 
 /** Writes `dist/agent`: the agent's bundles, koffi's binaries, and the script that installs them. */
 export async function bundleAgent(): Promise<void> {

@@ -6,12 +6,18 @@ export interface GivenOption {
   option: Option;
   spelling: string;
   value?: string;
+  /** The index in `argv` of the word that holds its value, or else its name. */
+  position: number;
 }
 
 export interface ParsedCall extends Call {
   /** The program's usage, then each sub-command's. */
   usages: Usage[];
   given: GivenOption[];
+  /** The index in `argv` of each operand. */
+  operandPositions: number[];
+  /** Counts given as options, such as `-20`. */
+  counts: string[];
   /** Options and sub-commands that the usage does not list, or that lack their value. */
   unknown: string[];
 }
@@ -27,6 +33,8 @@ class CallParser implements ParsedCall {
   readonly subcommands: string[] = [];
   readonly operands: string[] = [];
   readonly given: GivenOption[] = [];
+  readonly operandPositions: number[] = [];
+  readonly counts: string[] = [];
   readonly unknown: string[] = [];
   subcommandEnd = 1;
 
@@ -67,7 +75,9 @@ class CallParser implements ParsedCall {
         optionsEnded = true;
       } else if (word.startsWith('--') || this.rule.syntax === 'words' || this.find(word)) {
         this.takeWholeWord(word);
-      } else if (!(this.rule.countOption && /^-\d+$/.test(word))) {
+      } else if (this.rule.countOption && /^-\d+$/.test(word)) {
+        this.counts.push(word);
+      } else {
         this.takeCluster(word);
       }
     }
@@ -77,10 +87,12 @@ class CallParser implements ParsedCall {
   /** After `--` no word is a sub-command: `git stash -- list` stashes a file. */
   private takeOperand(word: string, { maybeSubcommand }: { maybeSubcommand: boolean }): void {
     const choices = this.operands.length === 0 ? this.usage.subcommands : undefined;
-    const usage = maybeSubcommand && Object.entries(choices ?? {}).find(([names]) => list(names).includes(word))?.[1];
+    const usage =
+      maybeSubcommand && choices && Object.entries(choices).find(([names]) => list(names).includes(word))?.[1];
     if (!usage) {
       if (choices && !this.usage.operands?.pattern) this.unknown.push(word);
       this.operands.push(word);
+      this.operandPositions.push(this.position - 1);
       return;
     }
     const inherited = this.rule.globalsFirst && this.usages.length === 1 ? [] : this.tables;
@@ -119,7 +131,7 @@ class CallParser implements ParsedCall {
 
   private take(option: Option, spelling: string, attached?: string): void {
     if (attached !== undefined || option.value === 'none' || option.value === 'optional') {
-      this.given.push({ option, spelling, value: attached });
+      this.given.push({ option, spelling, value: attached, position: this.position - 1 });
       return;
     }
     // In some version of the program the option may take no value, and the next word would then be an option.
@@ -128,8 +140,7 @@ class CallParser implements ParsedCall {
       this.unknown.push(`${spelling} ${value ?? ''}`.trim());
       return;
     }
-    this.position++;
-    this.given.push({ option, spelling, value });
+    this.given.push({ option, spelling, value, position: this.position++ });
   }
 
   private find(name: string): Option | undefined {

@@ -7,6 +7,7 @@ import { findSecrets } from './secretPatterns.ts';
 export const MAX_LINE_BYTES = 1.25 * 2 ** 20;
 /** What is dropped from the end of a line that was cut, since half a secret can't be recognised. */
 const CUT_MARGIN_BYTES = 4096;
+const SECRET_END_BYTES = 8;
 const MAX_CONTEXT_BYTES = 256;
 
 /**
@@ -19,6 +20,12 @@ export class Redactor {
   #isDroppingLine = false;
   /** The end of what was last given out: a name on one line can make a secret of the next. */
   #context = '';
+  readonly #keepsLongLines: boolean;
+
+  /** A program that reads the result needs all of a long line, such as a JSON document, where a person does not. */
+  constructor({ keepsLongLines = false } = {}) {
+    this.#keepsLongLines = keepsLongLines;
+  }
 
   push(chunk: Uint8Array): Uint8Array {
     // Latin-1 maps bytes to characters one to one, so binary output survives.
@@ -37,6 +44,7 @@ export class Redactor {
     this.#partialLine = wholeLength > 0 ? text.slice(wholeLength) : this.#partialLine + text;
     if (this.#partialLine.length <= MAX_LINE_BYTES) return bytesOf(this.#mask(this.#privateKeys.push(lines)));
 
+    if (this.#keepsLongLines) return bytesOf(this.#mask(this.#privateKeys.push(lines + this.#takeLineStart())));
     this.#isDroppingLine = true;
     return bytesOf(this.#flush(lines).slice(0, -CUT_MARGIN_BYTES) + maskOf('rest-of-long-line'));
   }
@@ -44,6 +52,19 @@ export class Redactor {
   /** Gives what was held back. */
   end(): Uint8Array {
     return bytesOf(this.#flush(''));
+  }
+
+  /** Takes most of a long line that has not ended yet, cutting it where no secret lies. */
+  #takeLineStart(): string {
+    const line = this.#partialLine;
+    const cut = line.length - CUT_MARGIN_BYTES;
+    const findings = findSecrets(line.replaceAll('\0', ' ')).filter(
+      ({ start, end }) => start < cut + CUT_MARGIN_BYTES / 2 && end > cut - CUT_MARGIN_BYTES,
+    );
+    // A secret is known by what follows it too, so the cut comes well after the last one near it.
+    const end = findings.reduce((last, finding) => Math.max(last, finding.end + SECRET_END_BYTES), cut);
+    this.#partialLine = line.slice(end);
+    return line.slice(0, end);
   }
 
   #flush(lines: string): string {
@@ -69,7 +90,7 @@ export function redact(text: string): string {
 }
 
 export function redactBytes(bytes: Uint8Array): Uint8Array {
-  const redactor = new Redactor();
+  const redactor = new Redactor({ keepsLongLines: true });
   return Buffer.concat([redactor.push(bytes), redactor.end()]);
 }
 
@@ -78,7 +99,11 @@ function withMasks(text: string, from: number, findings: Finding[]): string {
   let masked = '';
   let done = from;
   for (const { kind, start, end } of findings.sort((a, b) => a.start - b.start)) {
-    if (start >= done) masked += text.slice(done, start) + maskOf(kind);
+    // A number in JSON becomes a string, so that the document still parses.
+    const quote = /^\d+$/.test(text.slice(start, end))
+      ? (/(\\?"): ?$/.exec(text.slice(Math.max(0, start - 4), start))?.[1] ?? '')
+      : '';
+    if (start >= done) masked += text.slice(done, start) + quote + maskOf(kind) + quote;
     if (start >= from) done = Math.max(done, end);
   }
   return masked + text.slice(done);

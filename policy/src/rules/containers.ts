@@ -8,7 +8,14 @@ const containerList: Usage = {
   options: `${LIST_OPTIONS} -s,--size -l,--latest -n,--last= -p,--pod --sort= --external`,
 };
 const imageList: Usage = { options: `${LIST_OPTIONS} --digests`, operands: text };
-const history: Usage = { options: '-H,--human -q,--quiet --no-trunc --format=', operands: text };
+const history: Usage = {
+  options: '-H,--human -q,--quiet --no-trunc --format=',
+  operands: text,
+  inspect: (call) =>
+    call.values('--format').every((format) => !format.replace(/\{\{ ?(json \.\w*|\.\w+) ?\}\}/g, '').includes('{{'))
+      ? {}
+      : refuse('That format could reshape build arguments past their masks. Name plain fields.', 'secret'),
+};
 const logs: Usage = { options: '-f,--follow -n,--tail= --since= --until= -t,--timestamps --details', operands: text };
 const stats: Usage = { options: '-a,--all --no-stream --no-trunc --format=', operands: text };
 const events: Usage = { options: '-f,--filter= --format= --since= --until= --stream' };

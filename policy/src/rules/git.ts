@@ -17,6 +17,14 @@ const WITHOUT_HELPERS =
   list(`core.fsmonitor= core.hooksPath=/dev/null core.alternateRefsCommand=true log.showSignature=false
   log.diffMerges=separate gpg.program=false gpg.ssh.program=false gpg.x509.program=false diff.submodule=short
   status.submoduleSummary=false submodule.recurse=false`);
+export const GIT_ENVIRONMENT = {
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: 'none',
+  GIT_TRACE2: '0',
+  GIT_TRACE2_EVENT: '0',
+  GIT_TRACE2_PERF: '0',
+};
 const NO_DIFF_HELPERS = ['--no-ext-diff', '--no-textconv'];
 /** A submodule has a configuration of its own, with filters of its own, so git must not look into its files. */
 const NO_SUBMODULE_SCAN = '--ignore-submodules=dirty';
@@ -180,14 +188,7 @@ export const git: ReadRule[] = [
         inspect: shownSetting,
       },
     },
-    env: {
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_NO_LAZY_FETCH: '1',
-      GIT_ALLOW_PROTOCOL: 'none',
-      GIT_TRACE2: '0',
-      GIT_TRACE2_EVENT: '0',
-      GIT_TRACE2_PERF: '0',
-    },
+    env: GIT_ENVIRONMENT,
     harden: withoutHelpers,
     reads: [
       'git -C /srv/shop status -sb',

@@ -18,6 +18,12 @@ function grepReads(call: Call): Finding {
   return reading(searchedPaths(call), isRecursive ? { followsLinks: call.has('-R'), onlyNames } : undefined);
 }
 
+function ripgrepReads(call: Call): Finding {
+  const globs = call.values('-g');
+  const picksByName = globs.length > 0 && !globs.some((glob) => /[!/{]/.test(glob)) && !call.has('--iglob', '-t');
+  return reading(searchedPaths(call), { followsLinks: call.has('-L'), onlyNames: picksByName ? globs : undefined });
+}
+
 const MATCHING_OPTIONS = `-E,--extended-regexp -F,--fixed-strings -G,--basic-regexp -P,--perl-regexp -e,--regexp=ANY
   -f,--file=FILE -i,-y,--ignore-case --no-ignore-case -w,--word-regexp -x,--line-regexp -s,--no-messages -v,--invert-match
   -m,--max-count= -b,--byte-offset -n,--line-number -H,--with-filename -h,--no-filename -o,--only-matching
@@ -48,6 +54,8 @@ export const search: ReadRule[] = [
       'grep -e root /etc/shadow': ['secret'],
       'grep -f.env app.log': ['secret'],
       'grep -r password /etc': ['secret'],
+      "grep -r --include='*.pem' x /srv": ['secret'],
+      'grep -r --include=.env x /srv': ['secret'],
       'grep x /home --recur': ['secret'],
       'grep -d recurse x /': ['secret'],
     },
@@ -70,10 +78,10 @@ export const search: ReadRule[] = [
       -M,--max-columns= --heading --no-heading --json --stats --sort= -r,--replace= --no-messages -z,--search-zip`,
     runs: '--pre= --hostname-bin=',
     operands: { kind: 'text' },
-    inspect: (call) => reading(searchedPaths(call), { followsLinks: call.has('-L') }),
+    inspect: ripgrepReads,
     guessesInput: (call) => searchedPaths(call).length === 0,
     reads: ['rg -n timeout /etc/nginx', 'dmesg | rg -i oom'],
-    asks: { 'rg --pre ./x a /srv': ['shell'], 'rg key /root': ['secret'] },
+    asks: { 'rg --pre ./x a /srv': ['shell'], 'rg key /root': ['secret'], "rg -g '.env*' a /srv": ['secret'] },
   },
   {
     program: 'diff',

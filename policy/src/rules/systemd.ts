@@ -7,6 +7,9 @@ function shownProperties(call: Call): Finding {
   const isSecret = [...call.values('-p'), ...call.values('-P')].some((names) =>
     /Environment(?!Files)|Credential/.test(names),
   );
+  if (call.has('--value') && !call.has('-p', '-P')) {
+    return refuse("With no names, a service's environment can't be masked. Name properties with `-p`.", 'secret');
+  }
   return isSecret ? refuse("That property shows a service's environment or credentials.", 'secret') : {};
 }
 
@@ -34,6 +37,7 @@ export const systemd: ReadRule[] = [
       'systemctl restart nginx': ['service'],
       'systemctl -p status stop nginx': ['service'],
       'systemctl -H db-1 status': ['network', 'service'],
+      'systemctl show --value shop': ['secret'],
       'systemctl show -p Environment shop': ['secret'],
     },
   },

@@ -41,7 +41,10 @@ const CREDENTIALS = `
   passphrase* *.passphrase *-password *-password.txt *_password.txt *.passwd *.pwd *.pw *.jwt *-token.txt *_token.txt
   *secret*.json *secret*.yml *secret*.yaml *secret*.txt *openrc *openrc.sh clouds.yaml auth.json tokens.json msmtprc
   /etc/exim4/passwd* /etc/dovecot/users /etc/iscsi/iscsid.conf /etc/redis/users.acl /etc/rancher/*/registries.yaml
-  /var/lib/cloud/instance/user-data* /var/lib/cloud/instances /run/credentials /run/secrets /var/run/secrets`;
+  /var/lib/cloud/instance/*-data* /var/lib/cloud/instance/*cloud-config* /var/lib/cloud/instance/obj.pkl
+  /var/lib/cloud/instance/scripts /var/lib/cloud/instances /var/lib/cloud/seed /run/cloud-init/*sensitive*
+  /run/cloud-init/combined-cloud-config.json user-data user-data.txt* vendor-data vendor-data.txt*
+  /run/credentials /run/secrets /var/run/secrets`;
 
 const DATABASES = `
   .pgpass .pg_service.conf .my.cnf .mylogin.cnf /etc/mysql/debian.cnf /etc/pgbouncer/userlist.txt .erlang.cookie

@@ -35,19 +35,39 @@ const builtIn = SECRET_LOCATIONS.map(toLocation);
 const publicFiles = PUBLIC_FILES.map(toLocation);
 const homes = HOME_FOLDERS.map(toLocation);
 
+const NOTABLE_NAME = lastNamesOf([...OWN_LOCATIONS, ...SECRET_LOCATIONS]);
+const ORDINARY_NAME = '\0';
+
 /** A glob such as `*`, `s*` or `*.json` could match a secret anywhere. Only the agent can tell whether it does. */
 const UNAIMED_GLOB = /^\w{0,2}[*?]*(\.\*|\.(json|ya?ml|txt|conf|cnf|ini|xml|php|properties)\*?)?$/;
 
 /** Knows secrets by their paths alone, in any letter case: the built-in ones, and those that an organization adds. */
 export class SecretPaths {
   private readonly absolute: Location[];
+  private readonly addedNames: RegExp;
+  /** For each folder met so far, whether a file of an ordinary name in it is secret. */
+  private readonly folders = new Map<string, boolean>();
 
   constructor(addedPaths: readonly string[] = []) {
     this.absolute = [...own, ...addedPaths.map(toLocation)];
+    this.addedNames = lastNamesOf(addedPaths);
   }
 
   /** Whether the use would read a secret. A relative path is taken from `directory` or, with none, from the root. */
   isReachedBy(use: PathUse, directory?: string): boolean {
+    if (use.isGlob || use.isTree || /^~|^\/proc\//.test(use.path)) return this.meetsLocation(use, directory);
+    // A search meets thousands of files in a few folders, and hardly any has a name that a location ends with.
+    const nameAt = use.path.lastIndexOf('/') + 1;
+    const name = use.path.slice(nameAt).toLowerCase();
+    if (NOTABLE_NAME.test(name) || SECRET_WORD.test(name) || this.addedNames.test(name))
+      return this.meetsLocation(use, directory);
+    const folder = use.path.slice(0, nameAt);
+    const key = folder.startsWith('/') ? folder : `${directory}/${folder}`;
+    if (!this.folders.has(key)) this.folders.set(key, this.meetsLocation({ path: folder + ORDINARY_NAME }, directory));
+    return this.folders.get(key) === true && this.meetsLocation(use, directory);
+  }
+
+  private meetsLocation(use: PathUse, directory?: string): boolean {
     return spellingsOf(use.path.toLowerCase(), directory?.toLowerCase()).some((names) => {
       const path = names.map((name) => toSegment(name, use.isGlob));
       if (this.absolute.some((location) => isWithin(path, location))) return true;
@@ -60,13 +80,25 @@ export class SecretPaths {
   }
 }
 
-function toLocation(pattern: string): Location {
+/** Matches every name that one of the locations may end with, and those that are no names: `.`, `..` and none. */
+function lastNamesOf(patterns: readonly string[]): RegExp {
+  const names = patterns.map((pattern) => namesIn(pattern).at(-1) ?? '');
+  const sources = names.map((name) => name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'));
+  // With the endings under one `.*`, a name is scanned once and not once for each.
+  const endings = sources.filter((source) => source.startsWith('.*')).map((source) => source.slice(2));
+  const wholes = sources.filter((source) => !source.startsWith('.*'));
+  return new RegExp(`^(?:\\.{0,2}|${wholes.join('|')})$|(?:${endings.join('|') || '\\0'})$`, 's');
+}
+
+function namesIn(pattern: string): string[] {
   const names = pattern.trim().toLowerCase().replace(/^~\//, '').split('/');
+  return names.filter((name) => name !== '' && name !== '.' && name !== '**');
+}
+
+function toLocation(pattern: string): Location {
   return {
-    isFixed: names[0] === '',
-    segments: names
-      .filter((name) => name !== '' && name !== '.' && name !== '**')
-      .map((name) => ({ sample: name.replaceAll('*', ''), matches: nameMatcher(name) })),
+    isFixed: pattern.trim().startsWith('/'),
+    segments: namesIn(pattern).map((name) => ({ sample: name.replaceAll('*', ''), matches: nameMatcher(name) })),
   };
 }
 

@@ -37,6 +37,11 @@ export function globMatcher(segment: string): (name: string) => boolean {
 
 /** As `fnmatch` with no flags. It backtracks only to the last star, so no pattern makes it slow. */
 export function wildcardMatcher(segment: string): (name: string) => boolean {
+  // Nearly every glob has at most one star and nothing else, and is tried on thousands of names.
+  const [, start, end] = /^([^*?[\\]*)\*([^*?[\\]*)$/.exec(segment) ?? [];
+  if (start !== undefined && end !== undefined) {
+    return (name) => name.length >= start.length + end.length && name.startsWith(start) && name.endsWith(end);
+  }
   const tokens = (segment.match(TOKENS) ?? []).map(toToken);
   return (name) => {
     const characters = Array.from(name);

@@ -6,6 +6,19 @@ const parse = (json) => parseAlerts(Buffer.from(JSON.stringify(json)));
 const identityOf = (json) => parse(json)[0].identity;
 
 describe("reading a webhook's body", () => {
+  it('masks passwords in every field, also those that only their name gives away', () => {
+    const [report] = parse({
+      name: 'Cannot reach postgres://app:hunter2@db/shop',
+      summary: `${'x '.repeat(990)}password=hunter2hunter2hunter2`,
+      url: 'https://ci.example.com/job?token=hunter2',
+      labels: { api_key: 'hunter2', host: 'web-1' },
+      basic_auth_pass: 'hunter2',
+      request: { headers: { password: 'hunter2' } },
+    });
+    expect(JSON.stringify(report)).not.to.include('hunt');
+    expect(report.labels).to.deep.equal({ api_key: '[REDACTED:secret]', host: 'web-1' });
+  });
+
   it("takes each of Grafana's alerts by its own status", () => {
     const alert = {
       status: 'firing',

@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import { invalid, messageOf } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
+import { redact } from '@nythronix/policy/redaction/redactor';
 import type { Alert } from '@nythronix/proto/chat';
 import { shortened } from '../shortened.ts';
 
@@ -88,9 +89,9 @@ function reportOf(item: Record<string, unknown>): Report {
 
   return {
     identity: key ? digestOf(key) : digestOf(name || summary || sorted(others), sorted(labels)),
-    name: lineOf(name || summary.split('\n', 1)[0] || 'Alert'),
-    severity: lineOf(severity),
-    summary: shortened(summary, MAX_TEXT_LENGTH),
+    name: lineOf(redacted(name) || redacted(summary).split('\n', 1)[0] || 'Alert'),
+    severity: lineOf(redacted(severity)),
+    summary: shortened(redacted(summary), MAX_TEXT_LENGTH),
     labels: recordOf(labels),
     annotations: recordOf([...annotations, ...others]),
     url,
@@ -123,6 +124,19 @@ function textOf(value: unknown): string {
     .trim();
 }
 
+/** Text is masked before it is shortened, since half a secret can't be recognised. */
+function redacted(text: string): string {
+  return redact(text.slice(0, 2 * MAX_TEXT_LENGTH));
+}
+
+/** A field's name can make a secret of its value, as it would in a configuration file. */
+function redactedValue(key: string, value: string): string {
+  const lead = `${key.slice(-60).replace(/[^\w.-]/g, '_')} = `;
+  const masked = redacted(value);
+  const asSetting = redacted(lead + masked);
+  return asSetting.startsWith(lead) ? asSetting.slice(lead.length) : masked;
+}
+
 function lineOf(text: string): string {
   return shortened(textOf(text).replace(/\s+/g, ' '), MAX_NAME_LENGTH);
 }
@@ -131,7 +145,10 @@ function recordOf(pairs: Pairs): Record<string, string> {
   let room = MAX_PAIRS_LENGTH;
   const kept = pairs
     .slice(0, MAX_PAIRS)
-    .map(([key, value]): [string, string] => [lineOf(key), shortened(textOf(value), MAX_TEXT_LENGTH)])
+    .map(([key, value]): [string, string] => [
+      lineOf(key),
+      shortened(redactedValue(key, textOf(value)), MAX_TEXT_LENGTH),
+    ])
     .filter(([key, value]) => value !== '' && (room -= key.length + value.length) >= 0);
   if (room < 0 || pairs.length > MAX_PAIRS) kept.push(['…', 'More were left out.']);
   return Object.fromEntries(kept);
@@ -139,7 +156,7 @@ function recordOf(pairs: Pairs): Record<string, string> {
 
 function urlOf(value: unknown): string {
   const url = URL.parse(textOf(value));
-  return url && /^https?:$/.test(url.protocol) && url.href.length <= MAX_TEXT_LENGTH ? url.href : '';
+  return url && /^https?:$/.test(url.protocol) && url.href.length <= MAX_TEXT_LENGTH ? redact(url.href) : '';
 }
 
 /** Go writes an unset time as the year 1. */

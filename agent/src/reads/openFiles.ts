@@ -1,0 +1,213 @@
+import { isUtf8 } from 'node:buffer';
+import { createHmac, randomBytes } from 'node:crypto';
+import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, realpathSync } from 'node:fs';
+import { kindOf } from '@nythronix/policy/localSystem';
+import { type Objection, objection } from '@nythronix/policy/objection';
+import type { ContentUse } from '@nythronix/policy/reads/contentUse';
+import { isLog } from '@nythronix/policy/reads/needs';
+import { redactBytes } from '@nythronix/policy/redaction/redactor';
+import { absolute, MAX_HANDED_FILES, type Refusal, refusal, targetObjection } from '@nythronix/policy/resolveStage';
+import { HardLinks } from '@nythronix/policy/secrets/hardLinks';
+import type { SecretPaths } from '@nythronix/policy/secrets/secretPaths';
+import type { FileRights } from './fileRights.ts';
+
+/** Up to this size, a file's readers get a masked copy. */
+const SMALL_FILE_BYTES = 2 ** 20;
+const MAX_COPIED_BYTES = 32 * 2 ** 20;
+/** Each file that goes through the redactor takes a process. */
+const MAX_STREAMS = 64;
+const IS_LINUX = process.platform === 'linux';
+/** Holds a file without opening it, so a pipe or device notices nothing. Node has no name for it. */
+const O_PATH = 0o10000000;
+const FOR_READING = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY;
+/** The kernel's own files: nobody can swap one, and some differ by who reads them. Command lines hold passwords. */
+const KERNEL_FILE =
+  /^\/(?:proc|sys)\/(?!.*(?:\.\.|\/(?:root|cwd|fd)\/|cmdline$))|^\/dev\/(?:null|zero|u?random|stdin|kmsg)$/;
+const OPEN_ERRORS: Record<string, string> = {
+  ENOENT: 'No such file or directory',
+  EACCES: 'Permission denied',
+  EPERM: 'Operation not permitted',
+  ENOTDIR: 'Not a directory',
+  ELOOP: 'Too many levels of symbolic links',
+  ENAMETOOLONG: 'File name too long',
+  ESRCH: 'No such process',
+  EIO: 'Input/output error',
+};
+
+export interface OpenRequest {
+  cwd: string;
+  paths: string[];
+  content: ContentUse;
+  /** The program decompresses the files, so their text can't be masked here. */
+  isPacked: boolean;
+  /** Its rule lets it read root's logs, where the machine allows that. */
+  mayReadLogs: boolean;
+}
+
+/** How a file reaches its reader. Whoever gets a descriptor closes it. */
+export type OpenedFile =
+  /** By its path. */
+  | { as: 'name'; isMasked: boolean; isLog: boolean }
+  | { as: 'copy'; bytes: Uint8Array; isUtf8: boolean }
+  /** The real file, straight or through the redactor. */
+  | { as: 'descriptor' | 'stream'; fd: number; isMasked: boolean; isLog: boolean }
+  | { as: 'error'; message: string };
+
+interface Machine {
+  secrets: SecretPaths;
+  rights: FileRights;
+  inspects: boolean;
+  beforeTouching: (path: string) => void;
+}
+
+class Refused extends Error {
+  readonly objection: Objection;
+
+  constructor(found: Objection) {
+    super(found.reason);
+    this.objection = found;
+  }
+}
+
+/** Opens a stage's files and checks what was opened, so that a path swapped since its first check leads nowhere. */
+export function openFiles(request: OpenRequest, machine: Machine): OpenedFile[] | Refusal {
+  const opener = new Opener(request, machine);
+  const opened: OpenedFile[] = [];
+  try {
+    for (const path of request.paths) opened.push(opener.open(path));
+    return opened;
+  } catch (error) {
+    for (const file of opened) if ('fd' in file) closeSync(file.fd);
+    if (error instanceof Refused) return refusal(error.objection);
+    throw error;
+  }
+}
+
+const readBuffer = Buffer.allocUnsafeSlow(SMALL_FILE_BYTES + 1);
+
+class Opener {
+  readonly #request: OpenRequest;
+  readonly #machine: Machine;
+  readonly #links: HardLinks;
+  /** Too many to hand over, so only those are that must be. */
+  readonly #areMany: boolean;
+  readonly #left = { files: MAX_HANDED_FILES, streams: MAX_STREAMS, bytes: MAX_COPIED_BYTES };
+  #tagKey?: Buffer;
+
+  constructor(request: OpenRequest, machine: Machine) {
+    this.#request = request;
+    this.#machine = machine;
+    this.#links = new HardLinks(machine.secrets);
+    this.#areMany = request.paths.length > MAX_HANDED_FILES;
+  }
+
+  open(path: string): OpenedFile {
+    const fullPath = absolute(this.#request.cwd, path);
+    if (KERNEL_FILE.test(fullPath)) return { as: 'name', isMasked: false, isLog: false };
+    try {
+      return this.#openAs('account', path, fullPath);
+    } catch (error) {
+      const { code = '' } = error as NodeJS.ErrnoException;
+      const message = OPEN_ERRORS[code];
+      if (!message) throw error;
+      const mayBeRootsLog = code === 'EACCES' && this.#machine.inspects && this.#request.mayReadLogs;
+      return (mayBeRootsLog && this.#openLog(path, fullPath)) || { as: 'error', message };
+    }
+  }
+
+  #openLog(path: string, fullPath: string): OpenedFile | undefined {
+    this.#machine.rights.become('root');
+    try {
+      return this.#openAs('root', path, fullPath);
+    } catch (error) {
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (!OPEN_ERRORS[code]) throw error;
+      return code === 'ENOENT' ? { as: 'error', message: OPEN_ERRORS[code] } : undefined;
+    } finally {
+      this.#machine.rights.become('account');
+    }
+  }
+
+  #openAs(user: 'root' | 'account', path: string, fullPath: string): OpenedFile {
+    const { secrets, beforeTouching } = this.#machine;
+    beforeTouching(fullPath);
+    const fd = openSync(fullPath, IS_LINUX ? O_PATH : FOR_READING);
+    let opened: OpenedFile | undefined;
+    try {
+      const realPath = IS_LINUX
+        ? readlinkSync(`/proc/self/fd/${fd}`).replace(/ \(deleted\)$/, '')
+        : realpathSync.native(fullPath);
+      if (user === 'root' && !isLog(realPath)) return { as: 'error', message: OPEN_ERRORS['EACCES']! };
+      const stats = fstatSync(fd);
+      const found =
+        targetObjection(path, { realPath, kind: kindOf(stats) }, secrets) ??
+        (this.#request.content === 'measures' ? undefined : this.#links.objectionTo(realPath, stats));
+      if (found) throw new Refused(found);
+      if (stats.isDirectory()) return { as: 'error', message: 'Is a directory' };
+      return (opened = this.#handOver(fd, realPath, stats.isFile() ? stats.size : Infinity));
+    } finally {
+      if (!opened || !('fd' in opened)) closeSync(fd);
+    }
+  }
+
+  #handOver(fd: number, realPath: string, size: number): OpenedFile {
+    const { content, isPacked } = this.#request;
+    const real = (isMasked: boolean): OpenedFile =>
+      this.#areMany
+        ? { as: 'name', isMasked, isLog: isLog(realPath) }
+        : { as: 'descriptor', fd, isMasked, isLog: isLog(realPath) };
+    const getsCopy = content === 'reshapes' || (!this.#areMany && ['copies', 'lines', 'compares'].includes(content));
+    if (!getsCopy) return real(false);
+
+    // Read here, the agent's own files in /proc would show what the account may not see.
+    const isSmall = !isPacked && size <= Math.min(SMALL_FILE_BYTES, this.#left.bytes) && !KERNEL_FILE.test(realPath);
+    const bytes = isSmall ? contentOf(fd) : undefined;
+    if (!bytes) {
+      if (content !== 'reshapes') return real(false);
+      this.#take('streams');
+      return { as: 'stream', fd, isMasked: true, isLog: isLog(realPath) };
+    }
+    const masked = redactBytes(bytes);
+    // A comparison prints the files' times, which a copy would not have.
+    if ((this.#areMany || content === 'compares') && bytes.equals(masked)) return real(true);
+    this.#take('files');
+    this.#left.bytes -= masked.length;
+    const copy = content === 'compares' ? this.#tagged(masked, bytes) : new Uint8Array(masked);
+    return { as: 'copy', bytes: copy, isUtf8: isUtf8(bytes) };
+  }
+
+  #take(what: 'files' | 'streams'): void {
+    if (--this.#left[what] >= 0) return;
+    throw new Refused(
+      objection('Too many of these files are large or hold passwords for all to be masked. Name fewer.', 'secret'),
+    );
+  }
+
+  /** Lines that differ only in a password must still differ. The tag's key lasts for one read, so it tells nothing more. */
+  #tagged(masked: Uint8Array, bytes: Buffer): Uint8Array {
+    const key = (this.#tagKey ??= randomBytes(32));
+    const realLines = bytes.toString('latin1').split('\n');
+    const lines = Buffer.from(masked).toString('latin1').split('\n');
+    const tagged = lines.map((line, index) => {
+      const realLine = realLines[index] ?? '';
+      if (line === realLine) return line;
+      const tag = createHmac('sha256', key).update(realLine.trim()).digest('hex').slice(0, 6);
+      return line.replace(/\[REDACTED:[a-z0-9-]+/, `$&-${tag}`);
+    });
+    return new Uint8Array(Buffer.from(tagged.join('\n'), 'latin1'));
+  }
+}
+
+/** Valid until the next call. Undefined if the file is larger than its size said. */
+function contentOf(heldFd: number): Buffer | undefined {
+  const fd = IS_LINUX ? openSync(`/proc/self/fd/${heldFd}`, FOR_READING) : heldFd;
+  try {
+    let length = 0;
+    for (let count = 1; count > 0 && length < readBuffer.length; length += count) {
+      count = readSync(fd, readBuffer, length, readBuffer.length - length, length);
+    }
+    return length < readBuffer.length ? readBuffer.subarray(0, length) : undefined;
+  } finally {
+    if (fd !== heldFd) closeSync(fd);
+  }
+}

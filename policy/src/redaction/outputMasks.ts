@@ -1,0 +1,84 @@
+import type { SecretPaths } from '../secrets/secretPaths.ts';
+import { maskOf } from './mask.ts';
+
+/** Output in which the place of a value makes it secret, whatever its name. */
+export type OutputFormat =
+  | { kind: 'unit-properties' }
+  | { kind: 'image-history' }
+  | { kind: 'patches'; repository: string; marksWords: boolean };
+
+const ENVIRONMENT = maskOf('environment');
+const SECRET_FILE = maskOf('secret-file');
+
+/** Gives the function that masks each line of such output in turn. Lines are Latin-1, and have no line end. */
+export function lineMasker(format: OutputFormat, secrets: SecretPaths): (line: string) => string {
+  if (format.kind === 'patches') return patchMasker(format, secrets);
+  return format.kind === 'unit-properties' ? maskUnitProperty : maskBuildStep;
+}
+
+function maskUnitProperty(line: string): string {
+  const [, name, value = ''] = /^(Environment|SetCredential\w*)=(.+)/s.exec(line) ?? [];
+  if (!name) return line;
+  const words = value.match(/(?:"(?:\\.|[^"\\])*"?|[^ "])+/gs) ?? [];
+  return `${name}=${words.map((word) => (/^"?([\w.-]+[=:])/.exec(word)?.[1] ?? '') + ENVIRONMENT).join(' ')}`;
+}
+
+/** `ENV A=b`, `ARG A=b`, and `|2 A=b C=d /bin/sh -c …` for the arguments that a step was run with. */
+function maskBuildStep(line: string): string {
+  return line.replace(
+    /(\b(?:ENV|ARG) |\|\d+ )(.+?)(?= \/bin\/\w*sh | {3}|\t|","|"\}|$)/gs,
+    (_, lead: string, settings: string) => {
+      const names = settings.match(/(?<=^| )[A-Za-z_][\w.-]*=(?![= ])/g) ?? [];
+      if (names.length > 0) return lead + names.map((name) => name + ENVIRONMENT).join(' ');
+      return lead + settings.replace(/ .+/s, ` ${ENVIRONMENT}`);
+    },
+  );
+}
+
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\x1b\[[\d;]*m/g;
+/** `--graph` draws before every line. With `-z`, a NUL may stand where a line would end. */
+const FILE_HEADER = /(?:^|\0)([|/\\_* ]*)diff --(?:git|cc|combined) (.+)/s;
+/** What `--check` prints before the line that it objects to. */
+const WHITESPACE_ERROR = /^(.+):\d+: [a-z ,]+\.$/s;
+
+function patchMasker(
+  { repository, marksWords }: Extract<OutputFormat, { kind: 'patches' }>,
+  secrets: SecretPaths,
+): (line: string) => string {
+  const isSecret = (path: string): boolean => secrets.isReachedBy({ path: unquoted(path) }, repository);
+  let state: 'plain' | 'header' | 'content' = 'plain';
+  let indent = 0;
+  return (coloured) => {
+    const line = coloured.replace(COLOUR, '');
+    const [, graph, names] = FILE_HEADER.exec(line) ?? [];
+    // A secret file may itself hold a patch, whose lines are indented one further.
+    if (graph !== undefined && names && !(state === 'content' && graph === ' ')) {
+      const paths = names.split(/ (?="?[a-z12]\/)/);
+      const spellings = [...paths, ...paths.map((path) => path.replace(/^("?)[a-z12]\//, '$1')), ...names.split(' ')];
+      [state, indent] = [spellings.some(isSecret) ? 'header' : 'plain', graph.length];
+      return line;
+    }
+    const checked = state === 'plain' && WHITESPACE_ERROR.exec(line)?.[1];
+    if (checked && isSecret(checked)) [state, indent] = ['content', 0];
+    if (state === 'plain' || checked) return line;
+
+    const [drawing, text] = [line.slice(0, indent), line.slice(indent)];
+    const hunk = /^@@+ [-+\d, ]+ @@+/.exec(text)?.[0];
+    if (hunk) state = 'content';
+    if (hunk || state === 'header') return hunk ? drawing + hunk : line;
+    if (text === '' || text.startsWith('\\ No newline') || WHITESPACE_ERROR.test(line)) return line;
+    if (/^[-+ ]/.test(text)) return drawing + text[0] + SECRET_FILE;
+    if (marksWords && !/^commit [\da-f]{7}/.test(text)) return drawing + SECRET_FILE;
+    state = 'plain';
+    return line;
+  };
+}
+
+/** Git writes a name that is not ASCII in quotes, with octal escapes. */
+function unquoted(path: string): string {
+  const bytes = path
+    .replace(/^"|"?\r?$/g, '')
+    .replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
+  return Buffer.from(bytes, 'latin1').toString();
+}
