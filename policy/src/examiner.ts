@@ -121,7 +121,7 @@ export class Examiner {
     });
     if (secret) return [secretObjection(secret)];
     // Every file below shares the filter, so the first folder speaks for all.
-    const [{ path = '', tree = undefined } = {}] = reads.filter((read) => read.tree?.onlyNames);
+    const { path, tree } = reads.find((read) => read.tree?.onlyNames) ?? {};
     const picked = tree?.onlyNames?.find((name) =>
       [name, name.replaceAll('*', '')].some(
         (one) => one !== '' && this.tuning.secrets.isReachedBy({ path: `${path}/${one}` }, this.directory),

@@ -200,7 +200,7 @@ class Opener {
 
 /** Valid until the next call. Undefined if the file is larger than its size said. */
 function contentOf(heldFd: number): Buffer | undefined {
-  const fd = IS_LINUX ? openSync(`/proc/self/fd/${heldFd}`, FOR_READING) : heldFd;
+  const fd = IS_LINUX ? openSync(`/proc/self/fd/${heldFd}`, 'r') : heldFd;
   try {
     let length = 0;
     for (let count = 1; count > 0 && length < readBuffer.length; length += count) {
