@@ -74,8 +74,10 @@ export class Executions {
       const { performer, journal, stepLogs } = this.#dependencies;
       // A read is harmless to lose, and so never waits for the disk.
       if (!start.approved) return performer.read(start, controls);
-      await journal.recordStart(id);
-      return this.#change(stepLogs.begin(start), controls);
+      const steps = stepLogs.begin(start);
+      // The supervisor starts up meanwhile, and holds the command back until the id is on the disk.
+      steps.waitFor(journal.recordStart(id));
+      return this.#change(steps, controls);
     });
   }
 

@@ -143,10 +143,14 @@ export class StepLog {
     });
   }
 
+  /** Later entries count as written only after this too. It never rejects. */
+  waitFor(write: Promise<void>): void {
+    this.#writes = this.#writes.then(() => write);
+  }
+
   /** For a supervisor to write its status line to. The caller closes it. */
   async openStatus(): Promise<FileHandle | undefined> {
-    await this.#writes;
-    return this.#hasFailed ? undefined : open(this.#path, 'r+').catch(this.#warn);
+    return this.#hasFailed ? undefined : this.#open().catch(this.#warn);
   }
 
   async readStatus(): Promise<string> {
@@ -179,12 +183,16 @@ export class StepLog {
     this.#onRelease();
   }
 
+  #open(): Promise<FileHandle> {
+    return open(this.#path, constants.O_RDWR | constants.O_CREAT, 0o600);
+  }
+
   /** Writes happen one at a time, in the order asked. */
   #write(write: (file: FileHandle) => Promise<void>): Promise<void> {
     this.#writes = this.#writes
       .then(async () => {
         if (this.#hasFailed) return;
-        const file = await open(this.#path, constants.O_RDWR | constants.O_CREAT, 0o600);
+        const file = await this.#open();
         await write(file).finally(() => file.close());
       })
       .catch(async (error: unknown) => {

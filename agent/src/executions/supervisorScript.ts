@@ -11,13 +11,12 @@
 export const SUPERVISOR_SCRIPT = String.raw`
 script=$NYX_SCRIPT limit=$NYX_LIMIT_SECS token=$NYX_TOKEN owner=$NYX_PIPE_OWNER timed_out=0
 unset NYX_SUPERVISOR NYX_SCRIPT NYX_LIMIT_SECS NYX_TOKEN NYX_PIPE_OWNER
-read -r _ || { echo "$token unstarted" >&3; exit; }
 
 # Once the agent has stopped reading, the output is dropped.
 relay() { trap '' TERM; exec 2>/dev/null 3>&- 4>&-; cat || exec cat >/dev/null; }
 exec 4> >(relay)
 exec 5> >(exec >&2; relay)
-exec </dev/null >/dev/null 2>&1
+exec >/dev/null 2>&1
 # Opening /dev/stderr checks who owns the pipe.
 [ -z "$owner" ] || chown "$owner" /proc/$$/fd/4 /proc/$$/fd/5
 
@@ -48,6 +47,8 @@ finish() {
   exit $1
 }
 
+read -r _ || { echo "$token unstarted" >&3; exit; }
+exec </dev/null
 trap 'interrupted=1' TERM
 trap 'interrupted=1 timed_out=1' USR1
 # Not even KILL has ended the command, as on a dead disk.
