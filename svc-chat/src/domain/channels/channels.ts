@@ -1,3 +1,4 @@
+import { notice } from '@nythronix/kit/common/notice';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Page } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
@@ -14,7 +15,6 @@ import type {
 } from '@nythronix/proto/chat';
 import { type ChannelRow, channelRows } from '../../store/channels.ts';
 import { advanceReadMark } from '../../store/readMarks.ts';
-import { notice } from '../log/notices.ts';
 import { stopAllTasks } from '../tasks/endTask.ts';
 import { createPresetWorker } from '../workers/createWorker.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
@@ -128,7 +128,7 @@ async function rename(channel: LockedChannel, caller: Principal, typed: string):
   Object.assign(channel.row, await channelCatalog.claimName(channel.transaction, channel.row, typed));
   if (channel.row.name === oldName) return;
   channel.revise();
-  await channel.append(notice('channel.renamed', { by: caller.name, name: channel.row.name }));
+  await channel.append(notice('notice.channel.renamed', { by: caller.name, name: channel.row.name }));
   channel.audit(caller, { action: 'chat.channel.renamed', details: { old_name: oldName } });
 }
 
@@ -145,6 +145,6 @@ async function setArchived(channel: LockedChannel, caller: Principal, archived: 
   channel.row.archived = archived;
   channel.revise();
   const code = archived ? 'channel.archived' : 'channel.restored';
-  await channel.append(notice(code, { by: caller.name }));
+  await channel.append(notice(`notice.${code}`, { by: caller.name }));
   channel.audit(caller, { action: `chat.${code}` });
 }

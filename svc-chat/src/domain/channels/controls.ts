@@ -1,9 +1,9 @@
 import { refused } from '@nythronix/kit/common/errors';
+import { notice } from '@nythronix/kit/common/notice';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Control } from '@nythronix/proto/chat';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Member, updateMember } from '../../store/members.ts';
-import { notice } from '../log/notices.ts';
 import { stopRunningTask } from '../tasks/endTask.ts';
 import { startNextTask } from '../tasks/taskQueue.ts';
 import { raiseEpoch } from '../workers/presence.ts';
@@ -58,6 +58,6 @@ async function announce(
   code: 'worker.paused' | 'worker.resumed' | 'worker.restarted',
 ): Promise<void> {
   channel.revise();
-  await channel.append(notice(code, { by: caller.name, worker: worker.name }));
+  await channel.append(notice(`notice.${code}`, { by: caller.name, worker: worker.name }));
   channel.audit(caller, { action: `chat.${code}`, subjectId: worker.id, details: { worker: worker.name } });
 }

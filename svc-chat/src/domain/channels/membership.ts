@@ -1,9 +1,9 @@
 import { exhausted, notFound } from '@nythronix/kit/common/errors';
+import { notice } from '@nythronix/kit/common/notice';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { deleteMember, insertMember, type Member } from '../../store/members.ts';
 import { nameKeyOf } from '../../store/namedRows.ts';
 import type { WorkerRow } from '../../store/workers.ts';
-import { notice } from '../log/notices.ts';
 import { stopAllTasks } from '../tasks/endTask.ts';
 import { type LockedChannel, requireActive } from '../log/lockedChannel.ts';
 
@@ -22,7 +22,7 @@ export async function addMember(channel: LockedChannel, caller: Principal, worke
   if ((await channel.members()).length >= MAX_WORKERS_IN_CHANNEL) {
     throw exhausted('channel.full', `A channel holds up to ${MAX_WORKERS_IN_CHANNEL} workers. Remove one first.`);
   }
-  const { sequence } = await channel.append(notice('worker.added', { by: caller.name, worker: worker.name }));
+  const { sequence } = await channel.append(notice('notice.worker.added', { by: caller.name, worker: worker.name }));
   await insertMember(channel.transaction, {
     channelId: channel.channelId,
     workerId: worker.id,
@@ -42,6 +42,6 @@ export async function removeMember(channel: LockedChannel, caller: Principal, wo
   await stopAllTasks(channel, member, caller);
   await deleteMember(channel.transaction, member);
   channel.membersChanged();
-  await channel.append(notice('worker.removed', { by: caller.name, worker: worker.name }));
+  await channel.append(notice('notice.worker.removed', { by: caller.name, worker: worker.name }));
   channel.audit(caller, { action: 'chat.worker.removed', subjectId: worker.id, details: { worker: worker.name } });
 }

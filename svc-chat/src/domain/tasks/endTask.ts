@@ -1,3 +1,4 @@
+import { notice } from '@nythronix/kit/common/notice';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { TaskState } from '@nythronix/proto/chat';
@@ -8,7 +9,6 @@ import { deleteSteps } from '../../store/steps.ts';
 import { countInputs } from '../../store/taskInputs.ts';
 import { lockTask, stopQueuedTasks, type TaskRow, updateTask } from '../../store/tasks.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
-import { notice } from '../log/notices.ts';
 import { topics } from '../topics.ts';
 import { logTaskEnd } from './logTaskEnd.ts';
 
@@ -46,7 +46,7 @@ export async function stopRunningTask(channel: LockedChannel, member: Member, ca
   const steeringCount = (await countInputs(channel.transaction, taskId)) - 1;
   if (steeringCount > 0) {
     const values = { worker: member.worker.name, count: String(steeringCount) };
-    await channel.append(notice('task.steering_dropped', values), { isNotable: true });
+    await channel.append(notice('notice.task.steering_dropped', values), { isNotable: true });
   }
   channel.transaction.send(ExecInternalServiceDefinition, 'cancelTask', channel.organizationId, { taskId, stoppedBy });
   channel.audit(caller, { action: 'chat.task.stopped', subjectId: taskId, details: { worker: member.worker.name } });

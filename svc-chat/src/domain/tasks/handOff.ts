@@ -1,7 +1,7 @@
+import { notice } from '@nythronix/kit/common/notice';
 import type { Message } from '@nythronix/proto/chat';
 import { findTasksByOrigin, type TaskRow } from '../../store/tasks.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
-import { notice } from '../log/notices.ts';
 import { mentionsIn } from './mentionsIn.ts';
 import { queueTask } from './taskQueue.ts';
 
@@ -25,7 +25,7 @@ export async function handOff(channel: LockedChannel, task: TaskRow, answer: Mes
       await queueTask(channel, member, { originId, askedBy, firstSequence: answer.sequence });
     } else {
       const values = { worker: member.worker.name, limit: String(MAX_HAND_OFFS) };
-      await channel.append(notice('task.hop_limit', values), { isNotable: true });
+      await channel.append(notice('notice.task.hop_limit', values), { isNotable: true });
     }
   }
 }

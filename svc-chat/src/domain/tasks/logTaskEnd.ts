@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { notice } from '@nythronix/kit/common/notice';
 import type { TaskChange } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { findBySequences } from '../../store/messages.ts';
 import { findTaskRecords, saveRecord } from '../../store/records.ts';
 import type { TaskRow } from '../../store/tasks.ts';
 import { type Entry, type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
-import { notice } from '../log/notices.ts';
 import { resultText } from '../log/recordText.ts';
 import { describeTask } from './describeTask.ts';
 import { taskChanges } from './taskChanges.ts';
@@ -34,7 +34,7 @@ export async function logTaskEnd(channel: LockedChannel, task: TaskRow, stoppedB
   }
 
   if (changeRecords.some(({ isOpen }) => isOpen)) {
-    if (stoppedBy) await log(notice('task.stopping', { by: stoppedBy.name, worker: workerName }));
+    if (stoppedBy) await log(notice('notice.task.stopping', { by: stoppedBy.name, worker: workerName }));
     return;
   }
   const changes = await taskChanges(channel, changeRecords);

@@ -1,11 +1,11 @@
 import { newId } from '@nythronix/kit/client/ids';
+import { notice } from '@nythronix/kit/common/notice';
 import type { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { Member } from '../../store/members.ts';
 import { isPersonWaiting } from '../../store/tasks.ts';
 import { findWorkersByNames } from '../../store/workers.ts';
 import type { Entry, EntryOptions, LockedChannel } from '../log/lockedChannel.ts';
-import { notice } from '../log/notices.ts';
 import { mentionsIn } from './mentionsIn.ts';
 import { obstacleOf, queueTask, steerTask } from './taskQueue.ts';
 
@@ -47,6 +47,6 @@ export async function routeMessage(
     if (steers) await steerTask(channel, member, sequence, entry.author);
     else await queueTask(channel, member, { id: taskId, originId, firstSequence: sequence, askedBy: [entry.author] });
   }
-  for (const worker of absentNames) await channel.append(notice('worker.not_member', { worker }));
+  for (const worker of absentNames) await channel.append(notice('notice.worker.not_member', { worker }));
   return message;
 }

@@ -1,10 +1,10 @@
 import { newId } from '@nythronix/kit/client/ids';
+import { notice } from '@nythronix/kit/common/notice';
 import type { Actor } from '@nythronix/proto/common';
 import { type Obstacle, type Member, updateMember } from '../../store/members.ts';
 import { insertInput } from '../../store/taskInputs.ts';
 import { findFirstQueued, insertTask, lockTask, type TaskRow, updateTask } from '../../store/tasks.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
-import { notice } from '../log/notices.ts';
 import { topics } from '../topics.ts';
 
 export interface Assignment extends Pick<TaskRow, 'askedBy' | 'originId' | 'firstSequence'> {
@@ -43,7 +43,7 @@ export async function queueTask(channel: LockedChannel, member: Member, assignme
   const obstacle = obstacleOf(member);
   if (obstacle && obstacle !== member.toldObstacle) {
     await updateMember(channel.transaction, member, { toldObstacle: obstacle });
-    await channel.append(notice(`task.waiting_${obstacle}`, { worker: member.worker.name }));
+    await channel.append(notice(`notice.task.waiting_${obstacle}`, { worker: member.worker.name }));
   }
   await startNextTask(channel, member);
   return task.id;

@@ -1,4 +1,5 @@
 import { digestOf, newId } from '@nythronix/kit/client/ids';
+import { notice } from '@nythronix/kit/common/notice';
 import { Alert, type ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { Settings } from '../../../settings.ts';
@@ -16,7 +17,6 @@ import {
 import { insertInput } from '../../../store/taskInputs.ts';
 import { isQueued } from '../../../store/tasks.ts';
 import type { LockedChannel } from '../../log/lockedChannel.ts';
-import { notice } from '../../log/notices.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
 import { alertText, kindText } from './alertText.ts';
 import { judgeReport } from './judgeReport.ts';
@@ -102,7 +102,8 @@ export class LockedHook {
   private async fire(row: AlertRow): Promise<void> {
     const excess = ++this.row.windowAlerts - this.settings.NYX_ALERT_WINDOW_MESSAGES;
     if (excess <= 0) row.sequence = await this.post(row);
-    if (excess === 1) await this.channel.append(notice('alert.storm', { hook: this.row.name }), { isNotable: true });
+    if (excess === 1)
+      await this.channel.append(notice('notice.alert.storm', { hook: this.row.name }), { isNotable: true });
   }
 
   private async resolve(row: AlertRow, { endTime }: Report): Promise<void> {
@@ -153,7 +154,7 @@ export class LockedHook {
   private async postDigest(count: number): Promise<number> {
     const kinds = await findHeldKinds(this.channel.transaction, this.row.id, MAX_DIGEST_KINDS);
     const unlisted = kinds.reduce((left, kind) => left - kind.count, count);
-    const heading = notice('alert.held', { hook: this.row.name, count: String(count) });
+    const heading = notice('notice.alert.held', { hook: this.row.name, count: String(count) });
     const text = [heading.text, ...kinds.map(kindText), ...(unlisted > 0 ? [`and ${unlisted} more`] : [])].join('\n');
     return (await this.channel.append({ ...heading, text, author: this.author }, { isNotable: true })).sequence;
   }

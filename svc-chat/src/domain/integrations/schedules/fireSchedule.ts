@@ -1,3 +1,4 @@
+import { notice } from '@nythronix/kit/common/notice';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
@@ -6,7 +7,6 @@ import { readTimeZone, type ScheduleRow, scheduleRows } from '../../../store/int
 import { isQueued } from '../../../store/tasks.ts';
 import { inChannel } from '../../log/inChannel.ts';
 import type { LockedChannel } from '../../log/lockedChannel.ts';
-import { notice } from '../../log/notices.ts';
 import { addresseesOf } from '../../tasks/routeMessage.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
 import { isDue } from '../dueQueue.ts';
@@ -32,7 +32,7 @@ async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<S
   const { id, name, text, organizationId, channelId } = row;
   if (channel.row.archived) return { problem: 'Its channel is archived.' };
   if (await isQueued(channel.transaction, { organizationId, originId: row.lastMessageId })) {
-    if (row.problem !== STILL_WAITING) await channel.append(notice('schedule.skipped', { schedule: name }));
+    if (row.problem !== STILL_WAITING) await channel.append(notice('notice.schedule.skipped', { schedule: name }));
     return { problem: STILL_WAITING };
   }
 
@@ -43,7 +43,7 @@ async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<S
   const { id: originId, sequence: firstSequence } = await channel.append({ author, text, taskId: tasks[0]?.id });
   for (const task of tasks)
     await queueTask(channel, task.member, { id: task.id, originId, firstSequence, askedBy: [author] });
-  for (const worker of absentNames) await channel.append(notice('worker.not_member', { worker }));
+  for (const worker of absentNames) await channel.append(notice('notice.worker.not_member', { worker }));
   const fact = { action: 'chat.schedule.fired', subjectId: id, channelId, details: { name, task_id: tasks[0]?.id } };
   channel.transaction.audit(organizationId, author, fact);
   const problem = tasks.length > 0 ? '' : 'No worker in its channel could take it.';
