@@ -12,7 +12,6 @@ import { ChannelRuns } from './channelRuns.ts';
 import { Cancellations } from './dispatch/cancellations.ts';
 import { Commands } from './dispatch/commands.ts';
 import { Gate } from './dispatch/gate.ts';
-import { History } from './executions/history.ts';
 import { Progress } from './executions/progress.ts';
 import { SkillCalls } from './dispatch/skillCalls.ts';
 import { FleetDriver } from './fleets/fleetDriver.ts';
@@ -39,7 +38,6 @@ export interface Domain {
   commands: Commands;
   skillCalls: SkillCalls;
   cancellations: Cancellations;
-  history: History;
   cardRequests: CardRequests;
   channelRuns: ChannelRuns;
   selfStarts: SelfStarts;
@@ -83,7 +81,6 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
     commands,
     skillCalls: new SkillCalls({ database, contexts, gate, commands, writer }),
     cancellations,
-    history: new History(database, contexts),
     cardRequests,
     channelRuns: new ChannelRuns({ session: database, chat, commands, fleetReads, cardRequests }),
     selfStarts,

@@ -8,9 +8,10 @@ import {
   type Execution,
 } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';
+import { getExecution, listPage } from '../domain/executions/history.ts';
 
 export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> {
-  const { contexts, commands, progress, fleetReads, rolloutControls, skillCalls, history } = domain;
+  const { contexts, commands, progress, fleetReads, rolloutControls, skillCalls, database } = domain;
 
   /** A command that never started is an error, whether the gate or the agent refused it. */
   async function* run(
@@ -54,10 +55,14 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
       return {};
     },
     async getExecution(request, { principal }) {
-      return { execution: await history.get(principal, request) };
+      const { taskId } = await contexts.ofCall(principal, request.taskId);
+      return { execution: await getExecution(database, principal, request.executionId, taskId) };
     },
     async listExecutions(request, { principal }) {
-      const { items, nextPageToken } = await history.list(principal.organizationId, request);
+      const { items, nextPageToken } = await listPage(database, {
+        ...request,
+        organizationId: principal.organizationId,
+      });
       return { executions: items, nextPageToken };
     },
     async *watchRollout({ approvalId }, { principal, signal }) {

@@ -1,5 +1,4 @@
 // Plain SQL, because every command waits for these statements, and TypeORM takes longer to build one than MySQL to run it.
-import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
 import { splitBySize } from '@nythronix/kit/service/store/insertRows';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
@@ -102,7 +101,7 @@ export function listExecutions(
   );
 }
 
-/** Throws if a request is stored already: see `isRepeatedRequest`. */
+/** Fails with a duplicate key if a request is stored already. */
 export async function insertExecutions({ manager }: Session, executions: StoredExecution[]): Promise<void> {
   const rows = executions.map((execution) => ({
     id: execution.id,
@@ -121,8 +120,6 @@ export async function insertExecutions({ manager }: Session, executions: StoredE
     await manager.query(`INSERT INTO exec_executions (${columns}) VALUES ?`, [batch.map((row) => Object.values(row))]);
   }
 }
-
-export const isRepeatedRequest = isDuplicateKey;
 
 /** False if any row had another revision. The others are then changed, so the caller must roll back. */
 export async function updateExecutions({ manager }: Session, updates: ExecutionUpdate[], now: Date): Promise<boolean> {
@@ -154,21 +151,21 @@ export async function updateExecutions({ manager }: Session, updates: ExecutionU
 
 /** For masking, which changes words and never the state. The caller holds the row's lock. */
 export async function replaceRecord({ manager }: Session, record: Execution): Promise<void> {
-  const values = [encoded(Execution, record), record.revision, record.id];
+  const values = [bytesOf(Execution.encode(record)), record.revision, record.id];
   await manager.query('UPDATE exec_executions SET record = ?, revision = ? WHERE id = ?', values);
 }
 
 /** Some repeat a field of the record, to search by. */
 function changingColumns(execution: StoredExecution): Record<string, unknown> {
-  const { record } = execution;
+  const { record, start, runMessage } = execution;
   return {
     state: record.state,
     revision: record.revision,
     approval_id: record.approvalId,
     succeeded: record.verdict === 'VERDICT_SUCCEEDED',
-    record: encoded(Execution, record),
-    start: encoded(Start, execution.start),
-    run_message: encoded(RunFromChannelRequest, execution.runMessage),
+    record: bytesOf(Execution.encode(record)),
+    start: bytesOf(start && Start.encode(start)),
+    run_message: bytesOf(runMessage && RunFromChannelRequest.encode(runMessage)),
     instance_id: execution.instanceId,
     cancel_requested: execution.cancelRequested,
     due_time: execution.dueTime,
@@ -177,9 +174,6 @@ function changingColumns(execution: StoredExecution): Record<string, unknown> {
   };
 }
 
-function encoded<Message>(
-  codec: { encode(message: Message): { finish(): Uint8Array } },
-  message: Message | null,
-): Buffer | null {
-  return message && Buffer.from(codec.encode(message).finish());
+function bytesOf(writer: { finish(): Uint8Array } | null): Buffer | null {
+  return writer && Buffer.from(writer.finish());
 }

@@ -1,5 +1,4 @@
 import { digestOf, requestKeyOf } from '@nythronix/kit/client/ids';
-import type { NyxError } from '@nythronix/kit/common/errors';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { ExecRequest, RunFromChannelRequest } from '@nythronix/proto/exec';
 import { type Audience, findByRequest, type StoredExecution } from '../../store/executions.ts';
@@ -54,7 +53,10 @@ export class Commands {
     const [machine] = await awaitRedial(database, found ? [found] : []);
     const verdict = classified.classification?.verdict;
     const mayPass = token ? verdict !== 'VERDICT_DENIED' : verdict === 'VERDICT_AUTO';
-    const refusal = reachRefusal(machine, request.machine, context.reach) ?? this.readinessRefusal(machine!, token);
+    const refusal =
+      reachRefusal(machine, request.machine, context.reach) ??
+      offlineRefusal(machine!) ??
+      (token ? changeRefusal(machine!, database.clock.now()) : undefined);
     // A repeat gets its first answer even if it would be refused now. Other repeats are caught as they are stored.
     const earlier = refusal || !mayPass ? await findByRequest(database, identity.requestKey) : undefined;
     if (earlier) requireSameRequest(earlier, identity);
@@ -89,10 +91,5 @@ export class Commands {
     return (
       (isResumable && (await gate.redeem(execution, context, machine, () => token))) || { execution, isNew: false }
     );
-  }
-
-  private readinessRefusal(machine: StoredMachine, token: string): NyxError | undefined {
-    const now = this.dependencies.database.clock.now();
-    return offlineRefusal(machine) ?? (token ? changeRefusal(machine, now) : undefined);
   }
 }

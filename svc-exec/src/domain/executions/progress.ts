@@ -14,6 +14,7 @@ const POLL_MS = 1000;
 /** The database can show a secret's end just before the one copy of its output arrives. */
 const SECRET_WAIT_MS = 500;
 const LIVE_TIMEOUT_MS = 2000;
+const CANNOT_STORE = ' cannot be stored';
 
 const endCount = new Counter({
   name: 'nyx_exec_executions_total',
@@ -63,7 +64,7 @@ export class Progress {
 
   /** Ends the wait of those who follow an execution whose result has come, and cannot be stored for now. */
   cannotStore(id: string, { code, message }: NyxError): void {
-    this.platform.wakeups.publish(failureTopic(id), JSON.stringify([code, message]));
+    this.platform.wakeups.publish(id + CANNOT_STORE, JSON.stringify([code, message]));
   }
 
   /** False if svc-chat did not take it. Live updates may be lost. */
@@ -96,7 +97,7 @@ export class Progress {
     };
     let failure: NyxError | undefined;
     const stop = this.listen(stored.id, hear, signal);
-    const stopFailures = this.platform.wakeups.listen(failureTopic(stored.id), (payload) => {
+    const stopFailures = this.platform.wakeups.listen(stored.id + CANNOT_STORE, (payload) => {
       if (payload) failure = unavailable(...(JSON.parse(payload) as [string, string]));
       resume();
     });
@@ -153,13 +154,7 @@ export class Progress {
   }
 
   private tellOthers(id: string, update: ExecStreamResponse | undefined): void {
-    this.platform.wakeups.publish(
-      id,
-      update && Buffer.from(ExecStreamResponse.encode(update).finish()).toString('base64'),
-    );
+    const payload = update && Buffer.from(ExecStreamResponse.encode(update).finish()).toString('base64');
+    this.platform.wakeups.publish(id, payload);
   }
-}
-
-function failureTopic(executionId: string): string {
-  return `${executionId} cannot be stored`;
 }

@@ -62,6 +62,9 @@ export interface Transition {
   effects: Effect[];
 }
 
+/** The execution moves on, ends, or stays as it is. */
+type Decision = Transition | End | undefined;
+
 const NO_OUTPUT = { stdout: new Uint8Array(), stderr: new Uint8Array() };
 
 export function transition(before: StoredExecution, event: ExecutionEvent, now: Date, timeouts: Timeouts): Transition {
@@ -70,12 +73,7 @@ export function transition(before: StoredExecution, event: ExecutionEvent, now: 
   return 'effects' in next ? next : finish(before, next);
 }
 
-function decide(
-  execution: StoredExecution,
-  event: ExecutionEvent,
-  now: Date,
-  timeouts: Timeouts,
-): Transition | End | undefined {
+function decide(execution: StoredExecution, event: ExecutionEvent, now: Date, timeouts: Timeouts): Decision {
   const { record, instanceId } = execution;
   const isRunning = record.state === 'EXECUTION_STATE_RUNNING';
   switch (event.type) {
@@ -125,26 +123,20 @@ function dispatch(pending: StoredExecution, event: Dispatch, now: Date, timeouts
 }
 
 /** A Start goes to one agent process only, which never runs an id twice. So sending it there again is safe. */
-function offer(
-  execution: StoredExecution,
-  instanceId: string,
-  now: Date,
-  timeouts: Timeouts,
-): Transition | End | undefined {
+function offer(execution: StoredExecution, instanceId: string, now: Date, timeouts: Timeouts): Decision {
   const { record, start, dueTime } = execution;
   if (!start) return undefined;
+  const newDueTime = resultDueTime(start, now, timeouts);
   if (execution.instanceId === '') {
     if (dueTime < now) return neverDelivered(record);
-    return {
-      execution: { ...revised(execution), instanceId, dueTime: resultDueTime(start, now, timeouts) },
-      effects: [],
-    };
+    return { execution: { ...revised(execution), instanceId, dueTime: newDueTime }, effects: [] };
   }
   if (execution.instanceId !== instanceId) {
     const lost = `The agent on ${record.machineName} restarted, and has no record of the command.`;
     return { cause: 'agent.restarted', lost };
   }
-  const isTooLate = resultDueTime(start, now, timeouts) >= addMs(dueTime, timeouts.reconnectMs);
+  // The two due times are as far apart as now and the first attempt to send the Start.
+  const isTooLate = newDueTime >= addMs(dueTime, timeouts.reconnectMs);
   return isTooLate && !execution.cancelRequested ? neverDelivered(record) : undefined;
 }
 
@@ -173,12 +165,8 @@ function withEditCause({ command }: Execution, end: End): End {
   return cause ? { outcome: { ...end.outcome, cause, guardSteps: [] } } : end;
 }
 
-function overdue(
-  { record, start, instanceId, dueTime }: StoredExecution,
-  offlineSince: Date | undefined,
-  now: Date,
-  timeouts: Timeouts,
-): End | undefined {
+function overdue(execution: StoredExecution, offlineSince: Date | undefined, now: Date, timeouts: Timeouts): Decision {
+  const { record, start, instanceId, dueTime } = execution;
   const { machineName } = record;
   if (start && instanceId && offlineSince && addMs(offlineSince, awayLimitMs(start, timeouts)) < now) {
     const lost = `${machineName} went offline before it reported. If it returns with the result, this is put right.`;

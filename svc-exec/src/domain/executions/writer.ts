@@ -1,8 +1,9 @@
 import { newId } from '@nythronix/kit/client/ids';
-import type { Logger } from '@nythronix/kit/client/log';
+import { currentRequestId, type Logger } from '@nythronix/kit/client/log';
 import { addMs } from '@nythronix/kit/common/clock';
 import { Batcher } from '@nythronix/kit/service/batcher';
 import type { Database } from '@nythronix/kit/service/store/database';
+import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { ExecInternalServiceDefinition, Execution } from '@nythronix/proto/exec';
@@ -11,7 +12,6 @@ import {
   type ExecutionUpdate,
   findByRequest,
   insertExecutions,
-  isRepeatedRequest,
   lockExecutions,
   type StoredExecution,
   updateExecutions,
@@ -32,6 +32,8 @@ export interface Write {
   event: ExecutionEvent;
   /** The execution is not stored yet. */
   isInsert?: boolean;
+  /** For the logs of what it causes. */
+  requestId?: string;
 }
 
 export interface Written {
@@ -61,22 +63,18 @@ export class ExecutionWriter {
   draft(
     { organizationId, requester, channelId, taskId }: RequestContext,
     fields: Partial<Execution>,
-    {
-      audience = 'channel',
-      runMessage = null,
-      ...identity
-    }: RequestIdentity & Partial<Pick<StoredExecution, 'audience' | 'runMessage'>>,
+    request: RequestIdentity & Partial<Pick<StoredExecution, 'audience' | 'runMessage'>>,
   ): StoredExecution {
     const [id, createTime] = [newId(), this.database.clock.now()];
     const state = 'EXECUTION_STATE_PENDING';
     return {
-      ...identity,
+      ...request,
       id,
       organizationId,
       record: Execution.create({ ...fields, id, state, requester, channelId, taskId, createTime }),
       start: null,
-      runMessage,
-      audience,
+      runMessage: request.runMessage ?? null,
+      audience: request.audience ?? 'channel',
       instanceId: '',
       cancelRequested: false,
       dueTime: addMs(createTime, this.timeouts.reconnectMs),
@@ -86,31 +84,27 @@ export class ExecutionWriter {
   }
 
   /** Nothing is returned if there is no such execution. */
-  async apply(target: Write['target'], event: ExecutionEvent): Promise<Written | undefined> {
-    return this.commits.add({ target, event }).catch(async (err: unknown) => {
-      this.log.debug({ err, executionId: target.id }, 'a shared commit failed, so this write is made alone');
-      const key = { organizationId: target.organizationId, id: target.id };
-      return (await this.commit([{ target: key, event }]))[0];
+  apply(target: Write['target'], event: ExecutionEvent, isInsert = false): Promise<Written | undefined> {
+    const write = { target, event, isInsert, requestId: currentRequestId.getStore() };
+    return this.commits.add(write).catch(async (err: unknown) => {
+      const { organizationId, id } = target;
+      this.log.debug({ err, executionId: id }, 'a shared commit failed, so this write is made alone');
+      return (await this.commit([isInsert ? write : { ...write, target: { organizationId, id } }]))[0];
     });
   }
 
   /** Stores a pending execution, after its first event if it has one. A repeated request gets the earlier one. */
   async create(pending: StoredExecution, event?: ExecutionEvent): Promise<Written> {
     try {
-      if (event) return (await this.commits.add({ target: pending, event, isInsert: true }))!;
+      if (event) return (await this.apply(pending, event, true))!;
       await insertExecutions(this.database, [pending]);
       return { execution: pending, isNew: true };
-    } catch (err) {
+    } catch (error) {
       const earlier = await findByRequest(this.database, pending.requestKey);
+      if (!earlier) throw error;
+      requireSameRequest(earlier, pending);
       // With this very id, the commit went through and only its answer was lost.
-      if (earlier?.id === pending.id) return { execution: earlier, isNew: true };
-      if (earlier) {
-        requireSameRequest(earlier, pending);
-        return { execution: earlier, isNew: false };
-      }
-      if (!event) throw err;
-      this.log.debug({ err, executionId: pending.id }, 'a shared commit failed, so this write is made alone');
-      return (await this.commit([{ target: pending, event, isInsert: true }]))[0]!;
+      return { execution: earlier, isNew: earlier.id === pending.id };
     }
   }
 
@@ -141,8 +135,10 @@ export class ExecutionWriter {
 
     await insertExecutions(transaction, inserts);
     if (!(await updateExecutions(transaction, [...updates.values()], now))) throw new Error('A copy was stale.');
-    for (const result of results) {
-      for (const effect of result?.effects ?? []) await carryOut(transaction, result!.execution, effect);
+    for (const [index, result] of results.entries()) {
+      const { requestId = currentRequestId.getStore() ?? '' } = writes[index]!;
+      for (const effect of result?.effects ?? [])
+        await currentRequestId.run(requestId, carryOut, transaction, result!.execution, effect);
     }
     return results;
   }
@@ -151,7 +147,7 @@ export class ExecutionWriter {
     const results = await this.database.transaction((transaction) =>
       this.write(transaction, writes).catch((cause: unknown) => {
         // The database would run the transaction again after a duplicate key, to no purpose.
-        throw isRepeatedRequest(cause) ? new Error('A request is stored already.', { cause }) : cause;
+        throw isDuplicateKey(cause) ? new Error('A request is stored already.', { cause }) : cause;
       }),
     );
     for (const result of results) {
