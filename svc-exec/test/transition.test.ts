@@ -182,6 +182,7 @@ describe("an execution's transitions", () => {
       report({ stdout: secret }),
       report({ exitCode: 1, stderr: secret }),
       report({}, 'other'),
+      report({ exitUnknown: true }),
       agentRefuses('machine.busy'),
       cancel,
       tick,
@@ -199,6 +200,7 @@ describe("an execution's transitions", () => {
         const { state, verdict, revision, outcome } = execution.record;
         const isOpen = state === 'EXECUTION_STATE_PENDING' || state === 'EXECUTION_STATE_RUNNING';
         expect(verdict === 'VERDICT_UNSPECIFIED').to.equal(isOpen);
+        expect(verdict === 'VERDICT_UNKNOWN').to.equal(state === 'EXECUTION_STATE_UNKNOWN');
         expect(execution.start !== null).to.equal(state === 'EXECUTION_STATE_RUNNING');
         if (before.instanceId) expect(execution.instanceId, 'one agent process').to.equal(before.instanceId);
         const isFinal =

@@ -66,7 +66,7 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
   const fleetReads = new FleetReads({ platform, gate, writer, deliveries, cancellations });
   const rollouts = new Rollouts(database, selfStarts);
   const fleetDriver = new FleetDriver(database, fleetReads, rollouts, log);
-  progress.onEnd((execution) => fleetDriver.executionEnded(execution));
+  progress.onEnd = (execution) => fleetDriver.executionEnded(execution);
 
   return {
     database,

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Logger } from '@nythronix/kit/client/log';
 import { Counter } from '@nythronix/kit/client/metrics';
 import { type NyxError, unavailable } from '@nythronix/kit/common/errors';
@@ -27,11 +28,13 @@ type Listener = (update: ExecStreamResponse | undefined) => void;
 
 /** Carries output and ends to those who wait: in memory on this replica, and through Redis to the others. */
 export class Progress {
+  /** Hears of every end that this replica stores. */
+  onEnd?: (execution: StoredExecution) => void;
   private readonly platform: Platform;
   private readonly log: Logger;
   private readonly chat: MeshClient<typeof ChatInternalServiceDefinition>;
-  private readonly listeners = new Map<string, Set<Listener>>();
-  private readonly endListeners: ((execution: StoredExecution) => void)[] = [];
+  /** By execution id. Any number of repeated requests may follow one execution. */
+  private readonly followers = new EventEmitter().setMaxListeners(0);
 
   constructor(platform: Platform, log: Logger) {
     this.log = log;
@@ -39,13 +42,8 @@ export class Progress {
     this.chat = platform.mesh.client(ChatInternalServiceDefinition);
   }
 
-  /** Hears of every end that this replica stores. */
-  onEnd(listener: (execution: StoredExecution) => void): void {
-    this.endListeners.push(listener);
-  }
-
   output(output: OutputChunk): void {
-    if (!this.tellHere(output.executionId, { output })) this.tellOthers(output.executionId, { output });
+    if (!this.followers.emit(output.executionId, { output })) this.tellOthers(output.executionId, { output });
   }
 
   ended(stored: StoredExecution, whole: Execution): void {
@@ -55,11 +53,11 @@ export class Progress {
     endCount.inc({ kind, state: whole.state.replace('EXECUTION_STATE_', '').toLowerCase() });
     if (audience !== 'channel') {
       const update = { execution: whole };
-      if (!this.tellHere(id, update)) this.tellOthers(id, outputWithheld ? update : undefined);
+      if (!this.followers.emit(id, update)) this.tellOthers(id, outputWithheld ? update : undefined);
     } else if (outputWithheld && whole.outcome && channelId && requester?.kind === 'ACTOR_KIND_OPERATOR') {
       void this.showInChannel(organizationId, { channelId, privateExecution: whole, recipientId: requester.id });
     }
-    for (const listener of this.endListeners) listener(stored);
+    this.onEnd?.(stored);
   }
 
   /** Ends the wait of those who follow an execution whose result has come, and cannot be stored for now. */
@@ -131,8 +129,7 @@ export class Progress {
   }
 
   private listen(id: string, listener: Listener, signal: AbortSignal): () => void {
-    const listeners = this.listeners.get(id) ?? new Set();
-    this.listeners.set(id, listeners.add(listener));
+    this.followers.on(id, listener);
     const stopHints = this.platform.wakeups.listen(id, (payload) =>
       listener(payload ? ExecStreamResponse.decode(Buffer.from(payload, 'base64')) : undefined),
     );
@@ -140,17 +137,11 @@ export class Progress {
     const timer = setInterval(look, POLL_MS);
     signal.addEventListener('abort', look);
     return () => {
-      if (listeners.delete(listener) && listeners.size === 0) this.listeners.delete(id);
+      this.followers.off(id, listener);
       stopHints();
       clearInterval(timer);
       signal.removeEventListener('abort', look);
     };
-  }
-
-  private tellHere(id: string, update: ExecStreamResponse): boolean {
-    const listeners = this.listeners.get(id);
-    for (const listener of listeners ?? []) listener(update);
-    return listeners !== undefined;
   }
 
   private tellOthers(id: string, update: ExecStreamResponse | undefined): void {

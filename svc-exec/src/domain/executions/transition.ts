@@ -86,7 +86,7 @@ function decide(execution: StoredExecution, event: ExecutionEvent, now: Date, ti
     case 'report': {
       const isFromRunner = event.reporterId === (record.skillCall ? record.requester?.id : record.machineId);
       const isAwaited = isRunning && (instanceId !== '' || record.skillCall !== undefined);
-      const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !('lost' in event.end);
+      const isRecovered = record.state === 'EXECUTION_STATE_UNKNOWN' && !record.outcome && !('lost' in event.end);
       return isFromRunner && (isAwaited || isRecovered) ? withEditCause(record, event.end) : undefined;
     }
     case 'cancel':
@@ -142,8 +142,8 @@ function offer(execution: StoredExecution, instanceId: string, now: Date, timeou
 
 /** If an agent has it, the cancel is only stored: the agent gets it when it is next connected, and reports the end. */
 function cancel(execution: StoredExecution, by: Actor | undefined): Transition | undefined {
-  const { state, skillCall, cancelledBy } = execution.record;
-  if (state === 'EXECUTION_STATE_FINISHED' || state === 'EXECUTION_STATE_REFUSED') return undefined;
+  const { state, outcome, skillCall, cancelledBy } = execution.record;
+  if (outcome || state === 'EXECUTION_STATE_REFUSED') return undefined;
   if (execution.cancelRequested && (cancelledBy || !by)) return undefined;
 
   const cancelled = { ...revised(execution, { cancelledBy: by }), cancelRequested: true };
@@ -192,18 +192,15 @@ function neverDelivered({ machineName }: Execution): End {
 function finish(before: StoredExecution, end: End): Transition {
   const error = 'refusal' in end ? end.refusal : 'notStarted' in end ? end.notStarted : undefined;
   const { record } = revised(before, {
-    state: error ? 'EXECUTION_STATE_REFUSED' : 'EXECUTION_STATE_FINISHED',
+    state: error ? 'EXECUTION_STATE_REFUSED' : 'lost' in end ? 'EXECUTION_STATE_UNKNOWN' : 'EXECUTION_STATE_FINISHED',
     errorCode: error?.code ?? '',
     errorMessage: error?.message ?? '',
-    ...('outcome' in end && { outcome: end.outcome }),
-    ...('lost' in end && {
-      state: 'EXECUTION_STATE_UNKNOWN',
-      errorCode: 'exec.unknown',
-      errorMessage: end.lost,
-      cause: end.cause,
-    }),
+    ...('outcome' in end ? { outcome: end.outcome } : 'lost' in end && { cause: end.cause }),
   });
-  const whole = { ...record, ...verdictOf(record, before.cancelRequested) };
+  const judged = { ...record, ...verdictOf(record, before.cancelRequested) };
+  const errorMessage = 'lost' in end ? end.lost : 'The agent could not learn how the command ended.';
+  const unknown = { state: 'EXECUTION_STATE_UNKNOWN', errorCode: 'exec.unknown', errorMessage } as const;
+  const whole = judged.verdict === 'VERDICT_UNKNOWN' ? { ...judged, ...unknown } : judged;
   const kept = whole.outcome && whole.outputWithheld ? { ...whole, outcome: withheld(whole.outcome) } : whole;
 
   const effects: Effect[] = 'refusal' in end ? [] : endEntries(kept);

@@ -26,22 +26,11 @@ interface Arrival {
   signal: AbortSignal;
 }
 
+export type Admissions = Batcher<Arrival, Admission | NyxError>;
+
 /** Gives machines' links to the agents that have dialled. Those that had to wait share a commit. */
-export class Admissions {
-  private readonly commits: Batcher<Arrival, Admission | NyxError>;
-
-  constructor(database: Database, replica: Replica) {
-    this.commits = new Batcher(
-      (arrivals) => database.transaction((transaction) => admitAll(transaction, arrivals, replica.id)),
-      COMMITS,
-    );
-  }
-
-  async admit(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Admission> {
-    const result = await this.commits.add({ agent, hello, signal });
-    if (result instanceof NyxError) throw result;
-    return result;
-  }
+export function batchAdmissions(database: Database, replica: Replica): Admissions {
+  return new Batcher((arrivals) => database.transaction((session) => admitAll(session, arrivals, replica.id)), COMMITS);
 }
 
 async function admitAll(

@@ -55,6 +55,8 @@ export function endOf({ outcome, refusal, lost = 'The agent lost the result.' }:
   return {
     outcome: {
       ...outcome,
+      // A script that looks only at the exit code must not take a lost one for success.
+      exitCode: outcome.exitUnknown ? 255 : outcome.exitCode,
       cause: /^(agent|edit|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
       stdout: stdout.subarray(0, MAX_STREAM_BYTES),
       stderr: stderr.subarray(0, MAX_STREAM_BYTES),

@@ -7,7 +7,7 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import type { Hello } from '@nythronix/proto/exec';
 import { findLinksOfReplica, markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';
-import { Admissions } from './admissions.ts';
+import { type Admissions, batchAdmissions } from './admissions.ts';
 import { Link } from './link.ts';
 import type { Replica } from './replica.ts';
 
@@ -37,7 +37,7 @@ export class Links {
     this.platform = platform;
     this.replica = replica;
     this.log = log;
-    this.admissions = new Admissions(platform.database, replica);
+    this.admissions = batchAdmissions(platform.database, replica);
     platform.wakeups.listen(REPLACED_TOPIC, (payload) => payload && this.closeOlder(JSON.parse(payload) as LinkHolder));
   }
 
@@ -47,7 +47,9 @@ export class Links {
   }
 
   async open(agent: Principal, hello: Hello, signal: AbortSignal): Promise<Link> {
-    const { machine, wasOnline } = await this.admissions.admit(agent, hello, signal);
+    const admission = await this.admissions.add({ agent, hello, signal });
+    if (admission instanceof Error) throw admission;
+    const { machine, wasOnline } = admission;
     const link = new Link(machine, hello, this.platform.clock.now());
     link.send({ welcome: { machineName: machine.name } });
     if (wasOnline) this.dropOlder(machine);
