@@ -1,4 +1,5 @@
 import { hasCode, invalid, notFound } from '@nythronix/kit/common/errors';
+import { notice } from '@nythronix/kit/common/notice';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import { validateRequest } from '@nythronix/kit/service/validateRequest';
 import type { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
@@ -41,8 +42,9 @@ export class ChannelRuns {
       await this.readOrAsk(contextFor(organizationId, requester, channelId), message);
     } catch (error) {
       if (!isFinal(error)) throw error;
-      const notice = { code: 'run.refused', values: { code: error.code, message: error.message } };
-      const request = { requestId: `run ${messageId}`, channelId, text: `/run did not run. ${error.message}`, notice };
+      const said = notice('notice.run.refused', { message: error.phrase });
+      said.notice.values = { code: error.code, message: error.message };
+      const request = { requestId: `run ${messageId}`, channelId, ...said };
       await this.dependencies.chat.postNotice(request, { organizationId });
     }
   }

@@ -1,6 +1,7 @@
 import { messageOf, NyxError } from '@nythronix/kit/common/errors';
 import { defineWords } from '../i18n/defineWords.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { worded } from '../i18n/worded.ts';
 
 /** The server writes English. Where its sentence says more than a fixed one could, English is left undefined. */
 const errorWords = defineWords({
@@ -50,6 +51,7 @@ const errorWords = defineWords({
 });
 
 export function errorText(error: unknown): string {
+  if (error instanceof NyxError && error.phrase.key) return worded(error.phrase);
   return error instanceof NyxError ? codedText(error.code, error.message) : messageOf(error);
 }
 

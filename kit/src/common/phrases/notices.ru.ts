@@ -14,7 +14,7 @@ export const NOTICES_RU: Translation<typeof NOTICES> = {
   'notice.task.waiting_paused': '{worker} здесь на паузе. Он ответит по порядку, когда нажмут «Продолжить».',
   'notice.task.waiting_stopped': '{worker} остановлен. Он ответит по порядку, когда его запустят в разделе «Воркеры».',
   'notice.task.waiting_offline': '{worker} офлайн. Он ответит по порядку, когда вернётся.',
-  'notice.task.stopping': '{by} нажал(а) «Стоп». Ждём завершения команды {worker}.',
+  'notice.task.stopping': '{by} запросил(а) отмену изменения, которое выполнял {worker}.',
   'notice.task.steering_dropped':
     'Вместе с остановленной задачей снято {count} {count|сообщение|сообщения|сообщений}. {worker} мог не всё прочитать: повторите то, что ещё нужно.',
   'notice.task.hop_limit':

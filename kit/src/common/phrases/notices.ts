@@ -11,7 +11,7 @@ export const NOTICES = {
   'notice.task.waiting_paused': '{worker} is paused here. It will answer, in order, after Resume.',
   'notice.task.waiting_stopped': '{worker} is stopped. It will answer, in order, once it is started under Workers.',
   'notice.task.waiting_offline': '{worker} is offline. It will answer, in order, when it is back.',
-  'notice.task.stopping': '{by} pressed Stop. Waiting for the command of {worker} to end.',
+  'notice.task.stopping': '{by} asked to cancel the change that {worker} was running.',
   'notice.task.steering_dropped':
     'Messages dropped with the stopped task: {count}. {worker} may not have read them, so send again what is still needed.',
   'notice.task.hop_limit':
