@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from '../common/clock.ts';
+import { ChangeNotices } from './changeNotices.ts';
 import { Database } from './store/database.ts';
 import { openDataSource, type Schema } from './store/dataSource.ts';
 import type { Logger } from '../client/log.ts';
@@ -38,11 +39,12 @@ export async function openPlatform(
   const mesh = Mesh.fromSettings(area, settings);
   const redis = connectRedis(settings.NYX_REDIS_URL, log);
   const wakeups = new Wakeups(redis, settings.NYX_REDIS_URL, `${settings.NYX_REDIS_PREFIX}:${area}`, log);
+  const changes = new ChangeNotices(wakeups, `${settings.NYX_REDIS_PREFIX}:chat`, log);
   const outbox = new Outbox(source, outboxEvents, { mesh, clock, log });
 
   return {
     clock,
-    database: new Database(source, outbox, wakeups, clock),
+    database: new Database(source, outbox, wakeups, changes, clock),
     wakeups,
     redis,
     mesh,
@@ -52,6 +54,8 @@ export async function openPlatform(
         async stop() {
           await server.stop();
           await Promise.all(background.map((work) => work.stop()));
+          // Not awaited: a Redis that hangs must not hold up the stop.
+          void changes.flush();
           await outbox.stop();
           mesh.close();
           wakeups.close();

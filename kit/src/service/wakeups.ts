@@ -31,6 +31,16 @@ export class Wakeups {
     this.tellOthers(topic, payload);
   }
 
+  /** Reaches every replica of the service that listens on that channel. It fails while Redis is away. */
+  async publishOn(channel: string, topic: string, payload: string): Promise<void> {
+    await this.publisher.publish(channel, JSON.stringify(['', topic, payload]));
+  }
+
+  /** False while hints from other processes cannot arrive. */
+  get isConnected(): boolean {
+    return this.subscriber.isReady;
+  }
+
   /** This replica's listeners get each piece of news, which saves them a read. Other replicas get a bare hint. */
   announce(topic: string, news: string[]): void {
     for (const payload of news.length > 0 ? news : [undefined]) this.notify(topic, payload);

@@ -18,6 +18,7 @@ export function approvalOf(stored: StoredApproval): Approval {
 /** Shows a revision in the card's channel, to those who watch it, and to svc-chat's notifiers. */
 export function announce(transaction: Transaction, stored: StoredApproval): void {
   transaction.wake(stored.id);
+  transaction.changed(stored.organizationId, 'approvals');
   transaction.send(ChatInternalServiceDefinition, 'postRecord', stored.organizationId, {
     approval: approvalOf(stored),
   });

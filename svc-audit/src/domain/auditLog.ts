@@ -129,4 +129,5 @@ async function extend(transaction: Transaction, head: ChainHead, facts: Event[])
   await insertEvents(transaction, events);
   await moveHead(transaction, { organizationId, sequence, hash });
   transaction.wake(organizationId);
+  transaction.changed(organizationId, 'audit');
 }

@@ -97,10 +97,10 @@ export function findSilentWorkers({ manager }: Session, since: Date): Promise<Wo
   return manager.findBy(workerEntity, { online: true, heartbeatTime: LessThan(since) });
 }
 
-/** False if that copy of the worker is not online. */
+/** False if that copy of the worker is not online, or last reported something else. */
 export async function updateOnlineWorker(
   { manager }: Session,
-  copy: Pick<WorkerRow, 'id' | 'organizationId' | 'epoch'>,
+  copy: Pick<WorkerRow, 'id' | 'organizationId' | 'epoch' | 'model' | 'problem'>,
   changes: Partial<WorkerRow>,
 ): Promise<boolean> {
   return (await manager.update(workerEntity, { ...copy, online: true }, changes)).affected === 1;

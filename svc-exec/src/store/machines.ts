@@ -162,6 +162,14 @@ export function findLinksOfReplica(
   return manager.query('SELECT id, link_number AS linkNumber FROM exec_machines WHERE replica_id = ?', [replicaId]);
 }
 
+export async function findOrganizationsOnReplica({ manager }: Session, replicaId: string): Promise<string[]> {
+  const rows = await manager.query<{ id: string }[]>(
+    'SELECT DISTINCT organization_id AS id FROM exec_machines WHERE replica_id = ?',
+    [replicaId],
+  );
+  return rows.map(({ id }) => id);
+}
+
 /** Leaves alone a machine that has opened a newer link. */
 export async function markOffline(
   { manager }: Session,

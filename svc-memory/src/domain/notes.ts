@@ -26,6 +26,7 @@ export class Notes {
     const draft = { ...draftOf(caller, requestId, text), channelId: reach.task.channelId, supersedesId: '' };
     const { notebook, note } = await this.sources.database.transaction(async (transaction) => {
       const notebook = await lockOrCreate(transaction, reach.notebook);
+      transaction.changed(caller.organizationId, 'notes', 'summaries');
       return { notebook, note: (await findRepeat(transaction, draft)) ?? (await append(transaction, notebook, draft)) };
     });
     this.queue.schedule(notebook);
@@ -38,6 +39,7 @@ export class Notes {
       const wrong = await findNote(transaction, { organizationId, id: noteId.trim() });
       if (!wrong) throw notFound('memory.note_not_found', `There is no note ${noteId}. List the worker's notes.`);
       const { id, notebookId, channelId, workerId } = wrong;
+      transaction.changed(organizationId, 'notes', 'summaries');
       const notebook = await lockSummary(transaction, notebookId);
       const draft = { ...draftOf(caller, requestId, text), channelId, supersedesId: id };
       const repeat = await findRepeat(transaction, draft);

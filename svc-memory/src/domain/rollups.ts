@@ -89,6 +89,7 @@ export class Rollups {
   async commit(caller: Principal, { summaryId, version, throughPosition, text }: CommitRollupRequest): Promise<void> {
     await this.sources.chat.channelIdsOf(caller);
     const summary = await this.sources.database.transaction(async (transaction) => {
+      transaction.changed(caller.organizationId, 'summaries');
       const owner = { organizationId: caller.organizationId, workerId: caller.id };
       const summary = await lockOwnSummary(transaction, owner, summaryId);
       if (!summary) throw notFound('memory.summary_not_found', 'The worker has no such summary.');

@@ -3,9 +3,6 @@ import { queryOptions } from '@tanstack/react-query';
 import { api } from './api.ts';
 import { isSignedOut } from './queryClient.ts';
 
-/** For what the live stream does not carry. */
-export const POLL_MS = 3000;
-
 /** Every item of a paged list. */
 export async function listAll<
   Field extends string,

@@ -5,15 +5,14 @@ export function usePages<Field extends string, Answer extends Record<Field, unkn
   queryKey: unknown[],
   field: Field,
   list: (pageToken: string) => Promise<Answer>,
-  pollMs?: number,
+  { isLog = false } = {},
 ): UseInfiniteQueryResult<Answer[Field][number][]> {
   return useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => list(pageParam),
     initialPageParam: '',
     getNextPageParam: (answer) => answer.nextPageToken || undefined,
-    // A poll fetches every loaded page again, so it ends once the reader goes further back.
-    refetchInterval: ({ state }) => state.data?.pages.length === 1 && pollMs,
+    meta: { isLog },
     select: ({ pages }) => pages.flatMap((answer): Answer[Field][number][] => answer[field]),
   });
 }

@@ -6,12 +6,9 @@ import { everyMachineQuery } from '../api/queries.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { words } from './words.ts';
 
-/** The list holds the whole fleet, so it is fetched less often than other things that the live stream leaves out. */
-const MACHINES_POLL_MS = 10_000;
-
 /** For a card that has yet to run: which of its machines could not run it now. */
 export function MachineWarnings({ approval: { targets } }: { approval: Approval }): ReactNode {
-  const machines = useQuery({ ...everyMachineQuery, staleTime: 0, refetchInterval: MACHINES_POLL_MS }).data ?? [];
+  const machines = useQuery(everyMachineQuery).data ?? [];
   const { offline, revoked } = unreachableTargets(targets, machines);
   return (
     <>

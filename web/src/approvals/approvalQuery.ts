@@ -3,9 +3,6 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { api } from '../api/api.ts';
 import { queryClient } from '../api/queryClient.ts';
 
-/** A card outside any channel has no live events. */
-const WAITING_POLL_MS = 15_000;
-
 export function isWaiting(approval: Approval | undefined): boolean {
   return approval?.state === 'APPROVAL_STATE_PENDING';
 }
@@ -28,7 +25,8 @@ export function useApproval(approvalId: string, enabled = true): UseQueryResult<
       return approval && latestOf(approval);
     },
     enabled,
-    refetchInterval: ({ state }) => isWaiting(state.data) && !state.data?.channelId && WAITING_POLL_MS,
+    // A card in a channel comes whole with that channel's messages.
+    meta: { follows: queryClient.getQueryData<Approval>(['approval', approvalId])?.channelId ? [] : ['approvals'] },
   });
 }
 

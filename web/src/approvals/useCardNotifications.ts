@@ -9,11 +9,9 @@ import { useSelf } from '../session/self.ts';
 import { obstacleFor } from './obstacleFor.ts';
 import { stateWords } from './words.ts';
 
-const POLL_MS = 30_000; // For cards outside any channel.
-
 /** Raises a browser notification for each new card that this operator can approve, unless they are looking. */
 export function useCardNotifications(): void {
-  const cards = useQuery({ ...waitingCardsQuery, refetchInterval: POLL_MS, refetchIntervalInBackground: true }).data;
+  const cards = useQuery(waitingCardsQuery).data;
   const knownIds = useRef<Set<string>>(undefined);
   const { operator } = useSelf();
   const router = useRouter();

@@ -2,8 +2,6 @@ import type { Approval } from '@nythronix/proto/approval';
 import type { Execution, FleetRun } from '@nythronix/proto/exec';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { api } from '../api/api.ts';
-import { POLL_MS } from '../api/queries.ts';
-import { isUnderWay } from '../executions/verdicts.ts';
 
 /** What an approval ran. */
 export interface Results {
@@ -22,7 +20,7 @@ export function useResults(approval: Approval, enabled: boolean): UseQueryResult
     queryKey: ['outcome', approval.id],
     queryFn: () => fetchResults(approval.id),
     enabled: enabled && mayHaveRun(approval),
-    refetchInterval: ({ state }) => (state.data?.executions.some(isUnderWay) ?? false) && POLL_MS,
+    meta: { follows: ['executions'] },
   });
 }
 

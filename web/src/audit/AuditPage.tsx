@@ -8,7 +8,7 @@ import { Download, ScrollText } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api, NO_TIME_LIMIT } from '../api/api.ts';
-import { everyMachineQuery, POLL_MS } from '../api/queries.ts';
+import { everyMachineQuery } from '../api/queries.ts';
 import { toastError } from '../api/useAction.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
@@ -34,12 +34,9 @@ const GIST_CHARACTERS = 200;
 export function AuditPage(): ReactNode {
   const [query] = useDebouncedValue(useSearchParams().toString(), 200);
   const filter = filterOf(new URLSearchParams(query));
-  const pages = usePages(
-    ['audit', query],
-    'events',
-    (pageToken) => api.audit.listEvents({ filter, pageToken }),
-    POLL_MS,
-  );
+  const pages = usePages(['audit', query], 'events', (pageToken) => api.audit.listEvents({ filter, pageToken }), {
+    isLog: true,
+  });
   const machines = useQuery(everyMachineQuery).data;
   const dialogs = useDialogs();
 

@@ -4,7 +4,7 @@ import type { AlertHook } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { listAll, POLL_MS } from '../api/queries.ts';
+import { listAll } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { ChannelSelect } from '../chat/ChannelSelect.tsx';
@@ -32,7 +32,6 @@ export function AlertHookSettings(): ReactNode {
   const hooks = useQuery({
     queryKey: ['alertHooks'],
     queryFn: () => listAll('alertHooks', (page) => api.integrations.listAlertHooks(page)),
-    refetchInterval: POLL_MS,
   });
   const creation = useHasRole('ROLE_ADMIN') && (
     <DialogButton label={common.create} isPrimary dialog={(props) => <HookDialog {...props} />} />

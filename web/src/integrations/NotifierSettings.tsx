@@ -3,7 +3,6 @@ import type { DeliveryState, Notifier } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { POLL_MS } from '../api/queries.ts';
 import { toastDone, toastError, useAction } from '../api/useAction.ts';
 import { usePages } from '../api/usePages.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
@@ -81,7 +80,7 @@ function DeliveriesDialog({ notifier, onClose }: DialogProps & { notifier: Notif
     ['deliveries', notifier.id],
     'deliveries',
     (pageToken) => api.integrations.listDeliveries({ notifier: notifier.id, pageToken }),
-    POLL_MS,
+    { isLog: true },
   );
   return (
     <Modal opened title={notifier.name} size="xl" onClose={onClose}>

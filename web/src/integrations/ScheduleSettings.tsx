@@ -4,7 +4,7 @@ import type { Schedule } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { listAll, POLL_MS } from '../api/queries.ts';
+import { listAll } from '../api/queries.ts';
 import { useAction } from '../api/useAction.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { ChannelSelect } from '../chat/ChannelSelect.tsx';
@@ -29,7 +29,6 @@ export function ScheduleSettings(): ReactNode {
   const schedules = useQuery({
     queryKey: ['schedules'],
     queryFn: () => listAll('schedules', (page) => api.integrations.listSchedules(page)),
-    refetchInterval: POLL_MS,
   });
   const { timeZone } = useSelf().organization;
   const mayChange = useHasRole('ROLE_OPERATOR');

@@ -1,9 +1,8 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api } from '../api/api.ts';
-import { listAll, POLL_MS } from '../api/queries.ts';
+import { listAll } from '../api/queries.ts';
 
 export const notifiersQuery = queryOptions({
   queryKey: ['notifiers'],
   queryFn: () => listAll('notifiers', (page) => api.integrations.listNotifiers(page)),
-  refetchInterval: POLL_MS,
 });

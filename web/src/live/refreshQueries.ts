@@ -3,14 +3,13 @@ import { channelsQuery } from '../api/queries.ts';
 import { queryClient } from '../api/queryClient.ts';
 import { isWaiting, rememberApproval } from '../approvals/approvalQuery.ts';
 import type { LiveEvent } from './liveEvents.ts';
-
-const GATHER_MS = 200;
-const dueKeys = new Set<string>();
+import { refreshSoon } from './refreshSoon.ts';
 
 /** Keeps fetched data in step with the live stream. */
 export function refreshQueries(event: LiveEvent, operatorId: string): void {
   if (event.kind === 'connected') void queryClient.invalidateQueries();
   if (event.kind !== 'update') return;
+  event.update.changes?.collections.forEach(refreshSoon);
   if (event.update.channel) noteChannel(event.update.channel);
   if (event.update.message) noteMessage(event.update.message, operatorId);
 }
@@ -48,14 +47,4 @@ function isNews({ approval, alert, execution, fleetRun, task, notice }: Message)
   if (approval) return isWaiting(approval) && approval.decisions.length === 0;
   if (alert) return !alert.resolveTime;
   return !(execution ?? fleetRun ?? task ?? notice);
-}
-
-/** A burst of messages costs one request. */
-function refreshSoon(key: string): void {
-  if (dueKeys.has(key)) return;
-  dueKeys.add(key);
-  setTimeout(() => {
-    dueKeys.delete(key);
-    void queryClient.invalidateQueries({ queryKey: [key] });
-  }, GATHER_MS);
 }

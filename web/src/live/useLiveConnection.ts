@@ -21,7 +21,7 @@ export function useLiveConnection(organizationId: string, operatorId: string): b
     }
     const stream = shareStream(
       `nyx.live.${organizationId}.${operatorId}`,
-      (signal) => api.channels.subscribe({ allChannels: true }, { signal }),
+      (signal) => api.channels.subscribe({ allChannels: true, changes: true }, { signal }),
       handle,
     );
     const mounted = new AbortController();

@@ -4,7 +4,7 @@ import { parseSelector } from '@nythronix/kit/common/labels';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { listAll, POLL_MS } from '../api/queries.ts';
+import { listAll } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
 import { Callout } from '../ui/Callout.tsx';
@@ -54,7 +54,6 @@ export function OpenInstallLines(): ReactNode {
   const { data: tokens = [] } = useQuery({
     queryKey: ['enrolmentTokens'],
     queryFn: () => listAll('enrolmentTokens', (page) => api.enrolment.listEnrolmentTokens(page)),
-    refetchInterval: POLL_MS,
   });
   if (tokens.length === 0) return null;
   return (

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { everyMachineQuery, POLL_MS } from '../api/queries.ts';
+import { everyMachineQuery } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { Step, StepList } from '../executions/Step.tsx';
 import { common } from '../i18n/common.ts';
@@ -21,7 +21,7 @@ import { Labels, MachineActions, MachineStatus, Reads, RunAs } from './machinePa
 import { words } from './words.ts';
 
 export function MachineDetail({ machineId }: { machineId: string }): ReactNode {
-  const machines = useQuery({ ...everyMachineQuery, refetchInterval: POLL_MS });
+  const machines = useQuery(everyMachineQuery);
   const machine = machines.data?.find(({ id }) => id === machineId);
   return (
     <Page
@@ -75,7 +75,7 @@ function RecentCommands({ machineId }: { machineId: string }): ReactNode {
     ['executions', machineId],
     'executions',
     (pageToken) => api.exec.listExecutions({ machineId, pageToken, pageSize: 25 }),
-    POLL_MS,
+    { isLog: true },
   );
   const toAudit = <LinkButton href={routes.auditEvents({ machineId })} label={common.audit} />;
   return (

@@ -8,7 +8,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Search, Server } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { machinesQuery, POLL_MS } from '../api/queries.ts';
+import { machinesQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
 import { useHasRole } from '../session/self.ts';
@@ -33,7 +33,7 @@ export function MachinesPage(): ReactNode {
 }
 
 function Fleet(): ReactNode {
-  const machines = useQuery({ ...machinesQuery, refetchInterval: POLL_MS });
+  const machines = useQuery(machinesQuery);
   const isAdmin = useHasRole('ROLE_ADMIN');
   const addition = <DialogButton label={words.add} isPrimary dialog={(props) => <EnrolmentDialog {...props} />} />;
   return (

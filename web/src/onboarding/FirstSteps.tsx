@@ -6,7 +6,7 @@ import { Check, X } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { v4 as newRequestId } from 'uuid';
 import { api } from '../api/api.ts';
-import { machinesQuery, POLL_MS, workersQuery } from '../api/queries.ts';
+import { machinesQuery, workersQuery } from '../api/queries.ts';
 import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { useSelf } from '../session/self.ts';
@@ -32,8 +32,8 @@ export function FirstSteps(props: FirstStepsProps): ReactNode {
 }
 
 function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => void }): ReactNode {
-  const workers = useQuery({ ...workersQuery, refetchInterval: POLL_MS }).data;
-  const machines = useQuery({ ...machinesQuery, refetchInterval: POLL_MS }).data;
+  const workers = useQuery(workersQuery).data;
+  const machines = useQuery(machinesQuery).data;
   const asking = useAction(() =>
     api.channels.sendMessage({ requestId: newRequestId(), channel: channel.id, text: words.example }),
   );

@@ -1,26 +1,20 @@
-import { Fieldset, Group, SimpleGrid, Stack, Textarea } from '@mantine/core';
+import { Fieldset, SimpleGrid, Stack, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { useDebouncedValue, useInputState } from '@mantine/hooks';
-import { type GetPolicyResponse, PolicyTuning, type Verdict } from '@nythronix/proto/approval';
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { type GetPolicyResponse, PolicyTuning } from '@nythronix/proto/approval';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { toastSaved } from '../api/useAction.ts';
-import { Explanation } from '../approvals/Explanation.tsx';
 import { common } from '../i18n/common.ts';
-import { wordFor } from '../i18n/wordFor.ts';
 import { CATEGORY_CHOICES } from '../operators/Rights.tsx';
 import { useHasRole } from '../session/self.ts';
-import { ErrorCallout } from '../ui/Callout.tsx';
+import { AS_CODE } from '../ui/asCode.ts';
 import { Checkboxes } from '../ui/Checkboxes.tsx';
 import { Form } from '../ui/Form.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
-import { Panel, Section } from '../ui/Page.tsx';
-import { Tag, Tags, type Tone } from '../ui/Tag.tsx';
-import { verdictWords, words } from './words.ts';
-
-const TONES: Partial<Record<Verdict, Tone>> = { VERDICT_AUTO: 'good', VERDICT_APPROVAL: 'warn', VERDICT_DENIED: 'bad' };
-const AS_CODE = { classNames: { input: 'mono' }, spellCheck: false, autoCapitalize: 'none', autosize: true } as const;
+import { Section } from '../ui/Page.tsx';
+import { CommandTrial } from './CommandTrial.tsx';
+import { words } from './words.ts';
 
 /** The rules that are typed one a line, each with an example. */
 const LISTS = {
@@ -42,40 +36,6 @@ export function PolicySettings(): ReactNode {
       <Section title={words.rules} hint={words.rulesHint}>
         <Loaded query={policy}>{(loaded) => <RulesForm key={loaded.revision} policy={loaded} />}</Loaded>
       </Section>
-    </>
-  );
-}
-
-function CommandTrial(): ReactNode {
-  const [typed, setTyped] = useInputState('');
-  const [command] = useDebouncedValue(typed.trim(), 200);
-  const { data: classification, error } = useQuery({
-    queryKey: ['classification', command],
-    queryFn: async () => (await api.policy.checkCommands({ commands: [command] })).classifications[0],
-    enabled: command !== '',
-    placeholderData: keepPreviousData,
-  });
-  return (
-    <>
-      <Textarea
-        {...AS_CODE}
-        aria-label={words.tryCommand}
-        placeholder="ps aux | grep postgres"
-        value={typed}
-        onChange={setTyped}
-      />
-      <ErrorCallout error={error} />
-      <div role="status">
-        {command && classification && (
-          <Panel>
-            <Group gap={6}>
-              <Tag tone={TONES[classification.verdict]}>{wordFor(verdictWords, classification.verdict)}</Tag>
-              <Tags names={classification.categories} />
-            </Group>
-            <Explanation classification={classification} />
-          </Panel>
-        )}
-      </div>
     </>
   );
 }

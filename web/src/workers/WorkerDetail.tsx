@@ -3,7 +3,7 @@ import type { Worker } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { channelsQuery, POLL_MS } from '../api/queries.ts';
+import { channelsQuery } from '../api/queries.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { common } from '../i18n/common.ts';
 import { formatCount } from '../i18n/format.ts';
@@ -21,7 +21,6 @@ export function WorkerDetail({ workerId }: { workerId: string }): ReactNode {
   const query = useQuery({
     queryKey: ['workers', workerId],
     queryFn: async () => (await api.workers.getWorker({ worker: workerId })).worker,
-    refetchInterval: POLL_MS,
   });
   return (
     <Page
@@ -58,7 +57,9 @@ function WorkerFacts({ worker }: { worker: Worker }): ReactNode {
       <Fact label={words.observed}>
         <ObservedState of={worker} />
       </Fact>
-      <Fact label={words.heartbeat}>{worker.heartbeatTime && <RelativeTime value={worker.heartbeatTime} />}</Fact>
+      <Fact label={words.heartbeat}>
+        {worker.online ? words.beating : worker.heartbeatTime && <RelativeTime value={worker.heartbeatTime} />}
+      </Fact>
       <Fact label={words.model}>{worker.model || words.noModel}</Fact>
       <Fact label={words.skills}>
         <Skills of={worker} />

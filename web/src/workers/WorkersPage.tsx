@@ -5,7 +5,7 @@ import { Bot } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { POLL_MS, workersQuery } from '../api/queries.ts';
+import { workersQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
 import { useHasRole } from '../session/self.ts';
@@ -30,7 +30,7 @@ export function WorkersPage(): ReactNode {
 }
 
 function WorkerList(): ReactNode {
-  const workers = useQuery({ ...workersQuery, refetchInterval: POLL_MS });
+  const workers = useQuery(workersQuery);
   const creation = useHasRole('ROLE_OPERATOR') && (
     <DialogButton label={common.create} isPrimary dialog={(props) => <WorkerDialog {...props} />} />
   );
@@ -68,13 +68,14 @@ function WorkerList(): ReactNode {
 }
 
 function SupervisorWarning(): ReactNode {
-  const { data: isSilent } = useQuery({
-    queryKey: ['supervisor'],
+  const { data: msLeft } = useQuery({
+    queryKey: ['workers', 'supervisor'],
     queryFn: async () => {
       const { lastPollTime } = await api.workers.getSupervisorStatus({});
-      return !lastPollTime || Date.now() - lastPollTime.getTime() > SUPERVISOR_SILENCE_MS;
+      return Math.max(0, (lastPollTime?.getTime() ?? 0) + SUPERVISOR_SILENCE_MS - Date.now());
     },
-    refetchInterval: POLL_MS,
+    // Silence sends no notice, so look again when its time would be up.
+    refetchInterval: ({ state }) => state.data || SUPERVISOR_SILENCE_MS / 10,
   });
-  return isSilent && <Callout tone="warn">{words.supervisorSilent}</Callout>;
+  return msLeft === 0 && <Callout tone="warn">{words.supervisorSilent}</Callout>;
 }

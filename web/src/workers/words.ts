@@ -23,6 +23,7 @@ export const words = defineWords({
   model: ['model', 'модель'],
   noModel: ['No model', 'Нет модели'],
   channels: ['channels', 'каналы'],
+  beating: ['Arriving now', 'Поступает'],
   heartbeat: ['last heartbeat', 'последний сигнал'],
   start: ['Start', 'Запустить'],
   stop: ['Stop', 'Остановить'],

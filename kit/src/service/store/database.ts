@@ -1,5 +1,7 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import type { Clock } from '../../common/clock.ts';
+import type { Collection } from '../../common/collections.ts';
+import type { ChangeNotices } from '../changeNotices.ts';
 import type { Session } from './session.ts';
 import { isDuplicateKey, isLockConflict } from './databaseErrors.ts';
 import type { Outbox } from './outbox.ts';
@@ -17,12 +19,19 @@ export class Database implements Session {
   readonly outbox: Outbox;
   readonly clock: Clock;
   private readonly wakeups: Wakeups;
+  private readonly changes: ChangeNotices;
 
-  constructor(source: DataSource, outbox: Outbox, wakeups: Wakeups, clock: Clock) {
+  constructor(source: DataSource, outbox: Outbox, wakeups: Wakeups, changes: ChangeNotices, clock: Clock) {
     this.clock = clock;
     this.manager = source.manager;
     this.outbox = outbox;
     this.wakeups = wakeups;
+    this.changes = changes;
+  }
+
+  /** Tells open pages of a change that is stored already. */
+  changed(organizationId: string, ...collections: Collection[]): void {
+    this.changes.add(organizationId, collections);
   }
 
   /**
@@ -39,6 +48,7 @@ export class Database implements Session {
           return { result, transaction };
         });
         for (const [topic, news] of transaction.topics) this.wakeups.announce(topic, news);
+        for (const [organizationId, collections] of transaction.changes) this.changes.add(organizationId, collections);
         this.outbox.deliver(transaction.events);
         return result;
       } catch (error) {

@@ -2,6 +2,7 @@ import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import type { Actor } from '@nythronix/proto/common';
 import type { EntityManager } from 'typeorm';
 import { addMs, type Clock } from '../../common/clock.ts';
+import { type Collection, collectionsChangedBy } from '../../common/collections.ts';
 import type { Session } from './session.ts';
 import { newId } from '../../client/ids.ts';
 import { currentRequestId } from '../../client/log.ts';
@@ -29,6 +30,7 @@ export class Transaction implements Session {
   readonly clock: Clock;
   readonly events: OutboxEvent[] = [];
   readonly topics = new Map<string, string[]>();
+  readonly changes: [organizationId: string, collections: Collection[]][] = [];
 
   constructor(manager: EntityManager, clock: Clock) {
     this.clock = clock;
@@ -55,6 +57,7 @@ export class Transaction implements Session {
 
   /** A Principal serves as the actor. */
   audit(organizationId: string, actor: Omit<Actor, 'operatorId'>, { details = {}, ...fact }: AuditFact): void {
+    this.changed(organizationId, ...collectionsChangedBy(fact.action));
     const given = Object.entries(details).filter(([, value]) => value !== undefined && value !== '');
     this.send(AuditInternalServiceDefinition, 'appendEvents', organizationId, {
       events: [
@@ -67,6 +70,11 @@ export class Transaction implements Session {
         },
       ],
     });
+  }
+
+  /** Tells open pages to read these again. An audited action does so by itself: see COLLECTIONS. */
+  changed(organizationId: string, ...collections: Collection[]): void {
+    this.changes.push([organizationId, collections]);
   }
 
   /** Wakes those who watch the topic, on every replica of this service. Only those on this one get the news. */

@@ -2,6 +2,8 @@ import type { Logger } from '@nythronix/kit/client/log';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Wakeups } from '@nythronix/kit/service/wakeups';
 import { Message } from '@nythronix/proto/chat';
+import { ALL_COLLECTIONS } from '@nythronix/kit/common/collections';
+import { listenForChanges } from '@nythronix/kit/service/changeNotices';
 import { type ChannelHead, channelRows, readHeads } from '../../store/channels.ts';
 import { readRange, type SizedMessage, wasCutShort } from '../../store/messages.ts';
 import { describeChannels } from './describeChannels.ts';
@@ -42,6 +44,7 @@ export class OrganizationFeed {
       listenForLive(sources.wakeups, organizationId, (live, sizeBytes) => {
         for (const subscriber of this.subscribers) subscriber.offerLive(live, sizeBytes);
       }),
+      listenForChanges(sources.wakeups, organizationId, (collections) => this.passChanges(collections)),
     );
     void this.watchChannels();
   }
@@ -76,8 +79,14 @@ export class OrganizationFeed {
     for (const subscriber of this.subscribers) subscriber.offerMessage(entry);
   }
 
+  private passChanges(collections: string[]): void {
+    for (const subscriber of this.subscribers) subscriber.offerChanges(collections);
+  }
+
   private async watchChannels(): Promise<void> {
     for await (const _ of this.sources.wakeups.watch([topics.channels(this.organizationId)], this.closing.signal)) {
+      // Without Redis nobody can say what changed, so anything may have.
+      if (!this.sources.wakeups.isConnected) this.passChanges(ALL_COLLECTIONS);
       await this.compareHeads().catch(this.report);
     }
   }

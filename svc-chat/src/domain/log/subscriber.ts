@@ -11,6 +11,8 @@ export interface Interest {
   cursors: Map<string, number>;
   /** Also follow channels that are made later, from their start. */
   followsNewChannels: boolean;
+  /** Those whose changes it is told of. */
+  collections?: string[];
 }
 
 /**
@@ -22,6 +24,7 @@ export class Subscriber {
   private readonly queue: { response: SubscribeResponse; costBytes: number }[] = [];
   private readonly revised = new Map<string, Channel>();
   private readonly lagging = new Set<string>();
+  private readonly changed = new Set<string>();
   private queuedBytes = 0;
   private resume = (): void => undefined;
 
@@ -52,6 +55,11 @@ export class Subscriber {
     this.wake();
   }
 
+  offerChanges(collections: string[]): void {
+    for (const name of collections) if (this.interest.collections?.includes(name)) this.changed.add(name);
+    if (this.changed.size > 0) this.wake();
+  }
+
   /** Learns that a channel's log reaches at least this far. */
   noteHead(channelId: string, lastSequence: number): void {
     if (lastSequence <= (this.cursorIn(channelId) ?? Infinity)) return;
@@ -63,6 +71,11 @@ export class Subscriber {
     for (const channel of this.revised.values()) {
       this.revised.delete(channel.id);
       return { channel };
+    }
+    if (this.changed.size > 0) {
+      const collections = [...this.changed];
+      this.changed.clear();
+      return { changes: { collections } };
     }
     const next = this.queue.shift();
     this.queuedBytes -= next?.costBytes ?? 0;

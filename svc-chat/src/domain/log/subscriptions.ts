@@ -1,6 +1,7 @@
 import { refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { SubscribeRequest, SubscribeResponse } from '@nythronix/proto/chat';
+import { collectionsReadBy } from '@nythronix/kit/service/changeNotices';
 import { type ChannelHead, readHeads } from '../../store/channels.ts';
 import { readRange, wasCutShort } from '../../store/messages.ts';
 import { channelCatalog } from './lockedChannel.ts';
@@ -22,7 +23,12 @@ export class Subscriptions {
     const { organizationId } = caller;
     const heads = await readHeads(this.sources.database, organizationId);
     const cursors = startingCursors(request, heads);
-    const subscriber = new Subscriber({ readerId: caller.id, cursors, followsNewChannels: request.allChannels });
+    const subscriber = new Subscriber({
+      readerId: caller.id,
+      cursors,
+      followsNewChannels: request.allChannels,
+      collections: request.changes ? collectionsReadBy(caller) : [],
+    });
     for (const { id, lastSequence } of heads) subscriber.noteHead(id, lastSequence);
 
     const feed = this.feeds.get(organizationId) ?? new OrganizationFeed(organizationId, heads, this.sources);

@@ -13,7 +13,8 @@ import { staleEpoch, workerCatalog } from './workerCatalog.ts';
 export async function recordHeartbeat(database: Database, caller: Principal, report: HeartbeatRequest): Promise<void> {
   const { id, organizationId, epoch = 0 } = caller;
   const beat = { model: report.model, problem: report.problem, heartbeatTime: database.clock.now() };
-  if (await updateOnlineWorker(database, { id, organizationId, epoch }, beat)) return;
+  const { model, problem } = report;
+  if (await updateOnlineWorker(database, { id, organizationId, epoch, model, problem }, beat)) return;
 
   await database.transaction(async (transaction) => {
     const worker = await workerCatalog.lock(transaction, organizationId, id);
@@ -58,6 +59,7 @@ async function changePresence(
 ): Promise<WorkerRow> {
   await workerRows.update(transaction, worker.id, changes);
   transaction.wake(topics.worker(worker.id));
+  transaction.changed(worker.organizationId, 'workers');
   if (changes.online !== worker.online) {
     const channelIds = (await findMemberships(transaction, worker)).map(({ channelId }) => channelId);
     await reviseChannels(transaction, channelIds);

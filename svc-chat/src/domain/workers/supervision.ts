@@ -30,6 +30,12 @@ export class Supervision {
     for (const { workerId, state, reason } of reports) {
       await workerRows.update(this.database, workerId, { observedState: state, observedReason: reason });
     }
+    if (reports.length === 0) return;
+    const workers = await workerRows.findByIds(
+      this.database,
+      reports.map(({ workerId }) => workerId),
+    );
+    for (const { organizationId } of workers) this.database.changed(organizationId, 'workers');
   }
 
   lastPollTime(): Promise<Date | undefined> {

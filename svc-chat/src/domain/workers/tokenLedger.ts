@@ -34,6 +34,7 @@ export class TokenLedger {
     const isNew = await this.database.transaction(async (transaction) => {
       if (!(await insertReceipt(transaction, requestKey))) return false;
       await addTokens(transaction, day, taskId, use);
+      transaction.changed(caller.organizationId, 'tokenUse');
       return true;
     });
     if (!isNew) return;

@@ -65,6 +65,7 @@ export function auditRun(
   actor: Omit<Actor, 'operatorId'> = record.requester ?? Actor.create(),
 ): void {
   const { command, selector, total, approvalId, taskId, channelId } = record;
+  transaction.changed(organizationId, 'executions');
   transaction.audit(organizationId, actor, {
     action,
     subjectId: id,

@@ -87,6 +87,7 @@ async function admitOne(
     ...(wasOnline && position > 0 && reportClone(transaction, before, facts)),
   };
   await updateMachine(transaction, machine);
+  transaction.changed(machine.organizationId, 'machines');
   return { machine, wasOnline };
 }
 

@@ -113,12 +113,13 @@ export class Links {
     });
   }
 
-  private storeDepartures(links: Link[]): Promise<void> {
+  private async storeDepartures(links: Link[]): Promise<void> {
     const now = this.platform.clock.now();
     const lastHeardMs = Math.max(...links.map(({ heardAtMs }) => heardAtMs));
     const wasSilent = now.getTime() - lastHeardMs > SILENCE_MS;
     const keys = links.map(({ machineId, number }) => ({ id: machineId, linkNumber: number }));
-    return markOffline(this.platform.database, keys, wasSilent ? new Date(lastHeardMs) : now);
+    await markOffline(this.platform.database, keys, wasSilent ? new Date(lastHeardMs) : now);
+    for (const { organizationId } of links) this.platform.database.changed(organizationId, 'machines');
   }
 
   private closeOlder({ id, linkNumber, name, revoked }: LinkHolder): void {

@@ -1,5 +1,6 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
+import { findOrganizationsOnReplica } from '../../store/machines.ts';
 import { findSilentReplicas, insertReplica, removeReplica, renewReplica } from '../../store/replicas.ts';
 
 export const RENEWAL_MS = 2000;
@@ -47,6 +48,10 @@ export class Replica {
   }
 
   private remove(id: string): Promise<void> {
-    return this.database.transaction((session) => removeReplica(session, id));
+    return this.database.transaction(async (transaction) => {
+      for (const organizationId of await findOrganizationsOnReplica(transaction, id))
+        transaction.changed(organizationId, 'machines');
+      await removeReplica(transaction, id);
+    });
   }
 }

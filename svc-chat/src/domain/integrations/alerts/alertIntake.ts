@@ -53,6 +53,7 @@ export class AlertIntake {
       // The sender's log is seldom read.
       if (error instanceof NyxError) {
         await alertHookRows.update(database, id, { lastReceiveTime: database.clock.now(), problem: error.message });
+        database.changed(organizationId, 'alertHooks');
       }
       throw error;
     }

@@ -172,5 +172,6 @@ export class LockedHook {
     const { id, windowTime, windowTasks, windowAlerts, lastTaskId, dueTime, problem } = this.row;
     const counters = { windowTime, windowTasks, windowAlerts, lastTaskId, dueTime };
     await alertHookRows.update(this.channel.transaction, id, { ...counters, problem, ...changes });
+    this.channel.transaction.changed(this.channel.organizationId, 'alertHooks', 'alerts');
   }
 }

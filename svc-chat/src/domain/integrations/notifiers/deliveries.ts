@@ -71,6 +71,7 @@ export class Deliveries {
     if (!attempt) {
       await notifierRows.update(transaction, id, { dueTime: transaction.clock.now() });
       await updateDelivery(transaction, delivery.id, { state: 'DELIVERY_STATE_DROPPED' });
+      transaction.changed(notifier.organizationId, 'deliveries');
       return;
     }
 
@@ -87,6 +88,7 @@ export class Deliveries {
     const moved = failure?.newAddress && this.courier.stored(failure.newAddress);
     await notifierRows.update(transaction, id, { dueTime, problem, ...moved });
     await updateDelivery(transaction, delivery.id, { state, attempts, problem });
+    transaction.changed(notifier.organizationId, 'notifiers', 'deliveries');
     attemptsMade.inc({ state: outcome.toLowerCase() });
 
     const audit = (verb: string, details: Record<string, string>): void =>

@@ -90,6 +90,7 @@ export class Notifiers {
       const moved = failure?.newAddress && this.courier.stored(failure.newAddress);
       await notifierRows.update(transaction, notifier.id, { problem, ...moved });
       await insertDelivery(transaction, row);
+      transaction.changed(notifier.organizationId, 'notifiers', 'deliveries');
       catalog.audit(transaction, caller, 'tested', notifier, { problem, destination: moved?.destination });
     });
     return describeDelivery(row, notifier);

@@ -58,6 +58,7 @@ export class WaitingCards {
       for (const { id: notifierId, dueTime } of notifiers) {
         const delivery = { id: newId(), notifierId, approvalId: id, attempts: 0, problem: '', createTime };
         await insertDelivery(transaction, { ...delivery, state: 'DELIVERY_STATE_QUEUED' });
+        transaction.changed(organizationId, 'deliveries');
         if (!dueTime) await notifierRows.update(transaction, notifierId, { dueTime: createTime });
       }
       transaction.wake(DUE_TOPIC);

@@ -24,6 +24,7 @@ export async function fireSchedule(database: Database, id: string): Promise<void
     if (!row || !isDue(row, database.clock)) return;
     const dueTime = nextTime(row.cron, await readTimeZone(transaction, row.organizationId), database.clock.now());
     await scheduleRows.update(transaction, id, { ...(await post(channel, row)), dueTime });
+    transaction.changed(row.organizationId, 'schedules');
   });
 }
 

@@ -77,6 +77,7 @@ export class Schedules {
     await this.database.transaction(async (transaction) => {
       const now = transaction.clock.now();
       const rows = await lockComingSchedules(transaction, organizationId, now);
+      transaction.changed(organizationId, 'schedules');
       const timeZone = await readTimeZone(transaction, organizationId);
       for (const { id, cron } of rows)
         await scheduleRows.update(transaction, id, { dueTime: nextTime(cron, timeZone, now) });
