@@ -83,6 +83,15 @@ const refuse = (errno: number, calls: string, ...tests: Test[]): FilterRule => (
 });
 const when = (condition: boolean, ...rules: FilterRule[]): FilterRule[] => (condition ? rules : []);
 
+/** Each driver has requests of its own, so they can't be listed. Those that change a file or a terminal can. */
+const DEVICE_RULES = [
+  // By their type: 'f' for file systems, 'T' for terminals.
+  refuse(ENOTTY, 'ioctl', bits(1, 0xff00, 0x6600, 0x5400)),
+  // FS_IOC_FSSETXATTR, FS_IOC_SETVERSION, FS_IOC_SETFSLABEL, FIFREEZE, FITRIM and FS_IOC_SHUTDOWN.
+  refuse(ENOTTY, 'ioctl', is(1, 0x401c5820, 0x40087602, 0x41009432, 0xc0045877, 0xc0185879, 0x8004587d)),
+  allow('ioctl quotactl'),
+];
+
 export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
   const { needs, hasLandlock } = options;
   const rules = [
@@ -92,12 +101,7 @@ export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
     ...socketRules(needs),
     allow('ioctl', is(1, ...READING_IOCTLS)),
     ...when(needs.includes('network') && !needs.includes('firewall'), allow('ioctl', is(1, ...INTERFACE_IOCTLS))),
-    // Never the requests of file systems ('f'), which set flags through a read-only descriptor, or of terminals ('T').
-    ...when(
-      needs.includes('devices'),
-      refuse(ENOTTY, 'ioctl', bits(1, 0xff00, 0x6600, 0x5400)),
-      allow('ioctl quotactl'),
-    ),
+    ...when(needs.includes('devices'), ...DEVICE_RULES),
     refuse(ENOTTY, 'ioctl'),
     refuse(EPERM, 'fcntl', is(1, ...CHANGING_FCNTLS)),
     refuse(EPERM, 'prctl', is(0, PR_SCHED_CORE)),

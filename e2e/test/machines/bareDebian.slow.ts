@@ -1,24 +1,12 @@
 // npm run test:install. It needs root, and takes minutes to fetch Debian.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { runToEnd } from '@nythronix/deploy/processes/runToEnd';
 import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventually } from '@nythronix/e2e/eventually';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
-import { testProgram } from '@nythronix/e2e/testPrograms';
 import { expect } from 'chai';
 import { Admin } from './support/Admin.ts';
-
-async function bareDebian() {
-  const root = join(temporaryFolder(), 'debian');
-  const { path, env } = await testProgram('debootstrap');
-  const options = ['--variant=minbase', '--include=systemd,sudo,curl', 'bookworm', root];
-  // Its own mounts vanish with the namespace, even if it fails.
-  await runToEnd('unshare', ['--mount', '--pid', '--fork', path, ...options], {
-    env: { ...process.env, ...env, DEBOOTSTRAP_DIR: join(path, '../../share/debootstrap') },
-  });
-  return root;
-}
+import { makeDebian } from './support/debianRoot.ts';
 
 /** An empty control group below this process's own, for the guest's systemd to manage. */
 function newControlGroup() {
@@ -45,7 +33,7 @@ describe('the install line on a bare Debian with systemd', () => {
   }
 
   before(async () => {
-    root = await bareDebian();
+    root = await makeDebian(join(temporaryFolder(), 'debian'), ['systemd', 'sudo', 'curl']);
     admin = await Admin.start();
     await boot();
     await host.output('useradd -m ops; groupadd docker; echo "ops ALL=(ALL) NOPASSWD: ALL" > /etc/sudoers.d/ops');
