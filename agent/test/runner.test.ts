@@ -20,7 +20,7 @@ for (const [name, launcher] of Object.entries({
       const printed = { stdout: '', stderr: '' };
       const sink = (stream) => ({ write: (bytes) => (printed[stream] += Buffer.from(bytes)) });
       const output = { stdout: sink('stdout'), stderr: sink('stderr') };
-      const exitCode = await runner.runPipeline(programs, output, new AbortController().signal);
+      const exitCode = await runner.runPipeline(programs, output, AbortSignal.timeout(60_000));
       return { exitCode, ...printed };
     }
 

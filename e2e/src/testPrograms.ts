@@ -17,6 +17,7 @@ const SOURCES = {
     debian: { packages: ['prometheus-alertmanager'], path: 'usr/bin/prometheus-alertmanager' },
   },
   ip: { debian: { packages: ['iproute2'], path: 'bin/ip' } },
+  lsof: { debian: { packages: ['lsof'], path: 'usr/bin/lsof' } },
   nft: { debian: { packages: ['nftables'], path: 'usr/sbin/nft' } },
   debootstrap: { debian: { packages: ['debootstrap'], path: 'usr/sbin/debootstrap' } },
   mysqladmin: { condaForge: ['mysql-client=8.4'] },

@@ -9,6 +9,7 @@ export type ReadCause = 'read.memory_cap' | 'read.temporary_cap' | 'read.confine
 export interface Ran {
   program: Program;
   withheld: Power[];
+  isLandlocked: boolean;
   /** Unset while it runs. */
   exitCode?: number;
 }
@@ -44,7 +45,8 @@ export function causeOf(ran: Ran[], messages: string): ReadCause | undefined {
       !onlyOpensFiles && (said(one, /Permission denied/i) || (!needs.includes('network') && said(one, NO_CONNECTION)))
     );
   };
-  return failed.some(wasStopped) ? 'read.confined' : undefined;
+  const isHampered = ({ program, isLandlocked }: Ran): boolean => !isLandlocked && (program.needs?.includes('discardsOutput') ?? false);
+  return failed.some(wasStopped) || ran.some(isHampered) ? 'read.confined' : undefined;
 }
 
 function isFrom({ argv }: Program, line: string): boolean {

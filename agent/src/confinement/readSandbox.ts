@@ -59,7 +59,7 @@ export class ReadSandbox implements Sandbox {
     const profile = profileOf(program, grants);
     if (profile.landlock) this.#folder ??= folders.make();
     const started = restrictor ? restrictor.start(program, profile, this.#folder, launch) : launch();
-    const ran: Ran = { program, withheld: profile.withheld };
+    const ran: Ran = { program, withheld: profile.withheld, isLandlocked: profile.landlock !== undefined };
     const pid = started.pid!;
     this.#ran.push(ran);
     this.#running.add(pid);

@@ -70,6 +70,7 @@ export class Restrictor {
     const filter = hasSeccomp ? this.#filterFor(program, profile) : undefined;
     const rulesetFd = profile.landlock && createRuleset(this.#libc, { version, folder, ...profile.landlock });
     const required = program.needs?.includes('realLimits') ? [] : [...this.#limits];
+    if (program.needs?.includes('nullDescriptor')) required.push(this.#limit(RLIMIT.FSIZE, 0));
     if (rulesetFd !== undefined) required.push(['landlock_restrict_self', rulesetFd]);
     if (filter) {
       const description = words64(filter.code.length / INSTRUCTION_BYTES, wordOf(filter.code));

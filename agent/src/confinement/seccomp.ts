@@ -16,7 +16,7 @@ const [EPERM, ENOTTY, EROFS, ENOSYS] = [1, 25, 30, 38];
 /** They touch only the caller, only look, or use a descriptor that is already open. */
 const HARMLESS = `read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range dup dup2
   dup3 pipe pipe2 sendfile splice tee copy_file_range readahead fadvise64 fsync fdatasync flock
-  stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents getdents64
+  stat lstat fstat newfstatat statx statfs fstatfs readlink readlinkat getdents getdents64
   getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr name_to_handle_at getcwd chdir fchdir umask
   brk mmap munmap mremap mprotect madvise mincore msync mlock munlock membarrier get_mempolicy set_mempolicy mbind
   pkey_alloc pkey_free pkey_mprotect
@@ -49,6 +49,7 @@ const FORBIDDEN = `kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo ptrace pr
   open_by_handle_at quotactl`;
 
 const [O_WRONLY, O_RDWR, O_ACCMODE, O_CREAT, O_TRUNC] = [1, 2, 3, 0x40, 0x200];
+const W_OK = 2;
 const [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] = [1, 2, 10, 16];
 const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 5, 0xf];
 /** Route, socket diagnostics, xfrm, audit, netfilter, uevent and generic. Each wants a capability for any change. */
@@ -97,6 +98,8 @@ export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
   const rules = [
     ...openRules('open', 1, options),
     ...openRules('openat', 2, options),
+    ...when(needs.includes('optionalCache'), refuse(EROFS, 'access', bits(1, W_OK, W_OK)), refuse(EROFS, 'faccessat faccessat2', bits(2, W_OK, W_OK))),
+    allow('access faccessat faccessat2'),
     ...signalRules(options),
     ...socketRules(needs),
     allow('ioctl', is(1, ...READING_IOCTLS)),
@@ -130,7 +133,9 @@ function openRules(call: string, flags: number, { needs, hasLandlock }: FilterOp
     // O_TRUNC empties a file even if it is opened for reading, which Landlock only stops from its third version.
     allow(call, bits(flags, O_ACCMODE | O_TRUNC | (hasLandlock ? 0 : O_CREAT), 0)),
     ...when(hasLandlock, allow(call, bits(flags, O_ACCMODE, O_WRONLY, O_RDWR))),
-    // A filter can't tell /dev/null from another path. An "error" of 0 opens nothing and answers with descriptor 0.
+    // A filter can't tell /dev/null from another path. So the first is paired with a file size limit of 0, and the
+    // second opens nothing: an "error" of 0 answers with descriptor 0.
+    ...when(needs.includes('nullDescriptor'), allow(call, is(flags, O_RDWR))),
     ...when(needs.includes('nullDevice'), refuse(0, call, bits(flags, O_ACCMODE | O_TRUNC | O_CREAT, O_RDWR))),
   ];
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, writeSync } from 'node:fs';
 import type { Account } from './account.ts';
 import { pathOf } from './ask.ts';
 import type { Launch, Launcher, Pipe, Started } from './launcher.ts';
@@ -7,6 +7,7 @@ import { createSpawnWith, type SpawnWith, type Syscall } from './spawnWith.ts';
 
 const O_CLOEXEC = 0x80000;
 const MFD_CLOEXEC = 1;
+const [F_SETFD, FD_CLOEXEC] = [2, 1];
 const F_DUPFD_CLOEXEC = 1030;
 const WNOHANG = 1;
 const PR_SET_KEEPCAPS = 8;
@@ -30,6 +31,8 @@ export class NativeLauncher implements Launcher {
     this.#libc = libc;
     this.#account = account;
     this.#spawnWith = createSpawnWith(libc);
+    // What Node opens is closed at an exec, but not all that the agent's own parent left open to it.
+    for (const fd of readdirSync('/proc/self/fd').map(Number)) if (fd > 2) libc.call('fcntl', fd, F_SETFD, FD_CLOEXEC);
     process.on('SIGCHLD', () => this.#reap());
   }
 

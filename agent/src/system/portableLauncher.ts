@@ -1,10 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, existsSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { constants as system, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SYSTEM_PATH } from '@nythronix/policy/systemPath';
 import { type Account, asAccount } from './account.ts';
 import type { Launch, Launcher, Pipe, Started } from './launcher.ts';
+
+const PIPE_WAIT_MS = 5000;
 
 /** Starts programs through Node, where the C library is out of reach, as on macOS. It confines nothing. */
 export class PortableLauncher implements Launcher {
@@ -15,10 +17,10 @@ export class PortableLauncher implements Launcher {
   }
 
   pipe(): Pipe {
+    if (process.platform === 'linux') return anonymousPipe();
     return withTemporaryPath((path) => {
       execFileSync('mkfifo', [path], { env: { PATH: SYSTEM_PATH } });
-      const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-      return { readFd, writeFd: openSync(path, constants.O_WRONLY) };
+      return openBothEnds(path);
     });
   }
 
@@ -43,6 +45,25 @@ export class PortableLauncher implements Launcher {
     );
     return { pid: child.pid, exitCode };
   }
+}
+
+/** Has bash make one, and takes it over. On Linux, opening a named pipe again as /dev/fd/N would wait for a writer. */
+function anonymousPipe(): Pipe {
+  const bash = spawn('bash', ['--norc', '-c', 'exec 200< <(:); read'], { env: { PATH: SYSTEM_PATH }, cwd: '/', stdio: ['pipe', 'ignore', 'ignore'] });
+  bash.on('error', () => undefined);
+  try {
+    const path = `/proc/${bash.pid}/fd/200`;
+    const deadline = performance.now() + PIPE_WAIT_MS;
+    while (!existsSync(path) && performance.now() < deadline) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    return openBothEnds(path);
+  } finally {
+    bash.stdin.destroy();
+  }
+}
+
+function openBothEnds(path: string): Pipe {
+  const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  return { readFd, writeFd: openSync(path, constants.O_WRONLY) };
 }
 
 function withTemporaryPath<Result>(use: (path: string) => Result): Result {

@@ -41,7 +41,7 @@ const CHANGES = [
   'mktemp -p /work',
   'unlink /work/file',
   sh('echo more >> /work/file'),
-  sh('exec 3< /work/file; echo b > /proc/self/fd/3'),
+  perl('open F, "/work/file"; open G, ">", "/proc/self/f" . "d/" . fileno F'),
   sh('cd /work && echo b 1<> file'),
   perl('truncate "/work/file", 0'),
   perl('sysopen F, "/work/file", 512'), // O_RDONLY | O_TRUNC
@@ -88,10 +88,11 @@ describe('a confined read', () => {
   before(async () => {
     const nft = await testProgram('nft');
     const ip = await testProgram('ip');
-    const libraries = [nft, ip].flatMap(({ env }) => env.LD_LIBRARY_PATH?.split(':') ?? []);
+    const lsof = await testProgram('lsof');
+    const libraries = [nft, ip, lsof].flatMap(({ env }) => env.LD_LIBRARY_PATH?.split(':') ?? []);
     const loans = Object.fromEntries(libraries.map((folder, index) => [`/usr/local/lib/${index}`, folder]));
     const kubectl = (await testProgram('kubectl')).path;
-    host = await hostWithAgentFiles({ loans: { ...loans, '/usr/local/bin/nft': nft.path, '/usr/local/bin/kubectl': kubectl, '/usr/local/bin/ss': `${dirname(ip.path)}/../bin/ss` } });
+    host = await hostWithAgentFiles({ loans: { ...loans, '/usr/local/bin/nft': nft.path, '/usr/local/bin/lsof': lsof.path, '/usr/local/bin/kubectl': kubectl, '/usr/local/bin/ss': `${dirname(ip.path)}/../bin/ss` } });
     await host.output(`mkdir -p /mnt/proc /dev/shm; chmod 1777 /dev/shm; mount -t proc none /mnt/proc
       ls -d /usr/local/lib/* > /etc/ld.so.conf 2>/dev/null; ldconfig -X`);
     const start = async (name, settings = {}, through = '') => (agents[name] = await agentOn(host, settings, through));
@@ -214,8 +215,9 @@ describe('a confined read', () => {
 
     it('sees every socket, open file, name and firewall rule', async () => {
       expect((await read('ss -ltnp')).stdout).to.match(/:8123.*"perl"/);
+      expect((await read('lsof +L1')).stdout).to.contain('/root/gone (deleted)');
       expect((await read('find /proc -maxdepth 3 -path "*/fd/*" -lname "*gone*"')).stdout).to.contain('/fd/3');
-      expect(await read('cd /root/closed && ls -l')).to.include({ exitCode: 0, cause: '' });
+      expect((await read('ls /root/closed')).stdout).to.equal('plan\n');
       expect((await read('du -ab /root')).stdout).to.contain('5\t/root/closed/plan');
       expect((await read('nft list ruleset')).stdout).to.contain('table inet shop');
     });
@@ -237,7 +239,7 @@ describe('a confined read', () => {
     });
 
     it('says that a view without it may be partial, and how to get the rest', async () => {
-      for (const command of ['ss -ltnp', 'du /root', 'nft list ruleset']) {
+      for (const command of ['ss -ltnp', 'lsof +L1', 'du /root', 'nft list ruleset']) {
         const { cause, stderr } = await read(command, 'an ordinary user');
         expect(cause, command).to.equal('read.partial');
         expect(stderr).to.contain('--inspect');

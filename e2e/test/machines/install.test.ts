@@ -57,6 +57,11 @@ describe('the install line', () => {
       expectFailure(await onOtherCpu(line), 'no build for riscv64, and there is no Node');
     });
 
+    it("refuses BusyBox's setpriv, which can't change the user", async () => {
+      const busybox = 'echo "setpriv: unrecognized option: version" >&2; exit 1';
+      expectFailure(await withFake('setpriv', busybox, line), 'apk add setpriv');
+    });
+
     it('says why a token was refused', async () => {
       const { installLine, enrolmentToken } = await admin.newToken();
       await admin.client(EnrolmentServiceDefinition).revokeEnrolmentToken({ enrolmentTokenId: enrolmentToken.id });
@@ -68,14 +73,14 @@ describe('the install line', () => {
     let output, machine;
     before(async () => {
       // An admin's shell often has a strict umask, and may have settings meant for something else.
-      output = await host.output(`umask 077; ${line} --name=web-1 --logs`, { NYX_SERVER: 'elsewhere:1' });
+      output = await host.output(`umask 077; ${line} --name=web-1 --logs --inspect`, { NYX_SERVER: 'elsewhere:1' });
       machine = await admin.online('web-1');
     });
 
     it('says that the agent connected, and the machine shows what it is', () => {
       expect(output).to.contain('Connected to gateway.test:8443 as web-1.');
       expect(machine.labels).to.deep.equal({ role: 'web' });
-      const facts = { runAs: 'nyx-worker', groups: ['nyx-worker', 'adm'], sudo: '', architecture: cpuType() };
+      const facts = { runAs: 'nyx-worker', groups: ['nyx-worker', 'adm'], sudo: '', confinement: 'CONFINEMENT_FULL', inspects: true, architecture: cpuType() };
       expect(machine.facts).to.deep.include(facts);
     });
 
@@ -106,9 +111,9 @@ describe('the install line', () => {
       expect(stderr.match(/Permission denied/g)).to.have.length(paths.length);
     });
 
-    it('does not lend a read the sight of root, in a glob or a cd', async () => {
+    it('lets a read see the names in a closed folder, and not the content', async () => {
       await host.output('mkdir -p /root/open && echo seen > /root/open/plan && chmod 700 /root');
-      expect((await admin.read('web-1', 'echo /root/*')).stdout).to.equal('/root/*\n');
+      expect((await admin.read('web-1', 'ls /root/open')).stdout).to.equal('plan\n');
       expect((await admin.read('web-1', 'cd /root/open; cat plan')).stdout).to.equal('');
     });
 
@@ -127,9 +132,14 @@ describe('the install line', () => {
     it('enrols afresh once revoked, and takes options back', async () => {
       await admin.client(EnrolmentServiceDefinition).revokeMachine({ machineId: machine.id });
       await host.output(
-        `${(await admin.newToken()).installLine} --node /srv/node --name web-2 --no-logs --no-reads-only`,
+        `${(await admin.newToken()).installLine} --node /srv/node --name web-2 --no-logs --no-inspect --no-reads-only`,
       );
-      expect((await admin.online('web-2')).facts).to.deep.include({ readsOnly: false, groups: ['nyx-worker'] });
+      expect((await admin.online('web-2')).facts).to.deep.include({ readsOnly: false, inspects: false, groups: ['nyx-worker'] });
+    });
+
+    it('then does not lend a read the sight of root, in a glob or a cd', async () => {
+      expect((await admin.read('web-2', 'echo /root/*')).stdout).to.equal('/root/*\n');
+      expect((await admin.read('web-2', 'cd /root/open; cat plan')).stdout).to.equal('');
     });
 
     it('becomes a new machine when told to, as a clone must', async () => {

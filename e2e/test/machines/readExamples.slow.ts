@@ -47,7 +47,7 @@ describe("the rules' examples, confined and bare", () => {
     async function compare(command) {
       const confined = await server.read(command, { timeoutSecs: 8 });
       if (confined.refusal || /command not found|failed to run command/.test(confined.stderr)) return counts.notInstalled++;
-      const bare = await server.change(command, { timeoutSecs: 8 });
+      const bare = await server.change(command.replace(/^kill /, 'env kill '), { timeoutSecs: 8 });
       if (answerOf(confined, command) === answerOf(bare, command)) return counts.same++;
       // A read that says why it differs is one card away from the answer.
       if (confined.cause) return counts.saidSo.push(`${command}: ${confined.stderr.split('\n')[0]}`);

@@ -12,6 +12,12 @@ export type Need =
   | 'procFiles'
   /** It opens /dev/null for writing only to test its standard streams. */
   | 'nullDevice'
+  /** The same, but it must get a new descriptor. Outside Landlock it may then open files read-write, and write none. */
+  | 'nullDescriptor'
+  /** It is a script that sends output to /dev/null, and may answer wrongly where it can't. */
+  | 'discardsOutput'
+  /** It asks whether it may write its cache, and must be told no. */
+  | 'optionalCache'
   /** It prints its own resource limits, which must then be the machine's. */
   | 'realLimits'
   | Power;

@@ -65,6 +65,7 @@ export const certificates: ReadRule[] = [
   },
   {
     program: 'ssh-keygen',
+    needs: ['nullDevice'],
     options: '-l -L -v -E= -f=FILE -F=',
     needsOneOf: '-l -L -F',
     reads: ['ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub'],

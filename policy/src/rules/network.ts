@@ -53,7 +53,7 @@ export const network: ReadRule[] = [
   },
   {
     program: 'brctl',
-    needs: ['network', 'netlink'],
+    needs: ['network', 'unixSocket'],
     subcommands: { 'show showmacs showstp': named },
     reads: ['brctl show'],
   },

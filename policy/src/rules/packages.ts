@@ -51,6 +51,7 @@ export const packages: ReadRule[] = [
   { program: 'debsums', options: '-a -c -e -s -l', operands: text, reads: ['debsums -ce'] },
   {
     program: 'apt',
+    needs: ['optionalCache'],
     options: '-q,--quiet -s,--simulate,--dry-run --version',
     subcommands: {
       ...simulated,
@@ -62,12 +63,14 @@ export const packages: ReadRule[] = [
   },
   {
     program: 'apt-cache',
+    needs: ['optionalCache'],
     options: '-n,--names-only -a -q --installed --recurse -i,--important',
     subcommands: { 'policy show showpkg search depends rdepends madison pkgnames stats': named },
     reads: ['apt-cache policy openssl'],
   },
   {
     program: 'apt-get',
+    needs: ['optionalCache'],
     options: '-s,--simulate,--dry-run,--just-print -q,--quiet -V -y',
     subcommands: simulated,
     reads: ['apt-get -s upgrade'],
@@ -79,6 +82,7 @@ export const packages: ReadRule[] = [
   },
   {
     program: 'apt-mark',
+    needs: ['optionalCache'],
     subcommands: { 'showhold showmanual showauto': named },
     reads: ['apt-mark showhold'],
     asks: { 'apt-mark hold nginx': ['package'] },

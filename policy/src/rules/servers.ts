@@ -33,7 +33,7 @@ export const servers: ReadRule[] = [
   { program: 'caddy', subcommands: { 'version list-modules': {} }, reads: ['caddy version'] },
   {
     program: 'sshd',
-    needs: ['network', 'netlink'],
+    needs: ['network', 'nullDevice'],
     options: '-t -T -C=',
     needsOneOf: '-t -T',
     reads: ['sshd -T'],
@@ -41,6 +41,7 @@ export const servers: ReadRule[] = [
   },
   {
     program: 'ssh',
+    needs: ['nullDevice'],
     options: '-V',
     needsOneOf: '-V',
     reads: ['ssh -V'],

@@ -31,6 +31,7 @@ export const shell: ReadRule[] = [
   },
   {
     program: 'cd',
+    needs: ['names'],
     operands: atMost(1, matching(/^[^-]/)),
     // The stages after it are run in the folder. This one only succeeds or fails as `cd` would.
     harden: ({ operands: [directory = '.'] }) => [
