@@ -26,7 +26,7 @@ const HARMLESS = `read write readv writev pread64 pwrite64 preadv pwritev preadv
   rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigtimedwait rt_sigsuspend sigaltstack pause alarm
   nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getitimer setitimer timer_create
   timer_settime timer_gettime timer_getoverrun timer_delete
-  fork vfork execve execveat exit exit_group wait4 waitid pidfd_open setpgid getpgid getpgrp getsid getpid getppid gettid
+  fork vfork execve execveat exit exit_group wait4 waitid pidfd_open getpgid getpgrp getsid getpid getppid gettid
   getuid geteuid getgid getegid getresuid getresgid getgroups capget getrlimit setrlimit getrusage getpriority ioprio_get
   sched_yield sched_getaffinity sched_getparam sched_getscheduler sched_getattr sched_get_priority_max
   sched_get_priority_min sched_rr_get_interval getcpu uname sysinfo getrandom seccomp landlock_create_ruleset
@@ -42,7 +42,7 @@ const FILE_CHANGES = `chmod fchmod fchmodat chown fchown lchown fchownat utime u
   lsetxattr fsetxattr removexattr lremovexattr fremovexattr link linkat symlink symlinkat mknod mknodat`;
 /** They are refused in any case. This has them say so plainly, where the rest claim not to exist. */
 const FORBIDDEN = `kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo ptrace process_vm_readv process_vm_writev socket
-  socketpair connect bind listen setsockopt setsid clone unshare setns mount umount2 chroot pivot_root swapon swapoff
+  socketpair connect bind listen setsockopt setsid setpgid clone unshare setns mount umount2 chroot pivot_root swapon swapoff
   reboot sethostname setdomainname settimeofday clock_settime init_module finit_module delete_module syslog prlimit64
   setpriority ioprio_set sched_setaffinity sched_setscheduler sched_setparam sched_setattr fcntl prctl shmget shmat shmctl
   semget semop semtimedop semctl msgget msgsnd msgrcv msgctl mq_open mq_unlink add_key request_key keyctl bpf
@@ -54,6 +54,7 @@ const [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] = [1, 2, 10, 16];
 const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 5, 0xf];
 /** Route, socket diagnostics, xfrm, audit, netfilter, uevent and generic. Each wants a capability for any change. */
 const NETLINK_PROTOCOLS = [0, 4, 6, 9, 12, 15, 16];
+const NETLINK_ADDRESS_BYTES = 12;
 const CLONE_NEW_NAMESPACES = 0x7e020000;
 /** F_SETOWN and F_SETOWN_EX aim SIGIO at any process, F_SETLEASE stalls other openers, F_SET_RW_HINT marks a file. */
 const CHANGING_FCNTLS = [8, 15, 1024, 1036];
@@ -101,7 +102,7 @@ export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
     ...when(needs.includes('optionalCache'), refuse(EROFS, 'access', bits(1, W_OK, W_OK)), refuse(EROFS, 'faccessat faccessat2', bits(2, W_OK, W_OK))),
     allow('access faccessat faccessat2'),
     ...signalRules(options),
-    ...socketRules(needs),
+    ...socketRules(options),
     allow('ioctl', is(1, ...READING_IOCTLS)),
     ...when(needs.includes('network') && !needs.includes('firewall'), allow('ioctl', is(1, ...INTERFACE_IOCTLS))),
     ...when(needs.includes('devices'), ...DEVICE_RULES),
@@ -145,16 +146,20 @@ function signalRules({ scopesSignals }: FilterOptions): FilterRule[] {
   return [allow('kill tgkill', is(0, 0, OWN_PID)), allow('kill', is(1, 0))];
 }
 
-function socketRules(needs: readonly Need[]): FilterRule[] {
+function socketRules({ needs, hasLandlock }: FilterOptions): FilterRule[] {
   const [hasNetwork, hasUnix] = [needs.includes('network'), needs.includes('unixSocket')];
+  const hasSockets = hasNetwork || hasUnix || needs.includes('netlink');
   return [
+    // Binding a Unix socket makes a file, which only Landlock can stop. So without it a program gets Unix sockets or
+    // bind, never both. A client does without a name, and is told that it has one, unless it is netlink's.
+    ...when(!hasLandlock && hasUnix, refuse(EPERM, 'bind', is(2, NETLINK_ADDRESS_BYTES)), refuse(0, 'bind')),
     // A pair of datagram sockets could send to any named socket.
-    allow('socketpair', is(0, AF_UNIX), bits(1, SOCK_TYPE_MASK, SOCK_STREAM, SOCK_SEQPACKET)),
+    ...when(hasLandlock || !hasSockets, allow('socketpair', is(0, AF_UNIX), bits(1, SOCK_TYPE_MASK, SOCK_STREAM, SOCK_SEQPACKET))),
     ...when(hasNetwork, allow('socket', is(0, AF_INET, AF_INET6))),
     ...when(hasUnix, allow('socket socketpair', is(0, AF_UNIX))),
     // Looking up a name asks the kernel for the machine's own addresses.
     ...when(hasNetwork || needs.includes('netlink'), allow('socket', is(0, AF_NETLINK), is(2, ...NETLINK_PROTOCOLS))),
     ...when(needs.includes('firewall'), refuse(EPERM, 'setsockopt', is(1, 0, 41), is(2, ...FIREWALL_OPTIONS))),
-    ...when(hasNetwork || hasUnix || needs.includes('netlink'), allow('connect bind setsockopt')),
+    ...when(hasSockets, allow('connect bind setsockopt')),
   ];
 }

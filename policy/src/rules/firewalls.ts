@@ -35,7 +35,6 @@ export const firewalls: ReadRule[] = [
   },
   {
     program: 'ufw',
-    needs: ['netlink', 'network', 'firewall'],
     subcommands: {
       status: { operands: matching(/^(verbose|numbered)$/) },
       show: { operands: atMost(1, text) },
