@@ -30,14 +30,23 @@ for (const [name, launcher] of Object.entries({
       const fd = openSync(path, 'r');
       const inputs = [fd, ...Array(100).fill(Buffer.from('two\n')), { argv: ['echo', 'three'] }];
       const argv = ['cat', ...inputs.map((_, index) => `/dev/fd/${3 + index}`)];
-      expect(await run({ argv, inputs }, { argv: ['uniq'] })).to.deep.equal({ exitCode: 0, stdout: 'one\ntwo\nthree\n', stderr: '' });
+      expect(await run({ argv, inputs }, { argv: ['uniq'] })).to.deep.equal({
+        exitCode: 0,
+        stdout: 'one\ntwo\nthree\n',
+        stderr: '',
+      });
       closeSync(fd);
     });
 
     it('print through a filter, and end quietly when the next stage does', async () => {
       const filter = { push: (bytes) => Buffer.from(String(bytes).toUpperCase()), end: () => Buffer.from('end') };
-      expect(await run({ argv: ['yes'], filter }, { argv: ['head', '-n2'] })).to.include({ stdout: 'Y\nY\n', stderr: '' });
-      expect((await run({ argv: ['head', '-c3000000', '/dev/zero'], filter }, { argv: ['wc', '-c'] })).stdout).to.equal('3000003\n');
+      expect(await run({ argv: ['yes'], filter }, { argv: ['head', '-n2'] })).to.include({
+        stdout: 'Y\nY\n',
+        stderr: '',
+      });
+      expect((await run({ argv: ['head', '-c3000000', '/dev/zero'], filter }, { argv: ['wc', '-c'] })).stdout).to.equal(
+        '3000003\n',
+      );
     });
 
     it("inherit none of the agent's descriptors, and no ignored or blocked signal", async () => {
@@ -52,7 +61,8 @@ describe('a program whose set-up fails', () => {
   it('does not run, even if later steps work', () => {
     const path = `${temporaryFolder()}/made`;
     const spawnWith = createSpawnWith(new Libc());
-    const start = () => spawnWith('/bin/sh', ['sh', '-c', `: > ${path}`], [], { optional: [], required: [['chdir', path], ['getpid']] });
+    const start = () =>
+      spawnWith('/bin/sh', ['sh', '-c', `: > ${path}`], [], { optional: [], required: [['chdir', path], ['getpid']] });
     expect(start).to.throw('its set-up failed: ENOENT');
     expect(existsSync(path)).to.equal(false);
   });

@@ -3,7 +3,14 @@ import { readFilter } from '../src/confinement/seccomp.ts';
 import { syscallNumbers } from '../src/system/syscallNumbers.ts';
 
 const ARCH = { x64: 0xc000003e, arm64: 0xc00000b7 };
-const VERDICTS = { 0x7fff0000: 'allowed', 0x80000000: 'killed', 0x50001: 'EPERM', 0x50019: 'ENOTTY', 0x5001e: 'EROFS', 0x50026: 'ENOSYS' };
+const VERDICTS = {
+  0x7fff0000: 'allowed',
+  0x80000000: 'killed',
+  0x50001: 'EPERM',
+  0x50019: 'ENOTTY',
+  0x5001e: 'EROFS',
+  0x50026: 'ENOSYS',
+};
 
 /** Runs a filter as the kernel does, so that the other CPU's can be tried too. */
 function run(code: Buffer, arch: number, number: number, args: number[]) {
@@ -26,7 +33,8 @@ for (const cpu of ['x64', 'arm64'] as const) {
     const numbers = syscallNumbers(cpu);
     const verdictUnder = (options = {}) => {
       const { code } = readFilter(cpu, { needs: [], hasLandlock: true, scopesSignals: false, ...options });
-      return (call: string | number, ...args: number[]) => run(code, ARCH[cpu], typeof call === 'number' ? call : numbers.get(call), args);
+      return (call: string | number, ...args: number[]) =>
+        run(code, ARCH[cpu], typeof call === 'number' ? call : numbers.get(call), args);
     };
     const verdict = verdictUnder();
     const widest = verdictUnder({ needs: ['network', 'unixSocket', 'netlink', 'devices', 'descriptors', 'firewall'] });
@@ -60,14 +68,28 @@ for (const cpu of ['x64', 'arm64'] as const) {
     });
 
     it('lets a read look at other processes, and not touch them', () => {
-      expect([verdict('kill', 1, 0), verdict('kill', 0, 15), verdict('prlimit64', 1, 7, 0, 8)]).to.deep.equal(Array(3).fill('allowed'));
-      for (const call of [['kill', 1, 15], ['tgkill', 1, 1, 15], ['prlimit64', 1, 7, 2 ** 32], ['setpriority', 0, 1], ['setpriority', 2, 0], ['sched_setaffinity', 1], ['fcntl', 0, 8], ['clone', 0x10000000], ['syslog', 5], ['shmctl', 1, 0]]) {
+      expect([verdict('kill', 1, 0), verdict('kill', 0, 15), verdict('prlimit64', 1, 7, 0, 8)]).to.deep.equal(
+        Array(3).fill('allowed'),
+      );
+      for (const call of [
+        ['kill', 1, 15],
+        ['tgkill', 1, 1, 15],
+        ['prlimit64', 1, 7, 2 ** 32],
+        ['setpriority', 0, 1],
+        ['setpriority', 2, 0],
+        ['sched_setaffinity', 1],
+        ['fcntl', 0, 8],
+        ['clone', 0x10000000],
+        ['syslog', 5],
+        ['shmctl', 1, 0],
+      ]) {
         expect(widest(call[0], ...call.slice(1).map(Number)), call.join()).to.equal('EPERM');
       }
     });
 
     it('refuses the ioctls that set flags on a file or type into a terminal, even with high bits set', () => {
-      for (const request of [0x40086602, 0x401c5820, 0x5412, 2 ** 32 + 0x5412]) expect(widest('ioctl', 0, request)).to.equal('ENOTTY');
+      for (const request of [0x40086602, 0x401c5820, 0x5412, 2 ** 32 + 0x5412])
+        expect(widest('ioctl', 0, request)).to.equal('ENOTTY');
       expect(verdict('ioctl', 0, 0x80086601)).to.equal('allowed');
     });
   });

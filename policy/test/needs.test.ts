@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { classify, validateTuning } from '../src/index.ts';
 import { judgeRead } from '../src/reads/judgeRead.ts';
 import { needsOf } from '../src/reads/needsOf.ts';
+import { READ_RULES } from '../src/rules/index.ts';
 import { literalWord } from '../src/shell/shellWord.ts';
 import { compileTuning } from '../src/tuning.ts';
 
@@ -35,6 +36,17 @@ describe('what a read needs', () => {
     expect(needs('shopctl status', rules)).to.deep.equal([]);
     expect(needs('shopctl ping', rules)).to.deep.equal(['network']);
     expect(needs('redis-cli ping', rules)).to.deep.equal(['network', 'unixSocket']);
+  });
+});
+
+describe('a rule that holds only on a confined machine', () => {
+  const rule = READ_RULES.find(({ program }) => program === 'uptime');
+  before(() => (rule.onlyConfined = true));
+  after(() => delete rule.onlyConfined);
+
+  it('marks every read that uses it', () => {
+    expect(classify('echo a; timeout 5 uptime | cat')).to.include({ verdict: 'auto', onlyConfined: true });
+    expect(classify('echo uptime')).to.include({ verdict: 'auto', onlyConfined: false });
   });
 });
 

@@ -45,7 +45,8 @@ export function causeOf(ran: Ran[], messages: string): ReadCause | undefined {
       !onlyOpensFiles && (said(one, /Permission denied/i) || (!needs.includes('network') && said(one, NO_CONNECTION)))
     );
   };
-  const isHampered = ({ program, isLandlocked }: Ran): boolean => !isLandlocked && (program.needs?.includes('discardsOutput') ?? false);
+  const isHampered = ({ program, isLandlocked }: Ran): boolean =>
+    !isLandlocked && (program.needs?.includes('discardsOutput') ?? false);
   return failed.some(wasStopped) || ran.some(isHampered) ? 'read.confined' : undefined;
 }
 

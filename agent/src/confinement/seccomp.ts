@@ -99,7 +99,11 @@ export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
   const rules = [
     ...openRules('open', 1, options),
     ...openRules('openat', 2, options),
-    ...when(needs.includes('optionalCache'), refuse(EROFS, 'access', bits(1, W_OK, W_OK)), refuse(EROFS, 'faccessat faccessat2', bits(2, W_OK, W_OK))),
+    ...when(
+      needs.includes('optionalCache'),
+      refuse(EROFS, 'access', bits(1, W_OK, W_OK)),
+      refuse(EROFS, 'faccessat faccessat2', bits(2, W_OK, W_OK)),
+    ),
     allow('access faccessat faccessat2'),
     ...signalRules(options),
     ...socketRules(options),
@@ -154,7 +158,10 @@ function socketRules({ needs, hasLandlock }: FilterOptions): FilterRule[] {
     // bind, never both. A client does without a name, and is told that it has one, unless it is netlink's.
     ...when(!hasLandlock && hasUnix, refuse(EPERM, 'bind', is(2, NETLINK_ADDRESS_BYTES)), refuse(0, 'bind')),
     // A pair of datagram sockets could send to any named socket.
-    ...when(hasLandlock || !hasSockets, allow('socketpair', is(0, AF_UNIX), bits(1, SOCK_TYPE_MASK, SOCK_STREAM, SOCK_SEQPACKET))),
+    ...when(
+      hasLandlock || !hasSockets,
+      allow('socketpair', is(0, AF_UNIX), bits(1, SOCK_TYPE_MASK, SOCK_STREAM, SOCK_SEQPACKET)),
+    ),
     ...when(hasNetwork, allow('socket', is(0, AF_INET, AF_INET6))),
     ...when(hasUnix, allow('socket socketpair', is(0, AF_UNIX))),
     // Looking up a name asks the kernel for the machine's own addresses.

@@ -11,7 +11,6 @@ export interface Launch {
   cwd: string;
   /** The child's descriptors, from 0 on. Undefined stands for /dev/null. */
   fds: (number | undefined)[];
-  mayGainPrivileges: boolean;
   restrictions?: Restrictions;
 }
 
@@ -28,7 +27,7 @@ export interface Started {
   exitCode: Promise<number>;
 }
 
-/** Starts programs as the account, each in a session of its own. */
+/** Starts programs as the account, each in a session of its own, and unable to gain privileges. */
 export interface Launcher {
   /**
    * A real pipe. Node gives a child sockets instead, and programs notice: behind `| head` they fail with "connection

@@ -48,7 +48,7 @@ export class NativeLauncher implements Launcher {
     return fd;
   }
 
-  launch({ argv, env, cwd, fds, mayGainPrivileges, restrictions }: Launch): Started {
+  launch({ argv, env, cwd, fds, restrictions }: Launch): Started {
     // `env` touches any other path in the child's own time. Here, a hung mount would stop the agent.
     const isPlain = cwd === this.#account.cwd && !argv[0]?.includes('/');
     const words = isPlain ? argv : ['env', '-C', cwd, ...argv];
@@ -66,7 +66,7 @@ export class NativeLauncher implements Launcher {
           ['setsid'],
           ...this.#becomeAccount(restrictions?.capabilities),
           ['chdir', isPlain ? cwd : '/'],
-          ...(mayGainPrivileges ? [] : [['prctl', PR_SET_NO_NEW_PRIVS, 1] satisfies Syscall]),
+          ['prctl', PR_SET_NO_NEW_PRIVS, 1],
           ...(restrictions?.required ?? []),
           ...sources.map((fd, index): Syscall => ['dup3', fd, index]),
         ],

@@ -31,11 +31,11 @@ export class PortableLauncher implements Launcher {
     });
   }
 
-  launch({ argv, env, cwd, fds, mayGainPrivileges }: Launch): Started {
+  launch({ argv, env, cwd, fds }: Launch): Started {
     // Root could enter a folder that is closed to the account, so the account enters it itself.
     const entersItself = this.#account.switchTo && cwd !== this.#account.cwd;
     const inFolder = entersItself ? ['env', '-C', cwd, ...argv] : argv;
-    const [program = '', ...args] = asAccount(this.#account, inFolder, { mayGainPrivileges });
+    const [program = '', ...args] = asAccount(this.#account, inFolder, { mayGainPrivileges: false });
     const stdio = fds.map((fd) => fd ?? 'ignore');
     const child = spawn(program, args, { stdio, env, detached: true, cwd: entersItself ? '/' : cwd });
     child.on('error', () => undefined);
@@ -49,12 +49,17 @@ export class PortableLauncher implements Launcher {
 
 /** Has bash make one, and takes it over. On Linux, opening a named pipe again as /dev/fd/N would wait for a writer. */
 function anonymousPipe(): Pipe {
-  const bash = spawn('bash', ['--norc', '-c', 'exec 200< <(:); read'], { env: { PATH: SYSTEM_PATH }, cwd: '/', stdio: ['pipe', 'ignore', 'ignore'] });
+  const bash = spawn('bash', ['--norc', '-c', 'exec 200< <(:); read'], {
+    env: { PATH: SYSTEM_PATH },
+    cwd: '/',
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
   bash.on('error', () => undefined);
   try {
     const path = `/proc/${bash.pid}/fd/200`;
     const deadline = performance.now() + PIPE_WAIT_MS;
-    while (!existsSync(path) && performance.now() < deadline) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    while (!existsSync(path) && performance.now() < deadline)
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     return openBothEnds(path);
   } finally {
     bash.stdin.destroy();

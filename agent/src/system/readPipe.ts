@@ -11,8 +11,8 @@ export interface Sink {
 }
 
 export interface PipeReader {
-  /** Reads what is left, and closes the pipe. One that somebody still holds is first passed to `onStillOpen`. */
-  finish(onStillOpen: (fd: number) => void): Promise<void>;
+  /** Reads what is left, and closes the pipe. */
+  finish(): Promise<void>;
 }
 
 export function readPipe(fd: number, stream: Sink): PipeReader {
@@ -25,17 +25,9 @@ export function readPipe(fd: number, stream: Sink): PipeReader {
   const closed = new Promise((resolve) => socket.on('end', resolve).on('error', resolve).on('close', resolve));
 
   return {
-    async finish(onStillOpen) {
-      const giveUp = (): void => {
-        try {
-          if (!socket.destroyed) onStillOpen(fd);
-        } catch {
-          // The command has ended either way, and its result must be reported.
-        }
-        socket.destroy();
-      };
+    async finish() {
       // An immediate runs after the next poll for input, so a busy agent never drops what is already in the pipe.
-      const timer = setTimeout(() => setImmediate(giveUp), DRAIN_MS);
+      const timer = setTimeout(() => setImmediate(() => socket.destroy()), DRAIN_MS);
       await closed;
       clearTimeout(timer);
       socket.destroy();

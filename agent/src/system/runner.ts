@@ -23,7 +23,6 @@ export interface Program {
   env?: Record<string, string>;
   cwd?: string;
   mergeStderr?: boolean;
-  mayGainPrivileges?: boolean;
   needs?: readonly Need[];
   /** Every file that it opens is a log. */
   readsLogs?: boolean;
@@ -104,7 +103,7 @@ export class Runner {
     const stopFeeders = killerOf(run.feeders);
     const exitCode = await waitForAll(stages, signal);
     stopFeeders();
-    await Promise.all([stdout, stderr].map((reader) => reader.finish((fd) => this.#discard(fd))));
+    await Promise.all([stdout, stderr].map((reader) => reader.finish()));
     return exitCode;
   }
 
@@ -119,10 +118,10 @@ export class Runner {
 
   /** Starts one program on the caller's descriptors, from 0 on. It throws if that fails. */
   launch(program: Program, fds: Launch['fds']): Started {
-    const { argv, cwd = this.account.cwd, mayGainPrivileges = false } = program;
+    const { argv, cwd = this.account.cwd } = program;
     const env = environmentOf(this.account);
     const launch = (restrictions?: Restrictions): Started =>
-      this.#launcher.launch({ argv, cwd, fds, mayGainPrivileges, restrictions, env: { ...env, ...program.env } });
+      this.#launcher.launch({ argv, cwd, fds, restrictions, env: { ...env, ...program.env } });
     return this.#sandbox ? this.#sandbox.start(program, launch) : launch();
   }
 
@@ -172,11 +171,6 @@ export class Runner {
     } catch (error) {
       return fail(CANNOT_RUN_EXIT_CODE, `cannot start: ${messageOf(error)}`);
     }
-  }
-
-  /** An approved command's background child may hold a pipe for ever. Closing it would kill that child at its next write. */
-  #discard(fd: number): void {
-    if (!this.#sandbox) this.launch({ argv: ['cat'] }, [fd, undefined, undefined]);
   }
 
   #overheard(sink: Sink): Sink {

@@ -92,7 +92,15 @@ describe('a confined read', () => {
     const libraries = [nft, ip, lsof].flatMap(({ env }) => env.LD_LIBRARY_PATH?.split(':') ?? []);
     const loans = Object.fromEntries(libraries.map((folder, index) => [`/usr/local/lib/${index}`, folder]));
     const kubectl = (await testProgram('kubectl')).path;
-    host = await hostWithAgentFiles({ loans: { ...loans, '/usr/local/bin/nft': nft.path, '/usr/local/bin/lsof': lsof.path, '/usr/local/bin/kubectl': kubectl, '/usr/local/bin/ss': `${dirname(ip.path)}/../bin/ss` } });
+    host = await hostWithAgentFiles({
+      loans: {
+        ...loans,
+        '/usr/local/bin/nft': nft.path,
+        '/usr/local/bin/lsof': lsof.path,
+        '/usr/local/bin/kubectl': kubectl,
+        '/usr/local/bin/ss': `${dirname(ip.path)}/../bin/ss`,
+      },
+    });
     await host.output(`mkdir -p /mnt/proc /dev/shm; chmod 1777 /dev/shm; mount -t proc none /mnt/proc
       ls -d /usr/local/lib/* > /etc/ld.so.conf 2>/dev/null; ldconfig -X`);
     const start = async (name, settings = {}, through = '') => (agents[name] = await agentOn(host, settings, through));
@@ -101,7 +109,9 @@ describe('a confined read', () => {
       start('root without Landlock', { NYX_NO_LANDLOCK: 'true' }),
       start('an ordinary user', {}, VISITOR),
     ]);
-    await host.output('echo nyx-worker:x:990:990::/tmp:/bin/false >> /etc/passwd; echo nyx-worker:x:990: >> /etc/group');
+    await host.output(
+      'echo nyx-worker:x:990:990::/tmp:/bin/false >> /etc/passwd; echo nyx-worker:x:990: >> /etc/group',
+    );
     await Promise.all([
       start('nyx-worker', { NYX_INSPECT: 'true' }),
       start('nyx-worker without Landlock', { NYX_INSPECT: 'true', NYX_NO_LANDLOCK: 'true' }),
@@ -118,12 +128,20 @@ describe('a confined read', () => {
   });
 
   describe('under a wrong rule', () => {
-    const UIDS = { root: 0, 'root without Landlock': 0, 'an ordinary user': 1500, 'nyx-worker': 990, 'nyx-worker without Landlock': 990 };
+    const UIDS = {
+      root: 0,
+      'root without Landlock': 0,
+      'an ordinary user': 1500,
+      'nyx-worker': 990,
+      'nyx-worker without Landlock': 990,
+    };
     for (const [name, uid] of Object.entries(UIDS)) {
       it(`changes nothing, as ${name}`, async () => {
         const before = await host.output(`${TOOLS}; reset ${uid}; state`);
         const commands = [...CHANGES, ...ROOT_CHANGES];
-        const results = await Promise.all(commands.map((command) => agents[name].force(command, 'network,unixSocket,devices')));
+        const results = await Promise.all(
+          commands.map((command) => agents[name].force(command, 'network,unixSocket,devices')),
+        );
         const notRun = commands.filter((_, index) => [undefined, 126, 127].includes(results[index].exitCode));
         expect(notRun).to.deep.equal([]);
         expect(await host.output(`${TOOLS}; state`)).to.equal(before);
@@ -132,16 +150,23 @@ describe('a confined read', () => {
 
     it('is tried with commands that each change something when they are not confined', async () => {
       const tryEach = (commands, uid) =>
-        commands.map((command, index) => `reset ${uid}; before=$(state)
+        commands.map(
+          (command, index) => `reset ${uid}; before=$(state)
           setpriv --reuid=${uid} --regid=${uid} --clear-groups ${command} </dev/null >/dev/null 2>&1
-          [ "$before" != "$(state)" ] || echo idle: ${uid}/${index}`);
+          [ "$before" != "$(state)" ] || echo idle: ${uid}/${index}`,
+        );
       expect(await host.output([TOOLS, ...tryEach(CHANGES, 990), ...tryEach(ROOT_CHANGES, 0)].join('\n'))).to.equal('');
     });
 
     it('opens only the sockets that the rule names', async () => {
       const command = perl('print join " ", map { socket(S, $_, $_ == 16 ? 3 : 2, 0) ? $_ : () } 1, 2, 16, 17');
       const familiesWith = async (needs) => (await agents.root.force(command, needs)).stdout;
-      expect(await Promise.all(['', 'unixSocket', 'netlink', 'network'].map(familiesWith))).to.deep.equal(['', '1', '16', '2 16']);
+      expect(await Promise.all(['', 'unixSocket', 'netlink', 'network'].map(familiesWith))).to.deep.equal([
+        '',
+        '1',
+        '16',
+        '2 16',
+      ]);
     });
 
     it('says that it was stopped, and runs once approved', async () => {
@@ -161,7 +186,9 @@ describe('a confined read', () => {
   describe('takes little', () => {
     it('has a folder of its own, which goes with it, and still reads /tmp', async () => {
       await host.output('echo shared > /tmp/shared');
-      const { stdout } = await agents['nyx-worker'].force(sh('cp /tmp/shared $TMPDIR && cat $TMPDIR/shared && stat -c %a $TMPDIR'));
+      const { stdout } = await agents['nyx-worker'].force(
+        sh('cp /tmp/shared $TMPDIR && cat $TMPDIR/shared && stat -c %a $TMPDIR'),
+      );
       expect(stdout).to.equal('shared\n700\n');
       expect(await host.output('ls /dev/shm')).to.equal('');
     });
@@ -185,7 +212,8 @@ describe('a confined read', () => {
     });
 
     it('ends at its cap on temporary files, in one file or several, and says so', async () => {
-      const several = 'cd $TMPDIR; exec 3>a 4>b; rm a; head -c 150M /dev/zero >&3; head -c 150M /dev/zero >&4; sleep 60';
+      const several =
+        'cd $TMPDIR; exec 3>a 4>b; rm a; head -c 150M /dev/zero >&3; head -c 150M /dev/zero >&4; sleep 60';
       for (const script of ['truncate -s 300M $TMPDIR/a', several]) {
         const result = await agents['nyx-worker'].force(sh(script));
         expect(result).to.include({ cause: 'read.temporary_cap', exitCode: 137 });
@@ -218,13 +246,19 @@ describe('a confined read', () => {
       expect((await read('lsof +L1')).stdout).to.contain('/root/gone (deleted)');
       expect((await read('find /proc -maxdepth 3 -path "*/fd/*" -lname "*gone*"')).stdout).to.contain('/fd/3');
       expect((await read('ls /root/closed')).stdout).to.equal('plan\n');
+      expect((await read('cd /root/closed && ls')).stdout).to.equal('plan\n');
       expect((await read('du -ab /root')).stdout).to.contain('5\t/root/closed/plan');
       expect((await read('nft list ruleset')).stdout).to.contain('table inet shop');
     });
 
     it("reads root's logs, and no other file of root's", async () => {
       expect((await read('tail /var/log/app/a.log')).stdout).to.equal('line\n');
-      for (const files of ['/etc/private.conf', '/root/closed/plan', '/var/log/app/link.log', '/var/log/app/a.log /etc/private.conf']) {
+      for (const files of [
+        '/etc/private.conf',
+        '/root/closed/plan',
+        '/var/log/app/link.log',
+        '/var/log/app/a.log /etc/private.conf',
+      ]) {
         expect((await read(`cat ${files}`)).stdout ?? '', files).not.to.match(/private|plan/);
       }
     });

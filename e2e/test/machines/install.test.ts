@@ -80,7 +80,14 @@ describe('the install line', () => {
     it('says that the agent connected, and the machine shows what it is', () => {
       expect(output).to.contain('Connected to gateway.test:8443 as web-1.');
       expect(machine.labels).to.deep.equal({ role: 'web' });
-      const facts = { runAs: 'nyx-worker', groups: ['nyx-worker', 'adm'], sudo: '', confinement: 'CONFINEMENT_FULL', inspects: true, architecture: cpuType() };
+      const facts = {
+        runAs: 'nyx-worker',
+        groups: ['nyx-worker', 'adm'],
+        sudo: '',
+        confinement: 'CONFINEMENT_FULL',
+        inspects: true,
+        architecture: cpuType(),
+      };
       expect(machine.facts).to.deep.include(facts);
     });
 
@@ -134,7 +141,11 @@ describe('the install line', () => {
       await host.output(
         `${(await admin.newToken()).installLine} --node /srv/node --name web-2 --no-logs --no-inspect --no-reads-only`,
       );
-      expect((await admin.online('web-2')).facts).to.deep.include({ readsOnly: false, inspects: false, groups: ['nyx-worker'] });
+      expect((await admin.online('web-2')).facts).to.deep.include({
+        readsOnly: false,
+        inspects: false,
+        groups: ['nyx-worker'],
+      });
     });
 
     it('then does not lend a read the sight of root, in a glob or a cd', async () => {

@@ -19,7 +19,8 @@ const FIXTURES = `mount -t sysfs -o ro none /sys; mount -t tmpfs none /tmp; moun
   echo '{"tag": "env"}' > a.json; gzip -k a b; xz -k a; tar -cf a.tar a; cp a.tar backup.tar; tar -czf backup.tgz a
   for folder in . /srv/shop; do (cd $folder; git init -q; for n in 1 2; do git -c user.name=a -c user.email=a@a commit -q --allow-empty -m $n; done); done`;
 /** Their answers are about the moment, or about the asking process itself. Only their exit codes are compared. */
-const RESTLESS = /^(ps|top|pstree|pgrep|lsof|lsns|lslocks|fuser|pidstat|ss|netstat|nstat|vmstat|iostat|mpstat|sar|free|uptime|w|shuf|sysctl|slabtop|dmesg|du|df|find \/ |systemd-cg)/;
+const RESTLESS =
+  /^(ps|top|pstree|pgrep|lsof|lsns|lslocks|fuser|pidstat|ss|netstat|nstat|vmstat|iostat|mpstat|sar|free|uptime|w|shuf|sysctl|slabtop|dmesg|du|df|find \/ |systemd-cg)/;
 
 async function debian() {
   const root = join(CHECKOUT, 'node_modules/.cache/read-examples', hash('sha256', PACKAGES.join()).slice(0, 12));
@@ -35,7 +36,9 @@ describe("the rules' examples, confined and bare", () => {
   let host;
   before(async () => {
     host = await hostWithAgentFiles({ root: await debian() });
-    await host.output(`sed -i '/^nyx-worker:/d; s|^root:.*|root:x:0:0::/home/work:/bin/bash|' /etc/passwd; ${FIXTURES}`);
+    await host.output(
+      `sed -i '/^nyx-worker:/d; s|^root:.*|root:x:0:0::/home/work:/bin/bash|' /etc/passwd; ${FIXTURES}`,
+    );
   });
 
   async function differences(settings = {}) {
@@ -46,7 +49,8 @@ describe("the rules' examples, confined and bare", () => {
       `${exitCode} ${RESTLESS.test(command) ? '' : stdout.replace(/[\d.,]+[KMG]?/g, '0').replace(/ +/g, ' ')}`;
     async function compare(command) {
       const confined = await server.read(command, { timeoutSecs: 8 });
-      if (confined.refusal || /command not found|failed to run command/.test(confined.stderr)) return counts.notInstalled++;
+      if (confined.refusal || /command not found|failed to run command/.test(confined.stderr))
+        return counts.notInstalled++;
       const bare = await server.change(command.replace(/^kill /, 'env kill '), { timeoutSecs: 8 });
       if (answerOf(confined, command) === answerOf(bare, command)) return counts.same++;
       // A read that says why it differs is one card away from the answer.
@@ -55,9 +59,11 @@ describe("the rules' examples, confined and bare", () => {
       return found.push(`${command}\n  confined: ${show(confined)}\n  bare: ${show(bare)}`);
     }
     const commands = READ_RULES.flatMap(({ reads }) => reads);
-    await Promise.all(Array.from({ length: 4 }, async () => {
-      while (commands.length > 0) await compare(commands.shift());
-    }));
+    await Promise.all(
+      Array.from({ length: 4 }, async () => {
+        while (commands.length > 0) await compare(commands.shift());
+      }),
+    );
     console.log(facts.runAs, facts.confinement, counts, found.join('\n'));
     expect(counts.same).to.be.above(150);
     return found;
@@ -66,7 +72,9 @@ describe("the rules' examples, confined and bare", () => {
   it('agree as root', async () => expect(await differences()).to.deep.equal([]));
 
   it('agree as nyx-worker', async () => {
-    await host.output('echo nyx-worker:x:990:65534::/home/work:/bin/false >> /etc/passwd; chown -R 990 /home/work /srv/shop');
+    await host.output(
+      'echo nyx-worker:x:990:65534::/home/work:/bin/false >> /etc/passwd; chown -R 990 /home/work /srv/shop',
+    );
     expect(await differences()).to.deep.equal([]);
   });
 

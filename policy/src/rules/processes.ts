@@ -66,7 +66,8 @@ export const processes: ReadRule[] = [
   },
   {
     program: 'lsof',
-    needs: (call) => (call.has('-n') ? ['descriptors', 'nullDescriptor'] : ['descriptors', 'nullDescriptor', 'network']),
+    needs: (call) =>
+      call.has('-n') ? ['descriptors', 'nullDescriptor'] : ['descriptors', 'nullDescriptor', 'network'],
     syntax: 'free',
     // Many of its options take a value only sometimes, so letters are checked one by one. `-D` writes a cache file.
     operands: matching(

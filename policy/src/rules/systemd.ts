@@ -17,7 +17,7 @@ function shownProperties(call: Call): Finding {
 export const systemd: ReadRule[] = [
   {
     program: 'systemctl',
-    needs: ['unixSocket', 'procFiles'],
+    needs: ['unixSocket'],
     options: `${OUTPUT_OPTIONS} -t,--type= --state= -P= -q,--quiet --plain --failed --system --user -n,--lines= -o,--output=
       -r,--recursive --reverse --after --before --show-types --with-dependencies --timestamp= --legend=`,
     operands: nothing,
@@ -64,7 +64,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'service',
-    needs: ['unixSocket', 'procFiles'],
+    needs: ['unixSocket', 'discardsOutput'],
     syntax: 'free',
     operands: text,
     inspect: ({ operands }) =>
@@ -138,7 +138,7 @@ export const systemd: ReadRule[] = [
   },
   {
     program: 'coredumpctl',
-    needs: ['unixSocket', 'procFiles'],
+    needs: ['unixSocket'],
     options: '--no-pager --no-legend -1 -n= -r,--reverse -S,--since=ANY -U,--until=ANY -q',
     operands: nothing,
     subcommands: { 'list info': { operands: text }, dump: { operands: text, secret: "a process's memory" } },
