@@ -150,6 +150,15 @@ describe('a worker in a channel', () => {
   });
 
   describe('with a card', () => {
+    it('is told what confines reads, and can ask for approval of one', async () => {
+      model.script(runCommand('web-1', 'grep NoNewPrivs /proc/self/status', { ask_approval: true }), echo);
+      const taskId = await channel.send('Look, unconfined.');
+      await channel.approve(await channel.nextCard());
+      await channel.ending(taskId);
+      expect(model.requests[0].messages[0].content).to.include('reads are confined');
+      expect(model.requests[1].last).to.match(/NoNewPrivs:\s+0/);
+    });
+
     it("is told a rejection's comment, and cannot claim that the change ran", async () => {
       const path = pathFor();
       model.script(runCommand('web-1', `touch ${path}`), 'Done: I made the file.');
