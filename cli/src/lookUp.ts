@@ -58,8 +58,9 @@ export async function workerNamed(cli: Cli, worker: string): Promise<Worker> {
   return present((await cli.client(WorkerServiceDefinition).getWorker({ worker })).worker);
 }
 
-export async function allWorkers(cli: Cli): Promise<Worker[]> {
-  return (await allPages(cli.client(WorkerServiceDefinition).listWorkers)).flatMap((page) => page.workers);
+export async function allWorkers(cli: Cli, includeArchived = false): Promise<Worker[]> {
+  const service = cli.client(WorkerServiceDefinition);
+  return (await allPages((page) => service.listWorkers({ ...page, includeArchived }))).flatMap((page) => page.workers);
 }
 
 export async function allPresets(cli: Cli): Promise<Preset[]> {
@@ -101,7 +102,7 @@ export async function actorIdOf(cli: Cli, actor: string | undefined): Promise<st
     if (hasCode(error, 'auth.forbidden')) return [];
     throw error;
   });
-  const [operators, workers, keys] = await Promise.all([allOperators(cli), allWorkers(cli), keysInSight]);
+  const [operators, workers, keys] = await Promise.all([allOperators(cli), allWorkers(cli, true), keysInSight]);
   return pickNamed('actor', [...operators.map(({ id, email }) => ({ id, name: email })), ...workers, ...keys], actor)
     .id;
 }

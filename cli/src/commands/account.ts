@@ -3,11 +3,13 @@ import { invalid, refused } from '@nythronix/kit/common/errors';
 import {
   GetSelfResponse,
   ListSessionsResponse,
+  Operator,
   OperatorServiceDefinition,
   Organization,
   SessionServiceDefinition,
 } from '@nythronix/proto/identity';
 import type { Command } from 'commander';
+import { editOf } from '@nythronix/kit/common/edits';
 import { readSecret, readStdin, requestIdOption } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table, timeText, wordFor } from '../display/text.ts';
@@ -17,7 +19,7 @@ import { categoriesText } from './operator.ts';
 
 export function addAccountCommands(program: Command, cli: Cli): void {
   const sessions = cli.lazyClient(SessionServiceDefinition);
-  const account = program.command('account').description('Your own password and sessions');
+  const account = program.command('account').description('Your own name, password and sessions');
 
   account
     .command('show')
@@ -25,12 +27,21 @@ export function addAccountCommands(program: Command, cli: Cli): void {
     .action(async () => {
       cli.print(GetSelfResponse, await sessions().getSelf({}), ({ operator, organization }) =>
         fields({
+          Name: operator?.name,
           Email: operator?.email,
           Role: operator && wordFor(operator.role),
           'Approval categories': operator && categoriesText(operator),
           Organization: `${organization?.name} (${organization?.id})`,
         }),
       );
+    });
+
+  account
+    .command('rename <name>')
+    .description('Change your name, in all your organizations')
+    .action(async (name: string) => {
+      const { operator } = await sessions().updateAccount({ name });
+      cli.print(Operator, operator, (one) => fields({ Name: one.name, Email: one.email }));
     });
 
   account
@@ -113,7 +124,7 @@ function addOrganizationCommands(program: Command, cli: Cli): void {
     .option('--time-zone <zone>', 'an IANA name, such as Europe/Berlin')
     .action(async (changes: { name?: string; timeZone?: string }) => {
       if (Object.keys(changes).length === 0) throw invalid('cli.usage', 'Give --name or --time-zone.');
-      const current = (await sessions().getSelf({})).organization;
-      show((await cli.client(OperatorServiceDefinition).updateOrganization({ ...current, ...changes })).organization);
+      const request = { ...changes, edit: editOf(changes) };
+      show((await cli.client(OperatorServiceDefinition).updateOrganization(request)).organization);
     });
 }

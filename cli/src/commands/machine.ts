@@ -8,6 +8,7 @@ import {
   ListEnrolmentTokensResponse,
 } from '@nythronix/proto/identity';
 import type { Command } from 'commander';
+import { editOf } from '@nythronix/kit/common/edits';
 import { count, requestIdOption, seconds } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table, timeText } from '../display/text.ts';
@@ -78,9 +79,10 @@ export function addMachineCommands(program: Command, cli: Cli): void {
     .option('--labels <labels>', 'all its labels, such as role=web,env=prod', parseSelector)
     .action(async (name: string, changes: { name?: string; labels?: Labels }) => {
       const current = await machineNamed(cli, name);
+      if (Object.keys(changes).length === 0) return cli.print(Machine, current, details);
       const { machine } = await cli
         .client(MachineServiceDefinition)
-        .updateMachine({ ...current, machineId: current.id, ...changes });
+        .updateMachine({ machineId: current.id, ...changes, edit: editOf(changes) });
       cli.print(Machine, machine, details);
     });
 

@@ -1,5 +1,6 @@
 import { ListPresetsResponse, Preset, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
+import { editOf } from '@nythronix/kit/common/edits';
 import { commaList, requestIdOption, textFrom } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table } from '../display/text.ts';
@@ -45,7 +46,8 @@ export function addPresetCommands(program: Command, cli: Cli): void {
       const instructions =
         options.instructions === undefined ? current?.instructions : await textFrom([options.instructions]);
       const preset = { id: current?.id, name, instructions, mcpServers: options.mcpServers ?? current?.mcpServers };
-      cli.print(Preset, (await service().savePreset({ requestId: options.requestId, preset })).preset, details);
+      const edit = current && editOf({ ...options, requestId: undefined, name });
+      cli.print(Preset, (await service().savePreset({ requestId: options.requestId, preset, edit })).preset, details);
     });
 
   group

@@ -7,6 +7,7 @@ import {
   SingleSignOnServiceDefinition,
 } from '@nythronix/proto/identity';
 import type { Command } from 'commander';
+import { editOf } from '@nythronix/kit/common/edits';
 import { commaList, enumValue, readSecret } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, wordFor } from '../display/text.ts';
@@ -45,7 +46,8 @@ export function addSingleSignOnCommands(program: Command, cli: Cli): void {
     if (others.length === provider.mappings.length && replacements.length === 0) {
       throw notFound('sso.no_group', `The group "${group}" is not mapped. See nyx sso show.`);
     }
-    show(await service().setSingleSignOn({ provider: { ...provider, mappings: [...others, ...replacements] } }));
+    const changes = { mappings: [...others, ...replacements] };
+    show(await service().setSingleSignOn({ provider: changes, edit: editOf(changes, provider) }));
   };
   const sso = program.command('sso').description('Single sign-on by OpenID Connect');
 
@@ -70,7 +72,9 @@ export function addSingleSignOnCommands(program: Command, cli: Cli): void {
     .option('--no-trust-email', 'do not')
     .action(async (changes: Partial<IdentityProvider>) => {
       const clientSecret = changes.clientId && (await readSecret('Client secret'));
-      show(await service().setSingleSignOn({ provider: { ...(await stored()), ...changes }, clientSecret }));
+      // The first time, the server must be given all that it requires.
+      const edit = (await stored()) && editOf({ ...changes, clientSecret: clientSecret ?? '' });
+      show(await service().setSingleSignOn({ provider: changes, clientSecret, edit }));
     });
 
   sso

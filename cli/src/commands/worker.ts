@@ -7,6 +7,7 @@ import {
   type WorkerSettings,
 } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
+import { editOf } from '@nythronix/kit/common/edits';
 import { count, enumValue, requestIdOption, wholeNumber } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table, wordFor } from '../display/text.ts';
@@ -14,11 +15,15 @@ import { allPresets, allWorkers, pickNamed, workerNamed } from '../lookUp.ts';
 
 type SettingsOptions = Partial<Omit<WorkerSettings, 'presetId'>> & { preset?: string };
 
+function desiredText({ archived, desiredState }: Worker): string {
+  return archived ? 'archived' : wordFor(desiredState);
+}
+
 function details(worker: Worker): string {
   return fields({
     Name: worker.name,
     Id: worker.id,
-    Desired: wordFor(worker.desiredState),
+    Desired: desiredText(worker),
     Observed: [wordFor(worker.observedState), worker.observedReason].filter(Boolean).join(': '),
     Model: worker.model,
     Problem: worker.problem,
@@ -50,12 +55,13 @@ export function addWorkerCommands(program: Command, cli: Cli): void {
   group
     .command('list')
     .description('List workers')
-    .action(async () => {
-      const workers = await allWorkers(cli);
+    .option('--archived', 'include archived ones')
+    .action(async ({ archived }: { archived?: boolean }) => {
+      const workers = await allWorkers(cli, archived);
       cli.print(ListWorkersResponse, { workers, nextPageToken: '' }, () =>
         table(workers, {
           name: (row) => row.name,
-          desired: (row) => wordFor(row.desiredState),
+          desired: (row) => desiredText(row),
           observed: (row) => wordFor(row.observedState),
           model: (row) => row.model,
           note: (row) => row.observedReason || row.problem,
@@ -80,14 +86,24 @@ export function addWorkerCommands(program: Command, cli: Cli): void {
       show(await service().createWorker({ requestId, name, memoryScope, settings: await settingsFrom(cli, settings) }));
     });
 
-  withSettings(group.command('edit <worker>').description("Change a worker's settings")).action(
-    async (name: string, options: SettingsOptions) => {
-      const { id, settings } = await workerNamed(cli, name);
+  withSettings(group.command('edit <worker>').description('Rename a worker, or change its settings'))
+    .option('--name <name>', 'its new name')
+    .action(async (worker: string, { name, ...options }: SettingsOptions & { name?: string }) => {
+      const settings = await settingsFrom(cli, options);
+      const edit = editOf({ ...settings, name });
       show(
-        await service().updateWorker({ worker: id, settings: { ...settings, ...(await settingsFrom(cli, options)) } }),
+        edit.fields.length > 0
+          ? await service().updateWorker({ worker, settings, name, edit })
+          : await service().getWorker({ worker }),
       );
-    },
-  );
+    });
+  group
+    .command('archive <worker>')
+    .description('Stop it, take it out of its channels and hide it; its memory stays')
+    .option('--undo', 'restore it, stopped')
+    .action(async (worker: string, { undo }: { undo?: boolean }) => {
+      show(await service().updateWorker({ worker, archived: !undo }));
+    });
 
   group
     .command('start <worker>')

@@ -6,6 +6,7 @@ import { hasRole } from '@nythronix/kit/common/roles';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { Operator, UpdateOperatorRequest } from '@nythronix/proto/identity';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { reviseCredentials, revokeCredentials } from '../store/credentials.ts';
 import { activeOwners, operatorsAfter, updateMembership } from '../store/memberships.ts';
 import { describeRights, lockCaller, requireOperator } from './members.ts';
@@ -40,12 +41,7 @@ export class Operators {
     const updated = await this.database.transaction(async (tx) => {
       const caller = await lockCaller(tx, principal, 'ROLE_ADMIN');
       const before = await requireOperator(tx, organizationId, request.operator);
-      const after = {
-        ...before,
-        role: request.role ?? before.role,
-        categories: categories ?? before.categories,
-        active: request.active ?? before.active,
-      };
+      const after = applyEdit(before, { role: request.role, categories, active: request.active }, request.edit);
       requireMayChange(caller, before, after);
       if (isActiveOwner(before) && !isActiveOwner(after) && (await activeOwners(tx, organizationId)).length < 2) {
         throw refused('operator.last_owner', 'The last owner must stay. Make someone else an owner first.');

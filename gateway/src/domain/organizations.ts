@@ -12,12 +12,14 @@ import type {
   SignUpRequest,
   UpdateOrganizationRequest,
 } from '@nythronix/proto/identity';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { findAccount, insertAccount, lockAccount } from '../store/accounts.ts';
 import { activeOwners, insertMembership } from '../store/memberships.ts';
 import {
   countOrganizationsCreatedBy,
   findOrganizationByRequest,
   insertOrganization,
+  lockOrganization,
   type StoredOrganization,
   updateOrganization,
 } from '../store/organizations.ts';
@@ -112,8 +114,9 @@ export class Organizations {
 
   update(principal: Principal, request: UpdateOrganizationRequest): Promise<Organization> {
     const { organizationId: id } = principal;
-    const organization = { id, name: nameOf(request.name), timeZone: timeZoneOf(request.timeZone) };
     return this.database.transaction(async (tx) => {
+      const given = { name: nameOf(request.name), timeZone: request.timeZone.trim() && timeZoneOf(request.timeZone) };
+      const organization = applyEdit(await lockOrganization(tx, id), given, request.edit);
       await updateOrganization(tx, organization);
       tx.send(ChatInternalServiceDefinition, 'setTimeZone', id, {
         timeZone: organization.timeZone,

@@ -11,6 +11,7 @@ import type {
   Organization,
   SignedIn,
   SignInRequest,
+  UpdateAccountRequest,
 } from '@nythronix/proto/identity';
 import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
 import { type Credential, type CredentialFilter, liveCredentials, revokeCredentials } from '../store/credentials.ts';
@@ -20,6 +21,7 @@ import type { Credentials } from './credentials.ts';
 import { invalidCredential, principalOf, requireOperator } from './members.ts';
 import { type PasswordGuard, wrongPassword } from './passwordGuard.ts';
 import { hashNewPassword } from './passwords.ts';
+import { renameAccount } from './renameAccount.ts';
 import { folded } from './typedValues.ts';
 
 /** Who is at the other end, as far as the door can tell. */
@@ -127,6 +129,13 @@ export class Sessions {
       await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], subjectId: account.id, exceptId });
       tx.audit(principal.organizationId, principal, { action: 'identity.password.changed', subjectId: account.id });
     });
+  }
+
+  async rename(principal: Principal, request: UpdateAccountRequest): Promise<Operator> {
+    const { database } = this;
+    if ((await organizationsOf(database, principal.id)).length > 1) await this.requireWholeAccount(principal);
+    await database.transaction((tx) => renameAccount(tx, principal, request));
+    return requireOperator(database, principal.organizationId, principal.id);
   }
 
   async list(principal: Principal, page: PageRequest): Promise<Page<Credential<'session'>>> {

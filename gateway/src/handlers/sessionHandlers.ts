@@ -60,6 +60,9 @@ export function sessionHandlers(
       await sessions.changePassword(context.principal, request, visitorOf(context));
       return {};
     },
+    async updateAccount(request, { principal }) {
+      return { operator: await sessions.rename(principal, request) };
+    },
     async listSessions(request, { principal }) {
       const { items, nextPageToken } = await sessions.list(principal, request);
       return {

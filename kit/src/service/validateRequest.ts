@@ -1,3 +1,4 @@
+import type { Edit } from '@nythronix/proto/common';
 import { type FieldContract, messageContracts } from '@nythronix/proto/contracts';
 import { invalid } from '../common/errors.ts';
 
@@ -5,17 +6,23 @@ const DEFAULT_MAX_BYTES = 256;
 const DEFAULT_MAX_ITEMS = 100;
 
 /** Throws unless the message meets the rules that its contract gives each field. */
-export function validateRequest(messageType: string, message: object, prefix = ''): void {
+export function validateRequest(
+  messageType: string,
+  message: object,
+  prefix = '',
+  edit = (message as { edit?: Edit }).edit,
+): void {
   for (const field of messageContracts.get(messageType) ?? []) {
     const name = prefix + field.name;
     const value: unknown = Reflect.get(message, field.key);
     const items = itemsOf(field, value);
-    if (field.rules.required && items.every((item) => isBlank(field, item))) reject(`${name} is required.`);
+    const isKept = field.rules.editable && edit && !edit.fields.includes(field.name);
+    if (field.rules.required && !isKept && items.every((item) => isBlank(field, item))) reject(`${name} is required.`);
 
     const maxItems = field.rules.maxItems ?? DEFAULT_MAX_ITEMS;
     const count = field.shape === 'map' ? items.length / 2 : items.length;
     if (count > maxItems) throw invalid('request.too_large', `${name} has ${count} items; the limit is ${maxItems}.`);
-    for (const item of items) validateItem(field, name, item);
+    for (const item of items) validateItem(field, name, item, edit);
   }
 }
 
@@ -31,8 +38,8 @@ function isBlank(field: FieldContract, item: unknown): boolean {
   return typeof item === 'string' ? item.trim() === '' : item === 0;
 }
 
-function validateItem({ rules, isEnum, messageType }: FieldContract, name: string, item: unknown): void {
-  if (messageType) return validateRequest(messageType, item as object, `${name}.`);
+function validateItem({ rules, isEnum, messageType }: FieldContract, name: string, item: unknown, edit?: Edit): void {
+  if (messageType) return validateRequest(messageType, item as object, `${name}.`, edit);
   if (isEnum)
     return item === 'UNRECOGNIZED' ? reject(`${name} has a value that this server does not know.`) : undefined;
 

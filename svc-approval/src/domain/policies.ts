@@ -4,7 +4,8 @@ import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { hasRole } from '@nythronix/kit/common/roles';
 import { parseCategories, validateTuning } from '@nythronix/policy';
-import type { PolicyTuning } from '@nythronix/proto/approval';
+import { PolicyTuning, type UpdatePolicyRequest } from '@nythronix/proto/approval';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { readPolicy, type StoredPolicy, writePolicy } from '../store/policies.ts';
 
 /** Each list of the tuning, its name in the audit log, and the kind of edit that lets more happen. */
@@ -37,12 +38,13 @@ export class Policies {
     return { ...tuning, secretPaths: [...tuning.secretPaths, ...this.protectedPaths] };
   }
 
-  update(editor: Principal, typed: PolicyTuning, readRevision: number): Promise<StoredPolicy> {
+  update(editor: Principal, request: UpdatePolicyRequest): Promise<StoredPolicy> {
     const { organizationId } = editor;
-    const tuning = normalized(typed);
+    const given = normalized(PolicyTuning.create(request.tuning));
     return this.database.transaction(async (transaction) => {
       const before = await readPolicy(transaction, organizationId);
-      if (before.revision !== readRevision) throw changedMeanwhile();
+      if (!request.edit && before.revision !== request.revision) throw changedMeanwhile();
+      const tuning = applyEdit(before.tuning, given, request.edit);
       const edits = editsBetween(before.tuning, tuning);
       if (edits.length === 0) return before;
 

@@ -1,6 +1,6 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import { exactReadsOf, RULE_SETS } from '@nythronix/policy';
-import { type PolicyServiceImplementation, PolicyTuning } from '@nythronix/proto/approval';
+import { type PolicyServiceImplementation } from '@nythronix/proto/approval';
 import { classifyCommand } from '../domain/classifyPlan.ts';
 import type { Policies } from '../domain/policies.ts';
 
@@ -16,8 +16,8 @@ export function policyHandlers(policies: Policies): PolicyServiceImplementation<
     async listExactReads(_request, { principal }) {
       return { commands: exactReadsOf(await policies.inForce(principal.organizationId)) };
     },
-    updatePolicy({ tuning = PolicyTuning.create(), revision }, { principal }) {
-      return policies.update(principal, tuning, revision);
+    updatePolicy(request, { principal }) {
+      return policies.update(principal, request);
     },
   };
 }

@@ -1,8 +1,10 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { WorkerServiceImplementation } from '@nythronix/proto/chat';
+import { updateWorker } from '../domain/channels/updateWorker.ts';
 import type { Domain } from './domain.ts';
 
 export function workerHandlers({
+  database,
   workers,
   presets,
   tokenLedger,
@@ -20,7 +22,7 @@ export function workerHandlers({
       return { worker: await workers.get(principal.organizationId, worker) };
     },
     async updateWorker(request, { principal }) {
-      return { worker: await workers.update(principal, request) };
+      return { worker: await database.transaction((transaction) => updateWorker(transaction, principal, request)) };
     },
     async setDesiredState(request, { principal }) {
       return { worker: await workers.setDesiredState(principal, request) };

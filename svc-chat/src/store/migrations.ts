@@ -188,4 +188,5 @@ export const migrations: Migration[] = [
     finished BOOLEAN NOT NULL,
     failure MEDIUMTEXT NULL`,
   ),
+  migration(41, 'add_worker_archived', 'ALTER TABLE chat_workers ADD COLUMN archived BOOLEAN NOT NULL DEFAULT FALSE'),
 ];

@@ -20,6 +20,7 @@ export interface WorkerRow extends NamedRow, WorkerSettings {
   heartbeatTime: Date | null;
   model: string;
   problem: string;
+  archived: boolean;
 }
 
 const { text, integer, boolean, time, bigint } = columns;
@@ -44,6 +45,7 @@ export const workerEntity = new EntitySchema<WorkerRow>({
     heartbeatTime: { ...time, nullable: true },
     model: text,
     problem: text,
+    archived: boolean,
   },
 });
 
@@ -61,15 +63,24 @@ export async function findWorker(
   organizationId: string,
   id: string,
 ): Promise<WorkerStatus | undefined> {
-  const [row] = await manager.query<(Omit<WorkerStatus, 'online'> & { online: number })[]>(
+  const [row] = await manager.query<
+    (Omit<WorkerStatus, 'online' | 'archived'> & { online: number; archived: number })[]
+  >(
     `SELECT id, organization_id AS organizationId, name, memory_scope AS memoryScope,
        preset_id AS presetId, zone, machine_selector AS machineSelector,
        daily_token_cap AS dailyTokenCap, desired_state AS desiredState, observed_state AS observedState,
-       observed_reason AS observedReason, epoch, online, heartbeat_time AS heartbeatTime, model, problem
+       observed_reason AS observedReason, epoch, online, heartbeat_time AS heartbeatTime, model, problem, archived
      FROM chat_workers WHERE organization_id = ? AND id = ?`,
     [organizationId, id],
   );
-  return row && { ...row, online: Boolean(row.online), dailyTokenCap: Number(row.dailyTokenCap) };
+  return (
+    row && {
+      ...row,
+      online: Boolean(row.online),
+      archived: Boolean(row.archived),
+      dailyTokenCap: Number(row.dailyTokenCap),
+    }
+  );
 }
 
 export function findWorkersByNames(

@@ -1,11 +1,12 @@
 import type { Database } from '@nythronix/kit/service/store/database';
-import { invalid, notFound } from '@nythronix/kit/common/errors';
+import { conflict, invalid, notFound } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Sealer } from '@nythronix/kit/service/sealer';
 import { IdentityProvider, type SetSingleSignOnRequest } from '@nythronix/proto/identity';
+import { applyEdit, isSameValue } from '@nythronix/kit/common/edits';
 import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
 import { activeOwners, operatorsKnownToProvider, updateMembership } from '../../store/memberships.ts';
 import { deleteProvider, findProvider, insertProvider, onlyProvider } from '../../store/providers.ts';
@@ -43,15 +44,21 @@ export class Providers {
 
   async set(principal: Principal, request: SetSingleSignOnRequest): Promise<IdentityProvider> {
     const { organizationId } = principal;
-    const typed = tidied(IdentityProvider.fromPartial(request.provider ?? {}));
+    const given = { ...IdentityProvider.create(request.provider), clientSecret: request.clientSecret };
+    const edited = (stored: IdentityProvider | undefined): typeof given =>
+      applyEdit({ ...IdentityProvider.create(stored), clientSecret: '' }, given, request.edit);
+    // The provider is asked before the lock is taken, since it may be slow.
+    const wanted = edited(await this.settingsOf(organizationId));
+    const typed = tidied(IdentityProvider.create(wanted));
     const settings = { ...typed, issuer: await this.client.check({ ...typed, clientSecret: '' }) };
 
     await this.database.transaction(async (tx) => {
       await lockCaller(tx, principal, 'ROLE_OWNER');
       const before = await this.find(organizationId, tx);
+      if (!isSameValue(edited(before), wanted)) throw conflict('record.changed', { fields: 'provider' });
       // A stored secret is never sent to another provider.
       const isSameClient = before?.issuer === settings.issuer && before.clientId === settings.clientId;
-      const clientSecret = request.clientSecret.trim() || (isSameClient ? before.clientSecret : '');
+      const clientSecret = wanted.clientSecret.trim() || (isSameClient ? before.clientSecret : '');
       if (!clientSecret) throw invalid('sso.invalid', 'Give the client secret that the provider made for this client.');
 
       await deleteProvider(tx, organizationId);

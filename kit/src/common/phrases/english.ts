@@ -2,6 +2,7 @@ import { REASONS } from '@nythronix/policy/reasons';
 import { APPROVALS } from './approvals.ts';
 import { AUDIT } from './audit.ts';
 import { CHAT } from './chat.ts';
+import { EDITS } from './edits.ts';
 import { EXECUTIONS } from './executions.ts';
 import { GATEWAY } from './gateway.ts';
 import { IDENTITY } from './identity.ts';
@@ -16,6 +17,7 @@ export const ENGLISH = {
   ...APPROVALS,
   ...AUDIT,
   ...CHAT,
+  ...EDITS,
   ...EXECUTIONS,
   ...GATEWAY,
   ...IDENTITY,

@@ -5,6 +5,7 @@ import { POLICY_RU } from './policy.ru.ts';
 import { APPROVALS_RU } from './approvals.ru.ts';
 import { AUDIT_RU } from './audit.ru.ts';
 import { CHAT_RU } from './chat.ru.ts';
+import { EDITS_RU } from './edits.ru.ts';
 import { EXECUTIONS_RU } from './executions.ru.ts';
 import { GATEWAY_RU } from './gateway.ru.ts';
 import { IDENTITY_RU } from './identity.ru.ts';
@@ -19,6 +20,7 @@ export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...APPROVALS_RU,
   ...AUDIT_RU,
   ...CHAT_RU,
+  ...EDITS_RU,
   ...EXECUTIONS_RU,
   ...GATEWAY_RU,
   ...IDENTITY_RU,

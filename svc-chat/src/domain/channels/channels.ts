@@ -13,6 +13,7 @@ import type {
   RemoveWorkerRequest,
   UpdateChannelRequest,
 } from '@nythronix/proto/chat';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { type ChannelRow, channelRows } from '../../store/channels.ts';
 import { advanceReadMark } from '../../store/readMarks.ts';
 import { stopAllTasks } from '../tasks/endTask.ts';
@@ -71,14 +72,19 @@ export class Channels {
 
   update(caller: Principal, request: UpdateChannelRequest): Promise<Channel | undefined> {
     return this.change(caller, request.channel, async (channel) => {
-      if (request.name !== undefined) await rename(channel, caller, request.name);
-      if (request.archived !== undefined) await setArchived(channel, caller, request.archived);
+      const { name, archived } = applyEdit(
+        channel.row,
+        { name: request.name, archived: request.archived },
+        request.edit,
+      );
+      if (name !== channel.row.name) await rename(channel, caller, name);
+      await setArchived(channel, caller, archived);
     });
   }
 
   addWorker(caller: Principal, request: AddWorkerRequest): Promise<Channel | undefined> {
     return this.change(caller, request.channel, async (channel) =>
-      addMember(channel, caller, await workerCatalog.get(channel.transaction, caller.organizationId, request.worker)),
+      addMember(channel, caller, await workerCatalog.lock(channel.transaction, caller.organizationId, request.worker)),
     );
   }
 

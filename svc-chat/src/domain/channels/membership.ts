@@ -6,6 +6,7 @@ import { nameKeyOf } from '../../store/namedRows.ts';
 import type { WorkerRow } from '../../store/workers.ts';
 import { stopAllTasks } from '../tasks/endTask.ts';
 import { type LockedChannel, requireActive } from '../log/lockedChannel.ts';
+import { requireNotArchived } from '../workers/workerCatalog.ts';
 
 const MAX_WORKERS_IN_CHANNEL = 50;
 
@@ -18,6 +19,7 @@ export async function requireMember(channel: LockedChannel, reference: string): 
 
 export async function addMember(channel: LockedChannel, caller: Principal, worker: WorkerRow): Promise<void> {
   requireActive(channel.row);
+  requireNotArchived(worker);
   if (await channel.memberOf(worker.id)) return;
   if ((await channel.members()).length >= MAX_WORKERS_IN_CHANNEL) {
     throw exhausted('channel.full', `A channel holds up to ${MAX_WORKERS_IN_CHANNEL} workers. Remove one first.`);

@@ -15,6 +15,7 @@ import type {
   SayRequest,
   Step,
 } from '@nythronix/proto/chat';
+import type { Actor } from '@nythronix/proto/common';
 import { findMembers, type Member } from '../../store/members.ts';
 import { findByRequest, findBySequences } from '../../store/messages.ts';
 import { insertStep, readSteps } from '../../store/steps.ts';
@@ -77,11 +78,11 @@ export class TaskWork {
   }
 
   async say(caller: Principal, { requestId, taskId, text }: SayRequest): Promise<void> {
-    await this.underLock(caller, taskId, async (channel, task) => {
+    await this.underLock(caller, taskId, async (channel, task, author) => {
       const requestKey = requestKeyOf(caller, requestId);
       if (await findByRequest(channel.transaction, requestKey)) return;
       requireRunning(task);
-      await channel.append({ author: actorOf(caller), text, taskId }, { requestKey });
+      await channel.append({ author, text, taskId }, { requestKey });
     });
   }
 
@@ -92,14 +93,14 @@ export class TaskWork {
 
   async finish(caller: Principal, { taskId, text, failed, lastInputSequence }: FinishTaskRequest): Promise<void> {
     let isRepeat = false;
-    await this.underLock(caller, taskId, async (channel, task) => {
+    await this.underLock(caller, taskId, async (channel, task, author) => {
       isRepeat = task.state === 'TASK_STATE_DONE' || task.state === 'TASK_STATE_FAILED';
       if (isRepeat) return;
       requireRunning(task);
       const member = await channel.memberOf(caller.id);
       if (!member) throw notLive('The worker has left the channel.');
 
-      const answer = await channel.append({ author: actorOf(caller), text, taskId });
+      const answer = await channel.append({ author, text, taskId });
       await endTask(channel, member, failed ? 'TASK_STATE_FAILED' : 'TASK_STATE_DONE');
       await requeue(channel, member, await inputsAfter(channel, task, lastInputSequence));
       await startNextTask(channel, member);
@@ -112,12 +113,13 @@ export class TaskWork {
   private async underLock(
     caller: Principal,
     taskId: string,
-    work: (channel: LockedChannel, task: TaskRow) => Promise<void>,
+    work: (channel: LockedChannel, task: TaskRow, author: Actor) => Promise<void>,
   ): Promise<void> {
     const { channelId } = await ownTask(this.database, caller, taskId);
     await inChannel(this.database, caller.organizationId, channelId, async (channel) => {
-      await activeWorker(channel.transaction, caller);
-      await work(channel, await ownTask(channel.transaction, caller, taskId));
+      // Its credential keeps the name that it had when it started.
+      const { name } = await activeWorker(channel.transaction, caller);
+      await work(channel, await ownTask(channel.transaction, caller, taskId), actorOf({ ...caller, name }));
     });
   }
 }

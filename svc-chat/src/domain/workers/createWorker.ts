@@ -60,6 +60,7 @@ export async function createWorker(
     heartbeatTime: null,
     model: '',
     problem: '',
+    archived: false,
   };
   await workerRows.insert(transaction, worker);
   transaction.audit(caller.organizationId, caller, {

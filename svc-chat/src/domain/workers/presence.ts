@@ -60,10 +60,13 @@ async function changePresence(
   await workerRows.update(transaction, worker.id, changes);
   transaction.wake(topics.worker(worker.id));
   transaction.changed(worker.organizationId, 'workers');
-  if (changes.online !== worker.online) {
-    const channelIds = (await findMemberships(transaction, worker)).map(({ channelId }) => channelId);
-    await reviseChannels(transaction, channelIds);
-    transaction.wake(topics.channels(worker.organizationId));
-  }
+  if (changes.online !== worker.online) await showInChannels(transaction, worker);
   return { ...worker, ...changes };
+}
+
+/** Has the worker's channels show its new name or status. */
+export async function showInChannels(transaction: Transaction, worker: WorkerRow): Promise<void> {
+  const channelIds = (await findMemberships(transaction, worker)).map(({ channelId }) => channelId);
+  await reviseChannels(transaction, channelIds);
+  transaction.wake(topics.channels(worker.organizationId));
 }

@@ -6,6 +6,7 @@ import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Preset, type SavePresetRequest } from '@nythronix/proto/chat';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { nameKeyOf } from '../../store/namedRows.ts';
 import { findOwnPresets, type PresetRow, presetRows } from '../../store/presets.ts';
 import { findWorkersWithPreset } from '../../store/workers.ts';
@@ -50,12 +51,14 @@ export class Presets {
   }
 
   save(caller: Principal, request: SavePresetRequest): Promise<Preset> {
-    const { id, name, instructions, ...given } = Preset.create(request.preset);
-    const mcpServers = [...new Set(given.mcpServers.map((server) => server.trim()).filter(Boolean))];
+    const { id, ...typed } = Preset.create(request.preset);
+    const servers = [...new Set(typed.mcpServers.map((server) => server.trim()).filter(Boolean))];
+    const given = { name: typed.name, instructions: typed.instructions, mcpServers: servers };
     return this.database.transaction(async (transaction) => {
       const earlier = await presetCatalog.madeBy(transaction, caller, request);
       if (earlier) return Preset.create(earlier);
       const old = id ? await lockOwn(transaction, caller.organizationId, id) : undefined;
+      const { name, instructions, mcpServers } = applyEdit(Preset.create(old), given, request.edit);
       if (findBuiltIn(name)) presetCatalog.taken(name.trim());
       const named = old
         ? { ...old, ...(await presetCatalog.claimName(transaction, old, name)) }

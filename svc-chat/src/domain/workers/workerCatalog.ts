@@ -1,4 +1,4 @@
-import { type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
+import { type NyxError, refused, unauthenticated } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { Worker, WorkerSettings } from '@nythronix/proto/chat';
@@ -16,6 +16,10 @@ export async function currentCopy(session: Session, caller: Principal): Promise<
   const worker = (await findWorker(session, caller.organizationId, caller.id)) ?? workerCatalog.missing(caller.id);
   if (worker.epoch !== caller.epoch) throw staleEpoch();
   return worker;
+}
+
+export function requireNotArchived({ name, archived }: WorkerStatus): void {
+  if (archived) throw refused('worker.archived', { worker: name });
 }
 
 export function settingsOf({ presetId, zone, machineSelector, dailyTokenCap }: WorkerSettings): WorkerSettings {
@@ -37,5 +41,6 @@ export function describeWorker(worker: WorkerStatus): Worker {
     epoch,
     model,
     problem,
+    archived: worker.archived,
   };
 }

@@ -1,14 +1,19 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { forbidden } from '@nythronix/kit/common/errors';
-import type { Page, PageRequest } from '@nythronix/kit/service/paging';
+import type { Page } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
-import { hasRole } from '@nythronix/kit/common/roles';
-import type { CreateWorkerRequest, SetDesiredStateRequest, UpdateWorkerRequest, Worker } from '@nythronix/proto/chat';
-import { workerRows } from '../../store/workers.ts';
+import type {
+  CreateWorkerRequest,
+  DesiredState,
+  ListWorkersRequest,
+  SetDesiredStateRequest,
+  Worker,
+} from '@nythronix/proto/chat';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
+import { type WorkerRow, workerRows } from '../../store/workers.ts';
 import { topics } from '../topics.ts';
-import { auditedSettings, checkSettings, createWorker } from './createWorker.ts';
-import { describeWorker, settingsOf, workerCatalog } from './workerCatalog.ts';
+import { createWorker } from './createWorker.ts';
+import { showInChannels } from './presence.ts';
+import { describeWorker, requireNotArchived, workerCatalog } from './workerCatalog.ts';
 
 /** Workers, as operators manage them. */
 export class Workers {
@@ -25,8 +30,13 @@ export class Workers {
     });
   }
 
-  async list(organizationId: string, request: PageRequest): Promise<Page<Worker>> {
-    const page = await workerRows.page(this.database, organizationId, request);
+  async list(organizationId: string, request: ListWorkersRequest): Promise<Page<Worker>> {
+    const page = await workerRows.page(
+      this.database,
+      organizationId,
+      request,
+      request.includeArchived ? {} : { archived: false },
+    );
     return { ...page, items: page.items.map(describeWorker) };
   }
 
@@ -34,39 +44,29 @@ export class Workers {
     return describeWorker(await workerCatalog.get(this.database, organizationId, reference));
   }
 
-  update(caller: Principal, request: UpdateWorkerRequest): Promise<Worker> {
-    const { organizationId } = caller;
-    return this.database.transaction(async (transaction) => {
-      const old = await workerCatalog.lock(transaction, organizationId, request.worker);
-      const settings = await checkSettings(transaction, organizationId, request.settings);
-      if (isDeepStrictEqual(settings, settingsOf(old))) return describeWorker(old);
-      const changesLimits =
-        settings.machineSelector !== old.machineSelector || settings.dailyTokenCap !== old.dailyTokenCap;
-      if (changesLimits && !hasRole(caller, 'ROLE_ADMIN')) {
-        throw forbidden('auth.forbidden', "Only an admin changes a worker's machines or its daily cap. Ask one.");
-      }
-      await workerRows.update(transaction, old.id, settings);
-      const worker = { ...old, ...settings };
-      const details = auditedSettings(worker);
-      transaction.audit(organizationId, caller, { action: 'chat.worker.updated', subjectId: worker.id, details });
-      transaction.wake(topics.worker(worker.id));
-      return describeWorker(worker);
-    });
-  }
-
   setDesiredState(caller: Principal, { worker: reference, desiredState }: SetDesiredStateRequest): Promise<Worker> {
     return this.database.transaction(async (transaction) => {
       const worker = await workerCatalog.lock(transaction, caller.organizationId, reference);
-      if (worker.desiredState !== desiredState) {
-        await workerRows.update(transaction, worker.id, { desiredState });
-        transaction.audit(caller.organizationId, caller, {
-          action: desiredState === 'DESIRED_STATE_RUNNING' ? 'chat.worker.started' : 'chat.worker.stopped',
-          subjectId: worker.id,
-          details: { worker: worker.name },
-        });
-        transaction.wake(topics.worker(worker.id));
-      }
+      await changeDesiredState(transaction, caller, worker, desiredState);
       return describeWorker({ ...worker, desiredState });
     });
   }
+}
+
+export async function changeDesiredState(
+  transaction: Transaction,
+  caller: Principal,
+  worker: WorkerRow,
+  desiredState: DesiredState,
+): Promise<void> {
+  if (worker.desiredState === desiredState) return;
+  requireNotArchived(worker);
+  await workerRows.update(transaction, worker.id, { desiredState });
+  transaction.audit(caller.organizationId, caller, {
+    action: desiredState === 'DESIRED_STATE_RUNNING' ? 'chat.worker.started' : 'chat.worker.stopped',
+    subjectId: worker.id,
+    details: { worker: worker.name },
+  });
+  transaction.wake(topics.worker(worker.id));
+  await showInChannels(transaction, worker);
 }

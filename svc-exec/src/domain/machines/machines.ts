@@ -21,6 +21,7 @@ import {
   type StoredMachine,
   updateMachine,
 } from '../../store/machines.ts';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { conflictOf, machineRevoked } from './readiness.ts';
 
 const MAX_NAME_LENGTH = 128;
@@ -74,12 +75,13 @@ export class Machines {
 
   update(editor: Principal, request: UpdateMachineRequest): Promise<Machine> {
     const { organizationId } = editor;
-    const name = request.name.trim();
-    const change = { name, nameKey: nameKeyOf(name), labels: normalizeLabels(request.labels) };
+    const given = { name: request.name.trim(), labels: normalizeLabels(request.labels) };
     return this.database.transaction(async (transaction) => {
       const before = await lockMachine(transaction, { organizationId, id: request.machineId });
       if (!before) throw notFound('machine.not_found', 'There is no such machine.');
       if (before.revoked) throw machineRevoked(before.name);
+      const { name, labels } = applyEdit(before, given, request.edit);
+      const change = { name, nameKey: nameKeyOf(name), labels };
       const isRenamed = change.nameKey !== before.nameKey;
       if (isRenamed && (await findNameKeys(transaction, organizationId, change.nameKey)).includes(change.nameKey)) {
         throw alreadyExists('machine.name_taken', `Another machine is named ${name}. Choose another name.`);

@@ -53,6 +53,8 @@ export class RequestContexts {
       { organizationId },
     );
     const reach = parseSelector(worker?.settings?.machineSelector ?? '');
-    return { ...context, channelId: task?.channelId ?? '', askedBy: task?.askedBy ?? [], reach };
+    // Its credential keeps the name that it had when it started.
+    const renamed = { ...requester, name: worker?.name ?? requester.name };
+    return { ...context, requester: renamed, channelId: task?.channelId ?? '', askedBy: task?.askedBy ?? [], reach };
   }
 }

@@ -9,6 +9,7 @@ import {
   type ScheduleRow,
   scheduleRows,
 } from '../../../store/integrations/schedules.ts';
+import { applyEdit } from '@nythronix/kit/common/edits';
 import { saveTimeZone } from '../../../store/timeZones.ts';
 import { DUE_TOPIC } from '../dueQueue.ts';
 import { IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
@@ -53,14 +54,18 @@ export class Schedules {
     return this.database.transaction(async (transaction) => {
       const old = await catalog.lock(transaction, caller.organizationId, request.schedule);
       const timeZone = await readTimeZone(transaction, caller.organizationId);
-      const cron = newCron ?? old.cron;
-      const paused = request.paused ?? old.dueTime === null;
+      const given = { cron: newCron, text: words?.text, paused: request.paused };
+      const { cron, text, paused } = applyEdit({ ...old, paused: old.dueTime === null }, given, request.edit);
       const keptTime = cron === old.cron ? old.dueTime : null;
       const dueTime = paused ? null : (keptTime ?? nextTime(cron, timeZone, transaction.clock.now()));
-      const changes = { cron, dueTime, ...(words?.text !== old.text && words) };
+      const changes = { cron, dueTime, ...(text !== old.text && words) };
       const row = { ...old, ...changes };
       await scheduleRows.update(transaction, row.id, changes);
-      catalog.audit(transaction, caller, 'updated', row, { cron: newCron, text: words?.text, paused: request.paused });
+      catalog.audit(transaction, caller, 'updated', row, {
+        cron: newCron && cron,
+        text: words && text,
+        paused: request.paused === undefined ? undefined : paused,
+      });
       transaction.wake(DUE_TOPIC);
       return describe(await catalog.withChannel(transaction, row), timeZone);
     });
