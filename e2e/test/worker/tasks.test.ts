@@ -151,7 +151,15 @@ describe('a worker in a channel', () => {
 
   describe('with a card', () => {
     it('is told what confines reads, and can ask for approval of one', async () => {
-      model.script(runCommand('web-1', 'grep NoNewPrivs /proc/self/status', { ask_approval: true }), echo);
+      model.script(
+        callTool('run_command', {
+          machine: 'web-1',
+          command: 'grep NoNewPrivs /proc/self/status',
+          reason: 'To look.',
+          ask_approval: true,
+        }),
+        echo,
+      );
       const taskId = await channel.send('Look, unconfined.');
       await channel.approve(await channel.nextCard());
       await channel.ending(taskId);
