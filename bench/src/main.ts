@@ -8,12 +8,14 @@ import { historyBench } from './historyBench.ts';
 import { idleBench } from './idleBench.ts';
 import { messageBench } from './messageBench.ts';
 import { policyBench } from './policyBench.ts';
+import { readsBench } from './readsBench.ts';
 import { sshBench } from './sshBench.ts';
 
 const BENCHMARKS = {
   policy: policyBench,
   idle: idleBench,
   ssh: sshBench,
+  reads: readsBench,
   fleet: fleetBench,
   messages: messageBench,
   agents: agentsBench,

@@ -1,0 +1,77 @@
+// Needs root and /dev/fuse. The mounts and the extra user exist only in the agent's own mount namespace.
+import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { expect } from 'chai';
+import { connectedAgent } from './support/agentProcess.ts';
+
+const inNamespace = (script: string) => ['unshare', '-m', 'bash', '-ec', `${script}; exec "$@"`, '-'];
+
+describe('a hung mount', () => {
+  it('costs only the reads that touch it, and does not keep the agent from stopping', async () => {
+    const T = temporaryFolder();
+    mkdirSync(`${T}/hung`);
+    writeFileSync(`${T}/fine`, 'fine\n');
+    // Nothing ever reads the device, so every request waits.
+    const mount = `exec 9<>/dev/fuse; mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 hung ${T}/hung`;
+    const { server, agent } = await connectedAgent({ through: inNamespace(mount) });
+
+    const commands = ['tail hung/a', 'tail hung/b', 'cat hung/*', 'grep -r x hung/c', 'cd hung; ls', 'ls hung', 'git -C hung log'];
+    const stuck = commands.map((command) => server.read(`cd ${T}; ${command}`, { timeoutSecs: 4 }));
+    await delay(500);
+    expect(await server.read(`cat ${T}/fine`)).to.include({ stdout: 'fine\n' });
+    expect(await server.read(`touch ${T}/made`, { approved: true })).to.include({ exitCode: 0 });
+    for (const result of await Promise.all(stuck)) expect(result.timedOut ?? result.refusal.message).to.be.ok;
+
+    for (let count = 0; count < 60; count++) {
+      expect((await server.read(`tail ${T}/hung/${count}`)).refusal.message).to.include(`${T}/hung does not answer`);
+    }
+    expect(await server.read(`cat ${T}/f*`)).to.include({ stdout: 'fine\n' });
+    await agent.end('SIGTERM');
+  });
+});
+
+describe('an agent that is root, with reads that are not', () => {
+  let T, through;
+  before(() => {
+    T = temporaryFolder();
+    chmodSync(T, 0o755);
+    writeFileSync(`${T}/users`, `${readFileSync('/etc/passwd', 'utf8')}nyx-worker:x:4242:4242::/:/bin/sh\n`);
+    mkdirSync(`${T}/closed`, { mode: 0o700 });
+    writeFileSync(`${T}/closed/open`, 'behind a closed folder\n');
+    writeFileSync(`${T}/roots`, "root's own\n", { mode: 0o640 });
+    writeFileSync(`${T}/anyones`, 'a = 1\npassword = hunter2\n');
+    writeFileSync(`${T}/large`, `${'filler\n'.repeat(300_000)}password = hunter2\n`);
+    mkdirSync(`${T}/log/app`, { recursive: true });
+    writeFileSync(`${T}/log/app/small.log`, 'password = hunter2\n', { mode: 0o600 });
+    writeFileSync(`${T}/log/app/large.log`, readFileSync(`${T}/large`), { mode: 0o600 });
+    symlinkSync(`${T}/roots`, `${T}/log/link.log`);
+    chmodSync(`${T}/log/app`, 0o700);
+    through = inNamespace(`mount --bind ${T}/users /etc/passwd; mount --bind ${T}/log /var/log`);
+  });
+
+  async function expectClosed(server, commands: string[]) {
+    for (const command of commands) {
+      const { stdout, stderr } = await server.read(`cd ${T}; ${command}`);
+      expect(stdout, command).to.equal('');
+      expect(stderr, command).to.include('Permission denied');
+    }
+  }
+  const CLOSED = ['cat roots', 'cat closed/open', 'cut -c1- roots', 'zcat -f closed/open', 'md5sum roots', 'grep -r . closed', 'cat /var/log/link.log'];
+
+  it("opens files with the account's rights", async () => {
+    const { server } = await connectedAgent({ through });
+    await expectClosed(server, [...CLOSED, 'cat /var/log/app/small.log']);
+    expect(await server.read(`echo ${T}/closed/*`)).to.include({ stdout: `${T}/closed/*\n` });
+    expect(await server.read(`awk '/password/{print $3}' ${T}/anyones ${T}/large`)).to.include({ stdout: '[REDACTED:secret]\n'.repeat(2) });
+    expect(await server.read(`tail -n 1 ${T}/large`)).to.include({ stdout: 'password = [REDACTED:secret]\n' });
+  });
+
+  it("with NYX_INSPECT, opens root's logs and nothing else of root's", async () => {
+    const { server } = await connectedAgent({ through, env: { NYX_INSPECT: 'true' } });
+    await expectClosed(server, CLOSED);
+    for (const command of ["awk '/password/' /var/log/app/*", 'grep -h password /var/log/app/*', 'grep -rh password /var/log/app', 'tail -qn 1 /var/log/app/*']) {
+      expect(await server.read(command), command).to.include({ stdout: 'password = [REDACTED:secret]\n'.repeat(2) });
+    }
+  });
+});
