@@ -16,7 +16,15 @@ describe('a hung mount', () => {
     const mount = `exec 9<>/dev/fuse; mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 hung ${T}/hung`;
     const { server, agent } = await connectedAgent({ through: inNamespace(mount) });
 
-    const commands = ['tail hung/a', 'tail hung/b', 'cat hung/*', 'grep -r x hung/c', 'cd hung; ls', 'ls hung', 'git -C hung log'];
+    const commands = [
+      'tail hung/a',
+      'tail hung/b',
+      'cat hung/*',
+      'grep -r x hung/c',
+      'cd hung; ls',
+      'ls hung',
+      'git -C hung log',
+    ];
     const stuck = commands.map((command) => server.read(`cd ${T}; ${command}`, { timeoutSecs: 4 }));
     await delay(500);
     expect(await server.read(`cat ${T}/fine`)).to.include({ stdout: 'fine\n' });
@@ -57,20 +65,35 @@ describe('an agent that is root, with reads that are not', () => {
       expect(stderr, command).to.include('Permission denied');
     }
   }
-  const CLOSED = ['cat roots', 'cat closed/open', 'cut -c1- roots', 'zcat -f closed/open', 'md5sum roots', 'grep -r . closed', 'cat /var/log/link.log'];
+  const CLOSED = [
+    'cat roots',
+    'cat closed/open',
+    'cut -c1- roots',
+    'zcat -f closed/open',
+    'md5sum roots',
+    'grep -r . closed',
+    'cat /var/log/link.log',
+  ];
 
   it("opens files with the account's rights", async () => {
     const { server } = await connectedAgent({ through });
     await expectClosed(server, [...CLOSED, 'cat /var/log/app/small.log']);
     expect(await server.read(`echo ${T}/closed/*`)).to.include({ stdout: `${T}/closed/*\n` });
-    expect(await server.read(`awk '/password/{print $3}' ${T}/anyones ${T}/large`)).to.include({ stdout: '[REDACTED:secret]\n'.repeat(2) });
+    expect(await server.read(`awk '/password/{print $3}' ${T}/anyones ${T}/large`)).to.include({
+      stdout: '[REDACTED:secret]\n'.repeat(2),
+    });
     expect(await server.read(`tail -n 1 ${T}/large`)).to.include({ stdout: 'password = [REDACTED:secret]\n' });
   });
 
   it("with NYX_INSPECT, opens root's logs and nothing else of root's", async () => {
     const { server } = await connectedAgent({ through, env: { NYX_INSPECT: 'true' } });
     await expectClosed(server, CLOSED);
-    for (const command of ["awk '/password/' /var/log/app/*", 'grep -h password /var/log/app/*', 'grep -rh password /var/log/app', 'tail -qn 1 /var/log/app/*']) {
+    for (const command of [
+      "awk '/password/' /var/log/app/*",
+      'grep -h password /var/log/app/*',
+      'grep -rh password /var/log/app',
+      'tail -qn 1 /var/log/app/*',
+    ]) {
       expect(await server.read(command), command).to.include({ stdout: 'password = [REDACTED:secret]\n'.repeat(2) });
     }
   });

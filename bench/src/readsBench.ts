@@ -25,12 +25,15 @@ export async function readsBench(): Promise<Record<string, number>> {
   const organization = await (await startMesh({ without: ['supervisor'] })).newOrganization();
   const { id: machine } = await organization.addMachine();
   const read = async (command: string): Promise<string> => {
-    const { execution } = await organization.owner.client(ExecServiceDefinition).exec({ requestId: randomUUID(), machine, command });
+    const { execution } = await organization.owner
+      .client(ExecServiceDefinition)
+      .exec({ requestId: randomUUID(), machine, command });
     if (execution?.outcome?.exitCode !== 0) throw new Error(`${command} failed: ${execution?.errorMessage}`);
     return Buffer.from(execution.outcome.stdout).toString();
   };
   const bare = async (command: string): Promise<string> =>
-    (await promisify(execFile)('bash', ['--norc', '-c', command], { env: { PATH: SYSTEM_PATH, LANG: 'C.UTF-8' } })).stdout;
+    (await promisify(execFile)('bash', ['--norc', '-c', command], { env: { PATH: SYSTEM_PATH, LANG: 'C.UTF-8' } }))
+      .stdout;
 
   const commands = {
     grep_1gb: `grep 'upstream timed out' ${folder}/large.log`,
@@ -53,7 +56,9 @@ export async function readsBench(): Promise<Record<string, number>> {
   }
 
   let isSearching = true;
-  const searches = Promise.all(Array.from({ length: SEARCHES_AT_ONCE }, () => read(commands.grep_tree))).finally(() => (isSearching = false));
+  const searches = Promise.all(Array.from({ length: SEARCHES_AT_ONCE }, () => read(commands.grep_tree))).finally(
+    () => (isSearching = false),
+  );
   const uptimeTimes: number[] = [];
   do {
     uptimeTimes.push(await timeMs(() => read('uptime')));
@@ -61,7 +66,11 @@ export async function readsBench(): Promise<Record<string, number>> {
   } while (isSearching);
   await searches;
   rmSync(folder, { recursive: true });
-  return { ...figures, uptime_during_searches_ms: median(uptimeTimes), uptime_during_searches_max_ms: Math.max(...uptimeTimes) };
+  return {
+    ...figures,
+    uptime_during_searches_ms: median(uptimeTimes),
+    uptime_during_searches_max_ms: Math.max(...uptimeTimes),
+  };
 }
 
 /** An access log, with one rare line in each block. */

@@ -155,7 +155,7 @@ function filesBelow(root: string, list: Lister, followLink?: ReadSystem['follow'
     for (const entry of entries) {
       const { name } = entry;
       if (entry.isFile()) {
-        files.push({ name, realPath: base + name, kind: 'file' });
+        files.push({ name, folder: base, realPath: base + name, kind: 'file' });
         continue;
       }
       if (entry.isSymbolicLink() && !followLink) continue;

@@ -32,4 +32,6 @@ export interface Target {
 export interface FoundFile extends Target {
   /** The name that a walk meets it under, which for a symlink is not the end of `realPath`. */
   name: string;
+  /** The real folder that holds it under that name, unless it was met through a symlink. */
+  folder?: string;
 }

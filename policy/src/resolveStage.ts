@@ -252,7 +252,10 @@ function followRead(
   const filters = tree.onlyNames?.map(wildcardMatcher);
   const files = filters ? found.filter(({ name }) => filters.some((matches) => matches(name))) : found;
   reached.filesBelow.push(files);
-  const secret = files.find(({ realPath }) => secrets.isReachedBy({ path: realPath }));
+  const secret = files.find(
+    ({ folder, name, realPath }) =>
+      (!folder || secrets.mayBeSecret(folder, name)) && secrets.isReachedBy({ path: realPath }),
+  );
   const advice = 'Name a narrower folder or the files themselves, or use `grep --include`.';
   if (secret)
     return objection(`Reading all of ${quoted(path)} would reach ${quoted(secret.realPath)}. ${advice}`, 'secret');

@@ -72,13 +72,18 @@ function withValue(lead: string): string[] {
   return VALUE.map((value) => lead + value);
 }
 
+/** As in JSON. PrivateKeyFilter finds those that span lines. */
+const KEYS_ON_ONE_LINE = patterns(
+  'private-key',
+  '',
+  raw`-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?<secret>[\\rn ]{0,12}[${BASE64}]{20}[${BASE64}\\ ]*)`,
+  raw`-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?<=(?<secret>[${BASE64}\\]{20,})-----END [A-Z0-9 ]{0,31})`,
+);
+
 const RANDOM_WORDS: Patterns = [
   ...patterns(
     'private-key',
     '',
-    // On one line, as in JSON. PrivateKeyFilter finds those that span lines.
-    raw`-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?<secret>[\\rn ]{0,12}[${BASE64}]{20}[${BASE64}\\ ]*)`,
-    raw`-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?<=(?<secret>[${BASE64}\\]{20,})-----END [A-Z0-9 ]{0,31})`,
     // PEM in base64 once more, as Kubernetes keeps it: "-----BEGIN", then "PRIVATE" at each of three offsets.
     raw`LS0tLS1CRUdJTi[${BASE64}]{0,20}?(?:UFJJVkFUR|BSSVZBVE|QUklWQVRF)[${BASE64}]*`,
     raw`AGE-SECRET-KEY-1[0-9A-Z]{58}`,
@@ -180,13 +185,15 @@ const NAMED: Patterns = [
   ),
 ];
 
+const randomWords = findingsBy(RANDOM_WORDS);
+
 /**
  * A group's patterns are tried only on the lines where its hint is found, so every pattern must imply its group's hint.
  * Where two find the same text, the first names it.
  */
 const GROUPS: { hint: Hint; find: (text: string) => Finding[] }[] = [
-  { hint: runOf(raw`\w+-`, 20), find: secretlintFindings },
-  { hint: runOf(raw`\w+/=\\-`, 16), find: findingsBy(RANDOM_WORDS) },
+  { hint: (text, from) => text.indexOf('PRIVATE KEY', from), find: findingsBy(KEYS_ON_ONE_LINE) },
+  { hint: runOf(raw`\w+-`, 16), find: (text) => [...secretlintFindings(text), ...randomWords(text)] },
   { hint: (text, from) => text.indexOf('$', from), find: findingsBy(HASHES) },
   { hint: (text, from) => text.indexOf('@', from), find: findingsBy(ADDRESSES) },
   { hint: anyOf(' -[a-z]| --[a-z]'), find: findingsBy(COMMAND_LINES) },

@@ -36,7 +36,7 @@ const publicFiles = PUBLIC_FILES.map(toLocation);
 const homes = HOME_FOLDERS.map(toLocation);
 
 const NOTABLE_NAME = lastNamesOf([...OWN_LOCATIONS, ...SECRET_LOCATIONS]);
-const ORDINARY_NAME = '\0';
+const SECRET_WORD_IN_ANY_CASE = new RegExp(SECRET_WORD, 'i');
 
 /** A glob such as `*`, `s*` or `*.json` could match a secret anywhere. Only the agent can tell whether it does. */
 const UNAIMED_GLOB = /^\w{0,2}[*?]*(\.\*|\.(json|ya?ml|txt|conf|cnf|ini|xml|php|properties)\*?)?$/;
@@ -44,27 +44,36 @@ const UNAIMED_GLOB = /^\w{0,2}[*?]*(\.\*|\.(json|ya?ml|txt|conf|cnf|ini|xml|php|
 /** Knows secrets by their paths alone, in any letter case: the built-in ones, and those that an organization adds. */
 export class SecretPaths {
   private readonly absolute: Location[];
-  private readonly addedNames: RegExp;
-  /** For each folder met so far, whether a file of an ordinary name in it is secret. */
-  private readonly folders = new Map<string, boolean>();
+  private readonly addedNames?: RegExp;
+  private lastFolder = { path: '', isNotable: true };
 
   constructor(addedPaths: readonly string[] = []) {
     this.absolute = [...own, ...addedPaths.map(toLocation)];
-    this.addedNames = lastNamesOf(addedPaths);
+    if (addedPaths.length > 0) this.addedNames = lastNamesOf(addedPaths);
   }
 
   /** Whether the use would read a secret. A relative path is taken from `directory` or, with none, from the root. */
   isReachedBy(use: PathUse, directory?: string): boolean {
     if (use.isGlob || use.isTree || /^~|^\/proc\//.test(use.path)) return this.meetsLocation(use, directory);
-    // A search meets thousands of files in a few folders, and hardly any has a name that a location ends with.
     const nameAt = use.path.lastIndexOf('/') + 1;
-    const name = use.path.slice(nameAt).toLowerCase();
-    if (NOTABLE_NAME.test(name) || SECRET_WORD.test(name) || this.addedNames.test(name))
-      return this.meetsLocation(use, directory);
-    const folder = use.path.slice(0, nameAt);
-    const key = folder.startsWith('/') ? folder : `${directory}/${folder}`;
-    if (!this.folders.has(key)) this.folders.set(key, this.meetsLocation({ path: folder + ORDINARY_NAME }, directory));
-    return this.folders.get(key) === true && this.meetsLocation(use, directory);
+    const folder = use.path.startsWith('/')
+      ? use.path.slice(0, nameAt)
+      : `${directory ?? ''}/${use.path.slice(0, nameAt)}`;
+    return this.mayBeSecret(folder, use.path.slice(nameAt)) && this.meetsLocation(use, directory);
+  }
+
+  /** A quick test for the thousands of files of a search: a secret path has a name that some location ends with. */
+  mayBeSecret(folder: string, name: string): boolean {
+    if (folder !== this.lastFolder.path) {
+      const isNotable =
+        !folder.startsWith('/') || folder.split('/').some((one) => one !== '' && this.endsLocation(one));
+      this.lastFolder = { path: folder, isNotable };
+    }
+    return this.lastFolder.isNotable || this.endsLocation(name) || SECRET_WORD_IN_ANY_CASE.test(name);
+  }
+
+  private endsLocation(name: string): boolean {
+    return NOTABLE_NAME.test(name) || this.addedNames?.test(name) === true;
   }
 
   private meetsLocation(use: PathUse, directory?: string): boolean {
@@ -87,7 +96,7 @@ function lastNamesOf(patterns: readonly string[]): RegExp {
   // With the endings under one `.*`, a name is scanned once and not once for each.
   const endings = sources.filter((source) => source.startsWith('.*')).map((source) => source.slice(2));
   const wholes = sources.filter((source) => !source.startsWith('.*'));
-  return new RegExp(`^(?:\\.{0,2}|${wholes.join('|')})$|(?:${endings.join('|') || '\\0'})$`, 's');
+  return new RegExp(`^(?:\\.{0,2}|${wholes.join('|')})$|(?:${endings.join('|') || '\\0'})$`, 'is');
 }
 
 function namesIn(pattern: string): string[] {

@@ -1,0 +1,52 @@
+import { expect } from 'chai';
+import { classify } from '../../src/index.ts';
+import { lineMasker } from '../../src/redaction/outputMasks.ts';
+import { MAX_LINE_BYTES, Redactor } from '../../src/redaction/redactor.ts';
+import { SecretPaths } from '../../src/secrets/secretPaths.ts';
+
+const masked = (kind, line) => lineMasker({ kind }, new SecretPaths())(line).replaceAll('[REDACTED:environment]', '█');
+
+describe('output whose values are secret under any name', () => {
+  it("masks a unit's environment, and no other property", () => {
+    expect(masked('unit-properties', 'Environment=A=one "B=two words" C=x=y')).to.equal('Environment=A=█ B=█ C=█');
+    expect(masked('unit-properties', 'Restart=always')).to.equal('Restart=always');
+  });
+
+  it("masks an image's variables and build arguments, and keeps its other columns", () => {
+    for (const [line, expected] of [
+      ['<missing>   2 days ago   ENV A=one two B=3   0B', '<missing>   2 days ago   ENV A=█ B=█   0B'],
+      ['RUN |2 A=one B=two /bin/sh -c make # buildkit', 'RUN |2 A=█ B=█ /bin/sh -c make # buildkit'],
+      ['{"CreatedBy":"ARG A=one","ID":"1"}', '{"CreatedBy":"ARG A=█","ID":"1"}'],
+      ['COPY . /app', 'COPY . /app'],
+    ]) {
+      expect(masked('image-history', line)).to.equal(expected);
+    }
+  });
+
+  it('asks where it cannot be masked', () => {
+    for (const command of [
+      "docker history --format '{{slice .CreatedBy 8}}' app",
+      'cat /var/lib/cloud/instance/vendor-data.txt',
+      'cat /var/lib/cloud/seed/nocloud/user-data',
+      'cat /run/cloud-init/instance-data-sensitive.json',
+    ]) {
+      expect(classify(command).categories, command).to.deep.equal(['secret']);
+    }
+  });
+});
+
+describe('redaction for a program to read', () => {
+  it('keeps a long line of JSON whole and valid, and masks all along it', () => {
+    const item = { name: 'x'.repeat(500), password: 'hunter2', db_pass: 123456 };
+    const items = Array.from({ length: Math.ceil(MAX_LINE_BYTES / 200) }, () => item);
+    const bytes = Buffer.from(JSON.stringify(items));
+    const redactor = new Redactor({ keepsLongLines: true });
+    const pieces = [];
+    for (let from = 0; from < bytes.length; from += 65_537)
+      pieces.push(redactor.push(bytes.subarray(from, from + 65_537)));
+    const shown = { ...item, password: '[REDACTED:secret]', db_pass: '[REDACTED:secret]' };
+    expect(String(Buffer.concat([...pieces, redactor.end()])) === JSON.stringify(items.map(() => shown))).to.equal(
+      true,
+    );
+  });
+});
