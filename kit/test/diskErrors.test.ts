@@ -8,7 +8,7 @@ import { diskErrorOf } from '../src/service/store/diskErrors.ts';
 describe('the disk of a database that does not answer', () => {
   it('is named when it is mounted read-only', () => {
     const folder = mkdtempSync(join(tmpdir(), 'read-only-'));
-    const program = `import { diskErrorOf } from '${import.meta.resolve('../src/service/store/diskErrors.ts')}';
+    const program = `import { diskErrorOf } from '${new URL('../src/service/store/diskErrors.ts', import.meta.url)}';
       console.log(diskErrorOf(Object.assign(new Error(), { fatal: true }), process.argv[1])?.code);`;
     const script = 'mount -t tmpfs -o ro small "$0" && exec "$@" "$0"';
     const node = [process.execPath, '--import=tsx', '--input-type=module', '--eval', program];
