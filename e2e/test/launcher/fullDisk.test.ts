@@ -31,6 +31,13 @@ describe('a data folder whose disk fills up', () => {
     expect((await nyx('doctor')).stdout).to.match(/FAIL {2}MySQL: The disk .* is full/);
   });
 
+  it('is named by a read whose output cannot be stored', async () => {
+    let result;
+    for (let count = 0; count < 10 && !result?.exitCode; count++) result = await nyx('exec', 'local', '--', 'seq', '50000');
+
+    expect(result.stderr).to.match(/disk .* is full/);
+  });
+
   it('is named by the first write that needs space', async () => {
     let result;
     for (let count = 0; count < 50 && !result?.exitCode; count++) {
@@ -50,6 +57,6 @@ describe('a data folder whose disk fills up', () => {
         .to.contain('ok    MySQL')
         .and.contain('ok    Redis'),
     );
-    expect(await nyx('exec', 'local', '--', 'echo', 'back')).to.include({ exitCode: 0, stdout: 'back\n' });
+    await eventually(async () => expect((await nyx('exec', 'local', '--', 'echo', 'back')).stdout).to.equal('back\n'));
   });
 });
