@@ -33,7 +33,8 @@ describe('a data folder whose disk fills up', () => {
 
   it('is named by a read whose output cannot be stored', async () => {
     let result;
-    for (let count = 0; count < 10 && !result?.exitCode; count++) result = await nyx('exec', 'local', '--', 'seq', '50000');
+    for (let count = 0; count < 10 && !result?.exitCode; count++)
+      result = await nyx('exec', 'local', '--', 'seq', '50000');
 
     expect(result.stderr).to.match(/disk .* is full/);
   });

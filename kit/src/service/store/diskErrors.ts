@@ -8,10 +8,11 @@ const MESSAGES = {
 };
 type DiskCode = keyof typeof MESSAGES;
 
-const FULL_ERRORS = [1021, 1114];
+const FULL_ERRORS = [1021, 1114, 3675];
 /** Failures to make, open or write a file or a table, and refusals by a server's mode. Their text gives the cause. */
-const STORAGE_ERRORS = [1, 3, 1004, 1005, 1016, 1026, 1030, 1036, 1180, 1290, 1296, 1836, 1874];
-const FULL_TEXT = /No space left on device|Disk quota exceeded|disk is full|(errno|errcode|error):? (28|122|135)\b/i;
+const STORAGE_ERRORS = [1, 3, 1004, 1005, 1016, 1026, 1030, 1036, 1180, 1290, 1296, 1836, 1874, 3989];
+const FULL_TEXT =
+  /No space left on device|Disk quota exceeded|disk is full|(errno|errcode|error):? (28|122|135|204)\b/i;
 /** Less than a server needs to start again. */
 const MIN_FREE_BYTES = 16 * 2 ** 20;
 
