@@ -10,8 +10,8 @@ const SLOW_MS = 250;
 /** After this long at one path, later reads of that mount fail at once rather than strand another thread. */
 const STUCK_MS = 2000;
 const MAX_THREADS = 48;
-/** A thread takes memory, and a tenth of a second to start. One is kept while somebody works on the machine. */
-const LAST_IDLE_MS = 300_000;
+/** A thread takes 10 MiB, and a tenth of a second to start. One is kept while commands follow each other. */
+const LAST_IDLE_MS = 20_000;
 const SPARE_IDLE_MS = 5000;
 
 interface Thread {
