@@ -40,25 +40,29 @@ export class Redactor {
     // A progress bar ends its lines with a lone CR. One at the very end may yet be half of a CRLF.
     const wholeLength =
       Math.max(text.lastIndexOf('\n'), text.includes('\r') ? text.slice(0, -1).lastIndexOf('\r') : -1) + 1;
-    const lines = wholeLength > 0 ? this.#partialLine + text.slice(0, wholeLength) : '';
+    // Only the first line is joined to what was held, since joining copies the text.
+    const firstLength = Math.min(wholeLength, text.indexOf('\n') + 1 || wholeLength);
+    const pieces = wholeLength > 0 ? [this.#partialLine + text.slice(0, firstLength), text.slice(firstLength, wholeLength)] : [];
     this.#partialLine = wholeLength > 0 ? text.slice(wholeLength) : this.#partialLine + text;
-    if (this.#partialLine.length <= MAX_LINE_BYTES) return bytesOf(this.#mask(this.#privateKeys.push(lines)));
+    const isTooLong = this.#partialLine.length > MAX_LINE_BYTES;
+    if (isTooLong && this.#keepsLongLines) pieces.push(this.#takeLineStart());
+    const masked = pieces.map((lines) => this.#mask(this.#privateKeys.push(lines)));
+    if (!isTooLong || this.#keepsLongLines) return bytesOf(...masked);
 
-    if (this.#keepsLongLines) return bytesOf(this.#mask(this.#privateKeys.push(lines + this.#takeLineStart())));
     this.#isDroppingLine = true;
-    return bytesOf(this.#flush(lines).slice(0, -CUT_MARGIN_BYTES) + maskOf('rest-of-long-line'));
+    return bytesOf(...masked, this.#flush().slice(0, -CUT_MARGIN_BYTES), maskOf('rest-of-long-line'));
   }
 
   /** Gives what was held back. */
   end(): Uint8Array {
-    return bytesOf(this.#flush(''));
+    return bytesOf(this.#flush());
   }
 
   /** Takes most of a long line that has not ended yet, cutting it where no secret lies. */
   #takeLineStart(): string {
     const line = this.#partialLine;
     const cut = line.length - CUT_MARGIN_BYTES;
-    const findings = findSecrets(line.replaceAll('\0', ' ')).filter(
+    const findings = secretsIn(line).filter(
       ({ start, end }) => start < cut + CUT_MARGIN_BYTES / 2 && end > cut - CUT_MARGIN_BYTES,
     );
     // A secret is known by what follows it too, so the cut comes well after the last one near it.
@@ -67,21 +71,25 @@ export class Redactor {
     return line.slice(0, end);
   }
 
-  #flush(lines: string): string {
-    const text = this.#privateKeys.push(lines + this.#partialLine) + this.#privateKeys.end();
+  #flush(): string {
+    const text = this.#privateKeys.push(this.#partialLine) + this.#privateKeys.end();
     this.#partialLine = '';
     return this.#mask(text);
   }
 
   #mask(lines: string): string {
     if (lines === '') return '';
-    const text = this.#context + lines;
-    // In /proc/PID/cmdline, NULs stand between the words.
-    const findings = findSecrets(text.replaceAll('\0', ' '));
-    const masked = withMasks(text, this.#context.length, findings);
-    this.#context = text.slice(-MAX_CONTEXT_BYTES);
-    return masked;
+    const shift = this.#context.length;
+    const firstLine = lines.slice(0, lines.indexOf('\n') + 1 || lines.length);
+    const inFirstLine = secretsIn(this.#context + firstLine).map(({ kind, start, end }) => ({ kind, start: start - shift, end: end - shift }));
+    this.#context = (this.#context + lines.slice(-MAX_CONTEXT_BYTES)).slice(-MAX_CONTEXT_BYTES);
+    return withMasks(lines, firstLine === lines ? inFirstLine : [...inFirstLine, ...secretsIn(lines)]);
   }
+}
+
+/** In /proc/PID/cmdline, NULs stand between the words. */
+function secretsIn(text: string): Finding[] {
+  return findSecrets(text.replaceAll('\0', ' '));
 }
 
 /** Masks the secrets in a whole text. */
@@ -94,21 +102,24 @@ export function redactBytes(bytes: Uint8Array): Uint8Array {
   return Buffer.concat([redactor.push(bytes), redactor.end()]);
 }
 
-/** The text from an index on. Findings that overlap share one mask. */
-function withMasks(text: string, from: number, findings: Finding[]): string {
+/** Findings that overlap share one mask. One that starts before the text was dealt with then. */
+function withMasks(text: string, findings: Finding[]): string {
   let masked = '';
-  let done = from;
+  let done = 0;
   for (const { kind, start, end } of findings.sort((a, b) => a.start - b.start)) {
     // A number in JSON becomes a string, so that the document still parses.
     const quote = /^\d+$/.test(text.slice(start, end))
       ? (/(\\?"): ?$/.exec(text.slice(Math.max(0, start - 4), start))?.[1] ?? '')
       : '';
     if (start >= done) masked += text.slice(done, start) + quote + maskOf(kind) + quote;
-    if (start >= from) done = Math.max(done, end);
+    if (start >= 0) done = Math.max(done, end);
   }
   return masked + text.slice(done);
 }
 
-function bytesOf(text: string): Uint8Array {
-  return Buffer.from(text, 'latin1');
+function bytesOf(...texts: string[]): Uint8Array {
+  const bytes = Buffer.allocUnsafe(texts.reduce((length, text) => length + text.length, 0));
+  let written = 0;
+  for (const text of texts) written += bytes.write(text, written, 'latin1');
+  return bytes;
 }

@@ -25,6 +25,11 @@ export const compressed: ReadRule[] = [
     operands: files,
     // Of several modes the last one counts, so `-t -d` unpacks.
     inspect: (call) => (call.has('-d') && !call.has('-c') ? refuse('Add `-c` to print instead of unpacking.') : {}),
+    // The agent hands a file over as a link in /dev/fd, which zstd follows only when forced.
+    harden: (call) => {
+      const isForced = call.argv[0]?.endsWith('zstd') && call.has('-c') && !call.argv.includes('--');
+      return [...call.argv, ...(isForced ? ['-f'] : [])];
+    },
     reads: ['gzip -dc a.gz', 'gunzip -l a.gz', 'xz -t a.xz'],
     asks: {
       'gzip a.log': ['filesystem'],
