@@ -42,7 +42,8 @@ export class Redactor {
       Math.max(text.lastIndexOf('\n'), text.includes('\r') ? text.slice(0, -1).lastIndexOf('\r') : -1) + 1;
     // Only the first line is joined to what was held, since joining copies the text.
     const firstLength = Math.min(wholeLength, text.indexOf('\n') + 1 || wholeLength);
-    const pieces = wholeLength > 0 ? [this.#partialLine + text.slice(0, firstLength), text.slice(firstLength, wholeLength)] : [];
+    const pieces =
+      wholeLength > 0 ? [this.#partialLine + text.slice(0, firstLength), text.slice(firstLength, wholeLength)] : [];
     this.#partialLine = wholeLength > 0 ? text.slice(wholeLength) : this.#partialLine + text;
     const isTooLong = this.#partialLine.length > MAX_LINE_BYTES;
     if (isTooLong && this.#keepsLongLines) pieces.push(this.#takeLineStart());
@@ -81,7 +82,11 @@ export class Redactor {
     if (lines === '') return '';
     const shift = this.#context.length;
     const firstLine = lines.slice(0, lines.indexOf('\n') + 1 || lines.length);
-    const inFirstLine = secretsIn(this.#context + firstLine).map(({ kind, start, end }) => ({ kind, start: start - shift, end: end - shift }));
+    const inFirstLine = secretsIn(this.#context + firstLine).map(({ kind, start, end }) => ({
+      kind,
+      start: start - shift,
+      end: end - shift,
+    }));
     this.#context = (this.#context + lines.slice(-MAX_CONTEXT_BYTES)).slice(-MAX_CONTEXT_BYTES);
     return withMasks(lines, firstLine === lines ? inFirstLine : [...inFirstLine, ...secretsIn(lines)]);
   }
