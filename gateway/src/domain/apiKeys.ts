@@ -54,7 +54,7 @@ export class ApiKeys {
     const { organizationId } = principal;
     const filter = { ...keysOpenTo(principal), id };
     await this.database.transaction(async (tx) => {
-      if (!(await credentialExists(tx, filter))) throw notFound('api_key.not_found', 'There is no such key.');
+      if (!(await credentialExists(tx, filter))) throw notFound('api_key.not_found');
       await revokeApiKeys(tx, principal, { id });
     });
     await this.database.outbox.tried(ApprovalInternalServiceDefinition, organizationId);

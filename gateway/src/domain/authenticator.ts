@@ -123,5 +123,5 @@ export class Authenticator implements Running {
 }
 
 function rightsChanged(): NyxError {
-  return unavailable('service.rights_changed', 'Your role or categories have changed. Call again.');
+  return unavailable('service.rights_changed');
 }

@@ -87,7 +87,7 @@ export class Credentials {
 
     if (first.requestDigest !== request.requestDigest) throw requestIdReused();
     if (!isLive(first, tx.clock) || first.createdAt < fromNow(tx.clock, -REPEAT_WINDOW_MS)) {
-      throw alreadyExists('request.already_done', 'This request was carried out, and its secret is not shown again.');
+      throw alreadyExists('request.already_done');
     }
     return {
       credential: first as Credential<Kind>,

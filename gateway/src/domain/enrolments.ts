@@ -70,7 +70,7 @@ export class Enrolments {
     const filter: CredentialFilter = { kinds: ['enrolment'], organizationId, id };
     return this.database.transaction(async (tx) => {
       if (!(await credentialExists(tx, filter))) {
-        throw notFound('enrolment.not_found', 'There is no such enrolment token.');
+        throw notFound('enrolment.not_found');
       }
       if ((await revokeCredentials(tx, filter)).length > 0) {
         tx.audit(organizationId, principal, { action: 'identity.enrolment_token.revoked', subjectId: id });
@@ -100,7 +100,7 @@ export class Enrolments {
     const { organizationId } = principal;
     const filter: CredentialFilter = { kinds: ['agent'], organizationId, subjectId: machineId };
     await this.database.transaction(async (tx) => {
-      if (!(await credentialExists(tx, filter))) throw notFound('machine.not_found', 'There is no such machine.');
+      if (!(await credentialExists(tx, filter))) throw notFound('machine.not_found');
       if ((await revokeCredentials(tx, filter)).length === 0) return;
       tx.send(MachineInternalServiceDefinition, 'retireMachine', organizationId, {
         machineId,
@@ -113,7 +113,7 @@ export class Enrolments {
 
 async function spendUse(tx: Transaction, enrolment: Credential<'enrolment'>, name: string): Promise<Draft<'agent'>> {
   const { id, organizationId, details } = enrolment;
-  if (details.usesLeft === 0) throw invalidToken('used up');
+  if (details.usesLeft === 0) throw invalidToken('used_up');
   if (!isLive(enrolment, tx.clock)) throw invalidToken(enrolment.revoked ? 'revoked' : 'expired');
   await saveDetails(tx, { ...enrolment, details: { ...details, usesLeft: details.usesLeft - 1 } });
   if (details.usesLeft === 1) await revokeCredentials(tx, { kinds: ['enrolment'], id });
@@ -127,6 +127,6 @@ async function spendUse(tx: Transaction, enrolment: Credential<'enrolment'>, nam
   return { kind: 'agent', organizationId, subjectId: machineId, details: { name }, expiresAt: NEVER };
 }
 
-function invalidToken(state: string): Error {
-  return unauthenticated('enrolment.invalid', `This enrolment token is ${state}. Ask an admin for a new one.`);
+function invalidToken(state: 'unknown' | 'used_up' | 'revoked' | 'expired'): Error {
+  return unauthenticated(`enrolment.invalid/${state}`);
 }

@@ -83,7 +83,7 @@ export class Invitations {
     const { organizationId } = principal;
     return this.parts.database.transaction(async (tx) => {
       const [invitation] = await liveCredentials(tx, { kinds: ['invitation'], organizationId, id });
-      if (!invitation) throw notFound('invitation.not_found', 'There is no such open invitation.');
+      if (!invitation) throw notFound('invitation.not_found');
       await revokeCredentials(tx, { kinds: ['invitation'], id });
       const details = { email: invitation.subjectId };
       tx.audit(organizationId, principal, { action: 'identity.invitation.revoked', subjectId: id, details });
@@ -130,10 +130,7 @@ export class Invitations {
     }
     const known = (await findAccount(database, { email: code.subjectId })) ?? undefined;
     if (known?.passwordHash === '') {
-      throw refused(
-        'account.no_password',
-        'This email has an account with no password. Ask an admin of its organization for a password link first.',
-      );
+      throw refused('account.no_password');
     }
     return { code, email: code.subjectId, known };
   }
@@ -142,14 +139,13 @@ export class Invitations {
 async function requireCode(session: Session, typedCode: string): Promise<Code> {
   const code = await findCredential(session, { tokenHash: hashOfToken(typedCode) });
   if ((code?.kind === 'invitation' || code?.kind === 'passwordReset') && isLive(code, session.clock)) return code;
-  throw notFound('invitation.invalid', 'This code is unknown, used, expired or revoked. Ask an admin for a new one.');
+  throw notFound('invitation.invalid');
 }
 
 async function requireStranger(session: Session, organizationId: string, email: string): Promise<void> {
   const operator = await findOperator(session, organizationId, email);
   if (!operator) return;
-  const advice = operator.active ? '' : ', deactivated. Reactivate them instead';
-  throw alreadyExists('operator.exists', `${email} is already an operator here${advice}.`);
+  throw alreadyExists(operator.active ? 'operator.exists' : 'operator.exists/deactivated', { email });
 }
 
 async function createAccount(
@@ -157,7 +153,7 @@ async function createAccount(
   given: Pick<Account, 'email' | 'name' | 'passwordHash'>,
 ): Promise<Account> {
   if (!(await findAccount(tx, { email: given.email }))) return insertAccount(tx, given);
-  throw conflict('account.exists', 'This email got an account a moment ago. Try again with its password.');
+  throw conflict('account.exists/just_now');
 }
 
 async function join(tx: Transaction, invitation: Credential<'invitation'>, account: Account): Promise<string> {

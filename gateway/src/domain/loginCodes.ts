@@ -50,5 +50,5 @@ export class LoginCodes {
 }
 
 function invalidCode(): NyxError {
-  return unauthenticated('auth.invalid_code', 'This login code is unknown, used or expired. Make a new one.');
+  return unauthenticated('auth.invalid_code');
 }

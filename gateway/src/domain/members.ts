@@ -1,6 +1,6 @@
 import { forbidden, notFound, type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
-import { hasRole, roleName } from '@nythronix/kit/common/roles';
+import { hasRole, roleName, rolePhrase } from '@nythronix/kit/common/roles';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Role } from '@nythronix/proto/common';
@@ -10,12 +10,12 @@ import { lockOrganization } from '../store/organizations.ts';
 import { folded } from './typedValues.ts';
 
 export function invalidCredential(): NyxError {
-  return unauthenticated('auth.invalid', 'This credential is unknown, expired or revoked. Sign in, or get a new one.');
+  return unauthenticated('auth.invalid');
 }
 
 export async function requireOperator(session: Session, organizationId: string, emailOrId: string): Promise<Operator> {
   const operator = await findOperator(session, organizationId, folded(emailOrId));
-  if (!operator) throw notFound('operator.not_found', `There is no operator "${emailOrId.trim()}" here.`);
+  if (!operator) throw notFound('operator.not_found', { operator: emailOrId.trim() });
   return operator;
 }
 
@@ -27,7 +27,7 @@ export async function lockCaller(tx: Transaction, principal: Principal, least: R
   await lockOrganization(tx, principal.organizationId);
   const caller = await findOperator(tx, principal.organizationId, principal.operatorId ?? principal.id);
   if (!caller?.active) throw invalidCredential();
-  if (!hasRole(caller, least)) throw forbidden('auth.forbidden', `This takes the role ${roleName(least)} or higher.`);
+  if (!hasRole(caller, least)) throw forbidden('auth.forbidden/role', { role: rolePhrase(least) });
   return caller;
 }
 

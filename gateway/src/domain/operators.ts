@@ -35,7 +35,7 @@ export class Operators {
 
   async update(principal: Principal, request: UpdateOperatorRequest): Promise<Operator> {
     const { organizationId } = principal;
-    if (request.role === 'ROLE_UNSPECIFIED') throw invalid('request.invalid', 'Name a role, or leave role unset.');
+    if (request.role === 'ROLE_UNSPECIFIED') throw invalid('request.invalid/role');
     const categories = request.categories && categoriesOf(request.categories.categories);
 
     const updated = await this.database.transaction(async (tx) => {
@@ -44,7 +44,7 @@ export class Operators {
       const after = applyEdit(before, { role: request.role, categories, active: request.active }, request.edit);
       requireMayChange(caller, before, after);
       if (isActiveOwner(before) && !isActiveOwner(after) && (await activeOwners(tx, organizationId)).length < 2) {
-        throw refused('operator.last_owner', 'The last owner must stay. Make someone else an owner first.');
+        throw refused('operator.last_owner');
       }
       await changeOperator(tx, principal, before, after);
       return after;

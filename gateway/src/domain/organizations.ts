@@ -83,7 +83,7 @@ export class Organizations {
       const first = await findOrganizationByRequest(tx, requestKey);
       if (first) return first.id;
       if (await findAccount(tx, { email })) {
-        throw alreadyExists('account.exists', 'This email already has an account. Sign in with it.');
+        throw alreadyExists('account.exists');
       }
       const { id: accountId } = await insertAccount(tx, { email, name, passwordHash });
       const { id: organizationId } = await found(tx, { name: organizationName, creatorId: accountId, requestKey });
@@ -106,7 +106,7 @@ export class Organizations {
       if (first && first.name !== name) throw requestIdReused();
       if (first) return first;
       if ((await countOrganizationsCreatedBy(tx, principal.id)) >= MAX_CREATED_BY_ONE_ACCOUNT) {
-        throw exhausted('organization.too_many', `One account can create ${MAX_CREATED_BY_ONE_ACCOUNT} organizations.`);
+        throw exhausted('organization.too_many', { limit: MAX_CREATED_BY_ONE_ACCOUNT });
       }
       return found(tx, { name, creatorId: principal.id, requestKey });
     });
@@ -132,8 +132,7 @@ export class Organizations {
   }
 
   private requireSignUp(): void {
-    if (!this.allowsSignUp)
-      throw forbidden('auth.sign_up_closed', 'People join this server by invitation. Ask an admin.');
+    if (!this.allowsSignUp) throw forbidden('auth.sign_up_closed');
   }
 }
 

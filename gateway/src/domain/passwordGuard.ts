@@ -11,7 +11,7 @@ const WINDOW_SECS = 15 * 60;
 const SHARED_FACTOR = 10;
 
 export function wrongPassword(): NyxError {
-  return unauthenticated('auth.wrong_password', 'The email or the password is wrong.');
+  return unauthenticated('auth.wrong_password');
 }
 
 /** Checks passwords, and limits guessing. Replicas count together in Redis, and each alone while it is away. */
@@ -59,6 +59,6 @@ async function count(limiter: RateLimiterRedis, key: string): Promise<void> {
   } catch (refusal) {
     if (!(refusal instanceof RateLimiterRes)) throw refusal;
     const minutes = Math.ceil(refusal.msBeforeNext / 60_000);
-    throw exhausted('auth.too_many_attempts', `Too many attempts. Try again in ${minutes} min.`);
+    throw exhausted('auth.too_many_attempts', { minutes });
   }
 }

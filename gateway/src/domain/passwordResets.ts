@@ -38,7 +38,7 @@ export class PasswordResets {
     return this.database.transaction(async (tx) => {
       const account = await findAccount(tx, { email: folded(email) });
       const [organization] = account ? await organizationsOf(tx, account.id) : [];
-      if (!account || !organization) throw notFound('operator.not_found', `No active operator has the email ${email}.`);
+      if (!account || !organization) throw notFound('operator.not_found/active', { email });
       return this.issue(tx, { ...host, organizationId: organization.id }, account, '');
     });
   }
@@ -92,22 +92,16 @@ async function requireMayReset(
   target: Operator,
 ): Promise<void> {
   requireMayManage(admin, target);
-  if (!target.active) throw refused('operator.deactivated', `${target.email} is deactivated. Reactivate them first.`);
+  if (!target.active) throw refused('operator.deactivated', { email: target.email });
   if (await belongsElsewhere(tx, organizationId, target.id)) {
-    throw forbidden(
-      'operator.shared_account',
-      `${target.email} also belongs to another organization, so only the server's host can reset the password.`,
-    );
+    throw forbidden('operator.shared_account', { email: target.email });
   }
   if (admin.id !== target.id) return;
   if ((await lockAccount(tx, target.id)).passwordHash) {
-    throw forbidden(
-      'operator.own_password',
-      'Change your own password by giving the present one, or ask another admin.',
-    );
+    throw forbidden('operator.own_password');
   }
   // A password would outlive their account at the provider.
   if (await hasProviderSubject(tx, organizationId, target.id)) {
-    throw forbidden('operator.own_password', 'You use single sign-on, so only another admin can give you a password.');
+    throw forbidden('operator.own_password/sso');
   }
 }

@@ -16,7 +16,7 @@ function derive(password: string, salt: string, cost: number): Promise<Buffer> {
 
 export async function hashNewPassword(password: string): Promise<string> {
   if (Array.from(password).length < MIN_CHARACTERS) {
-    throw invalid('auth.weak_password', `A password needs at least ${MIN_CHARACTERS} characters.`);
+    throw invalid('auth.weak_password', { least: MIN_CHARACTERS });
   }
   const salt = randomBytes(16).toString('hex');
   return ['scrypt', COST, salt, (await derive(password, salt, COST)).toString('hex')].join('$');

@@ -1,15 +1,15 @@
 import { forbidden } from '@nythronix/kit/common/errors';
-import { hasRole, roleName } from '@nythronix/kit/common/roles';
+import { hasRole, rolePhrase } from '@nythronix/kit/common/roles';
 import type { Role } from '@nythronix/proto/common';
 import type { Operator } from '@nythronix/proto/identity';
 
 export function requireMayGrant(caller: Operator, role: Role): void {
-  if (!hasRole(caller, role)) throw forbidden('operator.outranked', `Only an owner grants the role ${roleName(role)}.`);
+  if (!hasRole(caller, role)) throw forbidden('operator.outranked/grant', { role: rolePhrase(role) });
 }
 
 export function requireMayManage(caller: Operator, target: Operator): void {
   if (!hasRole(caller, target.role)) {
-    throw forbidden('operator.outranked', `${target.email} has a higher role than yours. Ask an owner.`);
+    throw forbidden('operator.outranked', { email: target.email });
   }
 }
 
@@ -17,7 +17,7 @@ export function requireMayChange(caller: Operator, before: Operator, after: Oper
   requireMayManage(caller, before);
   requireMayGrant(caller, after.role);
   if (caller.id === before.id && caller.role !== 'ROLE_OWNER' && !haveSameCategories(before, after)) {
-    throw forbidden('operator.own_categories', 'Only an owner changes their own categories. Ask another admin.');
+    throw forbidden('operator.own_categories');
   }
 }
 

@@ -145,14 +145,14 @@ export class Sessions {
   async revoke(principal: Principal, id: string): Promise<void> {
     const filter = { ...(await this.within(principal)), id };
     const ended = await this.database.transaction((tx) => end(tx, principal, filter));
-    if (!ended) throw notFound('session.not_found', 'You have no such session. It may have ended already.');
+    if (!ended) throw notFound('session.not_found');
   }
 
   /** An organization's identity provider vouches for a person in that organization, and nowhere else. */
   async requireWholeAccount(principal: Principal): Promise<Credential<'session'>> {
     const session = await this.current(principal);
     if (!session.details.singleSignOn) return session;
-    throw forbidden('auth.password_required', 'Single sign-on covers one organization. Sign in with your password.');
+    throw forbidden('auth.password_required');
   }
 
   private async current({ id: subjectId, credentialId: id = '' }: Principal): Promise<Credential<'session'>> {
@@ -179,7 +179,7 @@ export async function mustUseProvider(tx: Transaction, organizationId: string, {
 }
 
 export function providerRequired(): Error {
-  return forbidden('sso.required', 'This organization takes no passwords. Continue with single sign-on.');
+  return forbidden('sso.required');
 }
 
 async function end(tx: Transaction, principal: Principal, filter: CredentialFilter<'session'>): Promise<boolean> {
@@ -197,12 +197,12 @@ function choose(organizations: Organization[], typed: string, lastUsedId?: strin
   if (!wanted) return organizations.find(({ id }) => id === lastUsedId) ?? first;
 
   const [match, ...others] = organizations.filter(({ id, name }) => id === wanted || folded(name) === wanted);
-  if (!match) throw notFound('organization.not_found', `You are not in an organization "${typed.trim()}".`);
+  if (!match) throw notFound('organization.not_found', { name: typed.trim() });
   if (others.length === 0) return match;
   const ids = [match, ...others].map(({ id }) => id).join(', ');
-  throw notFound('organization.ambiguous', `Several of your organizations have that name. Give an id: ${ids}.`);
+  throw notFound('organization.ambiguous', { ids });
 }
 
 function deactivated(): Error {
-  return forbidden('auth.deactivated', 'Your account is deactivated. Ask an admin.');
+  return forbidden('auth.deactivated');
 }

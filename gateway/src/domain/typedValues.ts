@@ -13,19 +13,19 @@ export function folded(typed: string): string {
 export function emailOf(typed: string): string {
   const email = folded(typed);
   if (emailAddress.safeParse(email).success && !/[\p{C}<>,;]/u.test(email)) return email;
-  throw invalid('operator.invalid_email', `"${typed.trim()}" is not an email address. Write one, as name@example.com.`);
+  throw invalid('operator.invalid_email', { typed: typed.trim() });
 }
 
 export function nameOf(typed: string): string {
   const name = typed.trim().replace(/\s+/g, ' ').normalize();
   if (!/[\p{Cc}\p{Bidi_Control}]/u.test(name)) return name;
-  throw invalid('request.invalid', 'A name cannot hold control characters.');
+  throw invalid('request.invalid/name_control');
 }
 
 /** Someone with no name is shown by their email, so a name must not pass for one. */
 export function personNameOf(typed: string, email: string): string {
   if (folded(typed) === email) return '';
-  if (typed.includes('@')) throw invalid('request.invalid', "A person's name cannot hold @.");
+  if (typed.includes('@')) throw invalid('request.invalid/name_at');
   return nameOf(typed);
 }
 
@@ -41,7 +41,7 @@ export function scopesOf(typed: string[]): string[] {
   const scopes = new Set(typed.flatMap((entry) => folded(entry).split(/[\s,;]+/)).filter(Boolean));
   const unknown = [...scopes].find((scope) => !SCOPES.includes(scope));
   if (unknown === undefined && scopes.size > 0) return SCOPES.filter((scope) => scopes.has(scope));
-  throw invalid('api_key.invalid_scope', `"${unknown ?? ''}" is not a scope. Valid ones: ${SCOPES.join(', ')}.`);
+  throw invalid('api_key.invalid_scope', { typed: unknown ?? '', valid: SCOPES.join(', ') });
 }
 
 export function timeZoneOf(typed: string): string {
@@ -50,6 +50,6 @@ export function timeZoneOf(typed: string): string {
     // Intl answers some present names, such as Europe/Kyiv, with former ones.
     return folded(timeZone) === folded(typed) ? timeZone : typed.trim();
   } catch {
-    throw invalid('organization.invalid_time_zone', `"${typed}" is not a time zone. Name one as Europe/Berlin.`);
+    throw invalid('organization.invalid_time_zone', { typed });
   }
 }

@@ -1,10 +1,13 @@
 import { exhausted, hasCode, type NyxError } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import type { Settings } from '../settings.ts';
 
 const WINDOW_SECS = 10;
 const ORGANIZATION_OPEN_FACTOR = 5;
+
+type Limited = 'address' | 'credential' | 'organization';
 
 /** A caller with no credential is known by their address. */
 export function strangerAt(address: string): Principal {
@@ -62,9 +65,9 @@ export class CallLimits {
     });
   }
 
-  private requireRoom(key: string, max: number, whose: string): void {
+  private requireRoom(key: string, max: number, whose: Limited): void {
     if ((this.open.get(key) ?? 0) < max) return;
-    throw exhausted('request.rate_limited', `This ${whose} has ${max} calls open, which is the limit. End some first.`);
+    throw exhausted('request.rate_limited/open', { whose: phrase(`limited.${whose}`), limit: max });
   }
 
   private addOpen(keys: string[], change: number): void {
@@ -76,7 +79,7 @@ export class CallLimits {
   }
 }
 
-async function count(limiter: RateLimiterMemory, key: string, whose: string): Promise<void> {
+async function count(limiter: RateLimiterMemory, key: string, whose: Limited): Promise<void> {
   try {
     await limiter.consume(key);
   } catch (refusal) {
@@ -84,7 +87,7 @@ async function count(limiter: RateLimiterMemory, key: string, whose: string): Pr
   }
 }
 
-function tooMany({ points }: RateLimiterMemory, whose: string, { msBeforeNext }: RateLimiterRes): NyxError {
-  const limit = `This ${whose} may make ${points} calls in ${WINDOW_SECS} s.`;
-  return exhausted('request.rate_limited', `${limit} Try again in ${Math.ceil(msBeforeNext / 1000)} s.`);
+function tooMany({ points }: RateLimiterMemory, whose: Limited, { msBeforeNext }: RateLimiterRes): NyxError {
+  const rate = { limit: points, window: WINDOW_SECS, secs: Math.ceil(msBeforeNext / 1000) };
+  return exhausted('request.rate_limited', { whose: phrase(`limited.${whose}`), ...rate });
 }

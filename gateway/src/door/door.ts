@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders } from 'node:http2';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { authorize } from '@nythronix/kit/service/authorize';
 import { NyxError, Status, unauthenticated, unavailable } from '@nythronix/kit/common/errors';
 import { type Logger, REQUEST_ID_HEADER } from '@nythronix/kit/client/log';
@@ -79,7 +80,12 @@ export class Door implements Running {
 
   private async forward(call: IncomingCall, relay: Relay): Promise<void> {
     const route = this.parts.routes.get(call.path);
-    if (!route) throw new NyxError(Status.UNIMPLEMENTED, 'request.unknown_method', `There is no method ${call.path}.`);
+    if (!route)
+      throw new NyxError(
+        Status.UNIMPLEMENTED,
+        'request.unknown_method',
+        phrase('request.unknown_method', { path: call.path }),
+      );
     if (this.isClosing) throw closing();
     openCalls.set(this.open.set(relay, route).size);
     relay.atEnd(() => this.open.delete(relay) && openCalls.set(this.open.size));
@@ -120,7 +126,7 @@ export class Door implements Running {
   }
 
   private async authenticate(call: IncomingCall, route: Route, relay: Relay): Promise<Principal> {
-    if (!call.token) throw unauthenticated('auth.required', 'Sign in first, or send "authorization: Bearer <token>".');
+    if (!call.token) throw unauthenticated('auth.required/bearer');
     const { authenticator, limits, visitorOf } = this.parts;
     const { principal, calls } = await authenticator.authenticate(call.token, (query) =>
       limits.lookUp(visitorOf(call).address, query),
@@ -154,5 +160,5 @@ export class Door implements Running {
 }
 
 function closing(): NyxError {
-  return unavailable('service.unavailable', 'The gateway is stopping. Try again.');
+  return unavailable('service.unavailable/stopping');
 }

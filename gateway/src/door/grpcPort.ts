@@ -60,7 +60,7 @@ export async function openGrpcPort(
       }
       const call = new GrpcCall(stream, headers, peerAddress, onAnswer);
       if (isAllowed) return void door.admit(call);
-      call.finish(trailersOf(forbidden('tls.required', 'Connect with TLS. Plain text is for loopback only.')));
+      call.finish(trailersOf(forbidden('tls.required')));
     });
   }
   for (const server of [secure, plain] as (Http2Server | Http2SecureServer)[]) server.on('session', serve);

@@ -34,7 +34,7 @@ export function pick(headers: IncomingHttpHeaders, names: string[]): OutgoingHtt
 }
 
 export function serviceAway(): NyxError {
-  return unavailable('service.unavailable', 'The service did not answer. Try again.');
+  return unavailable('service.unavailable/service');
 }
 
 /** Passes one call's bytes both ways. Each side waits for the other, and either one's end ends both. */
@@ -94,14 +94,9 @@ export class Relay {
       if (this.isOver) return;
       frames.add(chunk);
       if (frames.largestBytes > maxMessageBytes) {
-        this.fail(
-          exhausted(
-            'request.too_large',
-            `The message is ${frames.largestBytes} bytes; the limit is ${maxMessageBytes}.`,
-          ),
-        );
+        this.fail(exhausted('request.too_large/message', { bytes: frames.largestBytes, limit: maxMessageBytes }));
       } else if (frames.count > 1 && !requestStream) {
-        this.fail(invalid('request.invalid', 'This call takes one message.'));
+        this.fail(invalid('request.invalid/one_message'));
       } else {
         this.kept?.push(chunk);
         if (this.upstream?.writable && !this.upstream.write(chunk)) request.pause();
@@ -110,7 +105,7 @@ export class Relay {
     const finish = (): void => {
       this.isRequestWhole = frames.isBetweenFrames && (requestStream || frames.count === 1);
       if (this.isRequestWhole) this.upstream?.end();
-      else this.fail(invalid('request.invalid', 'The request ended before its message did.'));
+      else this.fail(invalid('request.invalid/cut_short'));
     };
     // An empty request may have ended while its caller was being authenticated.
     if (request.readableEnded) finish();

@@ -20,7 +20,7 @@ export function webBridge(door: Door, cookie: BrowserCookie, publicUrl: string):
       }
       const call = new WebCall(request, response, url.pathname.slice('/api'.length), cookie.read(headers));
       if (isFromOwnPage(headers, publicUrl)) return door.admit(call);
-      call.finish(trailersOf(forbidden('auth.cross_site', `Only the cabinet at ${publicUrl} can make this call.`)));
+      call.finish(trailersOf(forbidden('auth.cross_site', { url: publicUrl })));
     },
   };
 }

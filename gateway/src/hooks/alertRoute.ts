@@ -33,7 +33,7 @@ export function alertRoute(mesh: Mesh, limits: CallLimits, visitorOf: VisitorRea
 
   async function receive(request: IncomingMessage, url: URL): Promise<ReceiveAlertsResponse> {
     const [, alertHookId] = /^([\da-f-]{36})\/?$/.exec(url.pathname.slice(PREFIX.length)) ?? [];
-    if (!alertHookId) throw notFound('alert_hook.not_found', 'This is not the address of an alert hook.');
+    if (!alertHookId) throw notFound('alert_hook.not_found/address');
     const secret = secretOf(request, url);
     const { address } = visitorOf({ headers: request.headers, peerAddress: request.socket.remoteAddress ?? '' });
     const { organizationId } = await limits.lookUp(address, () => intake.confirmAlertHook({ alertHookId, secret }));
@@ -78,7 +78,7 @@ function secretOf({ headers }: IncomingMessage, url: URL): string {
           .replace(/^[^:]*:/, '')
       : value;
   const secret = (url.searchParams.get('secret') ?? fromHeader).trim();
-  if (!secret) throw unauthenticated('auth.required', "Send the hook's secret as: Authorization: Bearer SECRET");
+  if (!secret) throw unauthenticated('auth.required/hook');
   return secret;
 }
 
@@ -87,7 +87,7 @@ async function bodyOf(request: IncomingMessage): Promise<Buffer> {
   let bytes = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     if ((bytes += chunk.length) > MAX_BODY_BYTES) {
-      throw exhausted('request.too_large', "A body is up to 4 MB. In Alertmanager, set the receiver's max_alerts.");
+      throw exhausted('request.too_large/alert_body');
     }
     chunks.push(chunk);
   }

@@ -12,19 +12,14 @@ export interface Person {
 }
 
 export function whyCannotApprove(person: Person, approval: Approval): NyxError | undefined {
-  if (!hasRole(person, 'ROLE_OPERATOR')) return forbidden('auth.forbidden', 'A viewer never decides.');
+  if (!hasRole(person, 'ROLE_OPERATOR')) return forbidden('auth.forbidden/viewer');
   const lacking = whyLacksCategories(person, approval.categories);
   if (lacking || !approval.twoPerson) return lacking;
   if (hasAsked(person.id, approval)) {
-    return forbidden(
-      'approval.two_person',
-      'This takes two people who did not ask for it, and you did. Ask two others.',
-    );
+    return forbidden('approval.two_person');
   }
   const hasApproved = approval.decisions.some((decision) => decision.operator?.id === person.id);
-  return hasApproved
-    ? refused('approval.already_decided', 'You have approved this card. It waits for a second person.')
-    : undefined;
+  return hasApproved ? refused('approval.already_decided/by_you') : undefined;
 }
 
 export function whyLacksCategories(person: Person, needed: string[]): NyxError | undefined {
@@ -33,10 +28,7 @@ export function whyLacksCategories(person: Person, needed: string[]): NyxError |
     needed,
   );
   if (missing.length === 0) return undefined;
-  return forbidden(
-    'approval.forbidden_category',
-    `This takes the approval categories ${needed.join(', ')}, and you lack ${missing.join(', ')}. Ask someone who holds them all.`,
-  );
+  return forbidden('approval.forbidden_category', { needed: needed.join(', '), missing: missing.join(', ') });
 }
 
 /** A key's maker counts as having asked for what the key asked for. */

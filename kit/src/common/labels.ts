@@ -16,10 +16,10 @@ export function parseSelector(selector: string): Labels {
   for (const condition of selector.split(',').filter((part) => part.trim() !== '')) {
     const [key, value, ...rest] = condition.split('=').map(labelPart);
     if (key === undefined || value === undefined || rest.length > 0) {
-      throw invalid('label.invalid', `"${condition.trim()}" is not key=value. Write, for example, role=web,env=prod.`);
+      throw invalid('label.invalid/pair', { typed: condition.trim() });
     }
     if ((wanted.get(key) ?? value) !== value) {
-      throw invalid('label.invalid', `"${key}" is given two values, and a machine has only one.`);
+      throw invalid('label.invalid/two_values', { label: key });
     }
     wanted.set(key, value);
   }
@@ -40,5 +40,5 @@ export function formatLabels(labels: Labels): string {
 function labelPart(typed: string): string {
   const part = typed.trim().toLowerCase();
   if (LABEL_PART.test(part)) return part;
-  throw invalid('label.invalid', `A label's key and value hold letters, digits and . _ / - only, not "${part}".`);
+  throw invalid('label.invalid/characters', { typed: part });
 }

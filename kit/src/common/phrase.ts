@@ -1,10 +1,21 @@
-import { type PhraseArguments, type PhraseMaker, phraseMaker } from '@nythronix/policy/phrase';
+import { type Phrase, type PhraseArguments, type PhraseMaker, phraseMaker, verbatim } from '@nythronix/policy/phrase';
 import { ENGLISH } from './phrases/english.ts';
 
-export { type Phrase, verbatim } from '@nythronix/policy/phrase';
+export { type Phrase, verbatim };
 
 export type PhraseKey = keyof typeof ENGLISH;
 export type KeyAndValues<Key extends PhraseKey> = PhraseArguments<typeof ENGLISH, Key>;
 
 /** A sentence for a person, which each client words in its own language. Its `text` is the English. */
 export const phrase: PhraseMaker<typeof ENGLISH> = phraseMaker(ENGLISH);
+
+/** The sentences one after another, leaving out those that are missing or empty. */
+export function sentences(...given: (Phrase | undefined)[]): Phrase {
+  const each = given.flatMap((said) => (said?.text ? said : []));
+  return each.length > 1 ? phrase('sentences', { each }) : (each[0] ?? verbatim(''));
+}
+
+/** A message's phrase, or else the English field beside it, which is all that an older record or sender has. */
+export function phraseOr(said: Phrase | undefined, text = ''): Phrase {
+  return said ? { ...said, text } : verbatim(text);
+}

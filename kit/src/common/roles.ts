@@ -1,4 +1,5 @@
 import type { Role } from '@nythronix/proto/common';
+import { type Phrase, phrase } from './phrase.ts';
 
 const ROLES_BY_RANK: Role[] = ['ROLE_VIEWER', 'ROLE_OPERATOR', 'ROLE_ADMIN', 'ROLE_OWNER'];
 
@@ -9,4 +10,8 @@ export function hasRole(holder: { role?: Role }, least: Role): boolean {
 /** The role as people write it: `admin`. */
 export function roleName(role: Role): string {
   return role.replace('ROLE_', '').toLowerCase();
+}
+
+export function rolePhrase(role: Role): Phrase {
+  return phrase(`role.${roleName(role) as 'viewer' | 'operator' | 'admin' | 'owner'}`);
 }

@@ -1,7 +1,10 @@
 import type { Access } from '@nythronix/proto/common';
 import { forbidden, unauthenticated } from '../common/errors.ts';
+import { phrase, verbatim } from '../common/phrase.ts';
 import type { Principal } from './principal.ts';
-import { hasRole, roleName } from '../common/roles.ts';
+import { hasRole, rolePhrase } from '../common/roles.ts';
+
+type CallerKind = 'supervisor' | 'worker' | 'agent' | 'service' | 'operator' | 'key';
 
 /** Whether anyone outside the control plane may call an RPC. */
 export function isPublic(access: Partial<Access>): boolean {
@@ -11,8 +14,8 @@ export function isPublic(access: Partial<Access>): boolean {
 /** Throws unless the access rule in an RPC's contract admits the caller. */
 export function authorize(access: Partial<Access>, principal: Principal): void {
   if (access.anyone || (access.host && principal.kind === 'ACTOR_KIND_SERVICE')) return;
-  if (principal.kind === 'ACTOR_KIND_SUPERVISOR') return requireKind(access.supervisor, 'The supervisor');
-  if (principal.organizationId === '') throw unauthenticated('auth.required', 'Sign in first.');
+  if (principal.kind === 'ACTOR_KIND_SUPERVISOR') return requireKind(access.supervisor, 'supervisor');
+  if (principal.organizationId === '') throw unauthenticated('auth.required');
 
   switch (principal.kind) {
     case 'ACTOR_KIND_OPERATOR':
@@ -21,31 +24,32 @@ export function authorize(access: Partial<Access>, principal: Principal): void {
       requireScope(access, principal);
       return requireRole(access, principal);
     case 'ACTOR_KIND_WORKER':
-      return requireKind(access.worker, 'A worker');
+      return requireKind(access.worker, 'worker');
     case 'ACTOR_KIND_AGENT':
-      return requireKind(access.agent, 'An agent');
+      return requireKind(access.agent, 'agent');
     case 'ACTOR_KIND_SERVICE':
-      return requireKind(access.service, 'A service');
+      return requireKind(access.service, 'service');
     default:
-      throw unauthenticated('auth.required', 'Sign in first.');
+      throw unauthenticated('auth.required');
   }
 }
 
-function requireKind(allowed: boolean | undefined, caller: string): void {
-  if (!allowed) throw forbidden('auth.forbidden', `${caller} cannot make this call.`);
+function requireKind(allowed: boolean | undefined, caller: CallerKind): void {
+  if (!allowed) throw forbidden('auth.forbidden/caller', { caller: phrase(`caller.${caller}`) });
 }
 
 function requireRole({ operator: least }: Partial<Access>, principal: Principal): void {
-  if (!least) return requireKind(false, 'An operator');
+  if (!least) return requireKind(false, 'operator');
   if (!hasRole(principal, least)) {
-    throw forbidden('auth.forbidden', `This takes the role ${roleName(least)} or higher. Ask an admin.`);
+    throw forbidden('auth.forbidden/ask_admin', { role: rolePhrase(least) });
   }
 }
 
 function requireScope({ scope }: Partial<Access>, principal: Principal): void {
-  if (!scope) return requireKind(false, 'An API key');
+  if (!scope) return requireKind(false, 'key');
   const accepted = scope.split(' ');
   if (!accepted.some((name) => principal.scopes?.includes(name))) {
-    throw forbidden('auth.forbidden', `This takes a key with the scope ${accepted.join(' or ')}.`);
+    const anyOf = accepted.map(verbatim).reduce((first, second) => phrase('either', { first, second }));
+    throw forbidden('auth.forbidden/scope', { scope: anyOf });
   }
 }

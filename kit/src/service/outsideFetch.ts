@@ -30,10 +30,7 @@ export function isPublicAddress(address: string): boolean {
  */
 export function outsideFetch(allowed: AllowedHosts, env = process.env): OutsideFetch {
   const notPublic = (host: string): NyxError =>
-    forbidden(
-      'network.private_address',
-      `${host} is not a public address. The host can allow it in ${allowed.settingName}.`,
-    );
+    forbidden('network.private_address', { host, setting: allowed.settingName });
   const publicLookup: LookupFunction = (hostname, options, answer) =>
     lookup(hostname, options, (error, found, family) => {
       const addresses = error ? [] : typeof found === 'string' ? [found] : found.map(({ address }) => address);

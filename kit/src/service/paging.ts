@@ -46,5 +46,5 @@ export function numericCursor(cursor: string): number {
 }
 
 function badPageToken(): Error {
-  return invalid('request.invalid', 'page_token must be the next_page_token of an earlier answer.');
+  return invalid('request.invalid/page_token');
 }

@@ -57,8 +57,5 @@ export function verifyPrincipal(signed: string | undefined, meshSecret: string):
     const [principal, expiresAtMs] = JSON.parse(Buffer.from(payload, 'base64url').toString()) as [Principal, number];
     if (expiresAtMs > Date.now()) return principal;
   }
-  throw unauthenticated(
-    'auth.required',
-    'The call carries no valid principal. Call through the gateway, and give every service the same NYX_MESH_SECRET.',
-  );
+  throw unauthenticated('auth.required/principal');
 }

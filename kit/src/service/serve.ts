@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { methodContracts } from '@nythronix/proto/contracts';
 import { type CallContext, createServer, type Server, ServerError, type ServerMiddlewareCall } from 'nice-grpc';
 import { HealthDefinition, HealthServiceImpl } from 'nice-grpc-server-health';
+import { phrase } from '../common/phrase.ts';
 import { authorize } from './authorize.ts';
 import { isDatabaseAway } from './store/databaseErrors.ts';
 import { diskErrorOf } from './store/diskErrors.ts';
@@ -115,7 +116,7 @@ function withRequestId<Item, Result>(
 }
 
 function interrupted(): NyxError {
-  return unavailable('service.unavailable', 'The call was interrupted. Try again.');
+  return unavailable('service.unavailable/interrupted');
 }
 
 function explain(thrown: unknown, diskFolder: string | undefined): NyxError {
@@ -124,6 +125,6 @@ function explain(thrown: unknown, diskFolder: string | undefined): NyxError {
   if (diskError) return diskError;
   const options = { cause: thrown };
   return isDatabaseAway(thrown)
-    ? new NyxError(Status.UNAVAILABLE, 'service.unavailable', 'The database did not answer. Try again.', options)
-    : new NyxError(Status.INTERNAL, 'internal', "Something went wrong. The server's log has the cause.", options);
+    ? new NyxError(Status.UNAVAILABLE, 'service.unavailable', phrase('service.unavailable/database'), options)
+    : new NyxError(Status.INTERNAL, 'internal', phrase('internal'), options);
 }

@@ -1,9 +1,12 @@
 import type { Edit } from '@nythronix/proto/common';
 import { type FieldContract, messageContracts } from '@nythronix/proto/contracts';
 import { invalid } from '../common/errors.ts';
+import { phrase, verbatim } from '../common/phrase.ts';
 
 const DEFAULT_MAX_BYTES = 256;
 const DEFAULT_MAX_ITEMS = 100;
+/** The phrases for the contracts' `hint` options. */
+const PATTERN_HINTS = [phrase('pattern.name')];
 
 /** Throws unless the message meets the rules that its contract gives each field. */
 export function validateRequest(
@@ -17,11 +20,12 @@ export function validateRequest(
     const value: unknown = Reflect.get(message, field.key);
     const items = itemsOf(field, value);
     const isKept = field.rules.editable && edit && !edit.fields.includes(field.name);
-    if (field.rules.required && !isKept && items.every((item) => isBlank(field, item))) reject(`${name} is required.`);
+    if (field.rules.required && !isKept && items.every((item) => isBlank(field, item)))
+      throw invalid('request.invalid/required', { field: name });
 
     const maxItems = field.rules.maxItems ?? DEFAULT_MAX_ITEMS;
     const count = field.shape === 'map' ? items.length / 2 : items.length;
-    if (count > maxItems) throw invalid('request.too_large', `${name} has ${count} items; the limit is ${maxItems}.`);
+    if (count > maxItems) throw invalid('request.too_large/items', { field: name, count, limit: maxItems });
     for (const item of items) validateItem(field, name, item, edit);
   }
 }
@@ -40,22 +44,20 @@ function isBlank(field: FieldContract, item: unknown): boolean {
 
 function validateItem({ rules, isEnum, messageType }: FieldContract, name: string, item: unknown, edit?: Edit): void {
   if (messageType) return validateRequest(messageType, item as object, `${name}.`, edit);
-  if (isEnum)
-    return item === 'UNRECOGNIZED' ? reject(`${name} has a value that this server does not know.`) : undefined;
+  if (isEnum && item === 'UNRECOGNIZED') throw invalid('request.invalid/unknown_value', { field: name });
+  if (isEnum) return;
 
   if (typeof item === 'number') {
-    if (item < 0) reject(`${name} cannot be negative.`);
-    if (item > (rules.max ?? Infinity)) reject(`${name} is ${item}; the limit is ${rules.max}.`);
+    if (item < 0) throw invalid('request.invalid/negative', { field: name });
+    const limit = rules.max ?? Infinity;
+    if (item > limit) throw invalid('request.invalid/above_limit', { field: name, value: item, limit });
   }
   if (typeof item === 'string' || item instanceof Uint8Array) {
     const [bytes, maxBytes] = [Buffer.byteLength(item), rules.maxBytes ?? DEFAULT_MAX_BYTES];
-    if (bytes > maxBytes) throw invalid('request.too_large', `${name} is ${bytes} bytes; the limit is ${maxBytes}.`);
+    if (bytes > maxBytes) throw invalid('request.too_large/bytes', { field: name, bytes, limit: maxBytes });
   }
   if (typeof item === 'string' && item !== '' && rules.pattern && !new RegExp(rules.pattern, 'u').test(item.trim())) {
-    reject(`${name} can hold only ${rules.hint}.`);
+    const allowed = PATTERN_HINTS.find(({ text }) => text === rules.hint) ?? verbatim(rules.hint ?? '');
+    throw invalid('request.invalid/pattern', { field: name, allowed });
   }
-}
-
-function reject(message: string): never {
-  throw invalid('request.invalid', message);
 }

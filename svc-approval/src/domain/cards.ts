@@ -68,7 +68,7 @@ export class Cards {
     };
     return this.once(request, async (transaction) => {
       if (taskId && (await hasTaskEnded(transaction, { organizationId, taskId }))) {
-        throw refused('task.not_live', 'The task has ended, so no card was posted.');
+        throw refused('task.not_live/no_card');
       }
       const card = await this.post(transaction, request, asked);
       transaction.audit(
@@ -82,8 +82,7 @@ export class Cards {
 
   async edit(editor: Principal, edit: EditApprovalRequest): Promise<Approval> {
     const { requestId, approvalId, command, reason, check, rollback } = edit;
-    if (reason?.trim() === '')
-      throw invalid('request.invalid', 'reason cannot be empty. Leave it out to keep the old one.');
+    if (reason?.trim() === '') throw invalid('request.invalid/empty_reason');
     const { organizationId } = editor;
     const request: CardRequest = {
       organizationId,
@@ -96,8 +95,7 @@ export class Cards {
       const { plan } = old;
       const refusal = whyNotPending(old, transaction.clock.now()) ?? whyLacksCategories(editor, plan.categories);
       if (refusal) throw refusal;
-      if (plan.skillCall)
-        throw refused('approval.not_editable', 'A skill call cannot be edited. Reject it with a comment.');
+      if (plan.skillCall) throw refused('approval.not_editable');
 
       const card = await this.post(transaction, request, {
         ...plan,

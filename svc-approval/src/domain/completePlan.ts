@@ -12,7 +12,7 @@ const DEFAULT_ROLLOUT_DEADLINE_SECS = 3600;
 
 /** Fills in every default and all that the server derives, so that the card shows the whole plan. */
 export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
-  if (!asked.skillCall && asked.command.trim() === '') throw invalid('request.invalid', 'command is required.');
+  if (!asked.skillCall && asked.command.trim() === '') throw invalid('request.invalid/no_command');
   const guarded = { ...asked, guard: completeGuard(asked.guard) };
   const classification = classifyPlan(guarded, tuning);
   if (classification.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', classification.reason);
@@ -34,20 +34,17 @@ export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
 function refuseMasks({ command, guard }: Approval): void {
   const mask = MASK_PATTERN.exec([command, guard?.check, guard?.rollback].join('\n'))?.[0];
   if (!mask) return;
-  throw invalid(
-    'command.holds_mask',
-    `The command holds ${mask}, which stands for a hidden secret. Leave that part untouched.`,
-  );
+  throw invalid('command.holds_mask', { mask });
 }
 
 function completeGuard(guard: Guard | undefined): Guard | undefined {
   const [hasCheck, hasRollback] = [Boolean(guard?.check.trim()), Boolean(guard?.rollback.trim())];
   if (!guard || !(hasCheck || hasRollback || guard.requireConnection)) return undefined;
   if (guard.requireConnection && !hasRollback) {
-    throw invalid('request.invalid', 'guard.require_connection needs a rollback, to run if the connection is lost.');
+    throw invalid('request.invalid/guard_connection');
   }
   if (hasRollback && !hasCheck && !guard.requireConnection) {
-    throw invalid('request.invalid', 'guard.rollback runs only when a check fails. Give a check too.');
+    throw invalid('request.invalid/guard_rollback');
   }
   return {
     check: hasCheck ? guard.check : '',

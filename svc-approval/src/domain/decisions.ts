@@ -107,10 +107,7 @@ function whyApprovalIsRefused(operator: Principal, card: StoredApproval, tuning:
   // What is stored, and how many must approve, follow from the plan's own categories.
   const added = present.categories.filter((category) => !card.plan.categories.includes(category));
   if (added.length > 0) {
-    return refused(
-      'approval.outdated',
-      `The policy has changed, and this now also takes ${added.join(', ')}. Reject the card, and ask for approval again.`,
-    );
+    return refused('approval.outdated', { categories: added.join(', ') });
   }
   return whyCannotApprove(operator, approvalOf(card));
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addMs } from '@nythronix/kit/common/clock';
+import { phrase, sentences, verbatim } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, hasCode, refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
@@ -16,7 +17,7 @@ import {
 import { countSpentGrants, findGrant, type GrantKey, insertGrant, spendGrant } from '../store/grants.ts';
 import { readPolicy } from '../store/policies.ts';
 import { classifyPlan } from './classifyPlan.ts';
-import { stateName } from './states.ts';
+import { statePhrase } from './states.ts';
 import { approvalOf } from './revisions.ts';
 import { claimOf, isSameToken, tokenFor } from './tokens.ts';
 
@@ -51,13 +52,12 @@ export class Grants {
     const { database } = this;
     const approval = await getApproval(database, { organizationId: caller.organizationId, id: approvalId });
     const { plan } = approval;
-    if (plan.requester?.id !== caller.id) throw forbidden('approval.invalid', 'Only the requester gets the token.');
+    if (plan.requester?.id !== caller.id) throw forbidden('approval.invalid/not_requester');
     if (approval.state === 'APPROVAL_STATE_PENDING') {
-      throw refused('approval.required', 'The card still waits for approval, so there is no token yet.');
+      throw refused('approval.required/no_token_yet');
     }
     requireApproved(approval);
-    if (plan.selfStarting)
-      throw refused('approval.invalid', 'This approval runs by itself, so its tokens are not given out.');
+    if (plan.selfStarting) throw refused('approval.invalid/self_starting');
     const machineId = soleMachineId(plan);
     const grant = await findGrant(database, { approvalId: approval.id, machineId });
     return { token: tokenFor(this.secret, approval, machineId), expireTime: grant?.expireTime };
@@ -99,8 +99,7 @@ export class Grants {
 
       // A repeat is for an execution that was never dispatched, so it passes every check again.
       const isRepeat = grant.executionId === request.executionId;
-      if (grant.executionId !== null && !isRepeat)
-        throw refused('approval.used', 'This token has been used. Ask for approval again.');
+      if (grant.executionId !== null && !isRepeat) throw refused('approval.used');
       requireApproved(approval);
       if (grant.expireTime <= transaction.clock.now()) throw expired();
       if (approval.plan.guard) await requireGuardAllowed(transaction, approval);
@@ -120,16 +119,10 @@ function requireSamePlan(plan: Approval, grantedMachineId: string, request: Rede
   if (request.requester?.id !== plan.requester?.id || request.taskId !== plan.taskId) throw invalidToken();
   if (request.machineId !== grantedMachineId) throw agentMismatch(plan);
   if (request.command !== plan.command || !isDeepStrictEqual(request.skillCall, plan.skillCall)) {
-    throw forbidden(
-      'approval.command_mismatch',
-      'This is not, byte for byte, what was approved. Ask for approval again.',
-    );
+    throw forbidden('approval.command_mismatch');
   }
   if (request.timeoutSecs > plan.timeoutSecs) {
-    throw forbidden(
-      'approval.command_mismatch',
-      `This was approved for at most ${plan.timeoutSecs} s. Ask for a longer limit.`,
-    );
+    throw forbidden('approval.command_mismatch/timeout', { secs: plan.timeoutSecs });
   }
 }
 
@@ -140,13 +133,13 @@ async function requireGuardAllowed(session: Session, { organizationId, plan }: S
 }
 
 function requireApproved({ state, withdrawalReason }: StoredApproval): void {
+  const why = verbatim(withdrawalReason);
   if (state === 'APPROVAL_STATE_APPROVED') {
-    if (withdrawalReason)
-      throw forbidden('approval.invalid', `The rest of the approval is withdrawn. ${withdrawalReason}`);
+    if (why.text) throw forbidden('approval.invalid/rest_withdrawn', { reason: why });
     return;
   }
   if (state === 'APPROVAL_STATE_EXPIRED') throw expired();
-  throw forbidden('approval.invalid', `The approval is ${stateName(state)}. ${withdrawalReason}`.trim());
+  throw forbidden('approval.invalid', sentences(phrase('approval.invalid/closed', { state: statePhrase(state) }), why));
 }
 
 function soleMachineId(plan: Approval): string {
@@ -154,14 +147,14 @@ function soleMachineId(plan: Approval): string {
 }
 
 function invalidToken(): Error {
-  return forbidden('approval.invalid', 'This token was not issued to you for this work. Ask for approval.');
+  return forbidden('approval.invalid/not_yours');
 }
 
 function agentMismatch({ targets }: Approval): Error {
-  const granted = targets.length === 1 ? targets[0]?.machineName : 'another machine';
-  return forbidden('approval.agent_mismatch', `This token is for ${granted}. Ask for approval for this machine.`);
+  const machine = targets.length === 1 ? targets[0]?.machineName : undefined;
+  return machine ? forbidden('approval.agent_mismatch', { machine }) : forbidden('approval.agent_mismatch/fleet');
 }
 
 function expired(): Error {
-  return refused('approval.expired', 'The approval has expired. Ask for it again.');
+  return refused('approval.expired');
 }

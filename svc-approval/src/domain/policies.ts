@@ -50,7 +50,7 @@ export class Policies {
 
       const loosening = edits.find((edit) => edit.loosens);
       if (loosening && !hasRole(editor, 'ROLE_OWNER')) {
-        throw forbidden('policy.owner_only', `Only an owner loosens the policy (${loosening.name}). Ask one.`);
+        throw forbidden('policy.owner_only', { field: loosening.name });
       }
       const after = { organizationId, revision: before.revision + 1, tuning };
       if (!(await writePolicy(transaction, after))) throw changedMeanwhile();
@@ -62,7 +62,7 @@ export class Policies {
 }
 
 function changedMeanwhile(): Error {
-  return conflict('policy.changed', 'Someone changed the policy since you read it. Read it again.');
+  return conflict('policy.changed');
 }
 
 function editsBetween(

@@ -1,4 +1,5 @@
 import { type NyxError, refused } from '@nythronix/kit/common/errors';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import type { ApprovalState } from '@nythronix/proto/approval';
 import type { StoredApproval } from '../store/approvals.ts';
 
@@ -10,7 +11,12 @@ export function stateName(state: ApprovalState): string {
 export function whyNotPending({ state, liveUntil }: StoredApproval, now: Date): NyxError | undefined {
   const isPending = state === 'APPROVAL_STATE_PENDING';
   if (state === 'APPROVAL_STATE_EXPIRED' || (isPending && liveUntil <= now)) {
-    return refused('approval.expired', 'Nobody decided this card in time. Ask for approval again.');
+    return refused('approval.expired/undecided');
   }
-  return isPending ? undefined : refused('approval.already_decided', `This card is already ${stateName(state)}.`);
+  return isPending ? undefined : refused('approval.already_decided', { state: statePhrase(state) });
+}
+
+export function statePhrase(state: ApprovalState): Phrase {
+  type Name = 'pending' | 'approved' | 'rejected' | 'expired' | 'withdrawn' | 'superseded';
+  return phrase(`card.${stateName(state) as Name}`);
 }

@@ -72,7 +72,7 @@ async function find(session: Session, options: FindManyOptions<ApprovalRow>): Pr
 }
 
 export function approvalNotFound(): Error {
-  return notFound('approval.not_found', 'There is no such approval. Check its id.');
+  return notFound('approval.not_found');
 }
 
 export async function getApproval(session: Session, { organizationId, id }: ApprovalKey): Promise<StoredApproval> {

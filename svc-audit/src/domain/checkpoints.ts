@@ -27,9 +27,6 @@ export class Checkpoints {
 
   accept(organizationId: string, checkpoint: Checkpoint): ChainHead {
     if (checkpoint.organizationId === organizationId && isSignedBy(this.publicKey, checkpoint)) return checkpoint;
-    throw invalid(
-      'audit.bad_checkpoint',
-      "The checkpoint was edited, or is another organization's or another server's.",
-    );
+    throw invalid('audit.bad_checkpoint');
   }
 }

@@ -1,5 +1,6 @@
 import { alreadyExists, invalid, notFound, requestIdReused } from '@nythronix/kit/common/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -7,13 +8,15 @@ import { looksLikeId, type NamedRow, type NamedRows, nameKeyOf, plainName } from
 
 const MAX_NAME_BYTES = 128;
 
+export type Noun = 'channel' | 'worker' | 'preset' | 'alert_hook' | 'schedule' | 'notifier';
+
 /** The rules that all named things share: how they are found, named, and made once for each request. */
 export class Catalog<Row extends NamedRow> {
-  protected readonly noun: string;
+  protected readonly noun: Noun;
   protected readonly rows: NamedRows<Row>;
 
   /** The noun begins the error codes, as in `channel.not_found`. */
-  constructor(noun: string, rows: NamedRows<Row>) {
+  constructor(noun: Noun, rows: NamedRows<Row>) {
     this.noun = noun;
     this.rows = rows;
   }
@@ -27,7 +30,7 @@ export class Catalog<Row extends NamedRow> {
   }
 
   missing(reference: string): never {
-    throw notFound(`${this.noun}.not_found`, `There is no ${this.noun} "${reference.trim()}". Check its name.`);
+    throw notFound(`${this.noun}.not_found`, { name: reference.trim() });
   }
 
   /** The row that an earlier copy of this request made. */
@@ -56,22 +59,22 @@ export class Catalog<Row extends NamedRow> {
   ): Promise<Pick<NamedRow, 'name' | 'nameKey'>> {
     const name = plainName(typed);
     const problem = problemWith(name);
-    if (problem) throw invalid('request.invalid', `A ${this.noun}'s name ${problem}.`);
+    if (problem) throw invalid('request.invalid', problem);
     const holder = await this.rows.find(session, owner.organizationId, name);
     if (holder && holder.id !== owner.id) this.taken(holder.name);
     return { name, nameKey: nameKeyOf(name) };
   }
 
   taken(name: string): never {
-    throw alreadyExists(`${this.noun}.name_taken`, `There is a ${this.noun} "${name}" already. Choose another name.`);
+    throw alreadyExists(`${this.noun}.name_taken`, { name });
   }
 }
 
-function problemWith(name: string): string | undefined {
-  if (name === '') return 'cannot be empty';
-  if (Buffer.byteLength(name) > MAX_NAME_BYTES) return `cannot be longer than ${MAX_NAME_BYTES} bytes`;
-  if (/^[#@]/.test(name)) return 'cannot start with # or @';
-  if (/[\p{Cc}\p{Cf}]/u.test(name)) return 'cannot hold invisible characters';
-  if (looksLikeId(name)) return 'cannot look like an id';
+function problemWith(name: string): Phrase | undefined {
+  if (name === '') return phrase('request.invalid/name_empty');
+  if (Buffer.byteLength(name) > MAX_NAME_BYTES) return phrase('request.invalid/name_long', { limit: MAX_NAME_BYTES });
+  if (/^[#@]/.test(name)) return phrase('request.invalid/name_start');
+  if (/[\p{Cc}\p{Cf}]/u.test(name)) return phrase('request.invalid/name_invisible');
+  if (looksLikeId(name)) return phrase('request.invalid/name_like_id');
   return undefined;
 }

@@ -90,13 +90,10 @@ export class ChannelRuns {
       limit: NAMES_OFFERED + 1,
     });
     const [first, second] = machines;
-    if (!first) throw notFound('machine.not_found', 'No machine is enrolled yet. Add one under Machines.');
+    if (!first) throw notFound('machine.not_found/none_enrolled');
     if (!second) return first.id;
     const names = machines.map(({ name }, index) => (index < NAMES_OFFERED ? name : '…')).join(', ');
-    throw invalid(
-      'machine.ambiguous',
-      `Say where, as in /run @${first.name} df -h, or @* for all. The machines: ${names}`,
-    );
+    throw invalid('machine.ambiguous', { first: first.name, names });
   }
 }
 
@@ -105,6 +102,6 @@ export function splitRunText(text: string): { target: string; command: string } 
   const [, target = '', rest = ''] = /^(?:@(\S*(?:(?<==\S*,)\s+[^\s=]+=\S+)*)\s*)?(.*)$/s.exec(text.trim()) ?? [];
   const command =
     (/^```(?:(?:bash|sh|shell)?\n)?(.*)```$/s.exec(rest) ?? /^`([^`]*)`$/.exec(rest))?.[1]?.trim() ?? rest;
-  if (!command) throw invalid('request.invalid', '/run needs a command, as in: /run @web-1 df -h');
+  if (!command) throw invalid('request.invalid/empty_run');
   return { target: target.replace(/[:,]$/, ''), command };
 }

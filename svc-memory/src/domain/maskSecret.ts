@@ -23,7 +23,7 @@ export async function maskSecret({ database, chat }: Sources, caller: Principal,
   const { organizationId } = caller;
   const masking = { text: typed.trim(), mask: MASK };
   if (masking.text.length < MIN_LENGTH) {
-    throw invalid('request.invalid', `Give at least ${MIN_LENGTH} characters: fewer would garble ordinary text.`);
+    throw invalid('request.invalid/short_mask', { least: MIN_LENGTH });
   }
   await database.transaction(async (transaction) =>
     transaction.audit(organizationId, caller, { action: 'memory.secret.masked' }),

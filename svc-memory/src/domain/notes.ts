@@ -37,7 +37,7 @@ export class Notes {
     const { organizationId } = caller;
     const { notebook, note } = await this.sources.database.transaction(async (transaction) => {
       const wrong = await findNote(transaction, { organizationId, id: noteId.trim() });
-      if (!wrong) throw notFound('memory.note_not_found', `There is no note ${noteId}. List the worker's notes.`);
+      if (!wrong) throw notFound('memory.note_not_found', { id: noteId });
       const { id, notebookId, channelId, workerId } = wrong;
       transaction.changed(organizationId, 'notes', 'summaries');
       const notebook = await lockSummary(transaction, notebookId);
@@ -46,8 +46,7 @@ export class Notes {
       if (repeat) return { notebook, note: repeat };
 
       const note = await append(transaction, notebook, draft);
-      if (!(await markSuperseded(transaction, id, note.id)))
-        throw refused('memory.already_superseded', 'This note was corrected already. Correct the new one.');
+      if (!(await markSuperseded(transaction, id, note.id))) throw refused('memory.already_superseded');
       // A rollup under way may hold the wrong note, and a notebook that has folded it must be rewritten now.
       await updateSummary(transaction, notebook, {
         version: notebook.version + 1,

@@ -92,14 +92,14 @@ export class Rollups {
       transaction.changed(caller.organizationId, 'summaries');
       const owner = { organizationId: caller.organizationId, workerId: caller.id };
       const summary = await lockOwnSummary(transaction, owner, summaryId);
-      if (!summary) throw notFound('memory.summary_not_found', 'The worker has no such summary.');
+      if (!summary) throw notFound('memory.summary_not_found');
       const isRepeat = summary.foldedPosition === throughPosition && summary.text === text;
       if (isRepeat) return summary;
       if (summary.version !== version) {
-        throw conflict('memory.stale_rollup', 'The summary changed meanwhile. It will be offered again if it is due.');
+        throw conflict('memory.stale_rollup');
       }
       if (throughPosition <= summary.foldedPosition || throughPosition > summary.offeredPosition) {
-        throw invalid('request.invalid', 'through_position must be the one that came with the rollup.');
+        throw invalid('request.invalid/through_position');
       }
       await updateSummary(transaction, summary, {
         ...foldedThrough(summary, throughPosition, transaction.clock.now()),

@@ -63,21 +63,15 @@ export async function admit(
 }
 
 function noGroup({ email, subject, groups }: Person): NyxError {
-  return forbidden(
-    'sso.no_group',
-    `${email ?? subject} has the groups [${groups.join(', ')}], and none of them is mapped.`,
-  );
+  return forbidden('sso.no_group', { person: email ?? subject, groups: groups.join(', ') });
 }
 
-function notInvited({ email }: Person): NyxError {
-  return forbidden('sso.not_invited', `${email} has no invitation, no mapped group, and is in no allowed domain.`);
+function notInvited({ email, subject }: Person): NyxError {
+  return forbidden('sso.not_invited', { email: email ?? subject });
 }
 
 function tooManyGroups({ email, subject }: Person): NyxError {
-  return forbidden(
-    'sso.too_many_groups',
-    `${email ?? subject} is in too many groups for the provider to send. Have it send only the groups assigned to this application.`,
-  );
+  return forbidden('sso.too_many_groups', { person: email ?? subject });
 }
 
 /** The operator who has the person's email, if there is one. */
@@ -90,7 +84,7 @@ async function link(
   const member = await findOperator(tx, organizationId, trustedEmailOf(person));
   if (!member) return undefined;
   if (await hasProviderSubject(tx, organizationId, member.id)) {
-    throw forbidden('sso.other_person', `${member.email} is someone else at the provider. Ask an admin.`);
+    throw forbidden('sso.other_person', { email: member.email });
   }
   await updateMembership(tx, { organizationId, accountId: member.id }, { providerSubject });
   return member;
@@ -106,10 +100,7 @@ async function join(
   const known = await findAccount(tx, { email });
   // Anyone can sign up under any email, so whoever holds that password may not be this person.
   if (known && (await lockAccount(tx, known.id)).passwordHash) {
-    throw forbidden(
-      'sso.not_invited',
-      `${email} has an account elsewhere on this server. Ask an admin for an invitation.`,
-    );
+    throw forbidden('sso.not_invited/elsewhere', { email });
   }
   const { id: accountId } = known ?? (await insertAccount(tx, { email, name: shownName(person), passwordHash: '' }));
   await insertMembership(tx, { ...membership, accountId });
@@ -124,7 +115,7 @@ async function join(
 
 function trustedEmailOf({ email }: Person): string {
   if (email) return emailOf(email);
-  throw forbidden('sso.email_unverified', 'The identity provider gave no verified email address.');
+  throw forbidden('sso.email_unverified');
 }
 
 /** The person can't mend a name here, so an unfit one gives way to their email. */

@@ -15,10 +15,10 @@ export function domainsOf({ issuer, allowedDomains }: IdentityProvider): string[
   const typed = allowedDomains.flatMap((entry) => entry.split(/[\s,;]+/)).filter(Boolean);
   const domains = typed.map((entry) => {
     if (entry === ANY_DOMAIN && !isGoogle(issuer)) return entry;
-    if (entry === ANY_DOMAIN) throw invalid('sso.invalid', 'Anyone can have a Google account. List your own domains.');
+    if (entry === ANY_DOMAIN) throw invalid('sso.invalid/google');
     const domain = domainToASCII(folded(entry).replace(/^@/, ''));
     if (/^[a-z\d-]+(\.[a-z\d-]+)+$/.test(domain) && !/[/:]/.test(entry)) return domain;
-    throw invalid('sso.invalid', `"${entry}" is not a domain. Write one as example.com, and list each subdomain.`);
+    throw invalid('sso.invalid/domain', { typed: entry });
   });
   return [...new Set(domains)];
 }

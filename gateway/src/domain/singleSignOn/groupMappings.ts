@@ -15,10 +15,7 @@ export function doGroupsDecide({ issuer, mappings }: IdentityProvider): boolean 
 export function mappingsOf(typed: GroupMapping[]): GroupMapping[] {
   return typed.map(({ group, role, categories }) => {
     if (role === 'ROLE_OWNER') {
-      throw invalid(
-        'sso.invalid',
-        `No group makes an owner. Map "${group.trim()}" to admin, and promote people by name.`,
-      );
+      throw invalid('sso.invalid/owner_group', { group: group.trim() });
     }
     return { group: group.trim(), role, categories: categoriesOf(categories) };
   });

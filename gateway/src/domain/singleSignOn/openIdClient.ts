@@ -113,7 +113,7 @@ export class OpenIdClient {
     );
     const server = basic.serverMetadata();
     if (bareIssuer(server.issuer) !== bareIssuer(issuer)) {
-      throw invalid('sso.invalid', `The provider at ${issuer} calls itself ${server.issuer}. Give that as the issuer.`);
+      throw invalid('sso.invalid/issuer', { issuer, actual: server.issuer });
     }
     const offered = server.token_endpoint_auth_methods_supported ?? [];
     if (!clientSecret || !offered.includes('client_secret_post')) return [basic];
@@ -127,13 +127,13 @@ export class OpenIdClient {
 
   private requireEncrypted(url: URL): void {
     if (url.protocol === 'https:' || (url.protocol === 'http:' && isAllowedHost(this.allowed, url))) return;
-    throw invalid('sso.invalid', `${url.host} must be reached by https, unless it is in ${this.allowed.settingName}.`);
+    throw invalid('sso.invalid/https', { host: url.host, setting: this.allowed.settingName });
   }
 }
 
 /** People paste an issuer with or without its last slash, or the address of its discovery document. */
 function bareIssuer(typed: string): string {
-  if (!URL.canParse(typed)) throw invalid('sso.invalid', `"${typed}" is not a URL such as https://login.example.com.`);
+  if (!URL.canParse(typed)) throw invalid('sso.invalid/url', { typed });
   return new URL(typed).href.replace(DISCOVERY_PATH, '').replace(/\/$/, '');
 }
 
@@ -144,14 +144,11 @@ function isClientRefused(error: unknown): boolean {
 
 function providerFailed(error: unknown): never {
   if (error instanceof openId.AuthorizationResponseError && error.error === 'access_denied') {
-    throw forbidden('sso.denied', 'The identity provider did not let you in.');
+    throw forbidden('sso.denied');
   }
   const causes: unknown[] = [];
   for (let cause = error; cause instanceof Error; cause = cause.cause) causes.push(cause);
   const answered = error instanceof openId.ResponseBodyError || error instanceof openId.AuthorizationResponseError;
   const reason = answered ? `it answered ${error.error}` : messageOf(causes.at(-1) ?? error);
-  throw (
-    causes.find((cause) => cause instanceof NyxError) ??
-    refused('sso.provider_failed', `The identity provider failed: ${reason}. Check its issuer, client id and secret.`)
-  );
+  throw causes.find((cause) => cause instanceof NyxError) ?? refused('sso.provider_failed', { reason });
 }

@@ -38,7 +38,7 @@ export class Providers {
 
   async require(organizationId: string, session: Session = this.database): Promise<Provider> {
     const provider = await this.find(organizationId, session);
-    if (!provider) throw notFound('sso.not_set_up', 'Single sign-on is not set up for this organization.');
+    if (!provider) throw notFound('sso.not_set_up');
     return provider;
   }
 
@@ -59,7 +59,7 @@ export class Providers {
       // A stored secret is never sent to another provider.
       const isSameClient = before?.issuer === settings.issuer && before.clientId === settings.clientId;
       const clientSecret = wanted.clientSecret.trim() || (isSameClient ? before.clientSecret : '');
-      if (!clientSecret) throw invalid('sso.invalid', 'Give the client secret that the provider made for this client.');
+      if (!clientSecret) throw invalid('sso.invalid/secret');
 
       await deleteProvider(tx, organizationId);
       await insertProvider(tx, {

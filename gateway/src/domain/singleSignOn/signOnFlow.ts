@@ -75,5 +75,5 @@ export class SignOnFlow {
 }
 
 function expired(): NyxError {
-  return refused('sso.expired', 'This sign-in took too long, or began in another browser. Start again.');
+  return refused('sso.expired');
 }

@@ -1,1 +1,3 @@
-export const AUDIT = {} as const;
+export const AUDIT = {
+  'audit.bad_checkpoint': "The checkpoint was edited, or is another organization's or another server's.",
+} as const;

@@ -1,1 +1,19 @@
-export const GATEWAY = {} as const;
+export const GATEWAY = {
+  'auth.required/bearer': 'Sign in first, or send "authorization: Bearer <token>".',
+  'service.unavailable/stopping': 'The gateway is stopping. Try again.',
+  'tls.required': 'Connect with TLS. Plain text is for loopback only.',
+  'service.unavailable/service': 'The service did not answer. Try again.',
+  'request.invalid/one_message': 'This call takes one message.',
+  'request.too_large/message': 'The message is {bytes} bytes; the limit is {limit}.',
+  'request.invalid/cut_short': 'The request ended before its message did.',
+  'auth.cross_site': 'Only the cabinet at {url} can make this call.',
+  'alert_hook.not_found/address': 'This is not the address of an alert hook.',
+  'auth.required/hook': "Send the hook's secret as: Authorization: Bearer SECRET",
+  'request.too_large/alert_body': "A body is up to 4 MB. In Alertmanager, set the receiver's max_alerts.",
+  'request.unknown_method': 'There is no method {path}.',
+  'request.rate_limited/open': 'This {whose} has {limit} calls open, which is the limit. End some first.',
+  'request.rate_limited': 'This {whose} may make {limit} calls in {window} s. Try again in {secs} s.',
+  'limited.address': 'address',
+  'limited.credential': 'credential',
+  'limited.organization': 'organization',
+} as const;

@@ -1,1 +1,27 @@
-export const INTEGRATIONS = {} as const;
+export const INTEGRATIONS = {
+  'auth.invalid/hook': 'The secret is wrong, or the hook was deleted.',
+  'request.too_large/alerts': 'A request holds up to {limit} alerts, and this one has {count}.',
+  'alert.invalid/not_object': 'Alert {number} must be a JSON object, such as {"name": "Backup failed"}.',
+  'alert.invalid/not_json': 'The body is not JSON: {cause}.',
+  'request.invalid/notifier_kind': 'kind must be Slack, Telegram or a webhook.',
+  'notifier.invalid/bot_token': 'A bot token looks like 123456:ABC-def.',
+  'notifier.invalid/chat_id': "A chat id is a number such as -1001234567890, or a public channel's @name.",
+  'notifier.invalid/url': 'Give a URL that starts with https://.',
+  'notifier.invalid/url_password': 'The URL cannot hold a user name or a password.',
+  'notifier.invalid/url_host': "The URL's host name is too long.",
+  'auth.forbidden/schedule_scope': "A schedule's text is a message, so this takes a key with the scope chat too.",
+  'request.invalid/schedule_text': 'A schedule needs a text.',
+  'schedule.invalid/run': 'A schedule cannot use /run. Ask in words, and a worker runs the commands.',
+  'alert_hook.not_found': 'There is no alert hook "{name}". Check its name.',
+  'alert_hook.name_taken': 'There is an alert hook "{name}" already. Choose another name.',
+  'schedule.not_found': 'There is no schedule "{name}". Check its name.',
+  'schedule.name_taken': 'There is a schedule "{name}" already. Choose another name.',
+  'notifier.not_found': 'There is no notifier "{name}". Check its name.',
+  'notifier.name_taken': 'There is a notifier "{name}" already. Choose another name.',
+  'integration.too_many': 'An organization has up to {limit} of these. Delete one first.',
+  'notifier.invalid/plain_http': 'The URL is plain HTTP. The host can allow it in {setting}.',
+  'schedule.invalid':
+    '"{typed}" is not a schedule: {cause}. Give a time such as 08:00, or cron fields such as "0 8 * * mon-fri".',
+  'schedule.invalid/fields': 'it does not have five fields',
+  'schedule.invalid/hashed': 'H is not supported',
+} as const;

@@ -1,12 +1,9 @@
 import { accessSync, constants, statfsSync } from 'node:fs';
 import { messageOf, NyxError, Status } from '../../common/errors.ts';
+import { phrase } from '../../common/phrase.ts';
 import { driverField, isDatabaseAway, isLockConflict } from './databaseErrors.ts';
 
-const MESSAGES = {
-  'service.disk_full': "The disk of Nythronix's own database is full. Free some space there, and try again.",
-  'service.read_only': "Nythronix's own database, or its disk, is read-only. Make it writable, and try again.",
-};
-type DiskCode = keyof typeof MESSAGES;
+type DiskCode = 'service.disk_full' | 'service.read_only';
 
 const FULL_ERRORS = [1021, 1114, 3675];
 /** Failures to make, open or write a file or a table, and refusals by a server's mode. Their text gives the cause. */
@@ -23,7 +20,7 @@ const MIN_FREE_BYTES = 16 * 2 ** 20;
 export function diskErrorOf(error: unknown, diskFolder?: string): NyxError | undefined {
   const isDown = isDatabaseAway(error) && !isLockConflict(error);
   const code = reportedFault(error) ?? (isDown && diskFolder ? faultOfDisk(diskFolder) : undefined);
-  return code && new NyxError(Status.UNAVAILABLE, code, MESSAGES[code], { cause: error });
+  return code && new NyxError(Status.UNAVAILABLE, code, phrase(code), { cause: error });
 }
 
 function reportedFault(error: unknown): DiskCode | undefined {

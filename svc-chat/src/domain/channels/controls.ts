@@ -42,7 +42,7 @@ async function setPaused(channel: LockedChannel, caller: Principal, member: Memb
 async function restart(channel: LockedChannel, caller: Principal, members: Member[]): Promise<void> {
   const running = members.filter(({ worker }) => worker.desiredState === 'DESIRED_STATE_RUNNING');
   if (running.length === 0 && members[0]) {
-    throw refused('worker.stopped', `${members[0].worker.name} is stopped. Start it under Workers.`);
+    throw refused('worker.stopped', { worker: members[0].worker.name });
   }
   for (const member of running) {
     const worker = await workerCatalog.lock(channel.transaction, channel.organizationId, member.workerId);

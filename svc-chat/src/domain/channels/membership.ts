@@ -13,7 +13,7 @@ const MAX_WORKERS_IN_CHANNEL = 50;
 export async function requireMember(channel: LockedChannel, reference: string): Promise<Member> {
   const key = nameKeyOf(reference);
   const member = (await channel.members()).find(({ worker }) => worker.id === key || worker.nameKey === key);
-  if (!member) throw notFound('worker.not_member', `There is no worker "${reference.trim()}" in ${channel.row.name}.`);
+  if (!member) throw notFound('worker.not_member', { worker: reference.trim(), channel: channel.row.name });
   return member;
 }
 
@@ -22,7 +22,7 @@ export async function addMember(channel: LockedChannel, caller: Principal, worke
   requireNotArchived(worker);
   if (await channel.memberOf(worker.id)) return;
   if ((await channel.members()).length >= MAX_WORKERS_IN_CHANNEL) {
-    throw exhausted('channel.full', `A channel holds up to ${MAX_WORKERS_IN_CHANNEL} workers. Remove one first.`);
+    throw exhausted('channel.full', { limit: MAX_WORKERS_IN_CHANNEL });
   }
   const { sequence } = await channel.append(notice('notice.worker.added', { by: caller.name, worker: worker.name }));
   await insertMember(channel.transaction, {

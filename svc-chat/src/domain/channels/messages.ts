@@ -59,7 +59,7 @@ export class Messages {
     const { afterSequence, beforeSequence } = request;
     const isForwards = afterSequence !== undefined;
     if (isForwards && beforeSequence > 0) {
-      throw invalid('request.invalid', 'Give before_sequence or after_sequence, not both.');
+      throw invalid('request.invalid/two_cursors');
     }
     const { id: channelId, lastSequence } = await channelCatalog.get(database, organizationId, request.channel);
     const page = await readPage<SizedMessage>(request, {
@@ -95,9 +95,9 @@ function runTextOf(caller: Principal, text: string): string | undefined {
   const typed = text.trim().replaceAll('\r\n', '\n');
   if (!/^\/run(\s|$)/i.test(typed)) return undefined;
   if (caller.kind === 'ACTOR_KIND_API_KEY' && !caller.scopes?.includes('exec')) {
-    throw forbidden('auth.forbidden', '/run takes a key with the scope exec.');
+    throw forbidden('auth.forbidden/run_scope');
   }
   const runText = typed.slice('/run'.length).trim();
-  if (runText === '') throw invalid('request.invalid', '/run needs a command, as in: /run @web-1 df -h');
+  if (runText === '') throw invalid('request.invalid/empty_run');
   return runText;
 }

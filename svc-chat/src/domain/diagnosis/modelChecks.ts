@@ -59,8 +59,8 @@ export class ModelChecks {
     return this.platform.database.transaction(async (transaction) => {
       const worker = await workerCatalog.lock(transaction, organizationId, reference);
       const { id: workerId, name } = worker;
-      if (!worker.online) throw refused('worker.offline', `${name} is offline. Start it, and check again.`);
-      if (!worker.model) throw refused('worker.no_model', `${name} has no model. Give the supervisor one.`);
+      if (!worker.online) throw refused('worker.offline', { worker: name });
+      if (!worker.model) throw refused('worker.no_model', { worker: name });
       if (this.isOpen(await findModelCheck(transaction, workerId))) return worker;
       const deadline = addMs(transaction.clock.now(), TIMEOUT_MS);
       await replaceModelCheck(transaction, { workerId, id: newId(), deadline, finished: false, failure: null });

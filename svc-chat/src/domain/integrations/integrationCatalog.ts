@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { type Clock, msSince } from '@nythronix/kit/common/clock';
 import { alreadyExists, exhausted } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -8,7 +9,7 @@ import type { AuditFact, Transaction } from '@nythronix/kit/service/store/transa
 import { channelRows } from '../../store/channels.ts';
 import type { IntegrationRow } from '../../store/integrations/integrationRows.ts';
 import type { NamedRows } from '../../store/namedRows.ts';
-import { Catalog } from '../catalog.ts';
+import { Catalog, type Noun } from '../catalog.ts';
 import { channelCatalog, requireActive } from '../log/lockedChannel.ts';
 
 const SECRET_REPEAT_MS = 3_600_000;
@@ -24,7 +25,7 @@ interface CreateRequest {
 export class IntegrationCatalog<Row extends IntegrationRow> extends Catalog<Row> {
   private readonly maxCount: number;
 
-  constructor(noun: string, rows: NamedRows<Row>, maxCount: number) {
+  constructor(noun: Noun, rows: NamedRows<Row>, maxCount: number) {
     super(noun, rows);
     this.maxCount = maxCount;
   }
@@ -32,10 +33,7 @@ export class IntegrationCatalog<Row extends IntegrationRow> extends Catalog<Row>
   async draftInChannel(session: Session, caller: Principal, request: CreateRequest): Promise<IntegrationRow> {
     const { organizationId } = caller;
     if ((await this.rows.count(session, organizationId)) >= this.maxCount) {
-      throw exhausted(
-        `${this.noun}.too_many`,
-        `An organization has up to ${this.maxCount} of these. Delete one first.`,
-      );
+      throw exhausted(`${this.noun}.too_many`, phrase('integration.too_many', { limit: this.maxCount }));
     }
     const channel = request.channel ? await channelCatalog.get(session, organizationId, request.channel) : undefined;
     if (channel) requireActive(channel);
@@ -79,7 +77,7 @@ export function derivedSecret(
   clock: Clock,
 ): Buffer {
   if (msSince(clock, createTime) > SECRET_REPEAT_MS) {
-    throw alreadyExists('request.already_done', 'This request was carried out, and its secret is not shown again.');
+    throw alreadyExists('request.already_done');
   }
   return createHmac('sha256', meshSecret).update(`integration\n${id}\n${requestId}`).digest();
 }

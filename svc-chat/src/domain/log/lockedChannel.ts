@@ -25,7 +25,7 @@ export interface EntryOptions {
 }
 
 export function requireActive(channel: ChannelRow): void {
-  if (channel.archived) throw refused('channel.archived', `${channel.name} is archived. Restore it first.`);
+  if (channel.archived) throw refused('channel.archived', { channel: channel.name });
 }
 
 /**

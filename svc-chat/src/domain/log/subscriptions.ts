@@ -91,7 +91,7 @@ function startingCursors({ cursors, allChannels }: SubscribeRequest, heads: Chan
   for (const [channelId, cursor] of Object.entries(cursors)) {
     const end = ends.get(channelId) ?? channelCatalog.missing(channelId);
     if (cursor > end) {
-      throw refused('channel.cursor_ahead', `The channel ends at ${end}, before the cursor ${cursor}. Load it afresh.`);
+      throw refused('channel.cursor_ahead', { end, cursor });
     }
   }
   return new Map([...(allChannels ? ends : []), ...Object.entries(cursors)]);

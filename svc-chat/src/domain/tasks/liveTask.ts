@@ -1,4 +1,5 @@
 import { type NyxError, refused } from '@nythronix/kit/common/errors';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -8,15 +9,15 @@ import { findWorker, type WorkerStatus } from '../../store/workers.ts';
 /** A worker's copy, as its principal names it. An epoch of undefined is not checked. */
 export type Holder = Pick<Principal, 'id' | 'organizationId' | 'epoch'>;
 
-export function notLive(why: string): NyxError {
-  return refused('task.not_live', `${why} Do nothing more for this task.`);
+export function notLive(why: Phrase): NyxError {
+  return refused('task.not_live', { why });
 }
 
 /** The worker, if this copy of it may act now. */
 export async function activeWorker(session: Session, { id, organizationId, epoch }: Holder): Promise<WorkerStatus> {
   const worker = await findWorker(session, organizationId, id);
-  if (worker?.desiredState !== 'DESIRED_STATE_RUNNING') throw notLive('The worker is stopped.');
-  if (epoch !== undefined && epoch !== worker.epoch) throw notLive('A newer copy of the worker has taken over.');
+  if (worker?.desiredState !== 'DESIRED_STATE_RUNNING') throw notLive(phrase('not_live.worker_stopped'));
+  if (epoch !== undefined && epoch !== worker.epoch) throw notLive(phrase('not_live.newer_copy'));
   return worker;
 }
 
@@ -28,13 +29,13 @@ export async function ownTask(
   lock?: typeof FOR_UPDATE,
 ): Promise<TaskRow> {
   const task = await findTask(session, organizationId, taskId, lock);
-  if (task?.workerId !== workerId) throw notLive('The worker holds no such task.');
+  if (task?.workerId !== workerId) throw notLive(phrase('not_live.no_task'));
   return task;
 }
 
 export function requireRunning(task: TaskRow): TaskRow {
   if (task.state === 'TASK_STATE_RUNNING') return task;
-  throw notLive(task.state === 'TASK_STATE_STOPPED' ? 'The task was stopped.' : 'The task is not running.');
+  throw notLive(phrase(task.state === 'TASK_STATE_STOPPED' ? 'not_live.task_stopped' : 'not_live.not_running'));
 }
 
 /** The task, if it is running and leased to this copy of the worker. */

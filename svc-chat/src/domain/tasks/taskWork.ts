@@ -1,3 +1,4 @@
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { exhausted, invalid } from '@nythronix/kit/common/errors';
 import { requestKeyOf } from '@nythronix/kit/client/ids';
@@ -57,8 +58,8 @@ export class TaskWork {
     await this.database.transaction(async (transaction) => {
       const { stepCount, organizationId } = await liveTask(transaction, caller, taskId, FOR_UPDATE);
       if (index < stepCount) return;
-      if (index > stepCount) throw invalid('task.step_gap', `The next step is ${stepCount}, not ${index}.`);
-      if (index >= MAX_STEPS) throw exhausted('task.too_many_steps', `A task has up to ${MAX_STEPS} steps. Finish it.`);
+      if (index > stepCount) throw invalid('task.step_gap', { next: stepCount, given: index });
+      if (index >= MAX_STEPS) throw exhausted('task.too_many_steps', { limit: MAX_STEPS });
       await insertStep(transaction, { taskId, position: index, organizationId, contentJson });
       await updateTask(transaction, taskId, { stepCount: index + 1 });
     });
@@ -98,7 +99,7 @@ export class TaskWork {
       if (isRepeat) return;
       requireRunning(task);
       const member = await channel.memberOf(caller.id);
-      if (!member) throw notLive('The worker has left the channel.');
+      if (!member) throw notLive(phrase('not_live.left_channel'));
 
       const answer = await channel.append({ author, text, taskId });
       await endTask(channel, member, failed ? 'TASK_STATE_FAILED' : 'TASK_STATE_DONE');

@@ -79,7 +79,7 @@ export class Presets {
     await this.database.transaction(async (transaction) => {
       const { id, name } = await lockOwn(transaction, organizationId, reference);
       const [user] = await findWorkersWithPreset(transaction, organizationId, id);
-      if (user) throw refused('preset.in_use', `${user.name} uses the preset ${name}. Give it another one first.`);
+      if (user) throw refused('preset.in_use', { worker: user.name, preset: name });
       await presetRows.delete(transaction, id);
       transaction.audit(organizationId, caller, {
         action: 'chat.preset.deleted',
@@ -92,14 +92,14 @@ export class Presets {
 
 function lockOwn(session: Session, organizationId: string, reference: string): Promise<PresetRow> {
   if (findBuiltIn(reference)) {
-    throw refused('preset.built_in', 'A built-in preset cannot be changed. Save a copy under another name.');
+    throw refused('preset.built_in');
   }
   return presetCatalog.lock(session, organizationId, reference);
 }
 
 async function insert(session: Session, row: PresetRow): Promise<void> {
   if ((await presetRows.count(session, row.organizationId)) >= MAX_OWN_PRESETS) {
-    throw refused('preset.too_many', `An organization has up to ${MAX_OWN_PRESETS} presets. Delete one first.`);
+    throw refused('preset.too_many', { limit: MAX_OWN_PRESETS });
   }
   await presetRows.insert(session, row);
 }

@@ -46,13 +46,10 @@ export class Supervision {
     return this.database.transaction(async (transaction) => {
       const worker = await workerCatalog.lock(transaction, organizationId, workerId);
       if (worker.epoch !== currentEpoch) {
-        throw refused(
-          'worker.stale_epoch',
-          `${worker.name} is in epoch ${worker.epoch} by now. List the workers again.`,
-        );
+        throw refused('worker.stale_epoch', { worker: worker.name, epoch: worker.epoch });
       }
       if (worker.desiredState !== 'DESIRED_STATE_RUNNING') {
-        throw refused('worker.stopped', `${worker.name} is stopped, and gets no credential until it is started.`);
+        throw refused('worker.stopped/no_credential', { worker: worker.name });
       }
       return describeWorker(await raiseEpoch(transaction, worker, { epochClaimed: true }));
     });

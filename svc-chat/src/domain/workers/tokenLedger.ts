@@ -49,11 +49,7 @@ export class TokenLedger {
     const [today] = await findTokenDays(database, id, this.daysAgo(0));
     const spent = today ? today.promptTokens + today.completionTokens : 0;
     if (spent < dailyTokenCap) return;
-    throw exhausted(
-      'worker.daily_cap',
-      `${name} has used ${spent} tokens today, and its daily cap is ${dailyTokenCap}. ` +
-        'The count starts again at 00:00 UTC, and an admin can raise the cap under Workers.',
-    );
+    throw exhausted('worker.daily_cap', { worker: name, spent, cap: dailyTokenCap });
   }
 
   /** The oldest day first. A day with no use is there too, as zeros. */

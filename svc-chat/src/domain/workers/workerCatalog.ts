@@ -8,7 +8,7 @@ import { Catalog } from '../catalog.ts';
 export const workerCatalog = new Catalog('worker', workerRows);
 
 export function staleEpoch(): NyxError {
-  return unauthenticated('worker.stale_epoch', 'The worker has a newer epoch, so this copy must exit.');
+  return unauthenticated('worker.stale_epoch/old_copy');
 }
 
 /** The calling worker, unless a restart or a newer copy has voided its epoch. */

@@ -29,11 +29,11 @@ export class CardRequests {
     const { requestId, command, guard, skillCall, reason, timeoutSecs, rollout } = request;
     const [reference, selector] = [request.machine.trim(), request.selector.trim()];
     if ([reference, selector, skillCall].filter(Boolean).length !== 1) {
-      throw invalid('request.invalid', 'Give exactly one of machine, selector and skill_call.');
+      throw invalid('request.invalid/one_target');
     }
     if (skillCall) {
       if (context.requester.kind !== 'ACTOR_KIND_WORKER' || command || guard) {
-        throw invalid('request.invalid', 'A skill call is asked for by a worker, with no command and no guard.');
+        throw invalid('request.invalid/skill_call');
       }
       return this.post(this.database, context, requestId, { skillCall, reason, timeoutSecs }, []);
     }
@@ -60,7 +60,7 @@ export class CardRequests {
     const targets = machines
       .filter(({ facts }) => !facts.readsOnly)
       .sort((a, b) => Number(!a.replicaId) - Number(!b.replicaId));
-    if (targets.length === 0) throw refused('machine.reads_only', 'Every one of these machines allows only reads.');
+    if (targets.length === 0) throw refused('machine.reads_only/all');
     return this.post(session, context, requestId, { ...plan, selfStarting: true }, targets);
   }
 

@@ -64,7 +64,7 @@ export class Gate {
     const refusal =
       verdict === 'VERDICT_DENIED'
         ? forbidden('policy.denied', reason)
-        : refused('approval.required', `This needs approval (${categories.join(', ')}). ${reason}`);
+        : refused('approval.required', { categories: categories.join(', '), reason });
     return this.reject(context, subject, refusal);
   }
 

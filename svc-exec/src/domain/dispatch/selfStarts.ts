@@ -61,7 +61,7 @@ export class SelfStarts {
     const pending = this.pendingFor(organizationId, approval, target);
     const { execution } = await this.dependencies.writer.create(pending);
     if (!(await this.launch(execution, approval))) {
-      throw unavailable('service.unavailable', `${target.machineName} is reconnecting.`);
+      throw unavailable('service.unavailable/reconnecting', { machine: target.machineName });
     }
   }
 

@@ -8,7 +8,7 @@ import { findExecution, listExecutions } from '../../store/executions.ts';
 import { withStoredOutput } from './records.ts';
 
 export function executionNotFound(): NyxError {
-  return notFound('exec.not_found', 'There is no such execution. Check its id.');
+  return notFound('exec.not_found');
 }
 
 /** `taskId` is a worker's confirmed task, and empty for anyone else. */

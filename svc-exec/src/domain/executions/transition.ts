@@ -153,7 +153,7 @@ function cancel(execution: StoredExecution, by: Actor | undefined): Transition |
     cancelled,
     skillCall && state === 'EXECUTION_STATE_RUNNING'
       ? { cause: 'exec.cancelled', lost: 'It was cancelled before its server answered.' }
-      : { notStarted: refused('exec.cancelled', 'It was cancelled before it started.') },
+      : { notStarted: refused('exec.cancelled') },
   );
   return { ...ended, effects: [...entries, ...ended.effects] };
 }

@@ -69,10 +69,7 @@ export class FleetReads {
     const permit = await gate.permitRead(context, { command, selector }, classified);
     const machines = await awaitRedial(database, selected);
     if (Buffer.byteLength(command + reason) * machines.length > MAX_AUDITED_BYTES) {
-      throw invalid(
-        'request.too_large',
-        `The command and its reason are too long for ${machines.length} machines: together they may take 4 MiB.`,
-      );
+      throw invalid('request.too_large/fleet_read', { count: machines.length });
     }
     const fields = {
       command,

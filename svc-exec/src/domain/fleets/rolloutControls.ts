@@ -86,11 +86,7 @@ export class RolloutControls {
     const { database } = platform;
     const { organizationId } = caller;
     const { plan, isOpen } = requireRollout(await findFleetRun(database, { organizationId, id: fleetRunId }), caller);
-    if (isOpen)
-      throw refused(
-        'rollout.running',
-        'The rollout has machines that are running or waiting. Halt it, and let them end.',
-      );
+    if (isOpen) throw refused('rollout.running');
     // A two-person rule still excludes those who asked the first time.
     const askedBy = [...plan.askedBy.filter(({ id }) => id !== caller.id), actorOf(caller)];
     const context = { ...(await contexts.ofCall(caller, '', plan.channelId)), askedBy };
@@ -104,7 +100,7 @@ export class RolloutControls {
         const machines = (await findMachines(transaction, organizationId, leftIds))
           .filter(({ revoked }) => !revoked)
           .sort((a, b) => leftIds.indexOf(a.id) - leftIds.indexOf(b.id));
-        if (machines.length === 0) throw refused('rollout.nothing_left', 'The rollout left no machine to try again.');
+        if (machines.length === 0) throw refused('rollout.nothing_left');
         const { command, guard, reason, timeoutSecs, selector, rollout, categories } = plan;
         const asked = { command, guard, reason, timeoutSecs, selector, rollout, categories, retryOfId: first.id };
         card = await cardRequests.postForFleet(transaction, context, requestId, asked, machines);
@@ -124,10 +120,7 @@ export class RolloutControls {
     if (run && !run.isOpen) return undefined;
     const { approval } = await this.cards.getApproval({ approvalId }, { principal: caller }).catch((error: unknown) => {
       if (!hasCode(error, 'approval.not_found')) throw error;
-      throw refused(
-        'rollout.retry_waiting',
-        'Someone else has asked for a retry, which this key may not see. Ask an operator.',
-      );
+      throw refused('rollout.retry_waiting');
     });
     if (approval?.supersededById) return this.openRetry(session, caller, approval.supersededById);
     return run || isLive(approval) ? approval : undefined;
@@ -135,8 +128,7 @@ export class RolloutControls {
 
   private async requireComing(reader: Principal, approvalId: string): Promise<void> {
     const { approval } = await this.cards.getApproval({ approvalId }, { principal: reader });
-    if (!approval?.rollout)
-      throw notFound('rollout.not_found', 'This approval is for one machine, so it has no rollout.');
+    if (!approval?.rollout) throw notFound('rollout.not_found/one_machine');
     if (!isLive(approval))
       throw notFound(
         'rollout.not_found',
@@ -157,5 +149,5 @@ function requireRollout(run: StoredFleetRun | null, caller: Principal): StoredFl
 }
 
 function rolloutNotFound(): Error {
-  return notFound('rollout.not_found', 'There is no such rollout. Check its id.');
+  return notFound('rollout.not_found');
 }

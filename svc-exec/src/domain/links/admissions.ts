@@ -45,9 +45,8 @@ async function admitAll(
   const results: (Admission | NyxError)[] = [];
   for (const { agent, hello, signal } of arrivals) {
     const machine = locked.find(({ id, organizationId }) => id === agent.id && organizationId === agent.organizationId);
-    if (signal.aborted) results.push(unavailable('service.unavailable', 'The agent has hung up.'));
-    else if (!machine)
-      results.push(unavailable('service.unavailable', 'This machine is not registered yet. Try again.'));
+    if (signal.aborted) results.push(unavailable('service.unavailable/hung_up'));
+    else if (!machine) results.push(unavailable('service.unavailable/not_registered'));
     else {
       const result = await admitOne(transaction, machine, hello, replicaId);
       // A clone may be further down the same list.

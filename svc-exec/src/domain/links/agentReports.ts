@@ -13,14 +13,11 @@ const MAX_GUARD_STEPS = 8;
 
 export function helloOf(given: Hello | undefined): Hello {
   if (!given?.instanceId || given.instanceId.length > MAX_ID_LENGTH) {
-    throw invalid(
-      'request.invalid',
-      `A link opens with Hello, and an instance_id of at most ${MAX_ID_LENGTH} characters.`,
-    );
+    throw invalid('request.invalid/hello', { limit: MAX_ID_LENGTH });
   }
   const { facts = MachineFacts.create(), knownExecutionIds: known } = given;
   if (known.length > MAX_KNOWN_IDS || known.some((id) => id.length > MAX_ID_LENGTH)) {
-    throw invalid('request.too_large', `Hello lists at most ${MAX_KNOWN_IDS} executions, by their ids.`);
+    throw invalid('request.too_large/hello', { limit: MAX_KNOWN_IDS });
   }
   return {
     ...given,

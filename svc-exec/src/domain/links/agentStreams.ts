@@ -115,5 +115,5 @@ function firstOf(incoming: AsyncIterator<ConnectRequest, unknown>): Promise<Conn
 }
 
 function hungUp(): Error {
-  return unavailable('service.unavailable', 'The link has ended.');
+  return unavailable('service.unavailable/link_ended');
 }

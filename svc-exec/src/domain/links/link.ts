@@ -48,7 +48,7 @@ export class Link {
 
   send(message: ConnectResponse): void {
     if (this.unsent.push(message) > MAX_UNSENT_MESSAGES) {
-      this.close(exhausted('service.link_stalled', 'The agent does not read what it is sent.'));
+      this.close(exhausted('service.link_stalled'));
     }
     this.wake?.();
   }

@@ -96,7 +96,7 @@ export class Links {
     const now = this.platform.clock.now().getTime();
     for (const link of this.byMachine.values()) {
       if (now - link.heardAtMs > SILENCE_MS) {
-        link.close(unavailable('service.timeout', `The agent was silent for ${SILENCE_MS / 1000} s.`));
+        link.close(unavailable('service.timeout/agent', { secs: SILENCE_MS / 1000 }));
         // A stream that is stalled in a write would not notice.
         this.forget(link);
       } else if (now - link.heartbeatAtMs >= HEARTBEAT_MS) {
@@ -129,5 +129,5 @@ export class Links {
 }
 
 function replaced(): Error {
-  return unavailable('service.link_replaced', 'This link is no longer the one that counts. Dial again.');
+  return unavailable('service.link_replaced');
 }

@@ -11,10 +11,7 @@ export class ResultOutput {
 
   add({ isStderr, data }: OutputChunk): void {
     if (data.length > MAX_PIECE_BYTES || this.pieces.length === MAX_PIECES) {
-      throw invalid(
-        'request.too_large',
-        `A result's output is at most ${MAX_PIECES} pieces of ${MAX_PIECE_BYTES} bytes.`,
-      );
+      throw invalid('request.too_large/result', { pieces: MAX_PIECES, bytes: MAX_PIECE_BYTES });
     }
     // A copy, since a view would keep its whole message in memory.
     this.pieces.push({ isStderr, data: Buffer.from(data) });

@@ -78,13 +78,13 @@ export class Machines {
     const given = { name: request.name.trim(), labels: normalizeLabels(request.labels) };
     return this.database.transaction(async (transaction) => {
       const before = await lockMachine(transaction, { organizationId, id: request.machineId });
-      if (!before) throw notFound('machine.not_found', 'There is no such machine.');
+      if (!before) throw notFound('machine.not_found');
       if (before.revoked) throw machineRevoked(before.name);
       const { name, labels } = applyEdit(before, given, request.edit);
       const change = { name, nameKey: nameKeyOf(name), labels };
       const isRenamed = change.nameKey !== before.nameKey;
       if (isRenamed && (await findNameKeys(transaction, organizationId, change.nameKey)).includes(change.nameKey)) {
-        throw alreadyExists('machine.name_taken', `Another machine is named ${name}. Choose another name.`);
+        throw alreadyExists('machine.name_taken', { name });
       }
       await updateMachine(transaction, { ...before, ...change });
       transaction.audit(organizationId, editor, {

@@ -1,5 +1,6 @@
 import { notFound, type NyxError, refused } from '@nythronix/kit/common/errors';
 import { type Labels, matchesSelector } from '@nythronix/kit/common/labels';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { StoredMachine } from '../../store/machines.ts';
 
 export function conflictOf({ conflict, conflictUntil }: StoredMachine, now: Date): string {
@@ -13,27 +14,26 @@ export function reachRefusal(
   reach: Labels,
 ): NyxError | undefined {
   if (!machine || !matchesSelector(machine.labels, reach)) {
-    return notFound(
-      'machine.not_found',
-      `There is no machine "${reference.trim()}". List the machines to see their names.`,
-    );
+    return notFound('machine.not_found/named', { machine: reference.trim() });
   }
   return machine.revoked ? machineRevoked(machine.name) : undefined;
 }
 
 export function machineRevoked(name: string): NyxError {
-  return refused('machine.revoked', `${name} was revoked. Enrol it again with a new token.`);
+  return refused('machine.revoked', { machine: name });
 }
 
 export function offlineRefusal({ name, replicaId, lastSeenTime }: StoredMachine): NyxError | undefined {
   if (replicaId) return undefined;
-  const seen = lastSeenTime ? `last seen ${lastSeenTime.toISOString().slice(0, 19)}Z` : 'it has never connected';
-  return refused('machine.offline', `${name} is offline (${seen}), so nothing ran. Check its agent.`);
+  const seen = lastSeenTime
+    ? phrase('machine.last_seen', { time: `${lastSeenTime.toISOString().slice(0, 19)}Z` })
+    : phrase('machine.never_seen');
+  return refused('machine.offline', { machine: name, seen });
 }
 
 export function changeRefusal(machine: StoredMachine, now: Date): NyxError | undefined {
   const { name, facts } = machine;
-  if (facts.readsOnly) return refused('machine.reads_only', `The owner of ${name} allows only reads there.`);
+  if (facts.readsOnly) return refused('machine.reads_only', { machine: name });
   if (conflictOf(machine, now))
     return refused('machine.cloned', `${name} takes no changes for now. ${machine.conflict}`);
   return undefined;

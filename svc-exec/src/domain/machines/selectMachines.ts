@@ -15,10 +15,7 @@ export async function selectMachines(
   const wanted = parseSelector(selector);
   // A slip such as a lone comma must not aim at everything.
   if (Object.keys(wanted).length === 0 && selector.trim() !== '*') {
-    throw invalid(
-      'label.invalid',
-      'The selector names no label. Write, for example, role=web, or * for every machine.',
-    );
+    throw invalid('label.invalid/empty_selector');
   }
   const { organizationId, reach } = context;
   const machines = await listMachines(session, {
@@ -27,16 +24,10 @@ export async function selectMachines(
     limit: MAX_FLEET_SIZE + 1,
   });
   if (machines.length === 0) {
-    throw notFound(
-      'machine.not_found',
-      `No machine matches ${selector.trim()}. List the machines to see their labels.`,
-    );
+    throw notFound('machine.not_found/selector', { selector: selector.trim() });
   }
   if (machines.length > MAX_FLEET_SIZE) {
-    throw invalid(
-      'fleet.too_large',
-      `More than ${MAX_FLEET_SIZE} machines match ${selector.trim()}. Add a label to it.`,
-    );
+    throw invalid('fleet.too_large', { limit: MAX_FLEET_SIZE, selector: selector.trim() });
   }
   return machines;
 }

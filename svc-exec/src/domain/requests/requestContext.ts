@@ -32,7 +32,7 @@ export class RequestContexts {
   async ofCall(caller: Principal, taskId: string, channel = ''): Promise<RequestContext> {
     const { organizationId, epoch = 0 } = caller;
     if (caller.kind === 'ACTOR_KIND_WORKER') {
-      if (!taskId) throw invalid('request.invalid', 'task_id is required: a worker acts within a task.');
+      if (!taskId) throw invalid('request.invalid/no_task');
       return this.confirm({ ...contextFor(organizationId, actorOf(caller), '', taskId), epoch });
     }
     const channelId = channel && (await this.chat.confirmChannel({ channel }, { organizationId })).channelId;

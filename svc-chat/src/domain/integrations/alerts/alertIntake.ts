@@ -32,8 +32,7 @@ export class AlertIntake {
   /** Returns the hook's organization. A wrong id and a wrong secret look alike. */
   async confirm({ alertHookId: id, secret }: ConfirmAlertHookRequest): Promise<string> {
     const hook = await alertHookRows.findById(this.database, id);
-    if (hook?.secretHash !== digestOf(secret))
-      throw unauthenticated('auth.invalid', 'The secret is wrong, or the hook was deleted.');
+    if (hook?.secretHash !== digestOf(secret)) throw unauthenticated('auth.invalid/hook');
     return hook.organizationId;
   }
 

@@ -44,11 +44,11 @@ export function parseAlerts(body: Uint8Array): Report[] {
   const group = isObject(json) && Array.isArray(json['alerts']) ? json['alerts'] : json;
   const items: unknown[] = Array.isArray(group) ? group : [group];
   if (items.length > MAX_ALERTS) {
-    throw invalid('request.too_large', `A request holds up to ${MAX_ALERTS} alerts, and this one has ${items.length}.`);
+    throw invalid('request.too_large/alerts', { limit: MAX_ALERTS, count: items.length });
   }
   return items.map((item, index) => {
     if (isObject(item) && Object.keys(item).length > 0) return reportOf(item);
-    throw invalid('alert.invalid', `Alert ${index + 1} must be a JSON object, such as {"name": "Backup failed"}.`);
+    throw invalid('alert.invalid/not_object', { number: index + 1 });
   });
 }
 
@@ -58,7 +58,7 @@ function parseJson(body: Uint8Array): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw invalid('alert.invalid', `The body is not JSON: ${lineOf(messageOf(error))}.`);
+    throw invalid('alert.invalid/not_json', { cause: lineOf(messageOf(error)) });
   }
 }
 

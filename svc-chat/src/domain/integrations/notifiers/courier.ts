@@ -53,12 +53,12 @@ export class Courier {
     const address = carrierOf(request.kind).addressOf(request);
     const url = address.url ? new URL(address.url) : undefined;
     if (!url || isAllowedHost(this.allowed, url)) return address;
-    const advice = `The host can allow it in ${this.allowed.settingName}.`;
+    const setting = this.allowed.settingName;
     const found = await lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
     if (!found.every((one) => isPublicAddress(one.address))) {
-      throw forbidden('network.private_address', `${url.hostname} is not a public address. ${advice}`);
+      throw forbidden('network.private_address', { host: url.hostname, setting });
     }
-    if (url.protocol !== 'https:') throw invalid('notifier.invalid', `The URL is plain HTTP. ${advice}`);
+    if (url.protocol !== 'https:') throw invalid('notifier.invalid/plain_http', { setting });
     return address;
   }
 
@@ -117,7 +117,7 @@ export class Courier {
 
 function carrierOf(kind: NotifierKind): Carrier {
   const carrier = CARRIERS[kind];
-  if (!carrier) throw invalid('request.invalid', 'kind must be Slack, Telegram or a webhook.');
+  if (!carrier) throw invalid('request.invalid/notifier_kind');
   return carrier;
 }
 

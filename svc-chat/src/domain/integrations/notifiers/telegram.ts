@@ -22,9 +22,9 @@ function replyIn(text: string): z.infer<typeof replySchema> | undefined {
 export const telegram: Carrier = {
   addressOf(request) {
     const [botToken, chatId] = [request.botToken.trim().replace(/^bot/i, ''), request.chatId.trim()];
-    if (!/^\d+:[\w-]+$/.test(botToken)) throw invalid('notifier.invalid', 'A bot token looks like 123456:ABC-def.');
+    if (!/^\d+:[\w-]+$/.test(botToken)) throw invalid('notifier.invalid/bot_token');
     if (!/^(-?\d{1,20}|@\w{4,64})$/.test(chatId)) {
-      throw invalid('notifier.invalid', "A chat id is a number such as -1001234567890, or a public channel's @name.");
+      throw invalid('notifier.invalid/chat_id');
     }
     return { botToken, chatId };
   },

@@ -1,4 +1,4 @@
-import { invalid, messageOf } from '@nythronix/kit/common/errors';
+import { invalid, phraseOf } from '@nythronix/kit/common/errors';
 import { CronExpressionParser } from 'cron-parser';
 
 const MINUTE_MS = 60_000;
@@ -17,14 +17,13 @@ export function cronOf(typed: string): string {
   const [, hour, minute] = /^(\d{1,2}):(\d\d)$/.exec(text) ?? [];
   const cron = hour ? `${Number(minute)} ${Number(hour)} * * *` : (SHORTHANDS.get(text) ?? text);
   try {
-    if (cron.split(' ').length !== 5) throw new Error('it does not have five fields');
+    if (cron.split(' ').length !== 5) throw invalid('schedule.invalid/fields');
     // The parser would pick another random value at each reading.
-    if (/(^|[ ,])h/.test(cron)) throw new Error('H is not supported');
+    if (/(^|[ ,])h/.test(cron)) throw invalid('schedule.invalid/hashed');
     CronExpressionParser.parse(cron, { tz: 'UTC' }).next();
     return cron;
   } catch (error) {
-    const advice = 'Give a time such as 08:00, or cron fields such as "0 8 * * mon-fri".';
-    throw invalid('schedule.invalid', `"${typed.trim()}" is not a schedule: ${messageOf(error)}. ${advice}`);
+    throw invalid('schedule.invalid', { typed: typed.trim(), cause: phraseOf(error) });
   }
 }
 

@@ -92,12 +92,12 @@ export class Schedules {
 
 function wordsOf(caller: Principal, typed: string): Pick<ScheduleRow, 'text' | 'author'> {
   if (caller.kind === 'ACTOR_KIND_API_KEY' && !caller.scopes?.includes('chat')) {
-    throw forbidden('auth.forbidden', "A schedule's text is a message, so this takes a key with the scope chat too.");
+    throw forbidden('auth.forbidden/schedule_scope');
   }
   const text = typed.trim().replaceAll('\r\n', '\n');
-  if (text === '') throw invalid('request.invalid', 'A schedule needs a text.');
+  if (text === '') throw invalid('request.invalid/schedule_text');
   if (/^\/run(\s|$)/i.test(text)) {
-    throw invalid('schedule.invalid', 'A schedule cannot use /run. Ask in words, and a worker runs the commands.');
+    throw invalid('schedule.invalid/run');
   }
   return { text, author: actorOf(caller) };
 }
