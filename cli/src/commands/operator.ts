@@ -95,7 +95,7 @@ export function addOperatorCommands(program: Command, cli: Cli): void {
   );
   group
     .command('deactivate <email>')
-    .description('Revoke their sessions, keys, invitations and unspent approvals')
+    .description('Revoke their sessions, keys, invitations and unspent approvals; their schedules keep running')
     .action((operator: string) => update({ operator, active: false }));
   group
     .command('activate <email>')

@@ -2,6 +2,7 @@ import { allPages } from '@nythronix/kit/common/allPages';
 import { invalid } from '@nythronix/kit/common/errors';
 import { IntegrationServiceDefinition, ListSchedulesResponse, Schedule } from '@nythronix/proto/chat';
 import type { Command } from 'commander';
+import { scheduleText } from '@nythronix/kit/common/scheduleText';
 import { requestIdOption, textFrom } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table } from '../display/text.ts';
@@ -50,7 +51,7 @@ export function addScheduleCommands(program: Command, cli: Cli): void {
         table(schedules, {
           name: (row) => row.name,
           channel: (row) => row.channelName,
-          cron: (row) => row.cron,
+          cron: (row) => scheduleText(row.cron),
           next: nextText,
           text: (row) => row.text,
           problem: (row) => row.problem,

@@ -76,7 +76,7 @@ describe("integrations, in the cabinet's settings", () => {
     await dialog().getByLabel('When').fill('08:00');
     await dialog().getByLabel('What to ask').fill('Check the backups.');
     await submit(page, 'Create');
-    await sees(row(page, 'backups'), '0 8 * * *');
+    await sees(row(page, 'backups'), '08:00');
 
     await pick(button(page, 'Actions for backups'), 'Pause');
     await sees(row(page, 'backups'), 'paused');

@@ -56,6 +56,17 @@ export const workersQuery = queryOptions({
   queryFn: () => listAll('workers', (page) => api.workers.listWorkers(page)),
 });
 
+/** Archived workers too. */
+export const everyWorkerQuery = queryOptions({
+  queryKey: ['workers', 'every'],
+  queryFn: () => listAll('workers', (page) => api.workers.listWorkers({ ...page, includeArchived: true })),
+});
+
+export const schedulesQuery = queryOptions({
+  queryKey: ['schedules'],
+  queryFn: () => listAll('schedules', (page) => api.integrations.listSchedules(page)),
+});
+
 export const presetsQuery = queryOptions({
   queryKey: ['presets'],
   queryFn: () => listAll('presets', (page) => api.workers.listPresets(page)),

@@ -2,7 +2,7 @@ import { Autocomplete, NativeSelect, SimpleGrid, TextInput } from '@mantine/core
 import { useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'next/navigation';
 import type { ChangeEvent, ReactNode } from 'react';
-import { everyMachineQuery, operatorsQuery, workersQuery } from '../api/queries.ts';
+import { everyMachineQuery, operatorsQuery, everyWorkerQuery } from '../api/queries.ts';
 import { ChannelSelect } from '../chat/ChannelSelect.tsx';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
@@ -32,7 +32,7 @@ function setFilter(name: string, value: string): void {
 export function AuditFilters({ seenActions }: { seenActions: string[] }): ReactNode {
   const parameters = useSearchParams();
   const operators = useQuery(operatorsQuery).data?.map(({ id, email }) => ({ id, name: email })) ?? [];
-  const workers = useQuery(workersQuery).data ?? [];
+  const workers = useQuery(everyWorkerQuery).data ?? [];
   const machines = useQuery(everyMachineQuery).data ?? [];
 
   const given = (name: string): string => parameters.get(name) ?? '';
@@ -54,7 +54,7 @@ export function AuditFilters({ seenActions }: { seenActions: string[] }): ReactN
         value={given('actorId')}
         onChange={setter('actorId')}
       />
-      <ChannelSelect noneLabel={common.all} value={given('channelId')} onChange={setter('channelId')} />
+      <ChannelSelect includeArchived noneLabel={common.all} value={given('channelId')} onChange={setter('channelId')} />
       <NativeSelect
         label={common.machine}
         data={choicesOf(machines)}

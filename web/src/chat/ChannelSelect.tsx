@@ -4,8 +4,16 @@ import type { ReactNode } from 'react';
 import { channelsQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 
-export function ChannelSelect({ noneLabel = '', ...select }: NativeSelectProps & { noneLabel?: string }): ReactNode {
+interface ChannelSelectProps extends NativeSelectProps {
+  noneLabel?: string;
+  /** For looking back. Nothing new can be pointed at an archived channel. */
+  includeArchived?: boolean;
+}
+
+export function ChannelSelect({ noneLabel = '', includeArchived, ...select }: ChannelSelectProps): ReactNode {
   const channels = useQuery(channelsQuery).data ?? [];
-  const choices = channels.map(({ id, name }) => ({ value: id, label: `#${name}` }));
+  const choices = channels
+    .filter(({ archived }) => includeArchived || !archived)
+    .map(({ id, name }) => ({ value: id, label: `#${name}` }));
   return <NativeSelect label={common.channel} data={[{ value: '', label: noneLabel }, ...choices]} {...select} />;
 }

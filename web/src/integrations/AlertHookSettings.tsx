@@ -81,6 +81,7 @@ function HookDialog(dialog: DialogProps): ReactNode {
       title={words.newHook}
       submitLabel={common.create}
       submit={(requestId) => api.integrations.createAlertHook({ requestId, ...form.values })}
+      undo={({ alertHook }) => api.integrations.deleteAlertHook({ alertHook: alertHook?.id })}
       showResult={({ alertHook, secret }) => (
         <>
           <Text size="sm">{words.hookAddress}</Text>

@@ -23,6 +23,7 @@ export function NotifierDialog(dialog: DialogProps): ReactNode {
       title={words.newNotifier}
       submitLabel={common.create}
       submit={(requestId) => api.integrations.createNotifier({ ...shared, ...destination, requestId })}
+      undo={({ notifier }) => api.integrations.deleteNotifier({ notifier: notifier?.id })}
       showResult={({ signingSecret }) =>
         signingSecret && <ShownOnce advice={words.signingSecret} secret={signingSecret} />
       }

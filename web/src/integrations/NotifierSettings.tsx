@@ -1,9 +1,10 @@
-import { Menu, Modal, Stack } from '@mantine/core';
+import { Menu, Modal, Stack, Text } from '@mantine/core';
 import type { DeliveryState, Notifier } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { toastDone, toastError, useAction } from '../api/useAction.ts';
+import { errorText } from '../api/errorText.ts';
+import { useAction } from '../api/useAction.ts';
 import { usePages } from '../api/usePages.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { common } from '../i18n/common.ts';
@@ -60,18 +61,22 @@ export function NotifierSettings(): ReactNode {
 function NotifierActions({ notifier }: { notifier: Notifier }): ReactNode {
   const isAdmin = useHasRole('ROLE_ADMIN');
   const dialogs = useDialogs();
-  const test = useAction(() => api.integrations.testNotifier({ notifier: notifier.id }), {
-    onSuccess: ({ delivery }) => (delivery?.problem ? toastError(delivery.problem) : toastDone(words.testSent)),
-  });
+  const test = useAction(() => api.integrations.testNotifier({ notifier: notifier.id }), { showsError: true });
+  const problem = test.error ? errorText(test.error) : test.data?.delivery?.problem;
   const remove = (): Promise<unknown> => api.integrations.deleteNotifier({ notifier: notifier.id });
   return (
-    <ActionsMenu of={notifier.name}>
-      <Menu.Item onClick={() => dialogs.open((props) => <DeliveriesDialog {...props} notifier={notifier} />)}>
-        {words.deliveries}
-      </Menu.Item>
-      {isAdmin && <Menu.Item onClick={() => test.mutate()}>{words.test}</Menu.Item>}
-      {isAdmin && <DeleteItem name={notifier.name} consequence={words.deleteNotifier} action={remove} />}
-    </ActionsMenu>
+    <>
+      <Text size="xs" role="status" c={problem ? 'var(--bad)' : 'dimmed'} maw={240} className="typed">
+        {test.isPending ? words.testing : problem || (test.isSuccess && words.testSent)}
+      </Text>
+      <ActionsMenu of={notifier.name} isBusy={test.isPending}>
+        <Menu.Item onClick={() => dialogs.open((props) => <DeliveriesDialog {...props} notifier={notifier} />)}>
+          {words.deliveries}
+        </Menu.Item>
+        {isAdmin && <Menu.Item onClick={() => test.mutate()}>{words.test}</Menu.Item>}
+        {isAdmin && <DeleteItem name={notifier.name} consequence={words.deleteNotifier} action={remove} />}
+      </ActionsMenu>
+    </>
   );
 }
 

@@ -1,11 +1,12 @@
 import { Menu, Textarea, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
-import type { Schedule } from '@nythronix/proto/chat';
+import { Schedule } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { scheduleText } from '@nythronix/kit/common/scheduleText';
 import { api } from '../api/api.ts';
-import { listAll } from '../api/queries.ts';
+import { schedulesQuery } from '../api/queries.ts';
 import { useAction } from '../api/useAction.ts';
+import { useLatest } from '../api/useLatest.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { ChannelSelect } from '../chat/ChannelSelect.tsx';
 import { words as chatWords } from '../chat/words.ts';
@@ -22,14 +23,12 @@ import { Nothing } from '../ui/Nothing.tsx';
 import { Section } from '../ui/Page.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
+import { useEdit } from '../ui/useEdit.ts';
 import { Problem } from './Problem.tsx';
 import { words } from './words.ts';
 
 export function ScheduleSettings(): ReactNode {
-  const schedules = useQuery({
-    queryKey: ['schedules'],
-    queryFn: () => listAll('schedules', (page) => api.integrations.listSchedules(page)),
-  });
+  const schedules = useQuery(schedulesQuery);
   const { timeZone } = useSelf().organization;
   const mayChange = useHasRole('ROLE_OPERATOR');
   const creation = <DialogButton label={common.create} isPrimary dialog={(props) => <ScheduleDialog {...props} />} />;
@@ -56,7 +55,7 @@ export function ScheduleSettings(): ReactNode {
                 ),
               ],
               [common.channel, ({ channelId }) => <ChannelLink channelId={channelId} />],
-              [words.when, ({ cron }) => <code>{cron}</code>],
+              [words.when, ({ cron }) => <code>{scheduleText(cron)}</code>],
               [
                 words.next,
                 ({ paused, nextTime }) =>
@@ -76,7 +75,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
   const dialogs = useDialogs();
   const toggle = useAction(() => api.integrations.updateSchedule({ schedule: id, paused: !paused }));
   return (
-    <ActionsMenu of={name}>
+    <ActionsMenu of={name} isBusy={toggle.isPending}>
       <Menu.Item onClick={() => dialogs.open((props) => <ScheduleDialog {...props} schedule={schedule} />)}>
         {common.edit}
       </Menu.Item>
@@ -91,19 +90,17 @@ function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
 }
 
 function ScheduleDialog({ schedule, ...dialog }: DialogProps & { schedule?: Schedule }): ReactNode {
-  const form = useForm({
-    initialValues: { name: '', channel: '', cron: schedule?.cron ?? '', text: schedule?.text ?? '' },
+  const editor = useEdit(useLatest(schedulesQuery, schedule ?? Schedule.create()), {
+    name: { label: common.name },
+    channelId: { label: common.channel },
+    cron: { label: words.when, text: { format: scheduleText, parse: String } },
+    text: { label: words.ask },
   });
 
   function save(requestId: string): Promise<unknown> {
-    if (!schedule) return api.integrations.createSchedule({ requestId, ...form.values });
-    const { cron, text } = form.values;
-    // Whoever sends the text becomes its author.
-    return api.integrations.updateSchedule({
-      schedule: schedule.id,
-      cron,
-      text: text === schedule.text ? undefined : text,
-    });
+    const { name, channelId: channel, cron, text } = editor.values();
+    if (!schedule) return api.integrations.createSchedule({ requestId, name, channel, cron, text });
+    return editor.save((changes, edit) => api.integrations.updateSchedule({ schedule: schedule.id, ...changes, edit }));
   }
 
   return (
@@ -112,25 +109,12 @@ function ScheduleDialog({ schedule, ...dialog }: DialogProps & { schedule?: Sche
       title={schedule?.name ?? words.newSchedule}
       submitLabel={schedule ? common.save : common.create}
       submit={save}
+      edit={editor}
     >
-      {!schedule && <TextInput label={common.name} required data-autofocus {...form.getInputProps('name')} />}
-      {!schedule && <ChannelSelect required {...form.getInputProps('channel')} />}
-      <TextInput
-        label={words.when}
-        description={words.whenHint}
-        placeholder="08:00"
-        required
-        {...form.getInputProps('cron')}
-      />
-      <Textarea
-        label={words.ask}
-        placeholder={words.askExample}
-        autosize
-        minRows={2}
-        maxRows={12}
-        required
-        {...form.getInputProps('text')}
-      />
+      {!schedule && <TextInput required data-autofocus {...editor.input('name')} />}
+      {!schedule && <ChannelSelect required {...editor.input('channelId')} />}
+      <TextInput description={words.whenHint} placeholder="08:00" required {...editor.input('cron')} />
+      <Textarea placeholder={words.askExample} autosize minRows={2} maxRows={12} required {...editor.input('text')} />
     </FormDialog>
   );
 }

@@ -55,6 +55,7 @@ export const words = defineWords({
   hideCommand: ['Leave out the command and the reason', 'Не указывать команду и причину'],
   signingSecret: ['Requests are signed with this key:', 'Запросы подписываются этим ключом:'],
   test: ['Send a test', 'Отправить тест'],
+  testing: ['Sending a test…', 'Отправляем тест…'],
   testSent: ['The test was delivered.', 'Тест доставлен.'],
   deliveries: ['Deliveries', 'Доставки'],
   noDeliveries: ['Nothing has been sent yet.', 'Пока ничего не отправлялось.'],

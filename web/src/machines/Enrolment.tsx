@@ -1,4 +1,4 @@
-import { NumberInput, SimpleGrid, TextInput } from '@mantine/core';
+import { SimpleGrid, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { parseSelector } from '@nythronix/kit/common/labels';
 import { useQuery } from '@tanstack/react-query';
@@ -12,8 +12,10 @@ import { Checkboxes } from '../ui/Checkboxes.tsx';
 import { DataTable } from '../ui/DataTable.tsx';
 import type { DialogProps } from '../ui/dialogs.tsx';
 import { FormDialog } from '../ui/Form.tsx';
+import { NumberField } from '../ui/NumberField.tsx';
 import { Section } from '../ui/Page.tsx';
 import { ShownOnce } from '../ui/ShownOnce.tsx';
+import { AS_NUMBER } from '../ui/textForms.ts';
 import { RelativeTime } from '../ui/Time.tsx';
 import { Labels } from './machineParts.tsx';
 import { optionWords, words } from './words.ts';
@@ -22,7 +24,7 @@ const LOOPBACK_URL = /:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
 const OPTIONS = Object.entries(optionWords).map(([value, description]) => ({ value, description }));
 
 export function EnrolmentDialog(dialog: DialogProps): ReactNode {
-  const form = useForm({ initialValues: { labels: '', uses: 1, hours: 1, options: ['--inspect'] } });
+  const form = useForm({ initialValues: { labels: '', uses: '1', hours: '1', options: ['--inspect'] } });
   const { labels, uses, hours, options } = form.values;
   return (
     <FormDialog
@@ -31,8 +33,14 @@ export function EnrolmentDialog(dialog: DialogProps): ReactNode {
       size="lg"
       submitLabel={words.getLine}
       submit={(requestId) =>
-        api.enrolment.createEnrolmentToken({ requestId, labels: parseSelector(labels), uses, ttlSecs: hours * 3600 })
+        api.enrolment.createEnrolmentToken({
+          requestId,
+          labels: parseSelector(labels),
+          uses: AS_NUMBER.parse(uses),
+          ttlSecs: Math.round(AS_NUMBER.parse(hours) * 3600),
+        })
       }
+      undo={({ enrolmentToken }) => api.enrolment.revokeEnrolmentToken({ enrolmentTokenId: enrolmentToken?.id })}
       showResult={({ installLine }) => (
         <>
           <ShownOnce advice={words.installAdvice} secret={[installLine, ...options].join(' ')} />
@@ -42,8 +50,15 @@ export function EnrolmentDialog(dialog: DialogProps): ReactNode {
     >
       <TextInput label={words.labels} description={words.labelsHint} data-autofocus {...form.getInputProps('labels')} />
       <SimpleGrid cols={2}>
-        <NumberInput label={words.uses} min={1} max={100_000} required {...form.getInputProps('uses')} />
-        <NumberInput label={words.hours} min={1} max={8760} required {...form.getInputProps('hours')} />
+        <NumberField label={words.uses} min={1} max={100_000} required {...form.getInputProps('uses')} />
+        <NumberField
+          label={words.hours}
+          min={0.1}
+          max={8760}
+          allowsFraction
+          required
+          {...form.getInputProps('hours')}
+        />
       </SimpleGrid>
       <Checkboxes label={words.options} choices={OPTIONS} {...form.getInputProps('options')} />
     </FormDialog>

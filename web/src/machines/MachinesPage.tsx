@@ -8,7 +8,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Search, Server } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { machinesQuery } from '../api/queries.ts';
+import { everyMachineQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
 import { useHasRole } from '../session/self.ts';
@@ -20,6 +20,7 @@ import { Named } from '../ui/Named.tsx';
 import { Nothing } from '../ui/Nothing.tsx';
 import { Page } from '../ui/Page.tsx';
 import { ShowMore } from '../ui/ShowMore.tsx';
+import { useRetired } from '../ui/useRetired.tsx';
 import { EnrolmentDialog, OpenInstallLines } from './Enrolment.tsx';
 import { MachineDetail } from './MachineDetail.tsx';
 import { Labels, MachineActions, MachineStatus, Reads, RunAs } from './machineParts.tsx';
@@ -33,12 +34,17 @@ export function MachinesPage(): ReactNode {
 }
 
 function Fleet(): ReactNode {
-  const machines = useQuery(machinesQuery);
+  const machines = useQuery(everyMachineQuery);
+  const { items: data, checkbox } = useRetired(machines.data, ({ revoked }) => revoked, words.showRevoked);
   const isAdmin = useHasRole('ROLE_ADMIN');
   const addition = <DialogButton label={words.add} isPrimary dialog={(props) => <EnrolmentDialog {...props} />} />;
   return (
     <Page title={common.machines} actions={isAdmin && addition}>
-      <Loaded query={machines} empty={<Empty icon={Server} title={words.noMachines} hint={words.noMachinesHint} />}>
+      {checkbox}
+      <Loaded
+        query={{ ...machines, data }}
+        empty={<Empty icon={Server} title={words.noMachines} hint={words.noMachinesHint} />}
+      >
         {(all) => <MachineTable machines={all} />}
       </Loaded>
       {isAdmin && <OpenInstallLines />}

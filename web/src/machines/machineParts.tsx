@@ -1,9 +1,10 @@
 import { Group, Menu, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Machine } from '@nythronix/proto/exec';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
+import { everyMachineQuery } from '../api/queries.ts';
+import { useLatest } from '../api/useLatest.ts';
 import { common } from '../i18n/common.ts';
 import { useHasRole } from '../session/self.ts';
 import { ActionsMenu } from '../ui/ActionsMenu.tsx';
@@ -13,6 +14,7 @@ import { Muted } from '../ui/Named.tsx';
 import { StatusDot } from '../ui/StatusDot.tsx';
 import { Tag, Tags } from '../ui/Tag.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
+import { useEdit } from '../ui/useEdit.ts';
 import { words } from './words.ts';
 
 export function MachineStatus({ of: { online, revoked, conflict, lastSeenTime } }: { of: Machine }): ReactNode {
@@ -89,14 +91,16 @@ export function MachineActions({ machine }: { machine: Machine }): ReactNode {
 }
 
 function MachineDialog({ machine, ...dialog }: DialogProps & { machine: Machine }): ReactNode {
-  const form = useForm({ initialValues: { name: machine.name, labels: formatLabels(machine.labels) } });
-  const { name, labels } = form.values;
-  const save = (): Promise<unknown> =>
-    api.machines.updateMachine({ machineId: machine.id, name: name.trim(), labels: parseSelector(labels) });
+  const editor = useEdit(useLatest(everyMachineQuery, machine), {
+    name: { label: common.name },
+    labels: { label: words.labels, text: { format: formatLabels, parse: parseSelector } },
+  });
+  const save = (): Promise<void> =>
+    editor.save((changes, edit) => api.machines.updateMachine({ machineId: machine.id, ...changes, edit }));
   return (
-    <FormDialog {...dialog} title={machine.name} submitLabel={common.save} submit={save}>
-      <TextInput label={common.name} required data-autofocus {...form.getInputProps('name')} />
-      <TextInput label={words.labels} description={words.labelsHint} {...form.getInputProps('labels')} />
+    <FormDialog {...dialog} title={machine.name} submitLabel={common.save} submit={save} edit={editor}>
+      <TextInput required data-autofocus {...editor.input('name')} />
+      <TextInput description={words.labelsHint} {...editor.input('labels')} />
     </FormDialog>
   );
 }

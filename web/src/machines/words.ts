@@ -16,6 +16,7 @@ export const words = defineWords({
   ],
   online: ['online', 'онлайн'],
   offline: ['offline', 'офлайн'],
+  showRevoked: ['Show revoked machines', 'Показать отозванные машины'],
   revoked: ['revoked', 'отозвана'],
   conflict: ['conflict', 'конфликт'],
   readsOnly: ['reads only', 'только чтение'],

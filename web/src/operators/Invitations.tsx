@@ -26,6 +26,7 @@ export function InviteDialog(dialog: DialogProps): ReactNode {
       title={words.invite}
       submitLabel={words.invite}
       submit={(requestId) => api.operators.inviteOperator({ requestId, email, ...rights })}
+      undo={({ invitation }) => api.operators.revokeInvitation({ invitationId: invitation?.id })}
       showResult={({ url, invitation }) => (
         <ShownOnce advice={words.inviteAdvice(invitation?.email ?? email)} secret={url} />
       )}

@@ -19,7 +19,7 @@ import { ApprovalCategories } from './Rights.tsx';
 import { words } from './words.ts';
 
 export function OperatorsPage(): ReactNode {
-  const operators = useQuery({ ...operatorsQuery, staleTime: 0 });
+  const operators = useQuery(operatorsQuery);
   const ownId = useSelf().operator.id;
   const isAdmin = useHasRole('ROLE_ADMIN');
   const invitation = <DialogButton label={words.invite} isPrimary dialog={(props) => <InviteDialog {...props} />} />;

@@ -20,6 +20,11 @@ export const words = defineWords({
     'Their sessions, API keys, invitations and unspent approvals are revoked at once. What they did stays in the audit log.',
     'Сессии, API-ключи, приглашения и неиспользованные подтверждения будут сразу отозваны. Записи в аудите останутся.',
   ],
+  schedulesStay: [
+    (names: string) => `Their schedules keep running: ${names}. You can pause or delete them in the settings.`,
+    (names: string) =>
+      `Расписания этого человека продолжат работать: ${names}. Остановить или удалить их можно в настройках.`,
+  ],
   resetPassword: ['Reset the password', 'Сбросить пароль'],
   resetHint: [
     (email: string) => `This makes a one-time link with which ${email} chooses a new password.`,

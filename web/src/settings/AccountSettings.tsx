@@ -18,6 +18,7 @@ import { Section } from '../ui/Page.tsx';
 import { ShownOnce } from '../ui/ShownOnce.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
+import { useEdit } from '../ui/useEdit.ts';
 import { clientName } from './clientName.ts';
 import { words } from './words.ts';
 
@@ -25,6 +26,11 @@ export function AccountSettings(): ReactNode {
   const { singleSignOn } = useSelf();
   return (
     <>
+      <Section title={words.profile} hint={words.profileHint}>
+        <Box maw={420}>
+          <NameForm />
+        </Box>
+      </Section>
       {!singleSignOn && (
         <Section title={common.password} hint={words.passwordHint}>
           <Box maw={420}>
@@ -41,6 +47,16 @@ export function AccountSettings(): ReactNode {
         <Sessions />
       </Section>
     </>
+  );
+}
+
+function NameForm(): ReactNode {
+  const editor = useEdit(useSelf().operator, { name: { label: words.yourName } });
+  const save = (): Promise<void> => editor.save(({ name }, edit) => api.session.updateAccount({ name, edit }));
+  return (
+    <Form submitLabel={common.save} submit={save} edit={editor} onSuccess={toastSaved}>
+      <TextInput autoComplete="name" {...editor.input('name')} />
+    </Form>
   );
 }
 

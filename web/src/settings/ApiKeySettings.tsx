@@ -1,4 +1,4 @@
-import { NumberInput, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -13,9 +13,11 @@ import { FormDialog } from '../ui/Form.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Named } from '../ui/Named.tsx';
 import { Nothing } from '../ui/Nothing.tsx';
+import { NumberField } from '../ui/NumberField.tsx';
 import { Section } from '../ui/Page.tsx';
 import { ShownOnce } from '../ui/ShownOnce.tsx';
 import { Tags } from '../ui/Tag.tsx';
+import { AS_NUMBER } from '../ui/textForms.ts';
 import { RelativeTime } from '../ui/Time.tsx';
 import { scopeWords, words } from './words.ts';
 
@@ -55,19 +57,22 @@ export function ApiKeySettings(): ReactNode {
 }
 
 function KeyDialog(dialog: DialogProps): ReactNode {
-  const form = useForm({ initialValues: { name: '', scopes: ['read'], ttlDays: 90 } });
+  const form = useForm({ initialValues: { name: '', scopes: ['read'], ttlDays: '90' } });
   const choices = Object.entries(scopeWords).map(([value, description]) => ({ value, description }));
   return (
     <FormDialog
       {...dialog}
       title={words.newKey}
       submitLabel={common.create}
-      submit={(requestId) => api.apiKeys.createApiKey({ requestId, ...form.values })}
+      submit={(requestId) =>
+        api.apiKeys.createApiKey({ requestId, ...form.values, ttlDays: AS_NUMBER.parse(form.values.ttlDays) })
+      }
+      undo={({ apiKey }) => api.apiKeys.revokeApiKey({ apiKeyId: apiKey?.id })}
       showResult={({ token }) => <ShownOnce advice={words.keyAdvice} secret={token} />}
     >
       <TextInput label={common.name} required data-autofocus {...form.getInputProps('name')} />
       <Checkboxes label={words.scopes} choices={choices} {...form.getInputProps('scopes')} />
-      <NumberInput label={words.days} min={1} max={730} required {...form.getInputProps('ttlDays')} />
+      <NumberField label={words.days} min={1} max={730} required {...form.getInputProps('ttlDays')} />
     </FormDialog>
   );
 }

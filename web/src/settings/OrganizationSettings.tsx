@@ -1,5 +1,4 @@
 import { Autocomplete, Box, Text, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { useInputState } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
@@ -11,11 +10,13 @@ import { CodeBlock } from '../ui/CodeBlock.tsx';
 import type { DialogProps } from '../ui/dialogs.tsx';
 import { Form, FormDialog } from '../ui/Form.tsx';
 import { Section } from '../ui/Page.tsx';
+import { useEdit } from '../ui/useEdit.ts';
+import { TIME_ZONES } from './timeZones.ts';
 import { words } from './words.ts';
 
 export function OrganizationSettings(): ReactNode {
   const { id, name, timeZone } = useSelf().organization;
-  const form = useForm({ initialValues: { name, timeZone } });
+  const editor = useEdit({ name, timeZone }, { name: { label: common.name }, timeZone: { label: words.timeZone } });
   const isOwner = useHasRole('ROLE_OWNER');
   return (
     <>
@@ -23,17 +24,17 @@ export function OrganizationSettings(): ReactNode {
         <Box maw={420}>
           <Form
             submitLabel={common.save}
-            submit={() => api.operators.updateOrganization(form.values)}
+            submit={() => editor.save((changes, edit) => api.operators.updateOrganization({ ...changes, edit }))}
+            edit={editor}
             onSuccess={toastSaved}
           >
-            <TextInput label={common.name} required {...form.getInputProps('name')} />
+            <TextInput required {...editor.input('name')} />
             <Autocomplete
-              label={words.timeZone}
               description={words.timeZoneHint}
-              data={Intl.supportedValuesOf('timeZone')}
+              data={TIME_ZONES}
               limit={8}
               required
-              {...form.getInputProps('timeZone')}
+              {...editor.input('timeZone')}
             />
           </Form>
         </Box>

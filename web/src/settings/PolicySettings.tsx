@@ -1,5 +1,4 @@
 import { Fieldset, SimpleGrid, Stack, Textarea } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { type GetPolicyResponse, PolicyTuning } from '@nythronix/proto/approval';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -13,6 +12,8 @@ import { Checkboxes } from '../ui/Checkboxes.tsx';
 import { Form } from '../ui/Form.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Section } from '../ui/Page.tsx';
+import { AS_LINES } from '../ui/textForms.ts';
+import { useEdit } from '../ui/useEdit.ts';
 import { CommandTrial } from './CommandTrial.tsx';
 import { words } from './words.ts';
 
@@ -34,7 +35,7 @@ export function PolicySettings(): ReactNode {
         <CommandTrial />
       </Section>
       <Section title={words.rules} hint={words.rulesHint}>
-        <Loaded query={policy}>{(loaded) => <RulesForm key={loaded.revision} policy={loaded} />}</Loaded>
+        <Loaded query={policy}>{(loaded) => <RulesForm policy={loaded} />}</Loaded>
       </Section>
     </>
   );
@@ -42,13 +43,12 @@ export function PolicySettings(): ReactNode {
 
 function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
   const mayChange = useHasRole('ROLE_ADMIN');
-  const form = useForm({ initialValues: policy.tuning ?? PolicyTuning.create() });
-
-  function save(): Promise<unknown> {
-    const tuning = { ...form.values };
-    for (const name of LIST_NAMES) tuning[name] = tuning[name].map((line) => line.trim()).filter(Boolean);
-    return api.policy.updatePolicy({ tuning, revision: policy.revision });
-  }
+  const editor = useEdit(PolicyTuning.create(policy.tuning), {
+    ...Object.fromEntries(LIST_NAMES.map((name) => [name, { label: words[name], text: AS_LINES }])),
+    twoPersonCategories: { label: words.twoPersonCategories },
+    ruleSets: { label: words.ruleSets },
+  });
+  const save = (): Promise<void> => editor.save((tuning, edit) => api.policy.updatePolicy({ tuning, edit }));
 
   const fields = (
     <Stack gap="lg">
@@ -57,30 +57,21 @@ function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
           <Textarea
             {...AS_CODE}
             key={name}
-            label={words[name]}
             description={words[`${name}Hint`]}
             placeholder={LISTS[name]}
             minRows={3}
             maxRows={14}
-            value={form.values[name].join('\n')}
-            onChange={(event) => form.setFieldValue(name, event.currentTarget.value.split('\n'))}
+            {...editor.input(name)}
           />
         ))}
       </SimpleGrid>
+      <Checkboxes choices={CATEGORY_CHOICES} columns={3} maw={440} {...editor.input<string[]>('twoPersonCategories')} />
       <Checkboxes
-        label={words.twoPersonCategories}
-        choices={CATEGORY_CHOICES}
-        columns={3}
-        maw={440}
-        {...form.getInputProps('twoPersonCategories')}
-      />
-      <Checkboxes
-        label={words.ruleSets}
         choices={policy.availableRuleSets.map(({ name, description, commands }) => ({
           value: name,
           description: <span title={commands.join('\n')}>{description}</span>,
         }))}
-        {...form.getInputProps('ruleSets')}
+        {...editor.input<string[]>('ruleSets')}
       />
     </Stack>
   );
@@ -92,7 +83,7 @@ function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
     );
   }
   return (
-    <Form submitLabel={common.save} submit={save} onSuccess={toastSaved}>
+    <Form submitLabel={common.save} submit={save} edit={editor} onSuccess={toastSaved}>
       {fields}
     </Form>
   );

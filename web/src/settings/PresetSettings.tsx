@@ -1,10 +1,10 @@
 import { Menu, Text, Textarea, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { Preset } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { presetsQuery } from '../api/queries.ts';
+import { useLatest } from '../api/useLatest.ts';
 import { common } from '../i18n/common.ts';
 import { useHasRole } from '../session/self.ts';
 import { ActionsMenu, DeleteItem } from '../ui/ActionsMenu.tsx';
@@ -16,6 +16,8 @@ import { Loaded } from '../ui/Loaded.tsx';
 import { Named } from '../ui/Named.tsx';
 import { Section } from '../ui/Page.tsx';
 import { Tags } from '../ui/Tag.tsx';
+import { AS_WORDS } from '../ui/textForms.ts';
+import { useEdit } from '../ui/useEdit.ts';
 import { words } from './words.ts';
 
 export function PresetSettings(): ReactNode {
@@ -69,13 +71,16 @@ function PresetActions({ preset }: { preset: Preset }): ReactNode {
 }
 
 function PresetDialog({ preset, ...dialog }: DialogProps & { preset: Preset }): ReactNode {
-  const { id, name, instructions } = preset;
-  const form = useForm({ initialValues: { name, instructions, servers: preset.mcpServers.join(', ') } });
+  const { id, name } = preset;
+  const editor = useEdit(useLatest(presetsQuery, preset), {
+    name: { label: common.name },
+    instructions: { label: words.instructions },
+    mcpServers: { label: words.mcpServers, text: AS_WORDS },
+  });
 
   function save(requestId: string): Promise<unknown> {
-    const { servers, ...texts } = form.values;
-    const mcpServers = servers.split(/[\s,]+/).filter(Boolean);
-    return api.workers.savePreset({ requestId, preset: { id, ...texts, mcpServers } });
+    if (!id) return api.workers.savePreset({ requestId, preset: editor.values() });
+    return editor.save((changes, edit) => api.workers.savePreset({ requestId, preset: { id, ...changes }, edit }));
   }
 
   return (
@@ -85,10 +90,11 @@ function PresetDialog({ preset, ...dialog }: DialogProps & { preset: Preset }): 
       size="lg"
       submitLabel={id ? common.save : common.create}
       submit={save}
+      edit={editor}
     >
-      <TextInput label={common.name} required data-autofocus {...form.getInputProps('name')} />
-      <Textarea label={words.instructions} autosize minRows={6} maxRows={16} {...form.getInputProps('instructions')} />
-      <TextInput label={words.mcpServers} description={words.mcpServersHint} {...form.getInputProps('servers')} />
+      <TextInput required data-autofocus {...editor.input('name')} />
+      <Textarea autosize minRows={6} maxRows={16} {...editor.input('instructions')} />
+      <TextInput description={words.mcpServersHint} {...editor.input('mcpServers')} />
     </FormDialog>
   );
 }

@@ -9,7 +9,6 @@ import {
   Stack,
   TextInput,
 } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { CATEGORIES } from '@nythronix/policy/categories';
 import { GroupMapping, IdentityProvider, type SingleSignOn } from '@nythronix/proto/identity';
 import { useQuery } from '@tanstack/react-query';
@@ -18,6 +17,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { toastSaved } from '../api/useAction.ts';
 import { common, roleWords } from '../i18n/common.ts';
+import { wordFor } from '../i18n/wordFor.ts';
 import { words as operatorWords } from '../operators/words.ts';
 import { useHasRole } from '../session/self.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
@@ -27,6 +27,8 @@ import { Form } from '../ui/Form.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Panel, Section } from '../ui/Page.tsx';
+import { AS_WORDS } from '../ui/textForms.ts';
+import { useEdit } from '../ui/useEdit.ts';
 import { singleSignOnWords as words } from './words.ts';
 
 const ROLES = (['ROLE_VIEWER', 'ROLE_OPERATOR', 'ROLE_ADMIN'] as const).map((value) => ({
@@ -35,7 +37,9 @@ const ROLES = (['ROLE_VIEWER', 'ROLE_OPERATOR', 'ROLE_ADMIN'] as const).map((val
 }));
 const SWITCHES = ['admitUnmapped', 'required', 'trustEmail'] as const;
 
-const entriesOf = (typed: string): string[] => typed.split(/[\s,]+/).filter(Boolean);
+function mappingText({ group, role, categories }: GroupMapping): string {
+  return [`${group}:`, wordFor(roleWords, role), ...categories].join(' ');
+}
 
 export function SingleSignOnSettings(): ReactNode {
   const query = useQuery({
@@ -54,7 +58,7 @@ export function SingleSignOnSettings(): ReactNode {
           <Section title={words.redirect} hint={words.redirectHint}>
             <CodeBlock text={settings.redirectUrl} />
           </Section>
-          <ProviderForm key={String(settings.provider !== undefined)} settings={settings} />
+          <ProviderForm settings={settings} />
         </>
       )}
     </Loaded>
@@ -63,70 +67,78 @@ export function SingleSignOnSettings(): ReactNode {
 
 function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): ReactNode {
   const isOwner = useHasRole('ROLE_OWNER');
-  const present = provider ?? IdentityProvider.create();
-  const form = useForm({
-    initialValues: {
-      ...present,
-      scopes: present.scopes.join(' '),
-      domains: present.allowedDomains.join(', '),
-      clientSecret: '',
+  const editor = useEdit(
+    { ...IdentityProvider.create(provider), clientSecret: '' },
+    {
+      issuer: { label: words.issuer },
+      groupsClaim: { label: words.groupsClaim },
+      clientId: { label: 'Client ID' },
+      clientSecret: { label: 'Client secret' },
+      scopes: { label: words.scopes, text: AS_WORDS },
+      allowedDomains: { label: words.domains, text: AS_WORDS },
+      mappings: { label: words.group, show: (mappings) => mappings.map(mappingText) },
+      ...Object.fromEntries(SWITCHES.map((name) => [name, { label: words[name] }])),
     },
-  });
-
-  async function save(): Promise<void> {
-    const { clientSecret, scopes, domains, ...fields } = form.values;
-    const changed = { ...fields, scopes: entriesOf(scopes), allowedDomains: entriesOf(domains) };
-    await api.singleSignOn.setSingleSignOn({ provider: changed, clientSecret });
-    form.setFieldValue('clientSecret', '');
-  }
+  );
+  const { value: mappings, onChange: setMappings } = editor.input<GroupMapping[]>('mappings');
+  const remap = (index: number, change: object): void =>
+    setMappings(mappings.map((mapping, at) => (at === index ? { ...mapping, ...change } : mapping)));
+  const save = (): Promise<void> =>
+    editor.save(({ clientSecret, ...changes }, edit) =>
+      api.singleSignOn.setSingleSignOn({ provider: changes, clientSecret, edit }),
+    );
 
   const fields = (
     <>
       <SimpleGrid cols={{ base: 1, sm: 2 }}>
+        <TextInput placeholder="https://id.example.com" required {...editor.input('issuer')} />
+        <TextInput placeholder="groups" {...editor.input('groupsClaim')} />
+        <TextInput autoComplete="off" required {...editor.input('clientId')} />
         <TextInput
-          label={words.issuer}
-          placeholder="https://id.example.com"
-          required
-          {...form.getInputProps('issuer')}
-        />
-        <TextInput label={words.groupsClaim} placeholder="groups" {...form.getInputProps('groupsClaim')} />
-        <TextInput label="Client ID" autoComplete="off" required {...form.getInputProps('clientId')} />
-        <TextInput
-          label="Client secret"
           type="password"
           autoComplete="new-password"
           placeholder={provider && words.secretIsKept}
           required={!provider}
-          {...form.getInputProps('clientSecret')}
+          {...editor.input('clientSecret')}
         />
-        <TextInput label={words.scopes} placeholder="groups" {...form.getInputProps('scopes')} />
+        <TextInput placeholder="groups" {...editor.input('scopes')} />
       </SimpleGrid>
-      <TextInput
-        label={words.domains}
-        description={words.domainsHint}
-        placeholder="example.com"
-        {...form.getInputProps('domains')}
-      />
-      {form.values.mappings.length === 0 && (
+      <TextInput description={words.domainsHint} placeholder="example.com" {...editor.input('allowedDomains')} />
+      {mappings.length === 0 && (
         <Callout>{provider?.mappings.length ? words.lastGroupGone : words.rolesByHand}</Callout>
       )}
-      {form.values.mappings.map(({ role, categories }, index) => (
+      {mappings.map(({ group, role, categories }, index) => (
         <Panel key={index}>
           <Group wrap="nowrap" align="flex-start" gap="xs">
             <SimpleGrid cols={{ base: 1, sm: 3 }} flex={1}>
-              <TextInput label={words.group} required {...form.getInputProps(`mappings.${index}.group`)} />
-              <NativeSelect label={operatorWords.role} data={ROLES} {...form.getInputProps(`mappings.${index}.role`)} />
+              <TextInput
+                label={words.group}
+                required
+                value={group}
+                onChange={(event) => remap(index, { group: event.currentTarget.value })}
+              />
+              <NativeSelect
+                label={operatorWords.role}
+                data={ROLES}
+                value={role}
+                onChange={(event) => remap(index, { role: event.currentTarget.value })}
+              />
               {role !== 'ROLE_VIEWER' && (
                 <MultiSelect
                   label={operatorWords.categories}
                   placeholder={categories.length === 0 ? operatorWords.anything : undefined}
                   data={CATEGORIES}
                   disabled={!isOwner}
-                  {...form.getInputProps(`mappings.${index}.categories`)}
+                  value={categories}
+                  onChange={(chosen) => remap(index, { categories: chosen })}
                 />
               )}
             </SimpleGrid>
-            <IconButton icon={X} label={common.delete} onClick={() => form.removeListItem('mappings', index)} />
+            <IconButton
+              icon={X}
+              label={common.delete}
+              onClick={() => setMappings(mappings.filter((_, at) => at !== index))}
+            />
           </Group>
         </Panel>
       ))}
@@ -135,12 +147,17 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
         size="xs"
         mr="auto"
         leftSection={<Plus size={14} />}
-        onClick={() => form.insertListItem('mappings', GroupMapping.create({ role: 'ROLE_VIEWER' }))}
+        onClick={() => setMappings([...mappings, GroupMapping.create({ role: 'ROLE_VIEWER' })])}
       >
         {words.mapGroup}
       </Button>
       {SWITCHES.map((name) => (
-        <Checkbox key={name} label={words[name]} {...form.getInputProps(name, { type: 'checkbox' })} />
+        <Checkbox
+          key={name}
+          label={words[name]}
+          checked={editor.values()[name]}
+          onChange={(event) => editor.input<boolean>(name).onChange(event.currentTarget.checked)}
+        />
       ))}
     </>
   );
@@ -155,7 +172,7 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
   return (
     <Section title={words.provider} hint={words.providerHint} action={isOwner && provider && removal}>
       {isOwner ? (
-        <Form submitLabel={common.save} submit={save} onSuccess={toastSaved}>
+        <Form submitLabel={common.save} submit={save} edit={editor} onSuccess={toastSaved}>
           {fields}
         </Form>
       ) : (

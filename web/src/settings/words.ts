@@ -48,6 +48,12 @@ export const words = defineWords({
   newKey: ['New API key', 'Новый API-ключ'],
   scopes: ['Scopes', 'Права'],
   maker: ['Made by', 'Автор'],
+  profile: ['Profile', 'Профиль'],
+  profileHint: [
+    'All your organizations see this name. What you wrote before keeps the old one.',
+    'Это имя видно во всех ваших организациях. В прежних сообщениях останется старое.',
+  ],
+  yourName: ['Your name', 'Ваше имя'],
   days: ['Valid for, days', 'Действует, дней'],
   keyAdvice: ['Send it as "authorization: Bearer <key>".', 'Передавайте его как «authorization: Bearer <ключ>».'],
   revokeKey: [

@@ -4,11 +4,18 @@ import type { ReactNode } from 'react';
 import { common } from '../i18n/common.ts';
 import { useDialogs } from './dialogs.tsx';
 
-export function ActionsMenu({ of: name, children }: { of: string; children: ReactNode }): ReactNode {
+interface ActionsMenuProps {
+  of: string;
+  /** One of its actions is under way. */
+  isBusy?: boolean;
+  children: ReactNode;
+}
+
+export function ActionsMenu({ of: name, isBusy, children }: ActionsMenuProps): ReactNode {
   return (
     <Menu returnFocus={false}>
       <Menu.Target>
-        <ActionIcon aria-label={common.actionsFor(name)} c="dimmed">
+        <ActionIcon aria-label={common.actionsFor(name)} c="dimmed" loading={isBusy}>
           <Ellipsis size={16} />
         </ActionIcon>
       </Menu.Target>

@@ -1,9 +1,11 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { v4 as newRequestId } from 'uuid';
 import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { ErrorCallout } from './Callout.tsx';
+import { ConflictCallout } from './ConflictCallout.tsx';
+import type { EditState } from './useEdit.ts';
 
 interface FormProps<Result> {
   submitLabel: string;
@@ -13,17 +15,21 @@ interface FormProps<Result> {
   submit: (requestId: string) => Promise<Result>;
   onSuccess?: (result: Result) => void;
   onCancel?: () => void;
+  mayCancel?: boolean;
+  /** From `useEdit`, for a form that changes a record. */
+  edit?: EditState;
   children?: ReactNode;
 }
 
 /** A form that shows its progress and its failure, and keeps what was typed. */
 export function Form<Result>(props: FormProps<Result>): ReactNode {
-  const { submitLabel, isDangerous, isWide, submit, onSuccess, onCancel, children } = props;
+  const { submitLabel, isDangerous, isWide, submit, onSuccess, onCancel, mayCancel = true, edit, children } = props;
   const [requestId, setRequestId] = useState(() => newRequestId());
   const action = useAction(() => submit(requestId), {
     showsError: true,
     onSuccess: (result) => {
       setRequestId(newRequestId());
+      edit?.settle();
       onSuccess?.(result);
     },
   });
@@ -37,10 +43,11 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
     >
       <Stack>
         {children}
+        {!action.isPending && edit?.conflicts.map((conflict) => <ConflictCallout key={conflict.label} of={conflict} />)}
         <ErrorCallout error={action.error} />
         <Group justify={onCancel ? 'flex-end' : 'flex-start'} gap="xs" grow={isWide}>
           {onCancel && (
-            <Button variant="default" onClick={onCancel}>
+            <Button variant="default" onClick={onCancel} disabled={!mayCancel}>
               {common.cancel}
             </Button>
           )}
@@ -53,24 +60,48 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
   );
 }
 
-interface FormDialogProps<Result> extends Omit<FormProps<Result>, 'onCancel'> {
+interface FormDialogProps<Result> extends Omit<FormProps<Result>, 'onCancel' | 'mayCancel'> {
   title: string;
   size?: 'md' | 'lg';
   onClose: () => void;
   /** Shown in place of the form once it has succeeded, for a secret that is given once. */
   showResult?: (result: Result) => ReactNode;
+  /** Takes back what was made, after a Cancel that came too late. Without it, a sent form waits for its answer. */
+  undo?: (result: Result) => Promise<unknown>;
 }
 
-export function FormDialog<Result>({ title, size, onClose, showResult, ...form }: FormDialogProps<Result>): ReactNode {
+export function FormDialog<Result>(props: FormDialogProps<Result>): ReactNode {
+  const { title, size, onClose, showResult, undo, ...form } = props;
   const [shown, setShown] = useState<ReactNode>();
+  const [isSent, setIsSent] = useState(false);
+  const isCancelled = useRef(false);
+  const undoing = useAction(async (result: Result) => undo?.(result));
+  const mayCancel = !isSent || undo !== undefined;
+
+  async function submit(requestId: string): Promise<Result> {
+    setIsSent(true);
+    try {
+      return await form.submit(requestId);
+    } catch (error) {
+      setIsSent(false);
+      throw error;
+    }
+  }
   function finish(result: Result): void {
+    if (isCancelled.current) return undoing.mutate(result);
+    setIsSent(false);
     form.onSuccess?.(result);
     const secret = showResult?.(result);
     if (secret) setShown(secret);
     else onClose();
   }
+  function cancel(): void {
+    if (!mayCancel) return;
+    isCancelled.current = true;
+    onClose();
+  }
   return (
-    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false}>
+    <Modal opened title={title} size={size} onClose={cancel} closeOnClickOutside={false}>
       {shown ? (
         <Stack>
           {shown}
@@ -79,7 +110,7 @@ export function FormDialog<Result>({ title, size, onClose, showResult, ...form }
           </Button>
         </Stack>
       ) : (
-        <Form {...form} onSuccess={finish} onCancel={onClose} />
+        <Form {...form} submit={submit} onSuccess={finish} onCancel={cancel} mayCancel={mayCancel} />
       )}
     </Modal>
   );

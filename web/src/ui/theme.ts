@@ -44,7 +44,6 @@ export const theme = createTheme({
     Button: { defaultProps: { fw: 500 } },
     ActionIcon: { defaultProps: { variant: 'subtle', color: 'gray' } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'description', 'error'] } },
-    NumberInput: { defaultProps: { allowDecimal: false, allowNegative: false, hideControls: true } },
     Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', withInitialFocusPlaceholder: false } },
     Modal: { defaultProps: { closeButtonProps, radius: 12, padding: 'lg', overlayProps: { backgroundOpacity: 0.4 } } },
     Drawer: { defaultProps: { closeButtonProps, padding: 'lg', overlayProps: { backgroundOpacity: 0.3 } } },

@@ -1,12 +1,17 @@
-import { NumberInput, Radio, SimpleGrid, Stack, Textarea, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
-import { type MemoryScope, type Worker, WorkerSettings } from '@nythronix/proto/chat';
+import { Radio, SimpleGrid, Stack, Textarea, TextInput } from '@mantine/core';
+import { Worker, WorkerSettings } from '@nythronix/proto/chat';
 import type { ReactNode } from 'react';
+import { useQuery } from '@tanstack/react-query';
 import { api } from '../api/api.ts';
+import { everyWorkerQuery, presetsQuery } from '../api/queries.ts';
+import { useLatest } from '../api/useLatest.ts';
 import { common } from '../i18n/common.ts';
 import { useHasRole } from '../session/self.ts';
 import type { DialogProps } from '../ui/dialogs.tsx';
 import { FormDialog } from '../ui/Form.tsx';
+import { NumberField } from '../ui/NumberField.tsx';
+import { AS_NUMBER } from '../ui/textForms.ts';
+import { useEdit } from '../ui/useEdit.ts';
 import { PresetSelect } from './PresetSelect.tsx';
 import { memoryScopeWords, words } from './words.ts';
 
@@ -18,23 +23,28 @@ interface WorkerDialogProps extends DialogProps {
 
 export function WorkerDialog({ worker, onCreated, ...dialog }: WorkerDialogProps): ReactNode {
   const mayLimit = useHasRole('ROLE_ADMIN');
-  const present = worker?.settings ?? WorkerSettings.create();
-  const form = useForm({
-    initialValues: {
-      ...present,
-      dailyTokenCap: present.dailyTokenCap || '',
-      name: '',
-      memoryScope: 'MEMORY_SCOPE_WORKER' as MemoryScope,
+  const presets = useQuery(presetsQuery).data;
+  const latest = useLatest(everyWorkerQuery, worker ?? Worker.create({ memoryScope: 'MEMORY_SCOPE_WORKER' }));
+  const editor = useEdit(
+    { ...WorkerSettings.create(latest.settings), name: latest.name, memoryScope: latest.memoryScope },
+    {
+      name: { label: words.name, text: { format: String, parse: (text) => text.trim() } },
+      presetId: { label: words.skills, show: (id) => presets?.find((one) => one.id === id)?.name ?? words.noSkills },
+      zone: { label: words.zone },
+      memoryScope: { label: words.memoryScope },
+      machineSelector: { label: words.selector },
+      dailyTokenCap: { label: words.dailyCap, text: AS_NUMBER },
     },
-  });
+  );
 
   async function save(requestId: string): Promise<void> {
-    const { name, memoryScope, dailyTokenCap, ...rest } = form.values;
-    const settings = { ...rest, dailyTokenCap: Number(dailyTokenCap) };
     if (worker) {
-      await api.workers.updateWorker({ worker: worker.id, settings });
+      await editor.save(({ name, ...settings }, edit) =>
+        api.workers.updateWorker({ worker: worker.id, name, settings, edit }),
+      );
     } else {
-      const created = await api.workers.createWorker({ requestId, name: name.trim(), memoryScope, settings });
+      const { name, memoryScope, ...settings } = editor.values();
+      const created = await api.workers.createWorker({ requestId, name, memoryScope, settings });
       if (created.worker) onCreated?.(created.worker);
     }
   }
@@ -45,31 +55,18 @@ export function WorkerDialog({ worker, onCreated, ...dialog }: WorkerDialogProps
       title={worker?.name ?? words.newWorker}
       submitLabel={worker ? common.save : common.create}
       submit={save}
+      edit={editor}
     >
-      {!worker && (
-        <TextInput
-          label={words.name}
-          description={words.nameHint}
-          required
-          data-autofocus
-          {...form.getInputProps('name')}
-        />
-      )}
-      <PresetSelect label={words.skills} noneLabel={words.noSkills} {...form.getInputProps('presetId')} />
-      <Textarea
-        label={words.zone}
-        placeholder={words.zonePlaceholder}
-        autosize
-        minRows={2}
-        maxRows={12}
-        {...form.getInputProps('zone')}
+      <TextInput
+        description={worker ? words.renameHint : words.nameHint}
+        required
+        data-autofocus
+        {...editor.input('name')}
       />
+      <PresetSelect noneLabel={words.noSkills} {...editor.input('presetId')} />
+      <Textarea placeholder={words.zonePlaceholder} autosize minRows={2} maxRows={12} {...editor.input('zone')} />
       {!worker && (
-        <Radio.Group
-          label={words.memoryScope}
-          description={words.memoryScopeHint}
-          {...form.getInputProps('memoryScope')}
-        >
+        <Radio.Group description={words.memoryScopeHint} {...editor.input<string>('memoryScope')}>
           <Stack gap={8} my={4}>
             {Object.entries(memoryScopeWords).map(([scope, label]) => (
               <Radio key={scope} value={scope} label={label} />
@@ -79,18 +76,8 @@ export function WorkerDialog({ worker, onCreated, ...dialog }: WorkerDialogProps
       )}
       {mayLimit && (
         <SimpleGrid cols={{ base: 1, xs: 2 }}>
-          <TextInput
-            label={words.selector}
-            description={words.selectorHint}
-            {...form.getInputProps('machineSelector')}
-          />
-          <NumberInput
-            label={words.dailyCap}
-            description={words.dailyCapHint}
-            thousandSeparator=" "
-            max={1e12}
-            {...form.getInputProps('dailyTokenCap')}
-          />
+          <TextInput description={words.selectorHint} {...editor.input('machineSelector')} />
+          <NumberField description={words.dailyCapHint} min={0} max={1e12} {...editor.input('dailyTokenCap')} />
         </SimpleGrid>
       )}
     </FormDialog>

@@ -5,7 +5,7 @@ import { Bot } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
-import { workersQuery } from '../api/queries.ts';
+import { everyWorkerQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
 import { useHasRole } from '../session/self.ts';
@@ -17,6 +17,7 @@ import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Named } from '../ui/Named.tsx';
 import { Page } from '../ui/Page.tsx';
+import { useRetired } from '../ui/useRetired.tsx';
 import { WorkerDetail } from './WorkerDetail.tsx';
 import { WorkerDialog } from './WorkerDialog.tsx';
 import { DesiredState, ObservedState, Skills, WorkerActions } from './workerParts.tsx';
@@ -30,14 +31,19 @@ export function WorkersPage(): ReactNode {
 }
 
 function WorkerList(): ReactNode {
-  const workers = useQuery(workersQuery);
+  const workers = useQuery(everyWorkerQuery);
+  const { items: data, checkbox } = useRetired(workers.data, ({ archived }) => archived, words.showArchived);
   const creation = useHasRole('ROLE_OPERATOR') && (
     <DialogButton label={common.create} isPrimary dialog={(props) => <WorkerDialog {...props} />} />
   );
   return (
     <Page title={common.workers} actions={creation}>
       <SupervisorWarning />
-      <Loaded query={workers} empty={<Empty icon={Bot} title={words.noWorkers} hint={words.noWorkersHint} />}>
+      {checkbox}
+      <Loaded
+        query={{ ...workers, data }}
+        empty={<Empty icon={Bot} title={words.noWorkers} hint={words.noWorkersHint} />}
+      >
         {(items) => (
           <DataTable
             label={common.workers}

@@ -10,6 +10,18 @@ export const words = defineWords({
   ],
   name: ['name', 'имя'],
   nameHint: ['People call it by @name.', 'К нему обращаются через @имя.'],
+  renameHint: [
+    'After a rename the old @name no longer calls it, in a schedule either.',
+    'После переименования прежнее @имя перестанет работать, в том числе в расписаниях.',
+  ],
+  archive: ['Archive', 'В архив'],
+  archiveConsequence: [
+    'It stops and leaves its channels. Its tasks end, along with any command that they are running. Its memory and history stay, and you can restore it.',
+    'Воркер остановится и покинет каналы. Его задачи прервутся вместе с выполняемыми командами. Память и история сохранятся, воркера можно будет вернуть.',
+  ],
+  archived: ['archived', 'в архиве'],
+  restore: ['Restore', 'Вернуть из архива'],
+  showArchived: ['Show archived workers', 'Показать воркеров в архиве'],
   skills: ['skills', 'скилы'],
   noSkills: ['No preset', 'Без пресета'],
   zone: ['zone of responsibility', 'зона ответственности'],

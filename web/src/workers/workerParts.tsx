@@ -1,4 +1,4 @@
-import { Button } from '@mantine/core';
+import { Button, Menu } from '@mantine/core';
 import type { ObservedState as Observed, Worker } from '@nythronix/proto/chat';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -8,10 +8,12 @@ import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { useHasRole } from '../session/self.ts';
+import { ActionsMenu } from '../ui/ActionsMenu.tsx';
 import { DialogButton } from '../ui/buttons.tsx';
+import { useDialogs } from '../ui/dialogs.tsx';
 import { Muted } from '../ui/Named.tsx';
 import { StatusDot } from '../ui/StatusDot.tsx';
-import type { Tone } from '../ui/Tag.tsx';
+import { Tag, type Tone } from '../ui/Tag.tsx';
 import { WorkerDialog } from './WorkerDialog.tsx';
 import { stateWords, words } from './words.ts';
 
@@ -26,7 +28,7 @@ export function Skills({ of: worker }: { of: Worker }): ReactNode {
 }
 
 export function DesiredState({ of: worker }: { of: Worker }): ReactNode {
-  return wordFor(stateWords, worker.desiredState);
+  return worker.archived ? <Tag>{words.archived}</Tag> : wordFor(stateWords, worker.desiredState);
 }
 
 /** With the reason, whenever it is not what was asked for. */
@@ -47,13 +49,34 @@ export function WorkerActions({ worker }: { worker: Worker }): ReactNode {
   const shouldRun = worker.desiredState === 'DESIRED_STATE_RUNNING';
   const desiredState = shouldRun ? 'DESIRED_STATE_STOPPED' : 'DESIRED_STATE_RUNNING';
   const change = useAction(() => api.workers.setDesiredState({ worker: worker.id, desiredState }));
+  const restoring = useAction(() => api.workers.updateWorker({ worker: worker.id, archived: false }));
+  const dialogs = useDialogs();
+  const archive = (): void =>
+    dialogs.confirm({
+      title: worker.name,
+      consequence: words.archiveConsequence,
+      label: words.archive,
+      action: () => api.workers.updateWorker({ worker: worker.id, archived: true }),
+    });
   if (!useHasRole('ROLE_OPERATOR')) return null;
+  if (worker.archived) {
+    return (
+      <ActionsMenu of={worker.name} isBusy={restoring.isPending}>
+        <Menu.Item onClick={() => restoring.mutate()}>{words.restore}</Menu.Item>
+      </ActionsMenu>
+    );
+  }
   return (
     <>
       <DialogButton label={common.edit} dialog={(props) => <WorkerDialog {...props} worker={worker} />} />
       <Button size="xs" variant="default" miw={64} loading={change.isPending} onClick={() => change.mutate()}>
         {shouldRun ? words.stop : words.start}
       </Button>
+      <ActionsMenu of={worker.name}>
+        <Menu.Item c="var(--bad)" onClick={archive}>
+          {words.archive}
+        </Menu.Item>
+      </ActionsMenu>
     </>
   );
 }

@@ -8,5 +8,6 @@ export const EDITS_RU: Translation<typeof EDITS> = {
   'request.invalid/edit_expected': 'Ожидаемое значение {field} должно быть в JSON, а само поле указано в edit.',
   'request.invalid/nothing_to_change': 'Укажите settings, name или archived.',
   'auth.forbidden/limits_of_worker': 'Машины воркера и его дневной лимит меняет только администратор. Попросите его.',
+  'sso.invalid/incomplete': 'Единый вход ещё не настроен. Укажите также издателя (issuer) и Client ID.',
   'worker.archived': '{worker} в архиве. Сначала восстановите его в разделе «Воркеры».',
 };

@@ -5,5 +5,6 @@ export const EDITS = {
   'request.invalid/edit_expected': 'The expected value of {field} must be JSON, and the edit must name that field.',
   'request.invalid/nothing_to_change': 'Give settings, name or archived.',
   'auth.forbidden/limits_of_worker': "Only an admin changes a worker's machines or its daily cap. Ask one.",
+  'sso.invalid/incomplete': 'Single sign-on is not set up yet. Give the issuer and the client ID too.',
   'worker.archived': '{worker} is archived. Restore it under Workers first.',
 } as const;
