@@ -19,7 +19,7 @@ export async function contextOf(cli: Cli, approval: Approval): Promise<CardConte
 }
 
 /** Which of a card's machines could not run it now. */
-export async function machineWarnings(cli: Cli, { targets }: Approval): Promise<string[]> {
+export async function machineWarnings(cli: Cli, { targets }: Pick<Approval, 'targets'>): Promise<string[]> {
   if (targets.length === 0) return [];
   const { listMachines } = cli.client(MachineServiceDefinition);
   const pages = await ifAllowed(allPages((page) => listMachines({ ...page, includeRevoked: true })));

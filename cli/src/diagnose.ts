@@ -149,22 +149,29 @@ async function checkMachines(cli: Cli): Promise<Check[]> {
   const machines = await allMachines(cli);
   if (machines.length === 0)
     return [{ name: 'agents', finding: 'there are none', advice: 'Add a machine with nyx machine enrol.' }];
-  const failures = machines.flatMap(({ name, online, conflict, lastSeenTime }): Check[] => {
-    if (conflict)
-      return [
-        { name: `agent ${name}`, finding: conflict, advice: 'Uninstall the agent on the copy, and enrol it afresh.' },
-      ];
-    const advice =
-      'On that machine, read journalctl -u nythronix-agent. If it is gone for good, run nyx machine revoke.';
-    return online
-      ? []
-      : [{ name: `agent ${name}`, finding: `offline since ${timeText(lastSeenTime) || 'enrolment'}`, advice }];
-  });
+  const copied = machines.filter(({ conflict }) => conflict);
+  const offline = machines.filter(({ conflict, online }) => !conflict && !online);
   return [
     { name: 'agents', finding: `${machines.filter((machine) => machine.online).length} of ${machines.length} online` },
     ...checkConfinement(machines),
-    ...failures,
+    ...failuresOf(copied, ({ conflict }) => conflict, 'are copies', 'Uninstall the agent on the copy, and enrol it afresh.'),
+    ...failuresOf(
+      offline,
+      ({ lastSeenTime }) => `offline since ${timeText(lastSeenTime) || 'enrolment'}`,
+      'are offline',
+      'On that machine, read journalctl -u nythronix-agent. If it is gone for good, run nyx machine revoke.',
+    ),
   ];
+}
+
+/** A line for each of the first few machines that share a fault, and one for all the rest. */
+function failuresOf(machines: Machine[], findingOf: (machine: Machine) => string, fault: string, advice: string): Check[] {
+  const named = machines
+    .slice(0, MAX_NAMED_MACHINES)
+    .map((machine) => ({ name: `agent ${machine.name}`, finding: findingOf(machine), advice }));
+  if (named.length === machines.length) return named;
+  const finding = `${machines.length} in all ${fault}`;
+  return [...named, { name: 'more agents', finding, advice: 'See them all with nyx machine list.' }];
 }
 
 /** Machines that confine alike share a line. Less than full confinement is no fault: some systems offer no more. */

@@ -10,6 +10,7 @@ import { Cards } from './domain/cards.ts';
 import { Decisions } from './domain/decisions.ts';
 import { Grants } from './domain/grants.ts';
 import { Policies } from './domain/policies.ts';
+import { PresentCards } from './domain/presentCards.ts';
 import { Withdrawals } from './domain/withdrawals.ts';
 import { approvalHandlers } from './handlers/approvalHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
@@ -23,12 +24,13 @@ export async function startApprovalService(settings: Settings, log: Logger): Pro
   const policies = new Policies(database, settings.NYX_PROTECTED_PATHS);
   const cards = new Cards(platform, policies, settings.NYX_CARD_TTL_SECS * 1000);
   const grants = new Grants(database, settings.NYX_MESH_SECRET, settings.NYX_TOKEN_TTL_SECS * 1000);
-  const decisions = new Decisions(database, policies, grants);
+  const present = new PresentCards(platform.mesh, policies, log);
+  const decisions = new Decisions(database, policies, grants, present);
   const withdrawals = new Withdrawals(database);
 
   return platform.serve(
     (routes) => {
-      routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants));
+      routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants, present));
       routes.add(PolicyServiceDefinition, policyHandlers(policies));
       routes.add(ApprovalInternalServiceDefinition, internalHandlers(policies, cards, grants, withdrawals));
     },

@@ -1,5 +1,6 @@
 import { allPages } from '@nythronix/kit/common/allPages';
 import { invalid } from '@nythronix/kit/common/errors';
+import { revealAsText } from '@nythronix/policy/reveal';
 import {
   Approval,
   ApprovalServiceDefinition,
@@ -101,7 +102,7 @@ export function addApprovalCommands(program: Command, cli: Cli): void {
         state: (row) => wordFor(row.state),
         on: ({ targets }) => (targets.length > 1 ? `${targets.length} machines` : targets[0]?.machineName),
         categories: (row) => row.categories.join(','),
-        command: actionText,
+        command: (row) => (row.fileEdit ? `edit of ${revealAsText(row.fileEdit.path)}` : actionText(row)),
       });
       cli.print(ListApprovalsResponse, answer, () => withNextPage(text, answer.nextPageToken));
     });
@@ -109,10 +110,11 @@ export function addApprovalCommands(program: Command, cli: Cli): void {
   group
     .command('show <id>')
     .description('Show a whole card, and who can approve it or what it ran')
-    .action(async (approvalId: string) => {
+    .option('--full', 'for an edit of a file, also print the command that makes it')
+    .action(async (approvalId: string, { full }: { full?: boolean }) => {
       const approval = present((await service().getApproval({ approvalId })).approval);
       const context = cli.isJson ? {} : await contextOf(cli, approval);
-      cli.print(Approval, approval, () => cardText(approval, context));
+      cli.print(Approval, approval, () => cardText(approval, { ...context, unfolds: full }));
     });
 
   for (const [name, description] of [

@@ -5,6 +5,7 @@ import { invalid, isTransient, NyxError, refused } from '@nythronix/kit/common/e
 import { pause } from '@nythronix/kit/client/running';
 import { type Approval, ApprovalServiceDefinition, type EditApprovalRequest } from '@nythronix/proto/approval';
 import { type AnswerDelta, type Channel, ChannelServiceDefinition, Message } from '@nythronix/proto/chat';
+import type { Verdict } from '@nythronix/proto/exec';
 import type { Command } from 'commander';
 import { textFrom } from '../arguments.ts';
 import { contextOf } from '../cardContext.ts';
@@ -16,6 +17,8 @@ import { followChannel } from '../followChannel.ts';
 import { channelNamed, present } from '../lookUp.ts';
 
 const TYPE_AHEAD_MS = 300;
+/** A change that did not hold fails the call, whatever the worker has said of it. */
+const SETBACKS: Verdict[] = ['VERDICT_CHECK_FAILED', 'VERDICT_ROLLED_BACK', 'VERDICT_ROLLBACK_FAILED'];
 const ANSWERS = ['yes', 'no', 'edit', 'leave'];
 
 export function addAskCommand(program: Command, cli: Cli): void {
@@ -68,7 +71,7 @@ async function watchTask(cli: Cli, question: Message): Promise<void> {
       if (!earlierCards.some(({ id }) => id === approval.id)) await showCard(cli, message, approval);
     } else if (!wasStreamed) cli.print(Message, message, () => transcript.textOf(message));
     if (!task) continue;
-    if (task.state !== 'TASK_STATE_DONE') process.exitCode = 1;
+    if (task.state !== 'TASK_STATE_DONE' || task.changes.some(({ verdict }) => SETBACKS.includes(verdict))) process.exitCode = 1;
     return;
   }
 }
@@ -81,8 +84,11 @@ async function waitingCards(cli: Cli, { channelId, taskId }: Message): Promise<A
 }
 
 async function showCard(cli: Cli, message: Message, card: Approval): Promise<void> {
-  if (process.stdin.isTTY && !cli.isJson) await decide(cli, card);
-  else cli.print(Message, message, () => cardText(card));
+  const { approval = card } = await cli.client(ApprovalServiceDefinition).getApproval({ approvalId: card.id });
+  // A message keeps the names and the rule that the card was posted under.
+  const current = { ...card, targets: approval.targets, twoPerson: approval.twoPerson };
+  if (process.stdin.isTTY && !cli.isJson) await decide(cli, current);
+  else cli.print(Message, { ...message, approval: current }, () => cardText(current));
 }
 
 /** An answer as it is written. */

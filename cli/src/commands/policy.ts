@@ -7,14 +7,18 @@ import {
   type PolicyTuning,
   UpdatePolicyResponse,
 } from '@nythronix/proto/approval';
+import { ExecServiceDefinition, type PreviewCommandRequest } from '@nythronix/proto/exec';
 import { Argument, type Command } from 'commander';
+import { machineWarnings } from '../cardContext.ts';
 import type { Cli } from '../cli.ts';
-import { stagesText } from '../display/card.ts';
+import { categoriesText, stagesText, targetsText } from '../display/card.ts';
 import { fields, wordFor } from '../display/text.ts';
 import { present } from '../lookUp.ts';
 
 /** The policy refuses far less than this, so a longer command need not travel whole. */
 const SENT_COMMAND_LENGTH = 20_000;
+
+type Where = Partial<Pick<PreviewCommandRequest, 'machine' | 'selector'>>;
 
 const LISTS = {
   read: 'readCommands',
@@ -37,13 +41,15 @@ export function addPolicyCommands(program: Command, cli: Cli): void {
 
   group
     .command('check [command...]')
-    .usage('[--jsonl] [-- <command...>]')
+    .usage('[options] [-- <command...>]')
     .description('Explain the verdict on a command, stage by stage; it runs nothing')
+    .option('-m, --machine <machine>', 'say what its card would say on this machine')
+    .option('-s, --selector <labels>', 'or on the machines with these labels')
     .option('--jsonl', 'read a line {"command": …} for each, and print a line for each')
-    .action(async (words: string[], { jsonl }: { jsonl?: boolean }) => {
-      if (jsonl) return checkLines(cli);
+    .action(async (words: string[], { jsonl, ...where }: Where & { jsonl?: boolean }) => {
+      if (jsonl) return checkLines(cli, where);
       if (words.length === 0) throw invalid('cli.usage', 'Give a command after --, or use --jsonl.');
-      await check(cli, words.join(' '));
+      await check(cli, words.join(' '), where);
     });
 
   group
@@ -80,15 +86,22 @@ function without(list: string[], entry: string): string[] {
   return list.filter((other) => other !== stored);
 }
 
-async function check(cli: Cli, command: string): Promise<void> {
-  const commands = [command.slice(0, SENT_COMMAND_LENGTH).toWellFormed()];
-  const found = present((await cli.client(PolicyServiceDefinition).checkCommands({ commands })).classifications[0]);
-  cli.printValue(verdictJson(found), () =>
+async function check(cli: Cli, typed: string, where: Where): Promise<void> {
+  const command = typed.slice(0, SENT_COMMAND_LENGTH).toWellFormed();
+  const preview = await cli.client(ExecServiceDefinition).previewCommand({ ...where, command });
+  const { twoPerson, targets, refusal } = preview;
+  const classification = present(preview.classification);
+  const categories = preview.categories.length > 0 ? preview.categories : classification.categories;
+  const warnings = cli.isJson ? [] : await machineWarnings(cli, preview);
+  const machines = targets.map(({ machineName }) => machineName);
+  cli.printValue({ ...verdictJson({ ...classification, categories }), twoPerson, machines, refusal: refusal?.text }, () =>
     fields({
-      Verdict: wordFor(found.verdict),
-      Categories: found.categories.join(', '),
-      Reason: found.reason,
-      Stages: stagesText(found),
+      Verdict: wordFor(classification.verdict),
+      Categories: categoriesText({ categories, twoPerson }),
+      'Would run on': targetsText(targets),
+      Caution: [refusal?.text, ...warnings].filter(Boolean).join('\n'),
+      Reason: classification.reason,
+      Stages: stagesText(classification),
     }),
   );
 }
@@ -99,16 +112,19 @@ function verdictJson({ verdict, ...rest }: Classification): object {
 }
 
 /** A bad line gets an error in its place, so that answers stay in step with lines. */
-async function checkLines(cli: Cli): Promise<void> {
+async function checkLines(cli: Cli, where: Where): Promise<void> {
+  let firstBadLine: number | undefined;
   let lineNumber = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     lineNumber++;
     if (line.trim() === '') continue;
     const command = commandIn(line.trim());
-    if (command === undefined)
+    if (command === undefined) {
+      firstBadLine ??= lineNumber;
       cli.fail(invalid('request.invalid', `Line ${lineNumber} is not JSON of the form {"command": "…"}.`));
-    else await check(cli, command);
+    } else await check(cli, command, where);
   }
+  if (firstBadLine) cli.note(`nyx: The first bad line is line ${firstBadLine}.`);
 }
 
 function commandIn(line: string): string | undefined {

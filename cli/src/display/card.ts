@@ -1,5 +1,5 @@
 import { revealAsText, revealProseAsText } from '@nythronix/policy/reveal';
-import type { Approval, Classification } from '@nythronix/proto/approval';
+import type { Approval, Classification, Target } from '@nythronix/proto/approval';
 import { fields, indented, oneLine, timeText, wordFor } from './text.ts';
 
 export function stagesText({ stages }: Classification): string {
@@ -13,6 +13,18 @@ export function stagesText({ stages }: Classification): string {
 
 export function actionText({ command, skillCall }: Pick<Approval, 'command' | 'skillCall'>): string {
   return revealAsText(skillCall ? `${skillCall.server} ${skillCall.tool} ${skillCall.argumentsJson}` : command);
+}
+
+export function targetsText(targets: Target[]): string {
+  return targets
+    .map(({ machineName, formerName, runAs }) =>
+      oneLine(`${machineName}${formerName && ` (was ${formerName})`}${runAs && ` as ${runAs}`}`, 400),
+    )
+    .join(', ');
+}
+
+export function categoriesText({ categories, twoPerson }: Pick<Approval, 'categories' | 'twoPerson'>): string {
+  return categories.join(', ') + (twoPerson ? '; takes two people who did not ask' : '');
 }
 
 /** Tells the requester that what was approved is not what they asked for. */
@@ -30,14 +42,17 @@ export function editText({ editedBy, command, guard }: Approval): string {
 export interface CardContext {
   approvers?: string[];
   warnings?: string[];
+  /** Print the generated command of an edit too. */
+  unfolds?: boolean;
   /** What it ran. The heading stands in place of the card's state. */
   ran?: { heading?: string; text: string };
 }
 
-/** The whole plan, never cut. The command comes last, next to the prompt, where nothing can push it off the screen. */
-export function cardText(approval: Approval, { approvers, warnings, ran }: CardContext = {}): string {
+/** The plan. Its command or diff comes last, next to the prompt, where nothing can push it off the screen. */
+export function cardText(approval: Approval, { approvers, warnings, ran, unfolds }: CardContext = {}): string {
   const { guard, rollout, classification, fileEdit } = approval;
   const isPending = approval.state === 'APPROVAL_STATE_PENDING';
+  const isFolded = fileEdit && !unfolds;
   const decisions = approval.decisions.map(
     ({ operator, approved, comment }) =>
       `${approved ? 'approved' : 'rejected'} by ${operator?.name}${comment && `: ${comment}`}`,
@@ -47,9 +62,9 @@ export function cardText(approval: Approval, { approvers, warnings, ran }: CardC
     'Asked by': approval.requester?.name,
     'Edited by': approval.editedBy?.name,
     'Retry of': approval.retryOfId && `rollout ${approval.retryOfId}`,
-    Policy: classification && stagesText(classification),
+    Policy: classification && !isFolded ? stagesText(classification) : undefined,
     Warning: classification?.opaque ? 'It runs code that cannot be seen through, and could do anything.' : undefined,
-    Categories: approval.categories.join(', ') + (approval.twoPerson ? '; takes two people who did not ask' : ''),
+    Categories: categoriesText(approval),
     'Can approve': approvers && (approvers.join(', ') || 'nobody'),
     Decisions: decisions.join('\n'),
     Withdrawn: approval.state === 'APPROVAL_STATE_WITHDRAWN' && !ran ? approval.withdrawalReason : undefined,
@@ -57,15 +72,16 @@ export function cardText(approval: Approval, { approvers, warnings, ran }: CardC
     'Decide by': isPending ? timeText(approval.expireTime) : undefined,
     'Time limit': `${approval.timeoutSecs} s`,
     Rollout: rollout && `one canary, then ${rollout.batchSize} at a time, within ${rollout.deadlineSecs} s`,
-    'Will run on': approval.targets
-      .map(({ machineName, runAs }) => oneLine(`${machineName} as ${runAs}`, 300))
-      .join(', '),
+    'Will run on': targetsText(approval.targets),
     Caution: warnings?.join('\n'),
     Check: guard?.check && `${revealAsText(guard.check)}\n(retried for ${guard.checkSecs} s)`,
     Rollback:
       guard?.rollback && revealAsText(guard.rollback) + (guard.requireConnection ? '\n(also if the link is lost)' : ''),
-    'Command that will run': actionText(approval),
-    Diff: fileEdit && revealAsText(fileEdit.diff),
+    'Edit of': fileEdit && revealAsText(fileEdit.path),
+    Diff: fileEdit && revealAsText(fileEdit.diff.replace(/\n$/, '')),
+    'Command that will run': isFolded
+      ? `made from this diff; to read it: nyx approval show ${approval.id} --full`
+      : actionText(approval),
     Result: ran?.text,
   });
   return `┌ ${isPending ? 'approval needed' : (ran?.heading ?? wordFor(approval.state))} · ${approval.id}\n${indented(body, '│ ')}\n└`;

@@ -108,7 +108,8 @@ describe("nyx's scripting contract", () => {
 
   it('answers each line of policy check in step, a bad line included', async () => {
     const input = '\uFEFF{"command":"df -h"}\r\n\r\nnot json\r\n{"command":"iptables -F"}';
-    const { stdout } = await owner.nyx(['policy', 'check', '--jsonl'], { input });
+    const { stdout, stderr } = await owner.nyx(['policy', 'check', '--jsonl'], { input: `${input}\n[]` });
+    expect(stderr).to.include('The first bad line is line 3.');
     const [read, bad, change] = stdout
       .trim()
       .split('\n')

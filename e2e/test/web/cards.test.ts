@@ -16,9 +16,10 @@ import {
 import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { buildEditCommand } from '@nythronix/policy/fileEdit';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition } from '@nythronix/proto/chat';
-import { ExecServiceDefinition } from '@nythronix/proto/exec';
+import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 
 describe('cards in the cabinet', () => {
@@ -194,9 +195,126 @@ describe('cards in the cabinet', () => {
     await eventually(async () => expect(await page.title()).to.equal('#general · Nythronix'));
   });
 
+  it('follows a rename and a new label while a card waits, and says what Try a command says', async () => {
+    const { owner } = organization;
+    const machines = owner.client(MachineServiceDefinition);
+    const policy = owner.client(PolicyServiceDefinition);
+    await organization.addMachine({ name: 'db-1' });
+    const command = `touch ${folder}/renamed`;
+    const { id, targets } = await request(command, { machine: 'db-1' });
+    await sees(card(colleaguePage, '/renamed'), 'db-1');
+
+    await policy.updatePolicy({ tuning: { twoPersonLabels: ['env=prod'] } });
+    await machines.updateMachine({ machineId: targets[0].machineId, name: 'db-old', labels: { env: 'prod' } });
+    await organization.addMachine({ name: 'db-1' });
+
+    await sees(card(colleaguePage, '/renamed'), 'db-1 → db-old');
+    await sees(card(colleaguePage, '/renamed'), 'So far: 0 of 2.');
+    const shown = (await owner.nyx(['approval', 'show', id])).stdout;
+    expect(shown).to.include('db-old (was db-1)').and.include('takes two people');
+    const check = async (name) => (await owner.nyx(['--json', 'policy', 'check', '-m', name, '--', command])).json;
+    expect(await check('db-old')).to.deep.include({ twoPerson: true, categories: ['filesystem'] });
+    expect(await check('db-1')).to.deep.include({ twoPerson: false, machines: ['db-1'] });
+    await page.goto(`${mesh.url}/settings/?tab=policy`);
+    await page.getByRole('textbox', { name: 'Try a command' }).fill(command);
+    await page.getByLabel('On which machine').first().click();
+    await page.getByRole('option', { name: 'db-old' }).click();
+    await sees(page, 'Two people must approve');
+    await page.goto(`${mesh.url}/?channel=general`);
+
+    await button(card(colleaguePage, '/renamed'), 'Approve').click();
+    await sees(card(colleaguePage, '/renamed'), 'So far: 1 of 2.');
+    expect(await colleaguePage.evaluate('document.activeElement.tagName')).to.equal('ARTICLE');
+    await owner.client(ApprovalServiceDefinition).decideApproval({ approvalId: id, approve: false });
+  });
+
+  it('offers Approve on a tall card only once its diff has been on the screen', async () => {
+    const lines = Array.from({ length: 60 }, (_, index) => `setting_${index} = on`).join('\n');
+    const edit = { path: `${folder}/tall.conf`, sha256: 'a'.repeat(64), firstLine: 1, sudo: false };
+    const { id } = await request(buildEditCommand({ ...edit, oldLines: 'off\n', newLines: `${lines}\n` }));
+    const printed = (await organization.owner.nyx(['approval', 'show', id])).stdout;
+    expect(printed).to.include('+setting_59 = on').and.include(`nyx approval show ${id} --full`);
+
+    for (const options of [PHONE, { viewport: { width: 1280, height: 800 } }]) {
+      const reader = await openPage(`${mesh.url}/?channel=general`, options);
+      await signIn(reader, colleague);
+      const tall = card(reader, 'tall.conf');
+      await button(tall, 'Read the diff first').waitFor();
+      expect(await button(tall, 'Approve').count()).to.equal(0);
+      expect(await tall.locator('pre:visible').count()).to.equal(1);
+      await button(tall, 'Read the diff first').click();
+      await button(tall, 'Approve').click({ trial: true });
+      await reader.close();
+    }
+    await colleague.client(ApprovalServiceDefinition).decideApproval({ approvalId: id, approve: false });
+  });
+
+  it("keeps a comment through others' posts and a reload, and no draft for the next person", async () => {
+    const { id } = await request(`touch ${folder}/commented`);
+    const writer = await openCabinet(mesh, await organization.invite());
+    await writer.getByRole('textbox', { name: 'Message' }).fill('A private draft');
+    await button(card(writer, '/commented'), 'Add a comment').click();
+    const { sendMessage } = colleague.client(ChannelServiceDefinition);
+    for (const letter of 'not yet') {
+      await sendMessage({ requestId: randomUUID(), channel: 'general', text: 'Line.\n'.repeat(30) });
+      await writer.keyboard.type(letter);
+    }
+    const comment = writer.getByRole('textbox', { name: 'Comment for the requester' });
+    expect(await comment.inputValue()).to.equal('not yet');
+    await writer.goto(`${mesh.url}/approvals/?id=${id}`);
+    expect(await comment.inputValue()).to.equal('not yet');
+    await colleague.client(ApprovalServiceDefinition).decideApproval({ approvalId: id, approve: false });
+    expect(await writer.getByLabel('which was not sent').inputValue()).to.equal('not yet');
+
+    await writer.context().clearCookies();
+    await writer.goto(`${mesh.url}/?channel=general`);
+    await signIn(writer, colleague);
+
+    expect(await writer.getByRole('textbox', { name: 'Message' }).inputValue()).to.equal('');
+    expect(await writer.evaluate('JSON.stringify(sessionStorage)')).not.to.include('private');
+    await writer.close();
+  });
+
+  it('tells of a send that fails after a switch of channel, and keeps its text', async () => {
+    const held = [];
+    await page.route('**/SendMessage', (route) => (held.push(route) > 1 ? route.abort() : undefined));
+    await say(page, 'Lost on the way');
+    await eventually(() => held.length === 1);
+    await page.getByRole('link', { name: 'elsewhere' }).click();
+    await page.getByRole('heading', { name: '#elsewhere' }).waitFor();
+
+    await held[0].abort();
+
+    await sees(page, 'Your message to #general was not sent.');
+    await page.unroute('**/SendMessage');
+    await page.reload();
+    await page.getByRole('link', { name: 'general' }).click();
+    await page.getByRole('heading', { name: '#general' }).waitFor();
+    expect(await page.getByRole('textbox', { name: 'Message' }).inputValue()).to.equal('Lost on the way');
+  });
+
+  it('says halted at once on the Approvals page, and takes no second click for a retry', async () => {
+    const { id } = await request(`touch ${folder}/halted; sleep 42`, { machine: '', selector: 'role=web' });
+    await colleaguePage.goto(`${mesh.url}/approvals/?id=${id}`);
+    await button(colleaguePage, 'Approve').click();
+    await sees(colleaguePage, 'Running on');
+
+    await button(colleaguePage, 'Start no more').click();
+
+    await button(colleaguePage, 'Retry the rest').click({ force: true });
+    await colleaguePage.getByRole('heading', { name: 'halted' }).waitFor();
+    await sees(colleaguePage, 'Running on');
+    await button(colleaguePage, 'Retry the rest').click({ trial: true });
+    expect(colleaguePage.url()).to.include(id);
+    const exec = colleague.client(ExecServiceDefinition);
+    await exec.cancelExecution({ executionId: (await exec.listExecutions({ approvalId: id })).executions[0].id });
+    await colleaguePage.goto(`${mesh.url}/?channel=general`);
+  });
+
   it('keeps the asker from approving under a two-person rule, and counts the others', async () => {
     const tuning = { twoPersonCategories: ['filesystem'] };
-    await organization.owner.client(PolicyServiceDefinition).updatePolicy({ tuning });
+    const policy = organization.owner.client(PolicyServiceDefinition);
+    await policy.updatePolicy({ tuning, revision: (await policy.getPolicy({})).revision });
     await say(page, `/run @web-1 touch ${folder}/two`);
 
     await sees(card(page, '/two'), 'You asked for this, so two other people must approve it.');

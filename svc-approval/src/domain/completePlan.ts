@@ -3,8 +3,8 @@ import { CATEGORIES } from '@nythronix/policy';
 import { describeEdit } from '@nythronix/policy/fileEdit';
 import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';
 import { runAsOf } from '@nythronix/policy/runAs';
-import type { Approval, Guard, PolicyTuning, RolloutPlan, Target } from '@nythronix/proto/approval';
-import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
+import type { Approval, Classification, Guard, PolicyTuning, RolloutPlan, Target } from '@nythronix/proto/approval';
+import { classifyCommand, classifyPlan, takesTwoPeople } from './classifyPlan.ts';
 
 const DEFAULT_TIMEOUT_SECS = 600;
 const DEFAULT_CHECK_SECS = 30;
@@ -17,10 +17,21 @@ export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
   const classification = classifyPlan(guarded, tuning);
   if (classification.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', classification.reason);
   refuseMasks(guarded);
+  return derivePlan(guarded, classification, tuning);
+}
+
+/** What the card of a lone command would say. A denial is told, not thrown. */
+export function previewPlan(asked: Approval, tuning: PolicyTuning): Approval {
+  const classification = classifyCommand(asked.command, tuning);
+  if (classification.verdict === 'VERDICT_DENIED') return { ...asked, classification };
+  return derivePlan(asked, classification, tuning);
+}
+
+function derivePlan(asked: Approval, classification: Classification, tuning: PolicyTuning): Approval {
   const categories = CATEGORIES.filter((name) => [...classification.categories, ...asked.categories].includes(name));
   const plan: Approval = {
-    ...guarded,
-    targets: completeTargets(guarded),
+    ...asked,
+    targets: completeTargets(asked),
     classification,
     fileEdit: describeEdit(asked.command),
     categories: categories.length > 0 ? categories : ['other'],

@@ -6,11 +6,12 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Approval, DecideApprovalRequest, PolicyTuning } from '@nythronix/proto/approval';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
-import { type ApprovalChange, lockApproval, type StoredApproval } from '../store/approvals.ts';
+import { type ApprovalChange, getApproval, lockApproval, type StoredApproval } from '../store/approvals.ts';
 import { insertDecision } from '../store/decisions.ts';
-import { classifyPlan, takesTwoPeople } from './classifyPlan.ts';
+import { classifyPlan } from './classifyPlan.ts';
 import type { Grants } from './grants.ts';
 import type { Policies } from './policies.ts';
+import { type PresentCards, takesTwoPeopleNow } from './presentCards.ts';
 import { approvalOf, factAbout, revise } from './revisions.ts';
 import { whyNotPending } from './states.ts';
 
@@ -25,20 +26,23 @@ export class Decisions {
   private readonly database: Database;
   private readonly policies: Policies;
   private readonly grants: Grants;
+  private readonly present: PresentCards;
 
-  constructor(database: Database, policies: Policies, grants: Grants) {
+  constructor(database: Database, policies: Policies, grants: Grants, present: PresentCards) {
     this.database = database;
     this.policies = policies;
     this.grants = grants;
+ this.present = present;
   }
 
   async decide(operator: Principal, request: DecideApprovalRequest): Promise<Approval> {
     const { organizationId } = operator;
-    const tuning = await this.policies.inForce(organizationId);
+    const key = { organizationId, id: request.approvalId };
+    const [tuning, { plan }] = await Promise.all([this.policies.inForce(organizationId), getApproval(this.database, key)]);
+    const machines = await this.present.machinesOf(organizationId, [plan]);
     const result = await this.database.transaction(async (transaction) => {
-      const card = await lockApproval(transaction, { organizationId, id: request.approvalId });
-      // A rule made since the card was posted binds it too.
-      const twoPerson = card.twoPerson || takesTwoPeople(card.plan, tuning);
+      const card = await lockApproval(transaction, key);
+      const twoPerson = takesTwoPeopleNow(approvalOf(card), tuning, machines);
       const refusal =
         whyNotPending(card, transaction.clock.now()) ??
         (request.approve ? whyApprovalIsRefused(operator, { ...card, twoPerson }, tuning) : undefined);

@@ -3,28 +3,32 @@ import type { ApprovalServiceImplementation } from '@nythronix/proto/approval';
 import type { Cards } from '../domain/cards.ts';
 import type { Decisions } from '../domain/decisions.ts';
 import type { Grants } from '../domain/grants.ts';
+import type { PresentCards } from '../domain/presentCards.ts';
 
 export function approvalHandlers(
   cards: Cards,
   decisions: Decisions,
   grants: Grants,
+  present: PresentCards,
 ): ApprovalServiceImplementation<Caller> {
   return {
     async listApprovals(request, { principal }) {
       const { items, nextPageToken } = await cards.list(principal.organizationId, request);
-      return { approvals: items, nextPageToken };
+      return { approvals: await present.all(principal.organizationId, items), nextPageToken };
     },
     async getApproval({ approvalId }, { principal }) {
-      return { approval: await cards.get(principal, approvalId) };
+      return { approval: await present.one(principal.organizationId, await cards.get(principal, approvalId)) };
     },
     async *watchApproval({ approvalId }, { principal, signal }) {
-      for await (const approval of cards.watch(principal, approvalId, signal)) yield { approval };
+      for await (const approval of cards.watch(principal, approvalId, signal)) {
+yield { approval: await present.one(principal.organizationId, approval) };
+}
     },
     async decideApproval(request, { principal }) {
-      return { approval: await decisions.decide(principal, request) };
+      return { approval: await present.one(principal.organizationId, await decisions.decide(principal, request)) };
     },
     async editApproval(request, { principal }) {
-      return { approval: await cards.edit(principal, request) };
+      return { approval: await present.one(principal.organizationId, await cards.edit(principal, request)) };
     },
     getToken({ approvalId }, { principal }) {
       return grants.tokenOfRequester(principal, approvalId);

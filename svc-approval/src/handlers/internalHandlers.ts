@@ -2,6 +2,7 @@ import type { Caller } from '@nythronix/kit/service/serve';
 import { Approval, type ApprovalInternalServiceImplementation } from '@nythronix/proto/approval';
 import type { Cards } from '../domain/cards.ts';
 import { classifyCommand } from '../domain/classifyPlan.ts';
+import { previewPlan } from '../domain/completePlan.ts';
 import type { Grants } from '../domain/grants.ts';
 import type { Policies } from '../domain/policies.ts';
 import type { Withdrawals } from '../domain/withdrawals.ts';
@@ -19,6 +20,9 @@ export function internalHandlers(
     },
     async createApproval({ requestId, plan = Approval.create() }, { principal }) {
       return { approval: await cards.create(principal.organizationId, requestId, plan) };
+    },
+    async previewApproval({ plan = Approval.create() }, { principal }) {
+      return { plan: previewPlan(plan, await policies.inForce(principal.organizationId)) };
     },
     async redeemToken(request, { principal }) {
       return { approval: await grants.redeem(principal.organizationId, request) };

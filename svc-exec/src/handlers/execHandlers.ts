@@ -50,6 +50,9 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
       const context = await contexts.ofCall(principal, request.taskId, request.channelId);
       return { approval: await domain.cardRequests.request(context, request) };
     },
+    async previewCommand(request, { principal }) {
+      return domain.cardRequests.preview(await contexts.ofCall(principal, ''), request);
+    },
     async cancelExecution({ executionId }, { principal }) {
       await domain.cancellations.cancel(principal, executionId);
       return {};

@@ -28,6 +28,9 @@ export function machineInternalHandlers({
     async registerMachine(request, { principal }) {
       return { machine: await machines.register(principal.organizationId, request) };
     },
+    async nameMachines({ machineIds }, { principal }) {
+      return { machines: await machines.names(principal.organizationId, machineIds) };
+    },
     async retireMachine({ machineId, actor }, { principal }) {
       const machine = await machines.retire({ ...principal, id: machineId }, actor ?? actorOf(principal));
       if (machine) {

@@ -1,6 +1,6 @@
 import type { Approval, ApprovalState } from '@nythronix/proto/approval';
 import { CircleAlert, CircleCheck, CircleSlash, CircleX, Link2, type LucideIcon, ShieldAlert } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useId, useRef } from 'react';
 import { isUnderWay, labelOf } from '../executions/verdicts.ts';
 import { formatDuration } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
@@ -11,11 +11,12 @@ import type { Tone } from '../ui/Tag.tsx';
 import { useNowMs } from '../ui/Time.tsx';
 import { isWaiting, useLatestApproval } from './approvalQuery.ts';
 import classes from './card.module.css';
-import { CardDecision } from './CardDecision.tsx';
+import { CardDecision, UnsentComment } from './CardDecision.tsx';
 import { CardFacts } from './CardFacts.tsx';
 import { CardOutcome } from './CardOutcome.tsx';
 import { CardPlan } from './CardPlan.tsx';
 import { type Results, useResults } from './useResults.ts';
+import { useSeenPlan } from './useSeenPlan.ts';
 import { stateWords, words } from './words.ts';
 
 const LOOKS: Partial<Record<ApprovalState, { tone: Tone; icon: LucideIcon }>> = {
@@ -36,11 +37,15 @@ interface CardProps {
 export function Card({ approval: seen, results: logged, showsChannel = false }: CardProps): ReactNode {
   const approval = useLatestApproval(seen);
   const titleId = useId();
+  const article = useRef<HTMLElement>(null);
+  const plan = useSeenPlan(approval.id, isWaiting(approval));
+  // The buttons go with the decision, and would take the keyboard's place on the page with them.
+  const keepFocus = (): void => article.current?.focus({ preventScroll: true });
   const query = useResults(approval, !logged);
   const results = logged ?? query.data;
   const { title, tone, icon: Icon } = headingOf(approval, results);
   return (
-    <article className={classes.card} data-tone={tone} aria-labelledby={titleId}>
+    <article ref={article} tabIndex={-1} className={classes.card} data-tone={tone} aria-labelledby={titleId}>
       <div className={classes.header}>
         <Icon size={17} />
         <h2 id={titleId} aria-live="polite">
@@ -49,13 +54,13 @@ export function Card({ approval: seen, results: logged, showsChannel = false }: 
         {isWaiting(approval) && approval.expireTime && <TimeLeft until={approval.expireTime} />}
         <CopyButton icon={Link2} label={words.copyLink} text={location.origin + routes.approval(approval.id)} />
       </div>
-      <div className={classes.body} data-edit={approval.fileEdit && true}>
+      <div className={classes.body}>
         {approval.retryOfId && <Callout tone="accent">{words.retry}</Callout>}
-        <CardPlan approval={approval} facts={<CardFacts approval={approval} showsChannel={showsChannel} />} />
+        <CardPlan approval={approval} start={plan.start} facts={<CardFacts approval={approval} showsChannel={showsChannel} />} />
       </div>
       <div className={classes.footer}>
         <CardOutcome approval={approval} results={results} query={query} />
-        {isWaiting(approval) && <CardDecision approval={approval} />}
+        {isWaiting(approval) ? <CardDecision approval={approval} plan={plan} onDecide={keepFocus} /> : <UnsentComment approvalId={approval.id} />}
       </div>
     </article>
   );

@@ -1,10 +1,11 @@
 import { Anchor, Button, Textarea } from '@mantine/core';
-import { useTimeout } from '@mantine/hooks';
+import { useDebouncedValue, useMounted } from '@mantine/hooks';
 import type { Approval } from '@nythronix/proto/approval';
-import { Check } from 'lucide-react';
+import { ArrowUp, Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
+import { useDraft } from '../session/drafts.ts';
 import { useSelf } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { useDialogs } from '../ui/dialogs.tsx';
@@ -12,19 +13,28 @@ import { rememberApproval } from './approvalQuery.ts';
 import classes from './card.module.css';
 import { EditDialog } from './EditDialog.tsx';
 import { obstacleFor } from './obstacleFor.ts';
+import type { SeenPlan } from './useSeenPlan.ts';
 import { words } from './words.ts';
 
 /** A new card can slide under a pointer that was about to approve the one before it. */
 const ARMING_MS = 600;
 
-export function CardDecision({ approval }: { approval: Approval }): ReactNode {
+interface CardDecisionProps {
+  approval: Approval;
+  plan: SeenPlan;
+  onDecide: () => void;
+}
+
+export function CardDecision({ approval, plan, onDecide }: CardDecisionProps): ReactNode {
   const obstacle = obstacleFor(useSelf().operator, approval);
-  const [comment, setComment] = useState<string>();
-  const [isArmed, setIsArmed] = useState(false);
-  useTimeout(() => setIsArmed(true), ARMING_MS, { autoInvoke: true });
+  const [comment, setComment] = useDraft(approval.id);
+  const [wasJustOpened, setWasJustOpened] = useState(false);
+  const isOffered = useMounted() && !plan.isMissed;
+  const [isArmed] = useDebouncedValue(isOffered, ARMING_MS);
   const dialogs = useDialogs();
   const decision = useAction(async (approve: boolean) => {
-    const answer = await api.approvals.decideApproval({ approvalId: approval.id, approve, comment });
+    const answer = await api.approvals.decideApproval({ approvalId: approval.id, approve, comment: comment ?? '' });
+    setComment(null);
     if (answer.approval) rememberApproval(answer.approval);
   });
 
@@ -33,7 +43,11 @@ export function CardDecision({ approval }: { approval: Approval }): ReactNode {
       className: classes.decide,
       loading: decision.isPending && decision.variables === approve,
       disabled: decision.isPending || (approve && (!isArmed || obstacle !== undefined)),
-      onClick: () => decision.mutate(approve),
+      onClick: () => {
+        if (approve && !plan.hasBeenSeen()) return plan.show();
+        onDecide();
+        decision.mutate(approve);
+      },
     };
   }
 
@@ -41,26 +55,35 @@ export function CardDecision({ approval }: { approval: Approval }): ReactNode {
   return (
     <>
       {obstacle && <Callout>{obstacle.explanation}</Callout>}
-      {comment !== undefined && (
+      {comment !== null && (
         <Textarea
           aria-label={words.comment}
           placeholder={words.comment}
           value={comment}
           onChange={(event) => setComment(event.currentTarget.value)}
           autosize
-          autoFocus
+          autoFocus={wasJustOpened}
         />
       )}
-      <div className={classes.buttons}>
+      <div ref={plan.buttons} className={classes.buttons}>
+        {plan.isMissed && !obstacle ? (
+          <Button className={classes.decide} variant="light" leftSection={<ArrowUp size={16} />} onClick={plan.show}>
+            {approval.fileEdit ? words.showDiff : words.showCommand}
+          </Button>
+        ) : (
         <Button {...buttonProps(true)} leftSection={<Check size={16} />}>
           {words.approve}
         </Button>
+        )}
         <Button {...buttonProps(false)} variant="default">
           {words.reject}
         </Button>
         <div className={classes.extras}>
-          {comment === undefined && (
-            <Anchor component="button" size="sm" c="dimmed" onClick={() => setComment('')}>
+          {comment === null && (
+            <Anchor component="button" size="sm" c="dimmed" onClick={() => {
+setComment('');
+setWasJustOpened(true);
+}}>
               {words.addComment}
             </Anchor>
           )}
@@ -78,4 +101,10 @@ export function CardDecision({ approval }: { approval: Approval }): ReactNode {
       </div>
     </>
   );
+}
+
+/** Someone else can decide a card while a comment is being typed on it. */
+export function UnsentComment({ approvalId }: { approvalId: string }): ReactNode {
+  const [comment] = useDraft(approvalId);
+  return comment && <Textarea label={words.unsentComment} value={comment} readOnly autosize />;
 }

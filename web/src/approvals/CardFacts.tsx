@@ -28,7 +28,7 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
       <Facts>
         <Fact label={words.why}>{approval.reason && <Revealed text={approval.reason} isProse />}</Fact>
         <Fact label={waits ? words.willRunOn : words.decidedTargets}>
-          <Targets approval={approval} />
+          <Targets of={approval} />
         </Fact>
         <Fact label={words.categories}>{(waits || showsChannel) && <Tags names={approval.categories} />}</Fact>
         <Fact label={words.requestedBy}>
@@ -61,11 +61,13 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
   );
 }
 
-function Targets({ approval: { targets, skillCall, timeoutSecs } }: { approval: Approval }): ReactNode {
+type Aim = Pick<Approval, 'targets'> & Partial<Pick<Approval, 'skillCall' | 'timeoutSecs'>>;
+
+export function Targets({ of: { targets, skillCall, timeoutSecs } }: { of: Aim }): ReactNode {
   if (skillCall) return <Tags names={[`MCP: ${skillCall.server}`]} tone="accent" />;
   const users = [...new Set(targets.map(({ runAs }) => runAs))].filter(Boolean).join(', ');
   const isRoot = targets.some(({ runAs }) => runAs === 'root');
-  const terms = [users && !isRoot && words.runAs(users), words.timeLimit(formatDuration(timeoutSecs * 1000))];
+  const terms = [users && !isRoot && words.runAs(users), timeoutSecs && words.timeLimit(formatDuration(timeoutSecs * 1000))];
   return (
     <Group gap="2px 8px">
       <Tags names={targets.map(({ machineName }) => machineName)} tone="accent" />
@@ -77,7 +79,7 @@ function Targets({ approval: { targets, skillCall, timeoutSecs } }: { approval: 
   );
 }
 
-function Approvers({ approval }: { approval: Approval }): ReactNode {
+export function Approvers({ approval }: { approval: Approval }): ReactNode {
   const operators = useQuery(operatorsQuery).data;
   if (!operators) return '…';
   const approvers = operators.filter((operator) => operator.active && !obstacleFor(operator, approval));

@@ -28,7 +28,7 @@ export function CardOutcome({ approval, results, query }: CardOutcomeProps): Rea
       {decisions.map((decision, index) => (
         <DecisionLine key={index} decision={decision} />
       ))}
-      {state === 'APPROVAL_STATE_PENDING' && <MachineWarnings approval={approval} />}
+      {state === 'APPROVAL_STATE_PENDING' && <MachineWarnings targets={approval.targets} />}
       {withdrawalReason && !results?.fleetRun && !results?.executions.length && (
         <Text size="sm">{withdrawalReason}</Text>
       )}
@@ -63,7 +63,7 @@ function WhatRan({ approval, results }: { approval: Approval; results: Results }
     return (
       <>
         <Aside>{words.notRunYet}</Aside>
-        <MachineWarnings approval={approval} />
+        <MachineWarnings targets={approval.targets} />
       </>
     );
   }
@@ -73,7 +73,11 @@ function WhatRan({ approval, results }: { approval: Approval; results: Results }
         <Step
           key={execution.id}
           execution={execution}
-          heading={execution.skillCall?.server ?? execution.machineName}
+          heading={
+            execution.skillCall?.server ??
+            approval.targets.find(({ machineId }) => machineId === execution.machineId)?.machineName ??
+            execution.machineName
+          }
           opensByItself={!execution.taskId || execution.verdict !== 'VERDICT_SUCCEEDED'}
         />
       ))}

@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core';
 import { reveal } from '@nythronix/policy/reveal';
 import type { Approval } from '@nythronix/proto/approval';
-import type { ReactNode } from 'react';
+import type { ReactNode, Ref } from 'react';
 import { formatDuration } from '../i18n/format.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { CodeBlock } from '../ui/CodeBlock.tsx';
@@ -13,16 +13,24 @@ import { words } from './words.ts';
 
 const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent' };
 
-/** Every text that an approval lets run, whole. An edit's command is long and tells less than its diff, so it comes last. */
-export function CardPlan({ approval, facts }: { approval: Approval; facts: ReactNode }): ReactNode {
+interface CardPlanProps {
+  approval: Approval;
+  facts: ReactNode;
+  /** Marks the first lines of the diff or the command. */
+  start: Ref<HTMLDivElement>;
+}
+
+/** Every text that an approval lets run, whole. An edit's command is long and tells less than its diff, so it is folded. */
+export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
   const { skillCall, fileEdit, guard } = approval;
   const action = skillCall ? `${skillCall.tool} ${skillCall.argumentsJson}` : approval.command;
   const pieces = [action, guard?.check, guard?.rollback, fileEdit?.diff].flatMap((text) => reveal(text ?? ''));
   const waitingLabel = skillCall ? words.skillCall : words.command;
   return (
     <>
-      {fileEdit && (
-        <Part
+      {fileEdit ? (
+<>
+        <Part start={start}
           label={
             <>
               {words.fileEdit} <Revealed text={fileEdit.path} />
@@ -31,11 +39,16 @@ export function CardPlan({ approval, facts }: { approval: Approval; facts: React
         >
           <Diff text={fileEdit.diff} />
         </Part>
-      )}
-      {fileEdit && facts}
-      <Part label={isWaiting(approval) ? waitingLabel : undefined}>
+<details className={classes.explain}>
+<summary>{words.generatedCommand}</summary>
+<CodeBlock text={action} />
+</details>
+</>
+      ) : (
+      <Part start={start} label={isWaiting(approval) ? waitingLabel : undefined}>
         <CodeBlock text={action} />
       </Part>
+      )}
       {guard?.check && (
         <Part label={words.check(formatDuration(guard.checkSecs * 1000))}>
           <CodeBlock text={guard.check} />
@@ -53,16 +66,18 @@ export function CardPlan({ approval, facts }: { approval: Approval; facts: React
       )}
       {pieces.some((piece) => piece.suspicious) && <Callout tone="bad">{words.suspicious}</Callout>}
       {isWaiting(approval) && approval.classification?.opaque && <Callout tone="warn">{words.opaque}</Callout>}
-      {!fileEdit && facts}
+      {facts}
     </>
   );
 }
 
-function Part({ label, children }: { label: ReactNode; children: ReactNode }): ReactNode {
+function Part({ label, start, children }: { label: ReactNode; start?: Ref<HTMLDivElement>; children: ReactNode }): ReactNode {
   return (
     <div>
       {label && <div className={classes.label}>{label}</div>}
-      {children}
+      <div className={classes.part}>
+{start && <div ref={start} className={classes.start} />}
+{children}</div>
     </div>
   );
 }

@@ -1,7 +1,9 @@
+import { presentTargets } from '@nythronix/kit/common/presentTargets';
 import type { Approval } from '@nythronix/proto/approval';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { api } from '../api/api.ts';
 import { queryClient } from '../api/queryClient.ts';
+import { useMachinesById } from '../machines/useMachinesById.ts';
 
 export function isWaiting(approval: Approval | undefined): boolean {
   return approval?.state === 'APPROVAL_STATE_PENDING';
@@ -25,6 +27,7 @@ export function useApproval(approvalId: string, enabled = true): UseQueryResult<
       return approval && latestOf(approval);
     },
     enabled,
+    meta: { follows: ['policy', 'machines'] },
     // A card in a channel comes whole with that channel's messages.
     meta: { follows: queryClient.getQueryData<Approval>(['approval', approvalId])?.channelId ? [] : ['approvals'] },
   });
@@ -32,6 +35,12 @@ export function useApproval(approvalId: string, enabled = true): UseQueryResult<
 
 /** A card in old history may have been decided further down, so one that looks undecided is checked. */
 export function useLatestApproval(seen: Approval): Approval {
-  useApproval(seen.id, isWaiting(seen));
-  return latestOf(seen);
+  const { data: fetched } = useApproval(seen.id, isWaiting(seen));
+  const latest = latestOf(seen);
+  return {
+    ...latest,
+    targets: presentTargets(latest.targets, useMachinesById()),
+    // A rule made since the card was posted comes with no new revision.
+    twoPerson: latest.twoPerson || (isWaiting(latest) && fetched?.twoPerson === true),
+  };
 }

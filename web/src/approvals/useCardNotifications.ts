@@ -7,7 +7,7 @@ import { waitingCardsQuery } from '../api/queries.ts';
 import { routes } from '../routes.ts';
 import { useSelf } from '../session/self.ts';
 import { obstacleFor } from './obstacleFor.ts';
-import { stateWords } from './words.ts';
+import { stateWords, words } from './words.ts';
 
 /** Raises a browser notification for each new card that this operator can approve, unless they are looking. */
 export function useCardNotifications(): void {
@@ -35,7 +35,7 @@ function notify(card: Approval, open: () => void): void {
   if (notificationPermission() !== 'granted') return;
   try {
     const notification = new Notification(`Nythronix: ${stateWords.APPROVAL_STATE_PENDING}`, {
-      body: revealAsText(card.skillCall?.tool ?? card.command),
+      body: revealAsText(card.fileEdit ? `${words.fileEdit} ${card.fileEdit.path}` : (card.skillCall?.tool ?? card.command)),
       tag: card.id, // Many tabs make one notification.
     });
     notification.addEventListener('click', () => {

@@ -28,6 +28,13 @@ async function fetchResults(approvalId: string): Promise<Results> {
   const executions = (await api.exec.listExecutions({ approvalId })).executions.reverse();
   if (!executions[0]?.fleetRunId) return { executions };
   // Only its first answer: an open stream would hold one of the browser's six connections.
-  for await (const { fleetRun } of api.exec.watchRollout({ approvalId })) return { executions, fleetRun };
-  return { executions };
+  const watching = new AbortController();
+  try {
+    const answers = api.exec.watchRollout({ approvalId }, { signal: watching.signal })[Symbol.asyncIterator]();
+    const first = await answers.next();
+    return { executions, fleetRun: first.done ? undefined : first.value.fleetRun };
+  } finally {
+    // To leave a loop over the stream would wait for its next answer.
+    watching.abort();
+  }
 }

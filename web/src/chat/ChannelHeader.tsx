@@ -46,7 +46,7 @@ export function ChannelHeader({ channel }: { channel: Channel }): ReactNode {
               px={10}
               aria-label={label}
               leftSection={<Icon size={13} />}
-              onClick={press}
+              {...press}
             >
               {label}
             </Button>

@@ -1,5 +1,5 @@
 import { Combobox, Group, Text, Textarea, useCombobox } from '@mantine/core';
-import { useSessionStorage } from '@mantine/hooks';
+import { notifications } from '@mantine/notifications';
 import { isTransient } from '@nythronix/kit/common/errors';
 import type { Channel } from '@nythronix/proto/chat';
 import { useMutation, useQuery } from '@tanstack/react-query';
@@ -8,19 +8,22 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 
 import { flushSync } from 'react-dom';
 import { v4 as newRequestId } from 'uuid';
 import { api } from '../api/api.ts';
+import { errorText } from '../api/errorText.ts';
 import { machinesQuery } from '../api/queries.ts';
+import { common } from '../i18n/common.ts';
+import { useDraft } from '../session/drafts.ts';
 import { ErrorCallout } from '../ui/Callout.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import classes from './chat.module.css';
 import { completionsFor, wordBefore } from './completions.ts';
 import { words } from './words.ts';
 
+/** The last message that did not go, by channel. It is kept while the reader is in another. */
+const failedMessages = new Map<string, { requestId: string; text: string }>();
+
 export function Composer({ channel, onSent }: { channel: Channel; onSent: () => void }): ReactNode {
-  const [text, setText] = useSessionStorage({
-    key: `nyx.draft.${channel.id}`,
-    defaultValue: '',
-    getInitialValueInEffect: false,
-  });
+  const [draft, setText] = useDraft(channel.id);
+  const text = draft ?? '';
   const input = useRef<HTMLTextAreaElement>(null);
   /** Undefined while suggestions are dismissed. */
   const [caret, setCaret] = useState<number>();
@@ -33,25 +36,33 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
     if (isSuggesting) selectFirstOption();
   }, [isSuggesting, text, selectFirstOption]);
 
-  const failed = useRef<{ requestId: string; text: string }>(undefined);
   const sending = useMutation({
     mutationFn: (message: { requestId: string; text: string }) =>
       api.channels.sendMessage({ ...message, channel: channel.id }),
     scope: { id: channel.id }, // Messages arrive in the order typed.
     retry: (failureCount, error) => isTransient(error) && failureCount < 2,
     onSuccess: onSent,
-    onError: (_error, message) => {
-      failed.current = message;
+    onError: (error, message) => {
+      failedMessages.set(channel.id, message);
       setText((typedSince) => [message.text, typedSince].filter(Boolean).join('\n'));
+      if (input.current) return;
+      notifications.show({
+        color: 'red',
+        title: words.notSent(channel.name),
+        message: errorText(error),
+        autoClose: false,
+        closeButtonProps: { 'aria-label': common.close },
+      });
     },
   });
 
   function send(): void {
     if (text.trim() === '') return;
     // The same text again keeps its id, in case the first try did arrive.
-    sending.mutate(failed.current?.text === text ? failed.current : { requestId: newRequestId(), text });
-    failed.current = undefined;
-    setText('');
+    const failed = failedMessages.get(channel.id);
+    sending.mutate(failed?.text === text ? failed : { requestId: newRequestId(), text });
+    failedMessages.delete(channel.id);
+    setText(null);
     setCaret(undefined);
   }
 

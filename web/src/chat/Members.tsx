@@ -51,7 +51,7 @@ export function MemberMenu({ channel, member, mayManage }: MemberMenuProps): Rea
           <>
             <Menu.Divider />
             {controls.map(({ label, icon: Icon, press }) => (
-              <Menu.Item key={label} leftSection={<Icon size={14} />} onClick={press}>
+              <Menu.Item key={label} leftSection={<Icon size={14} />} {...press}>
                 {label}
               </Menu.Item>
             ))}

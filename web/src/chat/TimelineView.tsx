@@ -83,7 +83,7 @@ export function TimelineView({ channelId, timeline, state, markedSequence, sentC
           </div>
         </div>
       </div>
-      <div className={classes.floating}>
+      <div className={classes.jumps}>
         {cardsOutOfView.length > 0 && (
           <Button
             className={classes.waiting}

@@ -3,6 +3,7 @@ import { type LucideIcon, Pause, Play, RotateCw, Square } from 'lucide-react';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
+import { type PressProps, useSteadyPress } from '../ui/useSteadyPress.ts';
 import { words } from './words.ts';
 
 type Action = () => Promise<unknown>;
@@ -10,7 +11,7 @@ type Action = () => Promise<unknown>;
 interface OfferedControl {
   label: string;
   icon: LucideIcon;
-  press: () => void;
+  press: PressProps;
 }
 
 /** Whether stopping one of the channel's workers, or with none named the whole channel, would cut a change short. */
@@ -35,14 +36,16 @@ export function useControls(channel: Channel, member?: Member): OfferedControl[]
     api.channels.controlChannel({ channel: channel.id, control, worker: member?.workerId });
   const { mutate } = useAction(send);
   const interrupt = useInterruption(channel, member);
-  const stop = { label: words.stop, icon: Square, press: () => interrupt(words.stop, () => send('CONTROL_STOP')) };
+  const [mayPause, mayResume] = [members.some(({ paused }) => !paused), members.some(({ paused }) => paused)];
+  const steady = useSteadyPress(`${mayPause} ${mayResume}`);
+  const stop = { label: words.stop, icon: Square, press: { onClick: () => interrupt(words.stop, () => send('CONTROL_STOP')) } };
 
   // A /run needs no worker, and can be stopped without one.
   if (members.length === 0) return [stop];
   return [
-    members.some(({ paused }) => !paused) && { label: words.pause, icon: Pause, press: () => mutate('CONTROL_PAUSE') },
-    members.some(({ paused }) => paused) && { label: words.resume, icon: Play, press: () => mutate('CONTROL_RESUME') },
+    mayPause && { label: words.pause, icon: Pause, press: steady(() => mutate('CONTROL_PAUSE')) },
+    mayResume && { label: words.resume, icon: Play, press: steady(() => mutate('CONTROL_RESUME')) },
     stop,
-    { label: words.restart, icon: RotateCw, press: () => mutate('CONTROL_RESTART') },
+    { label: words.restart, icon: RotateCw, press: { onClick: () => mutate('CONTROL_RESTART') } },
   ].filter((control) => control !== false);
 }

@@ -37,6 +37,8 @@ export function useStickToEnd(startsAtEnd: boolean, mayStick: boolean): StickToE
     }
 
     const sizes = new ResizeObserver(() => {
+      // Others' posts must not carry off a field that is being typed in.
+      if (view.querySelector('textarea:focus')) isStuck.current = false;
       if (isStuck.current) view.scrollTop = view.scrollHeight;
       else if (content.current?.clientHeight) measure(view);
     });

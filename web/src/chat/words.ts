@@ -41,6 +41,10 @@ export const words = defineWords({
     'Ask a worker a question, or type /run and a command. Reads run at once; a change waits for approval.',
     'Задайте вопрос воркеру или введите /run и команду. Чтение выполняется сразу, изменение ждёт подтверждения.',
   ],
+  notSent: [
+    (channel: string) => `Your message to #${channel} was not sent. It is kept there as a draft.`,
+    (channel: string) => `Сообщение в #${channel} не отправлено. Оно осталось там черновиком.`,
+  ],
   toLatest: ['To the latest', 'К последним'],
   cardsWait: [(count: number) => `Waiting cards: ${count}`, (count: number) => `Ждут решения: ${count}`],
   message: ['Message', 'Сообщение'],

@@ -11,6 +11,7 @@ import { useHasRole } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { Revealed } from '../ui/Revealed.tsx';
 import { Tag } from '../ui/Tag.tsx';
+import { useSteadyPress } from '../ui/useSteadyPress.ts';
 import { Step, StepList } from './Step.tsx';
 import { haltReasonOf } from './verdicts.ts';
 import { words } from './words.ts';
@@ -71,10 +72,11 @@ function RolloutControl({ run }: { run: FleetRun }): ReactNode {
   const retry = useAction(() => api.exec.retryRollout({ requestId: newRequestId(), fleetRunId: run.id }), {
     onSuccess: ({ approval }) => approval && router.push(routes.approval(approval.id)),
   });
+  const steady = useSteadyPress(run.state);
   if (!useHasRole('ROLE_OPERATOR') || run.state === 'FLEET_RUN_STATE_FINISHED') return null;
   const [action, label] = run.state === 'FLEET_RUN_STATE_HALTED' ? [retry, words.retryRest] : [halt, words.halt];
   return (
-    <Button variant="default" size="xs" ml="auto" loading={action.isPending} onClick={() => action.mutate()}>
+    <Button variant="default" size="xs" ml="auto" loading={action.isPending} {...steady(() => action.mutate())}>
       {label}
     </Button>
   );

@@ -3,6 +3,7 @@ import type { Execution } from '@nythronix/proto/exec';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatDuration } from '../i18n/format.ts';
+import { useMachinesById } from '../machines/useMachinesById.ts';
 import { Revealed } from '../ui/Revealed.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { ExecutionOutput } from './ExecutionOutput.tsx';
@@ -24,6 +25,7 @@ export function Step({ execution, place, heading, opensByItself = false }: StepP
   const [chosen, setChosen] = useState<boolean>();
   const isOpen = chosen ?? opensByItself;
   const { skillCall, outcome, reason } = execution;
+  const machineName = useMachinesById().get(execution.machineId)?.name ?? execution.machineName;
   return (
     <div>
       <UnstyledButton className={classes.summary} aria-expanded={isOpen} onClick={() => setChosen(!isOpen)}>
@@ -32,7 +34,7 @@ export function Step({ execution, place, heading, opensByItself = false }: StepP
           <span className={classes.heading}>{heading}</span>
         ) : (
           <>
-            <span className={classes.where}>{place ?? skillCall?.server ?? execution.machineName}</span>
+            <span className={classes.where}>{place ?? skillCall?.server ?? machineName}</span>
             <code className={classes.command}>
               <Revealed text={skillCall ? `${skillCall.tool} ${skillCall.argumentsJson}` : execution.command} />
             </code>

@@ -9,6 +9,7 @@ import { selfQuery } from '../api/queries.ts';
 import { isSignedOut } from '../api/queryClient.ts';
 import { useCardNotifications } from '../approvals/useCardNotifications.ts';
 import { useLiveConnection } from '../live/useLiveConnection.ts';
+import { forgetDraftsOfOthers } from '../session/drafts.ts';
 import { SelfContext, useSelf } from '../session/self.ts';
 import { reloadOnSessionChange, signInPath } from '../session/sessionChange.ts';
 import { DialogHost } from '../ui/dialogs.tsx';
@@ -49,6 +50,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   const isOnline = useLiveConnection(organization.id, operator.id);
   const [isMenuOpen, menu] = useDisclosure();
   useCardNotifications();
+  useEffect(() => forgetDraftsOfOthers(operator.id), [operator.id]);
   return (
     <div className={classes.frame}>
       <a href="#content" className={classes.skip}>

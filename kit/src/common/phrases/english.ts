@@ -1,4 +1,5 @@
 import { REASONS } from '@nythronix/policy/reasons';
+import { ACCESS } from './access.ts';
 import { APPROVALS } from './approvals.ts';
 import { AUDIT } from './audit.ts';
 import { CHAT } from './chat.ts';
@@ -14,6 +15,7 @@ import { WORKERS } from './workers.ts';
 
 export const ENGLISH = {
   ...REASONS,
+  ...ACCESS,
   ...APPROVALS,
   ...AUDIT,
   ...CHAT,

@@ -2,6 +2,7 @@
 import type { Translation } from '@nythronix/policy/phrase';
 import type { ENGLISH } from './english.ts';
 import { POLICY_RU } from './policy.ru.ts';
+import { ACCESS_RU } from './access.ru.ts';
 import { APPROVALS_RU } from './approvals.ru.ts';
 import { AUDIT_RU } from './audit.ru.ts';
 import { CHAT_RU } from './chat.ru.ts';
@@ -17,6 +18,7 @@ import { WORKERS_RU } from './workers.ru.ts';
 
 export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...POLICY_RU,
+  ...ACCESS_RU,
   ...APPROVALS_RU,
   ...AUDIT_RU,
   ...CHAT_RU,

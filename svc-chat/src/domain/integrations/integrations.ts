@@ -29,10 +29,11 @@ export interface Integrations {
   background: Running[];
 }
 
-export function startIntegrations({ database, wakeups }: Platform, settings: Settings, log: Logger): Integrations {
+export function startIntegrations({ database, mesh, wakeups }: Platform, settings: Settings, log: Logger): Integrations {
   const alertIntake = new AlertIntake(database, settings);
   const courier = new Courier(settings, database.clock);
-  const deliveries = new Deliveries(database, courier, settings);
+  const waitingCards = new WaitingCards(database, mesh, settings, log);
+  const deliveries = new Deliveries(database, courier, waitingCards, settings);
   const work = {
     alerts: { rows: alertHookRows, run: (id) => alertIntake.releaseHeld(id) },
     schedule: { rows: scheduleRows, run: (id) => fireSchedule(database, id) },
@@ -43,7 +44,7 @@ export function startIntegrations({ database, wakeups }: Platform, settings: Set
     alertIntake,
     schedules: new Schedules(database),
     notifiers: new Notifiers(database, courier, settings),
-    waitingCards: new WaitingCards(database, settings),
+    waitingCards,
     background: [
       new DueQueue(database, wakeups, work, settings, log),
       repeat({ name: 'forgetting old alerts', intervalMs: HOUR_MS, log }, () => forgetOld(database)),

@@ -1,8 +1,9 @@
+import { isConfined } from '@nythronix/kit/common/confinement';
 import { invalid, refused } from '@nythronix/kit/common/errors';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { Approval, type ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
-import type { RequestApprovalRequest } from '@nythronix/proto/exec';
+import { Approval, type ApprovalInternalServiceDefinition, Classification, Target } from '@nythronix/proto/approval';
+import { type PreviewCommandRequest, PreviewCommandResponse, type RequestApprovalRequest } from '@nythronix/proto/exec';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { findCategories } from '../../store/findings.ts';
 import { findMachine, type StoredMachine } from '../../store/machines.ts';
@@ -57,11 +58,42 @@ export class CardRequests {
     plan: Partial<Approval>,
     machines: StoredMachine[],
   ): Promise<Approval> {
-    const targets = machines
-      .filter(({ facts }) => !facts.readsOnly)
-      .sort((a, b) => Number(!a.replicaId) - Number(!b.replicaId));
+    const targets = changeable(machines);
     if (targets.length === 0) throw refused('machine.reads_only/all');
     return this.post(session, context, requestId, { ...plan, selfStarting: true }, targets);
+  }
+
+  /** The card is worked out as a real one is. A read needs one too where its machine would not run it unasked. */
+  async preview(context: RequestContext, request: PreviewCommandRequest): Promise<PreviewCommandResponse> {
+    const { database } = this;
+    const { organizationId } = context;
+    const machines = await this.aimedAt(context, request);
+    const asked = await onMachines(database, { command: request.command }, changeable(machines));
+    const { plan = Approval.create() } = await this.approvals.previewApproval({ plan: asked }, { organizationId });
+    const classification = Classification.create(plan.classification);
+    const isUnconfined = classification.onlyConfined && machines.some(({ facts }) => !isConfined(facts));
+    if (classification.verdict === 'VERDICT_AUTO' && (isUnconfined || asked.categories?.length)) {
+      classification.verdict = 'VERDICT_APPROVAL';
+    }
+    if (classification.verdict !== 'VERDICT_APPROVAL') {
+      return PreviewCommandResponse.create({ classification, targets: machines.map(targetOf) });
+    }
+    const [first] = machines;
+    const refusal = request.selector.trim()
+      ? plan.targets.length === 0 ? refused('machine.reads_only/all') : undefined
+      : first && changeRefusal(first, database.clock.now());
+    const { categories, twoPerson, targets } = plan;
+    return { classification, categories, twoPerson, targets, refusal: refusal?.phrase };
+  }
+
+  private async aimedAt(context: RequestContext, { machine: reference, selector }: PreviewCommandRequest): Promise<StoredMachine[]> {
+    if (selector.trim() && reference.trim()) throw refused('request.invalid/machine_or_selector');
+    if (selector.trim()) return selectMachines(this.database, context, selector);
+    if (!reference.trim()) return [];
+    const machine = await findMachine(this.database, context.organizationId, reference);
+    const refusal = reachRefusal(machine, reference, context.reach);
+    if (refusal || !machine) throw refusal;
+    return [machine];
   }
 
   private async post(
@@ -72,23 +104,26 @@ export class CardRequests {
     machines: StoredMachine[],
   ): Promise<Approval> {
     const { organizationId, requester, askedBy, channelId, taskId } = context;
-    const targets = machines.map(({ id, name, labels, facts }) => ({
-      machineId: id,
-      machineName: name,
-      labels,
-      runAs: facts.runAs,
-    }));
-    const found = await findCategories(
-      session,
-      asked.command ?? '',
-      machines.map(({ id }) => id),
-    );
-    const categories = [...(asked.categories ?? []), ...found];
-    const plan = { ...asked, targets, categories, requester, askedBy, channelId, taskId };
+    const plan = { ...(await onMachines(session, asked, machines)), requester, askedBy, channelId, taskId };
     const { approval = Approval.create() } = await this.approvals.createApproval(
       { requestId, plan },
       { organizationId },
     );
     return approval;
   }
+}
+
+/** The plan with its targets, and the categories that their agents have found the command to need. */
+async function onMachines(session: Session, asked: Partial<Approval>, machines: StoredMachine[]): Promise<Partial<Approval>> {
+  const ids = machines.map(({ id }) => id);
+  const found = ids.length > 0 ? await findCategories(session, asked.command ?? '', ids) : [];
+  return { ...asked, targets: machines.map(targetOf), categories: [...(asked.categories ?? []), ...found] };
+}
+
+function targetOf({ id, name, labels, facts }: StoredMachine): Target {
+  return Target.create({ machineId: id, machineName: name, labels, runAs: facts.runAs });
+}
+
+function changeable(machines: StoredMachine[]): StoredMachine[] {
+  return machines.filter(({ facts }) => !facts.readsOnly).sort((a, b) => Number(!a.replicaId) - Number(!b.replicaId));
 }

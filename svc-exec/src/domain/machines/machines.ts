@@ -12,6 +12,7 @@ import {
   type UpdateMachineRequest,
 } from '@nythronix/proto/exec';
 import {
+  findMachines,
   findNameKeys,
   insertMachine,
   listMachines,
@@ -43,6 +44,10 @@ export class Machines {
       bytesOf: (machine) => Buffer.byteLength(JSON.stringify(machine)),
     });
     return { ...page, items: page.items.map((machine) => describeMachine(machine, this.database.clock.now())) };
+  }
+
+  async names(organizationId: string, ids: string[]): Promise<Pick<Machine, 'id' | 'name' | 'labels'>[]> {
+    return (await findMachines(this.database, organizationId, ids)).map(({ id, name, labels }) => ({ id, name, labels }));
   }
 
   register(organizationId: string, request: RegisterMachineRequest): Promise<Machine> {

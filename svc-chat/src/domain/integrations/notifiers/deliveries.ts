@@ -10,7 +10,6 @@ import type { Settings } from '../../../settings.ts';
 import {
   type DeliveryRow,
   findNextDelivery,
-  findNotifiedCard,
   type NotifierRow,
   notifierRows,
   updateDelivery,
@@ -18,6 +17,7 @@ import {
 import { PRODUCT } from '../../log/lockedChannel.ts';
 import { DUE_TOPIC, isDue } from '../dueQueue.ts';
 import type { Attempt, Courier } from './courier.ts';
+import type { WaitingCards } from './waitingCards.ts';
 
 const LONGEST_BACKOFF_MS = 60_000;
 /** A replica that dies in an attempt gives its claim up after this many timeouts. */
@@ -38,11 +38,13 @@ interface Claim {
 export class Deliveries {
   private readonly database: Database;
   private readonly courier: Courier;
+ private readonly cards: WaitingCards;
   private readonly settings: Settings;
 
-  constructor(database: Database, courier: Courier, settings: Settings) {
+  constructor(database: Database, courier: Courier, cards: WaitingCards, settings: Settings) {
     this.database = database;
     this.courier = courier;
+this.cards = cards;
     this.settings = settings;
   }
 
@@ -50,8 +52,8 @@ export class Deliveries {
     const claim = await this.database.transaction((transaction) => this.claimNext(transaction, notifierId));
     if (!claim) return;
     const { notifier, delivery } = claim;
-    const card = await findNotifiedCard(this.database, delivery.approvalId);
-    const attempt = card?.summary ? await this.courier.send(notifier, delivery.id, card.summary, stop) : undefined;
+    const summary = await this.cards.summaryNow(notifier.organizationId, delivery.approvalId);
+    const attempt = summary && (await this.courier.send(notifier, delivery.id, summary, stop));
     await this.database.transaction((transaction) => this.record(transaction, claim, attempt));
   }
 

@@ -1,9 +1,11 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
+import type { Logger } from '@nythronix/kit/client/log';
+import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import { Redactor } from '@nythronix/policy/redaction/redactor';
 import { revealAsText } from '@nythronix/policy/reveal';
-import type { Approval } from '@nythronix/proto/approval';
+import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import type { Settings } from '../../../settings.ts';
 import { channelRows } from '../../../store/channels.ts';
 import {
@@ -21,13 +23,18 @@ import { DUE_TOPIC } from '../dueQueue.ts';
 import { shortened } from '../shortened.ts';
 
 const MAX_MACHINES = 5;
+const LOOK_UP_MS = 3000;
 
 /** Queues one delivery for each notifier when a card begins to wait. Its revisions can come late, twice and out of order. */
 export class WaitingCards {
   private readonly database: Database;
   private readonly cabinetUrl: string;
+private readonly approvals: MeshClient<typeof ApprovalServiceDefinition>;
+private readonly log: Logger;
 
-  constructor(database: Database, settings: Settings) {
+  constructor(database: Database, mesh: Mesh, settings: Settings, log: Logger) {
+this.approvals = mesh.client(ApprovalServiceDefinition);
+this.log = log;
     this.database = database;
     this.cabinetUrl = settings.NYX_PUBLIC_URL;
   }
@@ -65,6 +72,19 @@ export class WaitingCards {
     });
   }
 
+  /** What to announce, if the card still waits. A delivery can come long after it was queued, and after a rename. */
+  async summaryNow(organizationId: string, approvalId: string): Promise<CardSummary | undefined> {
+    const summary = (await findNotifiedCard(this.database, approvalId))?.summary;
+    if (!summary) return undefined;
+    try {
+      const { approval } = await this.approvals.getApproval({ approvalId }, { organizationId, timeoutMs: LOOK_UP_MS });
+      return approval ? { ...summary, machines: namesOf(approval), twoPerson: approval.twoPerson } : summary;
+    } catch (err) {
+      this.log.warn({ err, approvalId }, 'cannot look up a card, so it is announced as it was posted');
+      return summary;
+    }
+  }
+
   private summaryOf(approval: Approval, channel: string): CardSummary {
     const { id, targets, categories, twoPerson } = approval;
     return {
@@ -72,7 +92,7 @@ export class WaitingCards {
       url: `${this.cabinetUrl}/approvals/?id=${id}`,
       channel,
       requester: approval.requester?.name ?? '',
-      machines: targets.slice(0, MAX_MACHINES).map(({ machineName }) => machineName),
+      machines: namesOf(approval),
       machineCount: targets.length,
       categories,
       twoPerson,
@@ -84,6 +104,10 @@ export class WaitingCards {
       reason: shortened(redacted(approval.reason).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' '), 600),
     };
   }
+}
+
+function namesOf({ targets }: Approval): string[] {
+  return targets.slice(0, MAX_MACHINES).map(({ machineName }) => machineName);
 }
 
 function redacted(text: string): string {

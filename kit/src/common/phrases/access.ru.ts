@@ -1,0 +1,6 @@
+import type { Translation } from '@nythronix/policy/phrase';
+import type { ACCESS } from './access.ts';
+
+export const ACCESS_RU: Translation<typeof ACCESS> = {
+  'request.invalid/machine_or_selector': 'Укажите либо машину, либо метки, но не то и другое сразу.',
+};
