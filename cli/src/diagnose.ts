@@ -154,7 +154,12 @@ async function checkMachines(cli: Cli): Promise<Check[]> {
   return [
     { name: 'agents', finding: `${machines.filter((machine) => machine.online).length} of ${machines.length} online` },
     ...checkConfinement(machines),
-    ...failuresOf(copied, ({ conflict }) => conflict, 'are copies', 'Uninstall the agent on the copy, and enrol it afresh.'),
+    ...failuresOf(
+      copied,
+      ({ conflict }) => conflict,
+      'are copies',
+      'Uninstall the agent on the copy, and enrol it afresh.',
+    ),
     ...failuresOf(
       offline,
       ({ lastSeenTime }) => `offline since ${timeText(lastSeenTime) || 'enrolment'}`,
@@ -165,7 +170,12 @@ async function checkMachines(cli: Cli): Promise<Check[]> {
 }
 
 /** A line for each of the first few machines that share a fault, and one for all the rest. */
-function failuresOf(machines: Machine[], findingOf: (machine: Machine) => string, fault: string, advice: string): Check[] {
+function failuresOf(
+  machines: Machine[],
+  findingOf: (machine: Machine) => string,
+  fault: string,
+  advice: string,
+): Check[] {
   const named = machines
     .slice(0, MAX_NAMED_MACHINES)
     .map((machine) => ({ name: `agent ${machine.name}`, finding: findingOf(machine), advice }));

@@ -71,7 +71,8 @@ async function watchTask(cli: Cli, question: Message): Promise<void> {
       if (!earlierCards.some(({ id }) => id === approval.id)) await showCard(cli, message, approval);
     } else if (!wasStreamed) cli.print(Message, message, () => transcript.textOf(message));
     if (!task) continue;
-    if (task.state !== 'TASK_STATE_DONE' || task.changes.some(({ verdict }) => SETBACKS.includes(verdict))) process.exitCode = 1;
+    if (task.state !== 'TASK_STATE_DONE' || task.changes.some(({ verdict }) => SETBACKS.includes(verdict)))
+      process.exitCode = 1;
     return;
   }
 }

@@ -94,15 +94,17 @@ async function check(cli: Cli, typed: string, where: Where): Promise<void> {
   const categories = preview.categories.length > 0 ? preview.categories : classification.categories;
   const warnings = cli.isJson ? [] : await machineWarnings(cli, preview);
   const machines = targets.map(({ machineName }) => machineName);
-  cli.printValue({ ...verdictJson({ ...classification, categories }), twoPerson, machines, refusal: refusal?.text }, () =>
-    fields({
-      Verdict: wordFor(classification.verdict),
-      Categories: categoriesText({ categories, twoPerson }),
-      'Would run on': targetsText(targets),
-      Caution: [refusal?.text, ...warnings].filter(Boolean).join('\n'),
-      Reason: classification.reason,
-      Stages: stagesText(classification),
-    }),
+  cli.printValue(
+    { ...verdictJson({ ...classification, categories }), twoPerson, machines, refusal: refusal?.text },
+    () =>
+      fields({
+        Verdict: wordFor(classification.verdict),
+        Categories: categoriesText({ categories, twoPerson }),
+        'Would run on': targetsText(targets),
+        Caution: [refusal?.text, ...warnings].filter(Boolean).join('\n'),
+        Reason: classification.reason,
+        Stages: stagesText(classification),
+      }),
   );
 }
 

@@ -32,13 +32,16 @@ export class Decisions {
     this.database = database;
     this.policies = policies;
     this.grants = grants;
- this.present = present;
+    this.present = present;
   }
 
   async decide(operator: Principal, request: DecideApprovalRequest): Promise<Approval> {
     const { organizationId } = operator;
     const key = { organizationId, id: request.approvalId };
-    const [tuning, { plan }] = await Promise.all([this.policies.inForce(organizationId), getApproval(this.database, key)]);
+    const [tuning, { plan }] = await Promise.all([
+      this.policies.inForce(organizationId),
+      getApproval(this.database, key),
+    ]);
     const machines = await this.present.machinesOf(organizationId, [plan]);
     const result = await this.database.transaction(async (transaction) => {
       const card = await lockApproval(transaction, key);

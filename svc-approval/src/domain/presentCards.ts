@@ -12,7 +12,10 @@ export type MachinesById = ReadonlyMap<string, Machine>;
 
 /** A rule made, or a label given, since the card was posted binds it too. Neither is lifted by being taken away. */
 export function takesTwoPeopleNow(card: Approval, tuning: PolicyTuning, machines: MachinesById): boolean {
-  const relabelled = card.targets.map((target) => ({ ...target, labels: machines.get(target.machineId)?.labels ?? {} }));
+  const relabelled = card.targets.map((target) => ({
+    ...target,
+    labels: machines.get(target.machineId)?.labels ?? {},
+  }));
   return card.twoPerson || takesTwoPeople({ ...card, targets: [...card.targets, ...relabelled] }, tuning);
 }
 

@@ -21,8 +21,8 @@ export function approvalHandlers(
     },
     async *watchApproval({ approvalId }, { principal, signal }) {
       for await (const approval of cards.watch(principal, approvalId, signal)) {
-yield { approval: await present.one(principal.organizationId, approval) };
-}
+        yield { approval: await present.one(principal.organizationId, approval) };
+      }
     },
     async decideApproval(request, { principal }) {
       return { approval: await present.one(principal.organizationId, await decisions.decide(principal, request)) };

@@ -56,11 +56,19 @@ export function Card({ approval: seen, results: logged, showsChannel = false }: 
       </div>
       <div className={classes.body}>
         {approval.retryOfId && <Callout tone="accent">{words.retry}</Callout>}
-        <CardPlan approval={approval} start={plan.start} facts={<CardFacts approval={approval} showsChannel={showsChannel} />} />
+        <CardPlan
+          approval={approval}
+          start={plan.start}
+          facts={<CardFacts approval={approval} showsChannel={showsChannel} />}
+        />
       </div>
       <div className={classes.footer}>
         <CardOutcome approval={approval} results={results} query={query} />
-        {isWaiting(approval) ? <CardDecision approval={approval} plan={plan} onDecide={keepFocus} /> : <UnsentComment approvalId={approval.id} />}
+        {isWaiting(approval) ? (
+          <CardDecision approval={approval} plan={plan} onDecide={keepFocus} />
+        ) : (
+          <UnsentComment approvalId={approval.id} />
+        )}
       </div>
     </article>
   );

@@ -71,19 +71,24 @@ export function CardDecision({ approval, plan, onDecide }: CardDecisionProps): R
             {approval.fileEdit ? words.showDiff : words.showCommand}
           </Button>
         ) : (
-        <Button {...buttonProps(true)} leftSection={<Check size={16} />}>
-          {words.approve}
-        </Button>
+          <Button {...buttonProps(true)} leftSection={<Check size={16} />}>
+            {words.approve}
+          </Button>
         )}
         <Button {...buttonProps(false)} variant="default">
           {words.reject}
         </Button>
         <div className={classes.extras}>
           {comment === null && (
-            <Anchor component="button" size="sm" c="dimmed" onClick={() => {
-setComment('');
-setWasJustOpened(true);
-}}>
+            <Anchor
+              component="button"
+              size="sm"
+              c="dimmed"
+              onClick={() => {
+                setComment('');
+                setWasJustOpened(true);
+              }}
+            >
               {words.addComment}
             </Anchor>
           )}

@@ -67,7 +67,10 @@ export function Targets({ of: { targets, skillCall, timeoutSecs } }: { of: Aim }
   if (skillCall) return <Tags names={[`MCP: ${skillCall.server}`]} tone="accent" />;
   const users = [...new Set(targets.map(({ runAs }) => runAs))].filter(Boolean).join(', ');
   const isRoot = targets.some(({ runAs }) => runAs === 'root');
-  const terms = [users && !isRoot && words.runAs(users), timeoutSecs && words.timeLimit(formatDuration(timeoutSecs * 1000))];
+  const terms = [
+    users && !isRoot && words.runAs(users),
+    timeoutSecs && words.timeLimit(formatDuration(timeoutSecs * 1000)),
+  ];
   return (
     <Group gap="2px 8px">
       <Tags names={targets.map(({ machineName }) => machineName)} tone="accent" />

@@ -29,25 +29,26 @@ export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
   return (
     <>
       {fileEdit ? (
-<>
-        <Part start={start}
-          label={
-            <>
-              {words.fileEdit} <Revealed text={fileEdit.path} />
-            </>
-          }
-        >
-          <Diff text={fileEdit.diff} />
-        </Part>
-<details className={classes.explain}>
-<summary>{words.generatedCommand}</summary>
-<CodeBlock text={action} />
-</details>
-</>
+        <>
+          <Part
+            start={start}
+            label={
+              <>
+                {words.fileEdit} <Revealed text={fileEdit.path} />
+              </>
+            }
+          >
+            <Diff text={fileEdit.diff} />
+          </Part>
+          <details className={classes.explain}>
+            <summary>{words.generatedCommand}</summary>
+            <CodeBlock text={action} />
+          </details>
+        </>
       ) : (
-      <Part start={start} label={isWaiting(approval) ? waitingLabel : undefined}>
-        <CodeBlock text={action} />
-      </Part>
+        <Part start={start} label={isWaiting(approval) ? waitingLabel : undefined}>
+          <CodeBlock text={action} />
+        </Part>
       )}
       {guard?.check && (
         <Part label={words.check(formatDuration(guard.checkSecs * 1000))}>
@@ -71,13 +72,22 @@ export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
   );
 }
 
-function Part({ label, start, children }: { label: ReactNode; start?: Ref<HTMLDivElement>; children: ReactNode }): ReactNode {
+function Part({
+  label,
+  start,
+  children,
+}: {
+  label: ReactNode;
+  start?: Ref<HTMLDivElement>;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div>
       {label && <div className={classes.label}>{label}</div>}
       <div className={classes.part}>
-{start && <div ref={start} className={classes.start} />}
-{children}</div>
+        {start && <div ref={start} className={classes.start} />}
+        {children}
+      </div>
     </div>
   );
 }

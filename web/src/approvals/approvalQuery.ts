@@ -20,6 +20,7 @@ export function rememberApproval(seen: Approval): void {
 }
 
 export function useApproval(approvalId: string, enabled = true): UseQueryResult<Approval | undefined> {
+  const isInChannel = queryClient.getQueryData<Approval>(['approval', approvalId])?.channelId;
   return useQuery({
     queryKey: ['approval', approvalId],
     queryFn: async () => {
@@ -27,15 +28,14 @@ export function useApproval(approvalId: string, enabled = true): UseQueryResult<
       return approval && latestOf(approval);
     },
     enabled,
-    meta: { follows: ['policy', 'machines'] },
-    // A card in a channel comes whole with that channel's messages.
-    meta: { follows: queryClient.getQueryData<Approval>(['approval', approvalId])?.channelId ? [] : ['approvals'] },
+    // A card in a channel comes with that channel's messages. Rules and labels decide whether it takes two people.
+    meta: { follows: isInChannel ? ['policy', 'machines'] : ['policy', 'machines', 'approvals'] },
   });
 }
 
 /** A card in old history may have been decided further down, so one that looks undecided is checked. */
 export function useLatestApproval(seen: Approval): Approval {
-  const { data: fetched } = useApproval(seen.id, isWaiting(seen));
+  const { data: fetched } = useApproval(seen.id, isWaiting(latestOf(seen)));
   const latest = latestOf(seen);
   return {
     ...latest,

@@ -35,7 +35,9 @@ function notify(card: Approval, open: () => void): void {
   if (notificationPermission() !== 'granted') return;
   try {
     const notification = new Notification(`Nythronix: ${stateWords.APPROVAL_STATE_PENDING}`, {
-      body: revealAsText(card.fileEdit ? `${words.fileEdit} ${card.fileEdit.path}` : (card.skillCall?.tool ?? card.command)),
+      body: revealAsText(
+        card.fileEdit ? `${words.fileEdit} ${card.fileEdit.path}` : (card.skillCall?.tool ?? card.command),
+      ),
       tag: card.id, // Many tabs make one notification.
     });
     notification.addEventListener('click', () => {

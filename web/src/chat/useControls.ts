@@ -38,7 +38,11 @@ export function useControls(channel: Channel, member?: Member): OfferedControl[]
   const interrupt = useInterruption(channel, member);
   const [mayPause, mayResume] = [members.some(({ paused }) => !paused), members.some(({ paused }) => paused)];
   const steady = useSteadyPress(`${mayPause} ${mayResume}`);
-  const stop = { label: words.stop, icon: Square, press: { onClick: () => interrupt(words.stop, () => send('CONTROL_STOP')) } };
+  const stop = {
+    label: words.stop,
+    icon: Square,
+    press: { onClick: () => interrupt(words.stop, () => send('CONTROL_STOP')) },
+  };
 
   // A /run needs no worker, and can be stopped without one.
   if (members.length === 0) return [stop];

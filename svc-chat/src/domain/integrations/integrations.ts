@@ -29,7 +29,11 @@ export interface Integrations {
   background: Running[];
 }
 
-export function startIntegrations({ database, mesh, wakeups }: Platform, settings: Settings, log: Logger): Integrations {
+export function startIntegrations(
+  { database, mesh, wakeups }: Platform,
+  settings: Settings,
+  log: Logger,
+): Integrations {
   const alertIntake = new AlertIntake(database, settings);
   const courier = new Courier(settings, database.clock);
   const waitingCards = new WaitingCards(database, mesh, settings, log);

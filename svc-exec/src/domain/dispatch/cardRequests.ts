@@ -80,13 +80,18 @@ export class CardRequests {
     }
     const [first] = machines;
     const refusal = request.selector.trim()
-      ? plan.targets.length === 0 ? refused('machine.reads_only/all') : undefined
+      ? plan.targets.length === 0
+        ? refused('machine.reads_only/all')
+        : undefined
       : first && changeRefusal(first, database.clock.now());
     const { categories, twoPerson, targets } = plan;
     return { classification, categories, twoPerson, targets, refusal: refusal?.phrase };
   }
 
-  private async aimedAt(context: RequestContext, { machine: reference, selector }: PreviewCommandRequest): Promise<StoredMachine[]> {
+  private async aimedAt(
+    context: RequestContext,
+    { machine: reference, selector }: PreviewCommandRequest,
+  ): Promise<StoredMachine[]> {
     if (selector.trim() && reference.trim()) throw refused('request.invalid/machine_or_selector');
     if (selector.trim()) return selectMachines(this.database, context, selector);
     if (!reference.trim()) return [];
@@ -114,7 +119,11 @@ export class CardRequests {
 }
 
 /** The plan with its targets, and the categories that their agents have found the command to need. */
-async function onMachines(session: Session, asked: Partial<Approval>, machines: StoredMachine[]): Promise<Partial<Approval>> {
+async function onMachines(
+  session: Session,
+  asked: Partial<Approval>,
+  machines: StoredMachine[],
+): Promise<Partial<Approval>> {
   const ids = machines.map(({ id }) => id);
   const found = ids.length > 0 ? await findCategories(session, asked.command ?? '', ids) : [];
   return { ...asked, targets: machines.map(targetOf), categories: [...(asked.categories ?? []), ...found] };

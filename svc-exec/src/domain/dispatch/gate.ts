@@ -177,7 +177,12 @@ export class Gate {
     const skipRedaction = secret && requester?.kind === 'ACTOR_KIND_OPERATOR';
     return {
       type: 'dispatch',
-      fields: { ...fields, machineName: machine.name, outputWithheld: secret, runAs: runAsOf(command, machine.facts.runAs) },
+      fields: {
+        ...fields,
+        machineName: machine.name,
+        outputWithheld: secret,
+        runAs: runAsOf(command, machine.facts.runAs),
+      },
       start: { command, guard, approved: true, secret, skipRedaction },
       instanceId: this.dependencies.deliveries.localInstanceId(machine),
       approval,

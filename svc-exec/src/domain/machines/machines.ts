@@ -47,7 +47,11 @@ export class Machines {
   }
 
   async names(organizationId: string, ids: string[]): Promise<Pick<Machine, 'id' | 'name' | 'labels'>[]> {
-    return (await findMachines(this.database, organizationId, ids)).map(({ id, name, labels }) => ({ id, name, labels }));
+    return (await findMachines(this.database, organizationId, ids)).map(({ id, name, labels }) => ({
+      id,
+      name,
+      labels,
+    }));
   }
 
   register(organizationId: string, request: RegisterMachineRequest): Promise<Machine> {

@@ -38,13 +38,13 @@ interface Claim {
 export class Deliveries {
   private readonly database: Database;
   private readonly courier: Courier;
- private readonly cards: WaitingCards;
+  private readonly cards: WaitingCards;
   private readonly settings: Settings;
 
   constructor(database: Database, courier: Courier, cards: WaitingCards, settings: Settings) {
     this.database = database;
     this.courier = courier;
-this.cards = cards;
+    this.cards = cards;
     this.settings = settings;
   }
 

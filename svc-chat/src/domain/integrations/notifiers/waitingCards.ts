@@ -29,12 +29,12 @@ const LOOK_UP_MS = 3000;
 export class WaitingCards {
   private readonly database: Database;
   private readonly cabinetUrl: string;
-private readonly approvals: MeshClient<typeof ApprovalServiceDefinition>;
-private readonly log: Logger;
+  private readonly approvals: MeshClient<typeof ApprovalServiceDefinition>;
+  private readonly log: Logger;
 
   constructor(database: Database, mesh: Mesh, settings: Settings, log: Logger) {
-this.approvals = mesh.client(ApprovalServiceDefinition);
-this.log = log;
+    this.approvals = mesh.client(ApprovalServiceDefinition);
+    this.log = log;
     this.database = database;
     this.cabinetUrl = settings.NYX_PUBLIC_URL;
   }
