@@ -1,3 +1,6 @@
+import { PhrasedError } from './phrase.ts';
+import { reason } from './reasons.ts';
+
 export const CATEGORIES = [
   'secret',
   'user',
@@ -19,7 +22,7 @@ export function parseCategories(typed: readonly string[]): (Category | '*')[] {
   const names = typed.flatMap((entry) => entry.split(/[\s,;]+/)).filter(Boolean);
   const categories = names.map((name) => {
     const category = GRANTABLE.find((known) => known === name.toLowerCase());
-    if (!category) throw new Error(`"${name}" is not a category. Valid ones: ${GRANTABLE.join(', ')}.`);
+    if (!category) throw new PhrasedError(reason('policy.not_category', { name, valid: GRANTABLE.join(', ') }));
     return category;
   });
   return [...new Set(categories)];

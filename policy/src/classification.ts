@@ -1,11 +1,11 @@
 import type { Category } from './categories.ts';
+import type { Explained } from './objection.ts';
 import type { ShellWord } from './shell/shellWord.ts';
 
-export interface Classification {
+export interface Classification extends Explained {
   verdict: 'auto' | 'approval' | 'denied';
   /** What an approver must hold. Empty only for `auto`. */
   categories: Category[];
-  reason: string;
   /** The command runs code that the policy can't see, so it could do anything. */
   opaque: boolean;
   /** Only its form keeps it from being a read, as with `2>/dev/null` or `sudo`, and the reason says what to drop. */
@@ -17,11 +17,10 @@ export interface Classification {
   plan?: ReadPlan;
 }
 
-export interface StageVerdict {
+export interface StageVerdict extends Explained {
   text: string;
   isRead: boolean;
   categories: Category[];
-  reason: string;
 }
 
 /** What the agent runs, with no shell. */

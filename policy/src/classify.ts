@@ -2,11 +2,15 @@ import type { Classification, ReadPlan, StageVerdict } from './classification.ts
 import { plainFormOf } from './editCommand.ts';
 import { Examiner, type ExaminedCommand } from './examiner.ts';
 import { checkLength } from './limits.ts';
-import { categoriesOf, objection, reasonOf, type Objection } from './objection.ts';
+import { categoriesOf, explain, explained, objection, type Objection } from './objection.ts';
 import { judgeRead } from './reads/judgeRead.ts';
+import { reason } from './reasons.ts';
 import type { ParsedScript } from './shell/parseScript.ts';
 import { directoryEnteredBy } from './shell/workingDirectory.ts';
 import { compileTuning, type Tuning } from './tuning.ts';
+
+const ALL_READS = explained(reason('policy.all_reads'));
+const KNOWN_READ = explained(reason('policy.known_read'));
 
 /**
  * Decides whether a command may run unasked. It runs nothing, and looks at no machine.
@@ -20,14 +24,13 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
   if (objections.length === 0) objections.push(...planObjections(script));
 
   if (objections.length === 0) {
-    const reason = 'Every stage is a known read.';
-    const read = { reason, stages, plan: toPlan(script), onlyConfined: script.commands.some(needsConfinement) };
+    const read = { ...ALL_READS, stages, plan: toPlan(script), onlyConfined: script.commands.some(needsConfinement) };
     return { verdict: 'auto', categories: [], opaque: false, canStayRead: false, ...read };
   }
   return {
     verdict: objections.some(({ denied }) => denied) ? 'denied' : 'approval',
     categories: categoriesOf([...objections, ...stages]),
-    reason: reasonOf(objections),
+    ...explain(objections),
     opaque: objections.some(({ opaque }) => opaque),
     canStayRead: stages.length > 0 && objections.every(({ categories, denied }) => categories.length === 0 && !denied),
     stages,
@@ -40,15 +43,15 @@ function needsConfinement({ words }: ParsedScript['commands'][number]): boolean 
 }
 
 function toStageVerdict({ command: { text }, objections }: ExaminedCommand): StageVerdict {
-  if (objections.length === 0) return { text, isRead: true, categories: [], reason: 'A known read.' };
-  return { text, isRead: false, categories: categoriesOf(objections), reason: reasonOf(objections) };
+  if (objections.length === 0) return { text, isRead: true, categories: [], ...KNOWN_READ };
+  return { text, isRead: false, categories: categoriesOf(objections), ...explain(objections) };
 }
 
 const MAX_STAGES = 64;
 
 function planObjections({ commands, pipelines }: ParsedScript): Objection[] {
-  if (commands.length === 0) return [objection('The command is empty.')];
-  if (commands.length > MAX_STAGES) return [objection(`A read has at most ${MAX_STAGES} stages. Split it up.`)];
+  if (commands.length === 0) return [objection(reason('policy.empty'))];
+  if (commands.length > MAX_STAGES) return [objection(reason('policy.too_many_stages', { limit: MAX_STAGES }))];
 
   // A plan fixes each stage's folder beforehand, so a stage may not run when the `cd` before it was skipped.
   const hasUncertainFolder = pipelines.some(({ runIf, commands: stages }, index) => {
@@ -56,7 +59,7 @@ function planObjections({ commands, pipelines }: ParsedScript): Objection[] {
     if (stages.length > 1) return true;
     return runIf !== 'always' && pipelines.slice(index).some((later) => later.runIf !== 'success');
   });
-  return hasUncertainFolder ? [objection('Put `cd` first, on its own, or use absolute paths.')] : [];
+  return hasUncertainFolder ? [objection(reason('policy.uncertain_folder'))] : [];
 }
 
 function toPlan({ pipelines }: ParsedScript): ReadPlan {

@@ -6,6 +6,7 @@ import { objection, quoted, unseenCode, type Objection } from './objection.ts';
 import { deviceObjections } from './reads/deviceObjections.ts';
 import { judgeRead } from './reads/judgeRead.ts';
 import type { FileRead } from './reads/rule.ts';
+import { reason } from './reasons.ts';
 import { mentionedPaths } from './secrets/mentionedPaths.ts';
 import { inputOf, type Input } from './shell/inputOf.ts';
 import { parseScript, type ParsedScript, type SimpleCommand } from './shell/parseScript.ts';
@@ -61,7 +62,7 @@ export class Examiner {
       const inner = this.wrappedObjections(wrapped, depth + 1, input);
       found.push(...wrapped.objections, ...inner);
       const wrapsRead = inner.length === 0 && wrapped.commands.some((command) => command.length > 0);
-      if (argv[0] === 'sudo' && wrapsRead) found.push(objection('Without `sudo` it is a read: try that first.'));
+      if (argv[0] === 'sudo' && wrapsRead) found.push(objection(reason('policy.without_sudo')));
     }
     if (!wrapped?.isTransparent) found.push(...changeObjections(words, found, this.directory));
     found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
@@ -108,7 +109,7 @@ export class Examiner {
   private denials(argv: readonly string[]): Objection[] {
     const rule = this.tuning.denialOf(argv);
     if (rule === undefined) return [];
-    return [{ ...objection(`The organization denies ${quoted(rule)}: no approval can run it.`), denied: true }];
+    return [{ ...objection(reason('policy.denied_by_rule', { rule: quoted(rule) })), denied: true }];
   }
 
   private secretObjections(reads: readonly FileRead[], words: readonly ShellWord[]): Objection[] {
@@ -127,30 +128,30 @@ export class Examiner {
         (one) => one !== '' && this.tuning.secrets.isReachedBy({ path: `${path}/${one}` }, this.directory),
       ),
     );
-    return picked ? [objection(`Files named ${quoted(picked)} may hold a secret.`, 'secret')] : [];
+    return picked ? [objection(reason('policy.secret.names', { names: quoted(picked) }), 'secret')] : [];
   }
 
   private spend(characters: number): void {
     this.charactersLeft -= characters;
     if (this.charactersLeft < 0) {
-      throw new CommandLimitError('The command expands to too much text to examine. Write it more plainly.');
+      throw new CommandLimitError(reason('policy.limit.expansion'));
     }
   }
 }
 
 export function secretObjection({ path, tree }: FileRead): Objection {
-  const reason = tree
-    ? `Reading all of ${quoted(path)} would reach secrets. Name a narrower folder, or the files themselves.`
-    : `${quoted(path)} may hold a secret. \`ls -l\` and \`stat\` show a file without reading it.`;
-  return objection(reason, 'secret');
+  const why = tree
+    ? reason('policy.secret.tree', { path: quoted(path) })
+    : reason('policy.secret.file', { path: quoted(path) });
+  return objection(why, 'secret');
 }
 
 function unknownWordObjections(words: readonly ShellWord[]): Objection[] {
   const [program] = words;
   if (program?.isUnknown || program?.glob) {
-    return [unseenCode("The program's name is only known when the command runs, so it could do anything.")];
+    return [unseenCode(reason('policy.late_program'))];
   }
   if (!words.some((word) => word.isUnknown)) return [];
-  const reason = 'A word needs a shell to expand it. Write its value out, or use single quotes to keep it literal.';
-  return [objection(reason, 'shell')];
+  const why = reason('policy.needs_expansion');
+  return [objection(why, 'shell')];
 }

@@ -1,16 +1,17 @@
+import { PhrasedError } from './phrase.ts';
+import { reason } from './reasons.ts';
+
 export const MAX_COMMAND_BYTES = 16 * 1024;
 export const MAX_NESTING_DEPTH = 32;
 
 /** The command is too long or too deeply nested to be judged, or for a person to review. */
-export class CommandLimitError extends Error {
+export class CommandLimitError extends PhrasedError {
   override readonly name = 'CommandLimitError';
 }
 
 export function checkLength(command: string): void {
   if (command.length > MAX_COMMAND_BYTES || new TextEncoder().encode(command).length > MAX_COMMAND_BYTES) {
-    throw new CommandLimitError(
-      `The command is longer than ${MAX_COMMAND_BYTES / 1024} KiB. Split it into shorter ones.`,
-    );
+    throw new CommandLimitError(reason('policy.limit.length', { kib: MAX_COMMAND_BYTES / 1024 }));
   }
 }
 
@@ -19,5 +20,5 @@ export function checkDepth(depth: number): void {
 }
 
 export function tooDeep(): CommandLimitError {
-  return new CommandLimitError(`The command is nested more than ${MAX_NESTING_DEPTH} deep. Write it more plainly.`);
+  return new CommandLimitError(reason('policy.limit.depth', { limit: MAX_NESTING_DEPTH }));
 }

@@ -75,3 +75,13 @@ function pluralForm(count: number, forms: string[], language: Language): string 
   // A Russian fraction is of none of the three kinds, and takes the second form.
   return forms[index] ?? forms[1] ?? '';
 }
+
+/** A failure whose message a person may read in their own language. */
+export class PhrasedError extends Error {
+  readonly phrase: Phrase;
+
+  constructor(phrase: Phrase, options?: ErrorOptions) {
+    super(phrase.text, options);
+    this.phrase = phrase;
+  }
+}

@@ -2,7 +2,8 @@ import type { Category } from './categories.ts';
 import type { PlannedStage } from './classification.ts';
 import { Examiner, secretObjection } from './examiner.ts';
 import { CommandLimitError } from './limits.ts';
-import { categoriesOf, objection, quoted, reasonOf, type Objection } from './objection.ts';
+import { categoriesOf, explain, objection, quoted, type Objection } from './objection.ts';
+import type { Phrase } from './phrase.ts';
 import type { FoundFile, ReadSystem, Target } from './readSystem.ts';
 import {
   type ContentUse,
@@ -19,6 +20,7 @@ import { needsOf } from './reads/needsOf.ts';
 import type { ParsedCall } from './reads/parseCall.ts';
 import type { FileRead } from './reads/rule.ts';
 import { type SplitSearch, splitSearch } from './reads/splitSearch.ts';
+import { reason } from './reasons.ts';
 import type { OutputFormat } from './redaction/outputMasks.ts';
 import { gitObjection, showsPatches } from './secrets/gitSecrets.ts';
 import type { SecretPaths } from './secrets/secretPaths.ts';
@@ -51,6 +53,7 @@ export interface Refusal {
   ok: false;
   categories: Category[];
   reason: string;
+  reasonPhrase: Phrase;
 }
 
 export type ResolvedStage = ReadStage | Refusal;
@@ -77,7 +80,7 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
   const tuning = compileTuning(system.tuning);
   const cwd = workingDirectory(stage.directories, system);
   const expanded = stage.words.map((word) => expand(word, cwd, system));
-  if (expanded.includes(undefined)) return refusal(objection('A glob matches too many files. Narrow it.'));
+  if (expanded.includes(undefined)) return refusal(objection(reason('policy.wide_glob')));
   const argv = expanded.flatMap((words) => words ?? []);
   const words = argv.map(literalWord);
 
@@ -124,9 +127,7 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
   ]);
   if (inHistory) return refusal(inHistory);
   if (!hardened) {
-    return refusal(
-      objection("The program's configuration can't be read, or names helpers that can't be turned off.", 'shell'),
-    );
+    return refusal(objection(reason('policy.configuration'), 'shell'));
   }
   return {
     ...resolved,
@@ -138,7 +139,7 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
 }
 
 export function refusal(...objections: Objection[]): Refusal {
-  return { ok: false, categories: categoriesOf(objections), reason: reasonOf(objections) };
+  return { ok: false, categories: categoriesOf(objections), ...explain(objections) };
 }
 
 /** What a stage's paths lead to, and the files that it would open below those that are folders. */
@@ -162,8 +163,8 @@ function inputsOf(call: ParsedCall, wrapper: string[], reads: FileRead[], reache
   }
   if (readsFolders || (program === 'rg' && call.has('-z'))) {
     if (content !== 'reshapes') return { content, files: [], readsFolders: true };
-    const advice = 'Name the files, or use `grep -r` or `zgrep`.';
-    return objection(`With these options ${quoted(program)} could show a password past its mask. ${advice}`, 'secret');
+    const advice = reason('policy.advice.name_files');
+    return objection(reason('policy.secret.past_mask', { program: quoted(program), advice }), 'secret');
   }
   const files = namedFiles(call, reads).map((file) => ({ ...file, position: wrapper.length + file.position }));
   return { content, files, unpacker: unpackerOf(call) };
@@ -186,7 +187,7 @@ function examine(examiner: Examiner, words: ShellWord[]): Objection[] {
   try {
     return examiner.examineWords(words);
   } catch (error) {
-    if (error instanceof CommandLimitError) return [objection('The globs match too many files. Narrow them.')];
+    if (error instanceof CommandLimitError) return [objection(reason('policy.wide_globs'))];
     throw error;
   }
 }
@@ -216,7 +217,7 @@ function expand({ value, glob, startsAtHome }: ShellWord, cwd: string, system: R
 /** The objection to reading what a path leads to. */
 export function targetObjection(path: string, { realPath, kind }: Target, secrets: SecretPaths): Objection | undefined {
   if (secrets.isReachedBy({ path: realPath })) {
-    return objection(`${quoted(path)} leads to ${quoted(realPath)}, which may hold a secret.`, 'secret');
+    return objection(reason('policy.secret.link', { path: quoted(path), target: quoted(realPath) }), 'secret');
   }
   const isSpecial = kind === 'special' && !HARMLESS_DEVICE.test(realPath);
   return deviceObjections(realPath)[0] ?? (isSpecial ? pipeObjection(path) : undefined);
@@ -244,10 +245,7 @@ function followRead(
 
   const found = system.filesBelow(target.realPath, tree);
   if (!found) {
-    return objection(
-      `${quoted(path)} is too large, or too oddly named, to check for secrets. Name a narrower folder.`,
-      'secret',
-    );
+    return objection(reason('policy.secret.unchecked', { path: quoted(path) }), 'secret');
   }
   const filters = tree.onlyNames?.map(wildcardMatcher);
   const files = filters ? found.filter(({ name }) => filters.some((matches) => matches(name))) : found;
@@ -256,9 +254,12 @@ function followRead(
     ({ folder, name, realPath }) =>
       (!folder || secrets.mayBeSecret(folder, name)) && secrets.isReachedBy({ path: realPath }),
   );
-  const advice = 'Name a narrower folder or the files themselves, or use `grep --include`.';
+  const advice = reason('policy.advice.narrow');
   if (secret)
-    return objection(`Reading all of ${quoted(path)} would reach ${quoted(secret.realPath)}. ${advice}`, 'secret');
+    return objection(
+      reason('policy.secret.reached', { path: quoted(path), secret: quoted(secret.realPath), advice }),
+      'secret',
+    );
   // A search passes over pipes and devices, but not over the kernel's files that reading drains.
   const mayDrain = /^\/(proc|sys)\b/.test(target.realPath) || tree.followsLinks;
   return mayDrain

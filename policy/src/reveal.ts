@@ -20,6 +20,8 @@ const MISLEADING_KINDS: [RegExp, string][] = [
 const LATIN_TWINS = /[аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅοινρυϲΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոıɑɡ]/u;
 const ASCII_LETTER = /[A-Za-z]/;
 const PLAIN_ASCII = /^[\t\n -~]*$/;
+/** Words joined by single dashes or underscores. A space would make one an argument of its own. */
+const NAMES_AND_SINGLES = /[\p{L}\p{M}]+(?:[-_][\p{L}\p{M}]+)*|[^]/gu;
 const WORDS_AND_SINGLES = /[\p{L}\p{M}]+|[^]/gu;
 /** What has no shape of its own, but for tabs, line feeds and the marks that hold an emoji together. */
 const HIDDEN_IN_PROSE =
@@ -29,10 +31,9 @@ const HIDDEN_IN_PROSE =
 export function reveal(text: string): RevealedPiece[] {
   const pieces: RevealedPiece[] = [];
   const isBesideLatin = ASCII_LETTER.test(text);
-  for (const [word] of text.matchAll(WORDS_AND_SINGLES)) {
-    const passesForLatin = isBesideLatin && couldPassForLatin(word);
+  for (const [word, passesForLatin] of wordsOf(text)) {
     for (const character of word) {
-      const suspicious = whySuspicious(character, passesForLatin);
+      const suspicious = whySuspicious(character, isBesideLatin && passesForLatin);
       const last = pieces.at(-1);
       if (suspicious) pieces.push({ text: character, suspicious });
       else if (last && !last.suspicious) last.text += character;
@@ -62,6 +63,22 @@ function withEscapes(pieces: RevealedPiece[]): string {
 
 function escapeCharacter(character: string): string {
   return `\\u{${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}}`;
+}
+
+/**
+ * Each word and each other character, and whether it could pass for Latin. A short Russian word may be all twins, as in
+ * `файл-с-отчётом`. It passes for nothing where it is joined to a plainly Russian word and to no Latin one.
+ */
+function* wordsOf(text: string): Generator<[string, boolean]> {
+  for (const [name] of text.matchAll(NAMES_AND_SINGLES)) {
+    const words = name.match(WORDS_AND_SINGLES) ?? [];
+    const isRussian = (word = ''): boolean => /\p{Script=Cyrillic}/u.test(word) && !couldPassForLatin(word);
+    const isRussianName = words.some(isRussian);
+    for (const [index, word] of words.entries()) {
+      const isAtHome = isRussianName && !ASCII_LETTER.test(words.slice(Math.max(0, index - 2), index + 3).join(''));
+      yield [word, !isAtHome && couldPassForLatin(word)];
+    }
+  }
 }
 
 /** An ordinary Russian or Greek word is left alone: it has no Latin letter, and some letter gives it away. */

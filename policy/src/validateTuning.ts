@@ -1,66 +1,68 @@
 import { classify } from './classify.ts';
 import { CommandLimitError } from './limits.ts';
 import { quoted } from './objection.ts';
+import type { Phrase } from './phrase.ts';
 import { DECLARABLE_NEEDS } from './reads/needs.ts';
+import { reason } from './reasons.ts';
 import { RULE_SETS } from './ruleSets.ts';
 import { plainWords } from './shell/plainWords.ts';
 import { needNamed, parseReadRule, type Tuning } from './tuning.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_ENTRY_LENGTH = 2000;
-const NOT_PLAIN = 'must be one command of plain words, with no pipe, redirection, variable, glob or `~`';
+const NOT_PLAIN = reason('policy.tuning.not_plain');
 
 /** What is wrong with a tuning, in sentences for the person who wrote it. Empty if nothing is. */
-export function validateTuning(tuning: Partial<Tuning>): string[] {
+export function validateTuning(tuning: Partial<Tuning>): Phrase[] {
   return [
-    ...problemsOf('read rule', tuning.readCommands, (rule) => readRuleProblem(rule, tuning)),
-    ...problemsOf('denied command', tuning.deniedCommands, denialProblem),
-    ...problemsOf('secret path', tuning.secretPaths, secretPathProblem),
-    ...problemsOf('rule set', tuning.ruleSets, ruleSetProblem),
+    ...problemsOf(reason('policy.tuning.read_rule'), tuning.readCommands, (rule) => readRuleProblem(rule, tuning)),
+    ...problemsOf(reason('policy.tuning.denied_command'), tuning.deniedCommands, denialProblem),
+    ...problemsOf(reason('policy.tuning.secret_path'), tuning.secretPaths, secretPathProblem),
+    ...problemsOf(reason('policy.tuning.rule_set'), tuning.ruleSets, ruleSetProblem),
   ];
 }
 
-function problemsOf(kind: string, entries: string[] = [], check: (entry: string) => string | undefined): string[] {
-  if (entries.length > MAX_ENTRIES) return [`There are more than ${MAX_ENTRIES} ${kind}s.`];
+function problemsOf(kind: Phrase, entries: string[] = [], check: (entry: string) => Phrase | undefined): Phrase[] {
+  if (entries.length > MAX_ENTRIES) return [reason('policy.tuning.too_many', { limit: MAX_ENTRIES, kind })];
   return entries.flatMap((entry) => {
-    if (entry.trim() === '') return `A ${kind} is empty.`;
-    const problem = entry.length > MAX_ENTRY_LENGTH ? `is longer than ${MAX_ENTRY_LENGTH} characters` : check(entry);
-    return problem ? `The ${kind} ${quoted(entry)} ${problem}.` : [];
+    if (entry.trim() === '') return reason('policy.tuning.empty', { kind });
+    const problem =
+      entry.length > MAX_ENTRY_LENGTH ? reason('policy.tuning.too_long', { limit: MAX_ENTRY_LENGTH }) : check(entry);
+    return problem ? reason('policy.tuning.problem', { kind, entry: quoted(entry), problem }) : [];
   });
 }
 
-function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): string | undefined {
+function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): Phrase | undefined {
   const { command, needs, switchesUser } = parseReadRule(rule);
-  if (switchesUser) return "switches user, which a read can't do. Leave that out, or run it with approval";
+  if (switchesUser) return reason('policy.tuning.switches_user');
   const unknown = needs.find((name) => !needNamed(name));
-  if (unknown) return `needs ${quoted(unknown)}, which does not exist. Valid ones: ${DECLARABLE_NEEDS.join(', ')}`;
+  if (unknown)
+    return reason('policy.tuning.unknown_need', { need: quoted(unknown), valid: DECLARABLE_NEEDS.join(', ') });
   const [program] = plainWords(command) ?? [];
   if (program === undefined) return NOT_PLAIN;
-  if (program.includes('/') && !program.startsWith('/')) return 'must name its program by an absolute path';
+  if (program.includes('/') && !program.startsWith('/')) return reason('policy.tuning.relative');
   try {
     const { categories } = classify(command.trim(), { secretPaths: secretPaths?.slice(0, MAX_ENTRIES) });
-    return categories.includes('secret') ? 'reads a secret, which always needs approval' : undefined;
+    return categories.includes('secret') ? reason('policy.tuning.reads_secret') : undefined;
   } catch (error) {
-    if (error instanceof CommandLimitError) return 'is nested too deeply';
+    if (error instanceof CommandLimitError) return reason('policy.tuning.too_deep');
     throw error;
   }
 }
 
-function denialProblem(rule: string): string | undefined {
-  return plainWords(rule, { keepsPatterns: true })
-    ? undefined
-    : 'must be one command, with no pipe, redirection or variable';
+function denialProblem(rule: string): Phrase | undefined {
+  return plainWords(rule, { keepsPatterns: true }) ? undefined : reason('policy.tuning.not_one');
 }
 
-function secretPathProblem(path: string): string | undefined {
+function secretPathProblem(path: string): Phrase | undefined {
   const names = path.trim().split('/');
-  if (names.includes('..')) return 'must not hold `..`';
-  if (names.slice(1, -1).includes('**')) return 'must not hold `**`: a path with no leading `/` matches at any depth';
-  if (/[?[{]/.test(path)) return 'may use only `*` as a wildcard';
-  return names.every((name) => /^[*.~]*$/.test(name)) ? 'would make every file a secret' : undefined;
+  if (names.includes('..')) return reason('policy.tuning.parent');
+  if (names.slice(1, -1).includes('**')) return reason('policy.tuning.double_star');
+  if (/[?[{]/.test(path)) return reason('policy.tuning.wildcard');
+  return names.every((name) => /^[*.~]*$/.test(name)) ? reason('policy.tuning.everything') : undefined;
 }
 
-function ruleSetProblem(name: string): string | undefined {
+function ruleSetProblem(name: string): Phrase | undefined {
   const names = RULE_SETS.map((set) => set.name);
-  return names.includes(name) ? undefined : `does not exist. Valid ones: ${names.join(', ')}`;
+  return names.includes(name) ? undefined : reason('policy.tuning.unknown_set', { valid: names.join(', ') });
 }

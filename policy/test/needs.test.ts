@@ -26,7 +26,7 @@ describe('what a read needs', () => {
 
   it("is never a part of root's view for an organization's rule", () => {
     expect(needs('iptables -F', ['iptables -F'])).to.have.members(['netlink', 'network']);
-    expect(validateTuning({ readCommands: ['needs=names shopctl'] })[0]).to.include('Valid ones: network');
+    expect(validateTuning({ readCommands: ['needs=names shopctl'] })[0].text).to.include('Valid ones: network');
   });
 
   it("is a socket for an organization's rule only if it asks, or its program is a client", () => {
@@ -53,7 +53,7 @@ describe('a rule that holds only on a confined machine', () => {
 describe('a read rule that switches user', () => {
   for (const rule of ['sudo nginx -t', '/usr/bin/sudo -u app shopctl', 'timeout 5 doas shopctl']) {
     it(`is refused, and asks if it was stored earlier: ${rule}`, () => {
-      expect(validateTuning({ readCommands: [rule] })[0]).to.include('switches user');
+      expect(validateTuning({ readCommands: [rule] })[0].text).to.include('switches user');
       expect(classify(rule, { readCommands: [rule] }).verdict).to.equal('approval');
     });
   }

@@ -115,7 +115,11 @@ describe('validateTuning', () => {
     [{ ruleSets: ['postgres'] }, 'postgresql, mysql'],
   ]) {
     it(`says what is wrong with ${JSON.stringify(tuning).slice(0, 40)}`, () => {
-      expect(validateTuning(tuning).join()).to.include(problem);
+      expect(
+        validateTuning(tuning)
+          .map(({ text }) => text)
+          .join(),
+      ).to.include(problem);
     });
   }
 });

@@ -5,6 +5,7 @@ import { kindOf } from '@nythronix/policy/localSystem';
 import { type Objection, objection } from '@nythronix/policy/objection';
 import type { ContentUse } from '@nythronix/policy/reads/contentUse';
 import { isLog } from '@nythronix/policy/reads/needs';
+import { reason } from '@nythronix/policy/reasons';
 import { redactBytes } from '@nythronix/policy/redaction/redactor';
 import { absolute, MAX_HANDED_FILES, type Refusal, refusal, targetObjection } from '@nythronix/policy/resolveStage';
 import { HardLinks } from '@nythronix/policy/secrets/hardLinks';
@@ -64,7 +65,7 @@ class Refused extends Error {
   readonly objection: Objection;
 
   constructor(found: Objection) {
-    super(found.reason);
+    super(found.reason.text);
     this.objection = found;
   }
 }
@@ -178,9 +179,7 @@ class Opener {
 
   #take(what: 'files' | 'streams'): void {
     if (--this.#left[what] >= 0) return;
-    throw new Refused(
-      objection('Too many of these files are large or hold passwords for all to be masked. Name fewer.', 'secret'),
-    );
+    throw new Refused(objection(reason('policy.secret.too_many_to_mask'), 'secret'));
   }
 
   /** Lines that differ only in a password must still differ. The tag's key lasts for one read, so it tells nothing more. */

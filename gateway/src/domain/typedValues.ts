@@ -1,4 +1,4 @@
-import { invalid, messageOf } from '@nythronix/kit/common/errors';
+import { invalid, phraseOf } from '@nythronix/kit/common/errors';
 import { parseCategories } from '@nythronix/policy/categories';
 import { z } from 'zod';
 
@@ -33,7 +33,7 @@ export function categoriesOf(typed: string[]): string[] {
   try {
     return parseCategories(typed);
   } catch (error) {
-    throw invalid('operator.invalid_category', messageOf(error));
+    throw invalid('operator.invalid_category', phraseOf(error));
   }
 }
 

@@ -1,3 +1,4 @@
+import { PhrasedError } from '@nythronix/policy/phrase';
 import { Phrase as PhraseMessage } from '@nythronix/proto/common';
 import { type Metadata, Status } from 'nice-grpc-common';
 import { type KeyAndValues, type Phrase, phrase, type PhraseKey, verbatim } from './phrase.ts';
@@ -11,18 +12,15 @@ export const ERROR_CODE_TRAILER = 'nyx-code';
 export const ERROR_PHRASE_TRAILER = 'nyx-phrase-bin';
 
 /** A refusal meant for the caller: a gRPC status, a stable dotted code, and a sentence that says what to do. */
-export class NyxError extends Error {
+export class NyxError extends PhrasedError {
   override readonly name = 'NyxError';
   readonly status: Status;
   readonly code: string;
-  readonly phrase: Phrase;
 
   constructor(status: Status, code: string, sentence: Phrase | string, options?: ErrorOptions) {
-    const said = typeof sentence === 'string' ? verbatim(sentence) : sentence;
-    super(said.text, options);
+    super(typeof sentence === 'string' ? verbatim(sentence) : sentence, options);
     this.status = status;
     this.code = code;
-    this.phrase = said;
   }
 }
 
@@ -69,7 +67,7 @@ export function messageOf(error: unknown): string {
 }
 
 export function phraseOf(error: unknown): Phrase {
-  return error instanceof NyxError ? error.phrase : verbatim(messageOf(error));
+  return error instanceof PhrasedError ? error.phrase : verbatim(messageOf(error));
 }
 
 /** The error for a failed call. One with no dotted code came from the transport, not from a handler. */

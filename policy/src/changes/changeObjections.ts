@@ -1,21 +1,23 @@
 import type { Category } from '../categories.ts';
 import { list } from '../list.ts';
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
+import type { Phrase } from '../phrase.ts';
 import { systemProgram } from '../reads/judgeRead.ts';
+import { reason } from '../reasons.ts';
 import type { ShellWord } from '../shell/shellWord.ts';
 import { categoriesOfWriting } from './categoriesOfWriting.ts';
 import { CHANGES, INSTEAD, type Change } from './changes.ts';
 
-const EFFECTS: Record<Category, string> = {
-  secret: 'can show or handle secrets',
-  user: 'can change accounts or their rights',
-  package: 'can change installed software',
-  network: 'can contact a host or change the network',
-  db: 'can read and change a database',
-  service: 'can change running services or processes',
-  filesystem: 'can change files or disks',
-  shell: 'runs code that the policy cannot see, which could do anything',
-  other: 'can change the system',
+const EFFECTS: Record<Category, Phrase> = {
+  secret: reason('policy.effect.secret'),
+  user: reason('policy.effect.user'),
+  package: reason('policy.effect.package'),
+  network: reason('policy.effect.network'),
+  db: reason('policy.effect.db'),
+  service: reason('policy.effect.service'),
+  filesystem: reason('policy.effect.filesystem'),
+  shell: reason('policy.effect.shell'),
+  other: reason('policy.effect.other'),
 };
 
 const changesByProgram = new Map<string, Change[]>();
@@ -35,21 +37,26 @@ export function changeObjections(
   const objections = changesOf(program)
     .filter(({ when, unless }) => (when?.test(argumentText) ?? true) && !unless?.test(argumentText))
     .map(({ category }): Objection => {
-      const reason = `${quoted(program)} ${EFFECTS[category]}.`;
-      return category === 'shell' ? unseenCode(reason) : objection(reason, category);
+      const why = reason('policy.has_effect', { program: quoted(program), effect: EFFECTS[category] });
+      return category === 'shell' ? unseenCode(why) : objection(why, category);
     });
 
   if ([...found, ...objections].some(({ categories }) => categories.includes('filesystem'))) {
     objections.push(...governedObjections(/^(cp|install|rsync|ln)$/.test(program) ? rest.slice(-1) : rest, directory));
   }
-  if (path.startsWith('/etc/init.d/')) objections.push(objection(`${quoted(path)} ${EFFECTS.service}.`, 'service'));
+  if (path.startsWith('/etc/init.d/'))
+    objections.push(
+      objection(reason('policy.has_effect', { program: quoted(path), effect: EFFECTS.service }), 'service'),
+    );
   if (systemProgram(path) === undefined || /\.(sh|py|pl|rb)$/.test(program)) {
-    objections.push(unseenCode(`${quoted(path)} is not a system program, so it could do anything.`));
+    objections.push(unseenCode(reason('policy.not_system_program', { path: quoted(path) })));
   }
   // `secret` says nothing of what else an unknown use of the program may do.
   const isCategorized = found.some(({ categories }) => categories.some((category) => category !== 'secret'));
   if (objections.length === 0 && !isCategorized) {
-    objections.push(objection(found[0]?.reason ?? `${quoted(program)} is not a known read.`, 'other'));
+    objections.push(
+      objection(found[0]?.reason ?? reason('policy.unknown_program', { program: quoted(program) }), 'other'),
+    );
   }
   const instead = INSTEAD.get(program);
   return instead ? [...objections, objection(instead)] : objections;
@@ -64,7 +71,7 @@ function changesOf(program: string): Change[] {
 function governedObjections(written: readonly string[], directory?: string): Objection[] {
   return written.flatMap((word) =>
     categoriesOfWriting(word.replace(/^(of|--[\w-]+)=/, ''), directory).map((category) =>
-      objection(`Writing to ${quoted(word)} ${EFFECTS[category]}.`, category),
+      objection(reason('policy.write_has_effect', { path: quoted(word), effect: EFFECTS[category] }), category),
     ),
   );
 }

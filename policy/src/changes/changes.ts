@@ -1,5 +1,6 @@
 import type { Category } from '../categories.ts';
 import { list } from '../list.ts';
+import { reason } from '../reasons.ts';
 
 /**
  * The category of a program when it is not a read. Every row that applies counts; with none, it is `other`.
@@ -180,10 +181,10 @@ export const CHANGES: Change[] = [
 /** The read that does the job of a program that is never one. */
 export const INSTEAD = new Map(
   Object.entries({
-    'less more view vi vim nano': 'To read a file, use `cat`, `head`, `tail` or `grep`.',
-    'htop btop': 'For a snapshot of processes, use `top -b -n 1`.',
-    watch: 'Run the read once, and again when you need to.',
-    ldd: 'It can run the file. `readelf -d` lists the libraries that a program needs.',
-    xargs: 'Name the files, or use a glob.',
+    'less more view vi vim nano': reason('policy.instead.pager'),
+    'htop btop': reason('policy.instead.top'),
+    watch: reason('policy.instead.watch'),
+    ldd: reason('policy.instead.ldd'),
+    xargs: reason('policy.instead.xargs'),
   }).flatMap(([programs, hint]) => list(programs).map((program) => [program, hint])),
 );

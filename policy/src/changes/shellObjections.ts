@@ -1,4 +1,5 @@
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
+import { reason } from '../reasons.ts';
 import type { Redirect } from '../shell/parseScript.ts';
 import { categoriesOfWriting } from './categoriesOfWriting.ts';
 
@@ -9,8 +10,8 @@ const INERT_VARIABLE =
 export function assignmentObjections(names: readonly string[]): Objection[] {
   return names.map((name) =>
     INERT_VARIABLE.test(name)
-      ? objection(`Reads run with a fixed environment. Drop ${quoted(`${name}=`)}.`)
-      : unseenCode(`Setting ${quoted(name)} can change what programs run, so the command could do anything.`),
+      ? objection(reason('policy.fixed_environment', { assignment: quoted(`${name}=`) }))
+      : unseenCode(reason('policy.risky_variable', { name: quoted(name) })),
   );
 }
 
@@ -19,19 +20,20 @@ export function redirectObjections(
   directory?: string,
 ): Objection[] {
   const written = quoted(text);
-  if (operator.startsWith('<<')) return [objection('A here-document needs a shell. Pipe from `echo` or `printf`.')];
-  if (/^\/dev\/(tcp|udp)\//.test(path)) return [objection(`${written} contacts a host.`, 'network', 'shell')];
+  if (operator.startsWith('<<')) return [objection(reason('policy.here_document'))];
+  if (/^\/dev\/(tcp|udp)\//.test(path))
+    return [objection(reason('policy.redirect.host', { redirect: written }), 'network', 'shell')];
   if (operator.endsWith('&') && /^(\d+|-)$/.test(path)) {
-    return [objection(`Drop ${written}: \`2>&1\` is the only redirection that a read may have.`)];
+    return [objection(reason('policy.redirect.other', { redirect: written }))];
   }
-  if (operator === '<') return [objection(`Drop ${written}: name the file as an operand, or pipe it from \`cat\`.`)];
+  if (operator === '<') return [objection(reason('policy.redirect.input', { redirect: written }))];
   if (path === '/dev/null') {
     return [
       objection(
-        `Drop ${written}: ${text.startsWith('2') ? 'stderr is returned separately' : 'a read may not redirect its output'}.`,
+        reason(text.startsWith('2') ? 'policy.redirect.stderr' : 'policy.redirect.output', { redirect: written }),
       ),
     ];
   }
-  const reason = `${written} writes to a file. Drop it to have the output returned.`;
-  return [objection(reason, 'filesystem', ...categoriesOfWriting(path, directory))];
+  const why = reason('policy.redirect.file', { redirect: written });
+  return [objection(why, 'filesystem', ...categoriesOfWriting(path, directory))];
 }

@@ -2,6 +2,7 @@ import { list } from '../list.ts';
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
 import { systemProgram } from '../reads/judgeRead.ts';
 import { parseCall, type ParsedCall } from '../reads/parseCall.ts';
+import { reason } from '../reasons.ts';
 import type { Input } from '../shell/inputOf.ts';
 import type { ShellWord } from '../shell/shellWord.ts';
 import { assignmentObjections } from './shellObjections.ts';
@@ -36,19 +37,16 @@ export function unwrap(words: readonly ShellWord[], input?: Input): Wrapped | un
   const runsNothing = command.length === 0 && scripts.length === 0;
   const objections = [
     program === 'env' && runsNothing
-      ? objection('`env` shows the environment, which may hold secrets.', 'secret')
-      : objection(
-          `${quoted(program)} runs another command, which always needs approval.`,
-          ...(wrapper.categories ?? []),
-        ),
+      ? objection(reason('policy.env'), 'secret')
+      : objection(reason('policy.wrapper', { program: quoted(program) }), ...(wrapper.categories ?? [])),
     ...assignmentObjections(assignedNames),
   ];
 
   if (runsNothing && wrapper.opensShell) {
-    objections.push(unseenCode(`${quoted(program)} runs code that the policy cannot see, which could do anything.`));
+    objections.push(unseenCode(reason('policy.unseen_code', { program: quoted(program) })));
     if (input?.text !== undefined) scripts.push(input.text);
   } else if (isFilledInLater(command[0]) || (scripts.length > 0 && words.some((word) => word.isUnknown))) {
-    objections.push(unseenCode('Part of the code is only known when it runs, so it could do anything.'));
+    objections.push(unseenCode(reason('policy.late_code')));
   }
   if (program === 'xargs' && command.length > 0) command.push(...(input?.hints ?? []));
   return {

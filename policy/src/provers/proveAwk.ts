@@ -1,5 +1,6 @@
 import { objection, unseenCode, type Objection } from '../objection.ts';
 import type { Finding } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const TOKEN =
   /[ \t]+|#[^\n]*|"(?:\\[^\n]|[^"\\\n])*"|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?![\w.])|[A-Za-z_]\w*|\|\||\+\+|--|[-+*/%^!<>=~?:,;$&|(){}[\]\n]/y;
@@ -17,15 +18,13 @@ const AMBIGUOUS_BEFORE_SLASH =
 const STARTS_AN_EXPRESSION = /^(print|printf|return)$/;
 const CONDITION_END = 'if';
 
-const RUNS_COMMAND = unseenCode('The awk program runs a command, which could do anything.');
-const UNPROVED = unseenCode(
-  'The awk program could not be proved to only print. Write it more simply, with `\\/` for a slash.',
-);
-const OPENS_FILES = unseenCode('The awk program chooses its own input. Name the files as operands instead.');
+const RUNS_COMMAND = unseenCode(reason('policy.awk.runs'));
+const UNPROVED = unseenCode(reason('policy.awk.unproved'));
+const OPENS_FILES = unseenCode(reason('policy.awk.input'));
 const FORBIDDEN = new Map<string, Objection>([
   ['system', RUNS_COMMAND],
   ['|', RUNS_COMMAND],
-  ['ENVIRON', objection('`ENVIRON` holds the environment, which may hold secrets.', 'secret')],
+  ['ENVIRON', objection(reason('policy.awk.environment'), 'secret')],
   ...['ARGV', 'SYMTAB', 'FUNCTAB', 'extension'].map((name) => [name, OPENS_FILES] as const),
 ]);
 
@@ -36,7 +35,7 @@ export function proveAwk(program: string): Finding {
   const objections = [...new Set(tokens.flatMap((token) => FORBIDDEN.get(token) ?? []))];
   if (tokens.some((token, index) => token === 'getline' && !readsNextLine(tokens, index))) objections.push(OPENS_FILES);
   if (redirectsOutput(tokens)) {
-    objections.push(objection("awk's `print >` writes to a file. To compare, use parentheses.", 'filesystem'));
+    objections.push(objection(reason('policy.awk.writes'), 'filesystem'));
   }
   return { objections };
 }

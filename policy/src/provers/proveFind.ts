@@ -1,6 +1,7 @@
 import { list } from '../list.ts';
 import { objection, quoted, type Objection } from '../objection.ts';
 import type { Finding } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const ALONE = new Set(
   list(`( ) ! , -not -a -and -o -or -depth -xdev -mount -daystart -follow -noleaf -nowarn -ignore_readdir_race -empty
@@ -22,14 +23,12 @@ export function proveFind(words: readonly string[]): Finding {
     if (WITH_VALUE.has(word) || NEWER_THAN.test(word)) {
       index++;
     } else if (/^-(exec|ok)(dir)?$/.test(word)) {
-      objections.push(
-        objection(`\`find ${word}\` runs a command. To see sizes and times, use \`-ls\` or \`-printf\`.`),
-      );
+      objections.push(objection(reason('policy.find.runs', { action: word })));
       while (index < words.length && !/^[;+]$/.test(words[index] ?? '')) index++;
     } else if (/^-(delete|fprint0?|fprintf|fls)$/.test(word)) {
-      objections.push(objection(`\`find ${word}\` changes files. Drop it to only list them.`, 'filesystem'));
+      objections.push(objection(reason('policy.find.changes', { action: word }), 'filesystem'));
     } else if (!ALONE.has(word) && objections.length === 0) {
-      objections.push(objection(`\`find\` is not known to only read with ${quoted(word)}.`));
+      objections.push(objection(reason('policy.find.unknown', { word: quoted(word) })));
     }
   }
   return { objections };

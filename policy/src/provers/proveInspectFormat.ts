@@ -1,5 +1,6 @@
 import { list } from '../list.ts';
 import { refuse, type Finding } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** The fields of a container or image, and of the lists in them, that do not hold its environment. */
 const PLAIN_FIELDS = new Set(
@@ -13,8 +14,8 @@ const PLAIN_CONFIG =
 /** Proves that the `--format` templates of an `inspect` leave out the environment. */
 export function proveInspectFormat(templates: readonly string[]): Finding {
   if (templates.length > 0 && templates.every(showsOnlyPlainFields)) return {};
-  const advice = "Ask for the fields that you need, as in `--format '{{json .State}}'`.";
-  return refuse(`A full \`inspect\` shows the container's environment. ${advice}`, 'secret');
+  const advice = reason('policy.inspect.fields');
+  return refuse(reason('policy.inspect.full', { advice }), 'secret');
 }
 
 function showsOnlyPlainFields(template: string): boolean {

@@ -1,4 +1,5 @@
 import { refuse, type Finding } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const OBJECT_KEY = /(?<=[{,] ?)env(?=:)/g;
 
@@ -7,8 +8,7 @@ export function proveJq(filter: string): Finding {
   // A string with an interpolation holds code, and a comment can hide a quote: then strings are searched too.
   const code = /\\\(|#/.test(filter) ? filter : filter.replace(/"(?:\\[^]|[^"\\])*"/g, '""');
   if (/(?<![.\w])(env|ENV)\b/.test(code.replace(OBJECT_KEY, '')))
-    return refuse("jq's `env` holds the environment, which may hold secrets.", 'secret');
-  if (/(?<![.\w])(import|include|modulemeta)\b/.test(code))
-    return refuse('A jq module is read from another file.', 'shell');
+    return refuse(reason('policy.jq.environment'), 'secret');
+  if (/(?<![.\w])(import|include|modulemeta)\b/.test(code)) return refuse(reason('policy.jq.module'), 'shell');
   return {};
 }

@@ -1,5 +1,6 @@
 import { quoted } from '../objection.ts';
 import { refuse, type Finding } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const UNIX_CLUSTER = /^-[AacdeFfHjLlMmNPTVwxyZ]*(?:([CGgOopqstUu])(.*))?$/;
 const BSD_CLUSTER = /^[acefgHhjLlMmnrSsTuvwXxZ]*(?:([kOopqtU])(.*))?$/;
@@ -18,13 +19,13 @@ export function provePs(args: readonly string[]): Finding {
   let hasBsdOptions = false;
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (LONG_FLAG.test(word) || /^\d[\d,]*$/.test(word)) continue;
-    if (BSD_ENVIRONMENT.test(word)) return refuse('`ps e` shows the environment of processes. Use `ps -ef`.', 'secret');
+    if (BSD_ENVIRONMENT.test(word)) return refuse(reason('policy.ps.environment'), 'secret');
     const [match, valued = '', attached = ''] =
       LONG_VALUED.exec(word) ?? UNIX_CLUSTER.exec(word) ?? BSD_CLUSTER.exec(word) ?? [];
-    if (match === undefined) return refuse(`\`ps\` is not known to only read with ${quoted(word)}.`);
+    if (match === undefined) return refuse(reason('policy.ps.unknown', { word: quoted(word) }));
 
     const value = valued ? attached || (words.shift() ?? '') : '';
-    if (/\benv(iron)?\b/.test(value)) return refuse('That column shows the environment of processes.', 'secret');
+    if (/\benv(iron)?\b/.test(value)) return refuse(reason('policy.ps.column'), 'secret');
     if (
       /^[gsu]$/.test(valued) &&
       BSD_ENVIRONMENT.test(value.replace(/^-/, '')) &&
@@ -39,10 +40,7 @@ export function provePs(args: readonly string[]): Finding {
 }
 
 function mayShowEnvironment(): Finding {
-  return refuse(
-    'With these options `ps` may take `e` to mean the environment. Use `ps -ef`, `ps aux` or `ps -eo`.',
-    'secret',
-  );
+  return refuse(reason('policy.ps.ambiguous'), 'secret');
 }
 
 /** `-A` means the same as `-e`, and is no BSD option, so no second reading of it can show the environment. */

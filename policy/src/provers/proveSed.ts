@@ -1,5 +1,6 @@
 import { refuse, type Finding } from '../reads/rule.ts';
 import { unseenCode } from '../objection.ts';
+import { reason } from '../reasons.ts';
 
 const SEPARATORS = /[\s;]*/y;
 const LINE_ADDRESS = /\d+(~\d+)?|\$|[+~]\d+/y;
@@ -14,16 +15,16 @@ const TEXT_COMMAND = /[aic][ \t]*\\?[^\\\s](?:\\t|[^\\\n])*(?=\n|$)/y;
 export function proveSed(script: string): Finding {
   const stop = new SedReader(script).firstUnproved();
   if (stop === undefined) return {};
-  if (/^[wW]/.test(stop)) return refuse("sed's `w` writes to a file.", 'filesystem');
+  if (/^[wW]/.test(stop)) return refuse(reason('policy.sed.writes'), 'filesystem');
   if (/^[rR]/.test(stop)) {
     return {
-      ...refuse("sed's `r` reads another file. Name it as an operand."),
+      ...refuse(reason('policy.sed.reads')),
       reads: [{ path: stop.slice(1).trim() }],
     };
   }
-  if (stop.startsWith('e')) return { objections: [unseenCode("sed's `e` runs a command, which could do anything.")] };
+  if (stop.startsWith('e')) return { objections: [unseenCode(reason('policy.sed.runs'))] };
   // What follows the unread part may be a `w` or an `e`.
-  return { objections: [unseenCode('The sed script could not be proved to only print. Write it more simply.')] };
+  return { objections: [unseenCode(reason('policy.sed.unproved'))] };
 }
 
 class SedReader {

@@ -1,6 +1,7 @@
 import { list } from '../list.ts';
 import { quoted } from '../objection.ts';
 import { refuse, type Finding } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const KEYWORDS = new Set(
   list(`state exclude excl src dst sport dport dev autobound and or not eq ne neq gt lt ge geq le leq all connected
@@ -17,7 +18,5 @@ export function proveSocketFilter(operands: readonly string[]): Finding {
     (word, index) =>
       !KEYWORDS.has(word.toLowerCase()) && !ADDRESS.test(word) && !UNIX_PATH.test(word) && words[index - 1] !== 'dev',
   );
-  return name
-    ? refuse(`\`ss\` may send ${quoted(name)} to a DNS server. Give an address, or \`:port\`.`, 'network')
-    : {};
+  return name ? refuse(reason('policy.ss.lookup', { name: quoted(name) }), 'network') : {};
 }

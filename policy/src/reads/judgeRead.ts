@@ -1,6 +1,7 @@
 import { checkDepth } from '../limits.ts';
 import { list } from '../list.ts';
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
+import { reason } from '../reasons.ts';
 import { READ_RULES } from '../rules/index.ts';
 import type { ShellWord } from '../shell/shellWord.ts';
 import { parseCall, type GivenOption, type ParsedCall } from './parseCall.ts';
@@ -38,7 +39,9 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   if (asksAboutItself(call)) return { onlyReads: true, objections: [], reads: [], innerArgv: argv };
   const name = [argv[0], ...call.subcommands].join(' ');
   const objections = [
-    ...call.unknown.slice(0, 1).map((word) => objection(`${quoted(`${name} ${word}`)} is not known to only read.`)),
+    ...call.unknown
+      .slice(0, 1)
+      .map((word) => objection(reason('policy.unknown_use', { use: quoted(`${name} ${word}`) }))),
     ...call.given.flatMap((given) => optionObjections(name, given, call.usages)),
   ];
   if (rule.wrapsAfter !== undefined && call.operands.length > rule.wrapsAfter && objections.length === 0) {
@@ -49,7 +52,8 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   if (call.unknown.length === 0) objections.push(...usageObjections(name, usage, call, words));
   const findings = call.usages.map(({ inspect }) => inspect?.(call) ?? {});
   objections.push(...findings.flatMap((finding) => finding.objections ?? []));
-  if (usage.secret) objections.push(objection(`${quoted(name)} shows ${usage.secret}.`, 'secret'));
+  if (usage.secret)
+    objections.push(objection(reason('policy.shows', { command: quoted(name), secret: usage.secret }), 'secret'));
 
   const paths = [
     ...call.given.flatMap(({ option, value }) => (option.value === 'file' && value ? value : [])),
@@ -68,24 +72,28 @@ function asksAboutItself({ argv: [, word = '', ...rest], given: [first] }: Parse
 
 function optionObjections(name: string, { option, spelling, value }: GivenOption, usages: Usage[]): Objection[] {
   const given = quoted(`${name} ${spelling}`);
-  if (option.effect === 'writes') return [objection(`${given} writes to a file. Drop it to only print.`, 'filesystem')];
-  if (option.effect === 'runs') return [unseenCode(`${given} can run another program, which could do anything.`)];
-  if (option.effect === 'reveals') return [objection(`${given} shows secrets.`, 'secret')];
+  if (option.effect === 'writes') return [objection(reason('policy.option.writes', { option: given }), 'filesystem')];
+  if (option.effect === 'runs') return [unseenCode(reason('policy.option.runs', { option: given }))];
+  if (option.effect === 'reveals') return [objection(reason('policy.option.reveals', { option: given }), 'secret')];
 
   const patterns = usages.flatMap(({ values }) => option.names.flatMap((one) => values?.[one] ?? []));
   if (value === undefined || patterns.every((pattern) => pattern.test(value))) return [];
-  return [objection(`${given} is not known to only read with the value ${quoted(value)}.`)];
+  return [objection(reason('policy.option.value', { option: given, value: quoted(value) }))];
 }
 
 function usageObjections(name: string, usage: Usage, call: ParsedCall, words: readonly ShellWord[]): Objection[] {
-  if (usage.subcommands && !usage.operands) return [objection(`${quoted(name)} needs a sub-command that reads.`)];
+  if (usage.subcommands && !usage.operands)
+    return [objection(reason('policy.needs_subcommand', { command: quoted(name) }))];
   if (usage.needsOneOf && !call.has(...list(usage.needsOneOf))) {
-    return [objection(`${quoted(name)} only reads with one of: ${list(usage.needsOneOf).join(', ')}.`)];
+    return [
+      objection(reason('policy.needs_option', { command: quoted(name), options: list(usage.needsOneOf).join(', ') })),
+    ];
   }
   const { max = Infinity, pattern } = usage.operands ?? { max: 0 };
   const extra = call.operands.find((operand, index) => index >= max || pattern?.test(operand) === false);
-  if (extra !== undefined) return [objection(`${quoted(name)} is not known to only read when given ${quoted(extra)}.`)];
+  if (extra !== undefined)
+    return [objection(reason('policy.unknown_operand', { command: quoted(name), operand: quoted(extra) }))];
 
   const glob = max < Infinity && words.find((word) => word.glob && call.operands.includes(word.value));
-  return glob ? [objection(`${quoted(glob.value)} may expand to more operands than ${quoted(name)} only reads.`)] : [];
+  return glob ? [objection(reason('policy.glob_operands', { glob: quoted(glob.value), command: quoted(name) }))] : [];
 }

@@ -1,5 +1,6 @@
 import type { Category } from '../categories.ts';
 import type { Objection } from '../objection.ts';
+import type { Phrase } from '../phrase.ts';
 import type { Need } from './needs.ts';
 
 /**
@@ -28,7 +29,7 @@ export interface Usage {
   /** Keys are lists of names. With no sub-command given, the usage reads only if it has `operands`. */
   subcommands?: Record<string, Usage>;
   /** This usage only reads, but what it shows is secret. The text says what that is. */
-  secret?: string;
+  secret?: Phrase;
   /** What the kernel must leave open to it, beyond reading files. A sub-command adds to its program's needs. */
   needs?: Need[] | ((call: Call) => Need[]);
   /** It is a read only on a machine that confines reads. Anywhere else it asks. */
@@ -70,7 +71,7 @@ export interface ReadRule extends Usage, Syntax {
   /** Whether the program would choose between its input and the working folder. After a pipe, it is given `-`. */
   guessesInput?: (call: Call) => boolean;
   /** How to stay a read, added to each refusal. */
-  hint?: string;
+  hint?: Phrase;
   /** Set when the read runs. */
   env?: Record<string, string>;
   /** The argv to run instead, with the program's helpers turned off. Undefined if they can't be. */
@@ -129,6 +130,6 @@ export function matching(pattern: RegExp): Operands {
 
 export const numbers = matching(/^\d+(\.\d+)?$/);
 
-export function refuse(reason: string, ...categories: Category[]): Finding {
+export function refuse(reason: Phrase, ...categories: Category[]): Finding {
   return { objections: [{ reason, categories }] };
 }

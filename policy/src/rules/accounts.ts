@@ -1,10 +1,11 @@
 import { atMost, matching, text, type Call, type Finding, type ReadRule, refuse } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 function lookedUp({ operands: [database, ...keys] }: Call): Finding {
-  if (database === 'shadow' || database === 'gshadow') return refuse('That database holds password hashes.', 'secret');
+  if (database === 'shadow' || database === 'gshadow') return refuse(reason('policy.getent.hashes'), 'secret');
   if (/^(passwd|group|initgroups|services|protocols|rpc|netgroup)$/.test(database ?? '')) return {};
   if (database === 'hosts' && keys.length === 0) return {};
-  return refuse('`getent` may send that name to a DNS server. For local entries, read /etc/hosts.');
+  return refuse(reason('policy.getent.lookup'));
 }
 
 /** Who has an account, who is logged in, and what they have scheduled. */

@@ -1,4 +1,5 @@
 import { atMost, files, matching, text, type Call, type Finding, type ReadRule, type Usage } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** These print the certificate in a file, and never a key that shares it. A name that says "key" still asks. */
 function certificateFiles(call: Call): Finding {
@@ -39,7 +40,7 @@ export const certificates: ReadRule[] = [
       'rsa ec pkey': {
         options: '-in=FILE -noout -text -check -modulus -pubout',
         writes: '-out=',
-        secret: 'a private key',
+        secret: reason('policy.shown.private_key'),
       },
       version: { options: '-a -v -d -b' },
       ciphers: { options: '-v -V -s -tls1_2 -tls1_3', operands: atMost(1, text) },

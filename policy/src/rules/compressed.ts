@@ -1,12 +1,13 @@
 import { atMost, files, refuse, text, type Call, type Finding, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 function listedArchive(call: Call): Finding {
   const [, first = '', ...rest] = call.argv;
   // `tar tvf a.tar` is the old style: the first word is options, though it has no dash.
   const isOldStyleList = /^[vzjJ]*t[vzjJ]*f[vzjJ]*$/.test(first) && !rest[0]?.startsWith('-');
-  if (!(first.startsWith('-') ? call.has('-t') : isOldStyleList)) return refuse('Only `tar -t` is a read.');
+  if (!(first.startsWith('-') ? call.has('-t') : isOldStyleList)) return refuse(reason('policy.tar.list'));
   const isRemote = rest.concat(first).some((word) => /^[^/]*:/.test(word));
-  return isRemote ? refuse('`tar` takes a name with a colon for a remote host.', 'network') : {};
+  return isRemote ? refuse(reason('policy.tar.remote'), 'network') : {};
 }
 
 /** Compressed files and archives, printed or listed but never unpacked. */
@@ -24,7 +25,7 @@ export const compressed: ReadRule[] = [
     needsOneOf: '-c -t -l',
     operands: files,
     // Of several modes the last one counts, so `-t -d` unpacks.
-    inspect: (call) => (call.has('-d') && !call.has('-c') ? refuse('Add `-c` to print instead of unpacking.') : {}),
+    inspect: (call) => (call.has('-d') && !call.has('-c') ? refuse(reason('policy.unpack')) : {}),
     // The agent hands a file over as a link in /dev/fd, which zstd follows only when forced.
     harden: (call) => {
       const isForced = call.argv[0]?.endsWith('zstd') && call.has('-c') && !call.argv.includes('--');

@@ -1,5 +1,6 @@
 import { proveInspectFormat } from '../provers/proveInspectFormat.ts';
 import { matching, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const LIST_OPTIONS = '-a,--all -q,--quiet -f,--filter= --format= --no-trunc --noheading';
 
@@ -14,7 +15,7 @@ const history: Usage = {
   inspect: (call) =>
     call.values('--format').every((format) => !format.replace(/\{\{ ?(json \.\w*|\.\w+) ?\}\}/g, '').includes('{{'))
       ? {}
-      : refuse('That format could reshape build arguments past their masks. Name plain fields.', 'secret'),
+      : refuse(reason('policy.container.history'), 'secret'),
 };
 const logs: Usage = { options: '-f,--follow -n,--tail= --since= --until= -t,--timestamps --details', operands: text };
 const stats: Usage = { options: '-a,--all --no-stream --no-trunc --format=', operands: text };
@@ -30,7 +31,7 @@ const inspect: Usage = {
 const top: Usage = {
   operands: text,
   inspect: ({ operands: [, ...words] }) =>
-    /^(aux[fw]*)?$/.test(words.join(' ')) ? {} : refuse('Those words may ask `ps` for the environment.', 'secret'),
+    /^(aux[fw]*)?$/.test(words.join(' ')) ? {} : refuse(reason('policy.container.top'), 'secret'),
 };
 const aboutContainers = { logs, stats, inspect, top, 'port diff': { operands: text } };
 
@@ -57,7 +58,7 @@ const compose: Usage = {
       inspect: (call) =>
         call.has('--services', '--volumes', '--images', '--profiles', '-q')
           ? {}
-          : refuse('The full configuration holds each environment. `--services` lists the services.', 'secret'),
+          : refuse(reason('policy.container.compose'), 'secret'),
     },
   },
 };
@@ -125,7 +126,7 @@ export const containers: ReadRule[] = [
         operands: text,
       },
       logs: { options: '-f,--follow -p,--previous --tail= --since= -t,--timestamps', operands: text },
-      'inspect inspectp': { operands: text, secret: "a container's environment" },
+      'inspect inspectp': { operands: text, secret: reason('policy.shown.container') },
     },
     reads: ['crictl ps -a', 'crictl logs --tail 50 3f2a'],
     asks: { 'crictl inspect 3f2a': ['secret'], 'crictl rmi --prune': ['service'] },

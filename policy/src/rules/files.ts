@@ -1,4 +1,5 @@
 import { atMost, files as contents, refuse, text, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** Programs that show what files there are and what they are like, but not what is in them. */
 export const files: ReadRule[] = [
@@ -52,7 +53,7 @@ export const files: ReadRule[] = [
     operands: text,
     // Unlike getopt, tree goes on through a cluster after a letter that takes a value.
     inspect: ({ argv }) =>
-      argv.some((word) => /^-\w*[LPI]\d*[A-Za-z]/.test(word)) ? refuse('Give `tree` its options one by one.') : {},
+      argv.some((word) => /^-\w*[LPI]\d*[A-Za-z]/.test(word)) ? refuse(reason('policy.tree')) : {},
     reads: ['tree -L 2 -d /srv'],
     asks: { 'tree -o out.txt': ['filesystem'], 'tree -Lo 2 out.txt': ['other'] },
   },

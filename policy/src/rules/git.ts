@@ -11,6 +11,7 @@ import {
   type ReadRule,
   type Usage,
 } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** Whoever can write a repository can name programs in its configuration. These settings turn each of them off. */
 const WITHOUT_HELPERS =
@@ -75,9 +76,7 @@ function shownSetting(call: Call): Finding {
   const isPlain = /^(user|core|branch|init|pull|push|safe)\.[\w./-]+$|^remote\.[\w-]+\.url$/i.test(
     call.operands[0] ?? '',
   );
-  return isPlain && !call.has('-l')
-    ? {}
-    : refuse("Git's configuration may hold tokens. Ask for one setting by name.", 'secret');
+  return isPlain && !call.has('-l') ? {} : refuse(reason('policy.git.configuration'), 'secret');
 }
 
 const DIFF_OPTIONS = `-p,-u,--patch -s,--no-patch -U,--unified[=] --stat[=] --shortstat --numstat --dirstat[=] --summary --name-only
@@ -102,7 +101,7 @@ const named: Usage = { operands: text };
 function listsRefs(call: Call): Finding {
   const lists =
     call.operands.length === 0 || call.has('--list', '--contains', '--no-contains', '--merged', '--no-merged');
-  return lists ? {} : refuse('With a name, that creates a branch or tag. Add `--list` to look for one.');
+  return lists ? {} : refuse(reason('policy.git.creates'));
 }
 
 export const git: ReadRule[] = [

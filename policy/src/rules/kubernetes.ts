@@ -1,4 +1,5 @@
 import { matching, nothing, refuse, text, type Call, type Finding, type ReadRule, type Usage } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const SELECTING = '-A,--all-namespaces -l,--selector= --field-selector=';
 const named: Usage = { operands: text };
@@ -9,11 +10,11 @@ function shownResources(call: Call): Finding {
     index === 0 || operand.includes('/') ? (operand.split('/')[0]?.split(',') ?? []) : [],
   );
   if (kinds.some((kind) => /^secrets?(\.|$)/i.test(kind.trim())))
-    return refuse('That shows Kubernetes secrets.', 'secret');
+    return refuse(reason('policy.kubernetes.secrets'), 'secret');
   const picksEnvironment = [...call.values('-o'), ...call.values('--template')].some((format) =>
     /\.env\b/.test(format),
   );
-  return picksEnvironment ? refuse("That shows a container's environment.", 'secret') : {};
+  return picksEnvironment ? refuse(reason('policy.kubernetes.environment'), 'secret') : {};
 }
 
 const kubectl: Usage = {
@@ -125,7 +126,7 @@ export const kubernetes: ReadRule[] = [
         options: '--revision= -a,--all -o,--output=',
         subcommands: {
           'notes metadata': named,
-          'values manifest hooks all': { operands: text, secret: "a release's values and secrets" },
+          'values manifest hooks all': { operands: text, secret: reason('policy.shown.release') },
         },
       },
       'repo plugin': { subcommands: { 'list ls': { options: '-o,--output=' } } },

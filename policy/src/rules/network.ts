@@ -1,5 +1,6 @@
 import { proveSocketFilter } from '../provers/proveSocketFilter.ts';
 import { atMost, matching, nothing, numbers, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const named: Usage = { operands: text };
 
@@ -175,9 +176,9 @@ export const network: ReadRule[] = [
       show: {
         operands: atMost(2, text),
         inspect: ({ operands }) =>
-          /^(dump|pr)/.test(operands[1] ?? '') ? refuse('That shows private keys.', 'secret') : {},
+          /^(dump|pr)/.test(operands[1] ?? '') ? refuse(reason('policy.private_keys'), 'secret') : {},
       },
-      showconf: { operands: text, secret: 'private keys' },
+      showconf: { operands: text, secret: reason('policy.shown.private_keys') },
     },
     reads: ['wg', 'wg show wg0 latest-handshakes'],
     asks: { 'wg show all dump': ['secret'], 'wg showconf wg0': ['secret'] },
@@ -197,7 +198,7 @@ export const network: ReadRule[] = [
       dev: {
         operands: atMost(2, text),
         inspect: ({ operands: [name, verb = ''] }) =>
-          name === undefined || /^(info|link)$/.test(verb) ? {} : refuse('Only `info` and `link` read a device.'),
+          name === undefined || /^(info|link)$/.test(verb) ? {} : refuse(reason('policy.iw')),
       },
     },
     reads: ['iw dev', 'iw dev wlan0 link'],
@@ -208,7 +209,7 @@ export const network: ReadRule[] = [
     needs: ['unixSocket'],
     subcommands: { 'show list-br': {}, 'list-ports list-ifaces': { operands: atMost(1, text) } },
     // After `--` comes another command.
-    inspect: ({ argv }) => (argv.includes('--') ? refuse('Give `ovs-vsctl` one command.') : {}),
+    inspect: ({ argv }) => (argv.includes('--') ? refuse(reason('policy.ovs')) : {}),
     reads: ['ovs-vsctl show'],
     asks: { 'ovs-vsctl list-ports -- emer-reset': ['network'] },
   },

@@ -1,4 +1,5 @@
 import { matching, nothing, refuse, text, type Call, type Finding, type ReadRule, type Usage } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const named: Usage = { operands: text };
 /** rpm fetches an operand that is a URL, and expands macros in one, which can run commands. */
@@ -15,7 +16,7 @@ const simulated: Record<string, Usage> = {
 };
 
 function rpmFinding(call: Call): Finding {
-  if (!/^(-[aflcdv]*[qV]|--)/.test(call.argv[1] ?? '')) return refuse('Put `-q` first.');
+  if (!/^(-[aflcdv]*[qV]|--)/.test(call.argv[1] ?? '')) return refuse(reason('policy.query_first'));
   // A file that is not a package is taken for a list of them, and its lines come back in errors.
   return { reads: call.has('-p') ? call.operands.map((path) => ({ path })) : [] };
 }
@@ -23,7 +24,7 @@ function rpmFinding(call: Call): Finding {
 /** After the archive, `-I` takes names of control files to print, and a path would lead out of the archive. */
 function controlFiles(call: Call): Finding {
   const leavesArchive = call.has('-I') && call.operands.slice(1).some((name) => name.includes('/'));
-  return leavesArchive ? refuse('Name a control file, not a path.') : {};
+  return leavesArchive ? refuse(reason('policy.control_file')) : {};
 }
 
 function cacheOnly({ argv }: Call): string[] {

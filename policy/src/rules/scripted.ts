@@ -3,6 +3,7 @@ import { proveFind } from '../provers/proveFind.ts';
 import { proveJq } from '../provers/proveJq.ts';
 import { proveSed } from '../provers/proveSed.ts';
 import { refuse, text, type Call, type Finding, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 function alsoReading(finding: Finding, paths: string[]): Finding {
   return { ...finding, reads: [...(finding.reads ?? []), ...paths.map((path) => ({ path }))] };
@@ -17,9 +18,8 @@ function sedFinding(call: Call): Finding {
 function awkFinding(call: Call): Finding {
   if (call.has('-f', '-e')) return alsoReading({}, call.operands);
   const [program = '', ...inputs] = call.operands;
-  if (inputs.some((path) => path.startsWith('/inet')))
-    return refuse('gawk takes a path under /inet for a host.', 'network');
-  if (inputs.some((path) => /^-./.test(path))) return refuse('Put the options of `awk` before its program.', 'shell');
+  if (inputs.some((path) => path.startsWith('/inet'))) return refuse(reason('policy.awk.inet'), 'network');
+  if (inputs.some((path) => /^-./.test(path))) return refuse(reason('policy.awk.options'), 'shell');
   return alsoReading(proveAwk(program), inputs);
 }
 
@@ -28,7 +28,7 @@ function jqFinding({ argv }: Call): Finding {
   const operands: string[] = [];
   for (let index = 1; index < argv.length; index++) {
     const word = argv[index] ?? '';
-    if (word === '--' || /^--.*=/.test(word)) return refuse('Give `jq` its options as plain words.');
+    if (word === '--' || /^--.*=/.test(word)) return refuse(reason('policy.jq.options'));
     if (word === '--arg' || word === '--argjson') index += 2;
     else if (word === '--indent') index += 1;
     else if (!/^-./.test(word)) operands.push(word);

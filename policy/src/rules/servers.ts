@@ -1,4 +1,5 @@
 import { atMost, matching, refuse, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** Servers that can describe themselves. Each reads only the configuration that the system gave it. */
 export const servers: ReadRule[] = [
@@ -16,7 +17,7 @@ export const servers: ReadRule[] = [
     needs: ['network', 'unixSocket'],
     syntax: 'free',
     operands: atMost(1, matching(/^(-[vVtSMl]|configtest)$/)),
-    inspect: ({ operands }) => (operands.length > 0 ? {} : refuse('With no option, that starts the server.')),
+    inspect: ({ operands }) => (operands.length > 0 ? {} : refuse(reason('policy.starts_server'))),
     reads: ['apachectl -S', 'apache2ctl configtest'],
     asks: { 'apachectl graceful': ['service'], httpd: ['service'] },
   },

@@ -1,4 +1,5 @@
 import { atMost, matching, nothing, refuse, text, type Call, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** A builtin has no program of its own. Its words reach bash as arguments, and are never parsed as code. */
 function throughBash({ argv }: Call): string[] {
@@ -78,7 +79,7 @@ export const shell: ReadRule[] = [
     options: '-s,--signal= -k,--kill-after= --preserve-status --foreground -v,--verbose',
     optionsFirst: true,
     wrapsAfter: 1,
-    inspect: () => refuse('`timeout` needs a duration and a command.'),
+    inspect: () => refuse(reason('policy.timeout')),
     reads: ['timeout 5 tail -f app.log', 'timeout -s INT -k 1 5s nice ls'],
     asks: { 'timeout 5 rm x': ['filesystem'], 'timeout 5 cat .env': ['secret'], 'timeout 5 ./ls': ['shell'] },
   },

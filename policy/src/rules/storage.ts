@@ -1,4 +1,5 @@
 import { atMost, matching, nothing, refuse, text, type ReadRule, type Usage } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const LVM_REPORT = `-a,--all -o,--options= -O,--sort=ANY -S,--select= -v,--verbose --units= --noheadings --nosuffix --separator=
   --segments --reportformat= --readonly`;
@@ -80,10 +81,7 @@ export const storage: ReadRule[] = [
     needs: ['devices'],
     options: '-l,--list -s,--script -m,--machine',
     operands: matching(/^(\/dev\/[\w/-]+|print|free|unit|s|B|[kMGT]i?B)$/),
-    inspect: (call) =>
-      call.has('-l') || call.operands.includes('print')
-        ? {}
-        : refuse('Without `print`, `parted` takes commands from its input.'),
+    inspect: (call) => (call.has('-l') || call.operands.includes('print') ? {} : refuse(reason('policy.parted'))),
     reads: ['parted -l', 'parted -s /dev/sda unit GiB print free'],
     asks: { 'parted /dev/sda print rm 1': ['filesystem'] },
   },
@@ -293,7 +291,7 @@ export const storage: ReadRule[] = [
       'mon pg mds fs crash': { subcommands: { 'stat status ls': {} } },
     },
     // With no command, it takes commands from its input.
-    inspect: (call) => (call.subcommands.length > 0 || call.has('-s') ? {} : refuse('`ceph` needs a command.')),
+    inspect: (call) => (call.subcommands.length > 0 || call.has('-s') ? {} : refuse(reason('policy.ceph'))),
     reads: ['ceph -s', 'ceph osd df tree', 'ceph health detail'],
     asks: { 'ceph osd out 1': ['filesystem'], 'echo osd out 1 | ceph': ['filesystem'] },
   },

@@ -1,4 +1,5 @@
 import { atMost, matching, nothing, refuse, text, type Call, type Finding, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 const OUTPUT_OPTIONS =
   '--no-pager --no-legend -l,--full -a,--all -p,--property= --value --no-ask-password --version -h,--help';
@@ -8,9 +9,9 @@ function shownProperties(call: Call): Finding {
     /Environment(?!Files)|Credential/.test(names),
   );
   if (call.has('--value') && !call.has('-p', '-P')) {
-    return refuse("With no names, a service's environment can't be masked. Name properties with `-p`.", 'secret');
+    return refuse(reason('policy.systemd.unnamed'), 'secret');
   }
-  return isSecret ? refuse("That property shows a service's environment or credentials.", 'secret') : {};
+  return isSecret ? refuse(reason('policy.systemd.property'), 'secret') : {};
 }
 
 /** systemd, its journal and its smaller tools, and the older ways to ask about a service. */
@@ -25,7 +26,7 @@ export const systemd: ReadRule[] = [
       [`status cat is-active is-enabled is-failed is-system-running get-default list-units list-unit-files list-timers
         list-sockets list-jobs list-dependencies list-automounts list-paths list-machines`]: { operands: text },
       show: { operands: text, inspect: shownProperties },
-      'show-environment': { secret: "the service manager's environment" },
+      'show-environment': { secret: reason('policy.shown.manager') },
     },
     reads: [
       'systemctl status nginx --no-pager -l',
@@ -68,9 +69,7 @@ export const systemd: ReadRule[] = [
     syntax: 'free',
     operands: text,
     inspect: ({ operands }) =>
-      /^(--status-all|\w[\w.@-]* status)$/.test(operands.join(' '))
-        ? {}
-        : refuse('Only `service NAME status` is a read.'),
+      /^(--status-all|\w[\w.@-]* status)$/.test(operands.join(' ')) ? {} : refuse(reason('policy.service_status')),
     reads: ['service nginx status', 'service --status-all'],
     asks: { 'service status stop': ['service'], 'service ../../tmp/x status': ['service'] },
   },
@@ -141,7 +140,7 @@ export const systemd: ReadRule[] = [
     needs: ['unixSocket'],
     options: '--no-pager --no-legend -1 -n= -r,--reverse -S,--since=ANY -U,--until=ANY -q',
     operands: nothing,
-    subcommands: { 'list info': { operands: text }, dump: { operands: text, secret: "a process's memory" } },
+    subcommands: { 'list info': { operands: text }, dump: { operands: text, secret: reason('policy.shown.memory') } },
     reads: ['coredumpctl list --since today'],
     asks: { 'coredumpctl dump 12': ['secret'], 'coredumpctl debug': ['other'] },
   },

@@ -1,4 +1,5 @@
 import { atMost, files, text, type ReadRule } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 
 /** Programs that print files or their input, whole or reshaped. */
 export const textTools: ReadRule[] = [
@@ -65,7 +66,7 @@ export const textTools: ReadRule[] = [
     options: `-c,--count -d,--repeated -D --all-repeated[=] -f,--skip-fields= --group[=] -i,--ignore-case -s,--skip-chars=
       -u,--unique -w,--check-chars= -z`,
     operands: atMost(1, files),
-    hint: 'A second operand of `uniq` is a file to overwrite.',
+    hint: reason('policy.uniq'),
     reads: ['uniq -c', 'uniq -f 1 access.log'],
     asks: { 'uniq /tmp/t/i /tmp/t/o': ['filesystem'], 'uniq *.log': ['other'], 'uniq .env': ['secret'] },
   },
@@ -131,7 +132,7 @@ export const textTools: ReadRule[] = [
     options: '-a -b -e -i -p,-ps,-plain -u -r -c= -g= -l= -s=',
     optionsFirst: true,
     operands: atMost(1, files),
-    hint: 'A second operand of `xxd` is a file to overwrite.',
+    hint: reason('policy.xxd'),
     reads: ['xxd -l 64 a.bin'],
     asks: { 'xxd -r a.hex a.bin': ['filesystem'] },
   },

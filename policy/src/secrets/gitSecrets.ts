@@ -1,6 +1,7 @@
 import { objection, quoted, type Objection } from '../objection.ts';
 import type { ReadSystem } from '../readSystem.ts';
 import type { Call } from '../reads/rule.ts';
+import { reason } from '../reasons.ts';
 import type { SecretPaths } from './secretPaths.ts';
 
 /** Whether the command can print what files held, as a patch. */
@@ -25,13 +26,9 @@ export async function gitObjection(
     if (call.has('--cached')) listings.push(['ls-files', '-z', '--', ...paths]);
     for (const listing of listings) {
       const files = await system.git(directory, listing);
-      if (files === undefined) return objection('That commit is too large to check for secrets. Name paths.', 'secret');
+      if (files === undefined) return objection(reason('policy.git.large'), 'secret');
       const secret = files.split('\0').find((path) => path && secrets.isReachedBy({ path: `${directory}/${path}` }));
-      if (secret)
-        return objection(
-          `The search would reach ${quoted(secret)} in git's history. Name paths after \`--\`.`,
-          'secret',
-        );
+      if (secret) return objection(reason('policy.git.history', { secret: quoted(secret) }), 'secret');
     }
   } else if (/^(show|diff|cat-file)$/.test(name) && !(name === 'cat-file' && call.has('-t', '-s', '-e'))) {
     const objects = operands
@@ -40,10 +37,7 @@ export async function gitObjection(
     for (const object of objects) {
       const type = await system.git(directory, ['cat-file', '-t', `${object}^{}`]);
       if (type === undefined || type.trim() === 'blob') {
-        return objection(
-          `${quoted(object)} is a file's content under no name, so it may be a secret. Use \`COMMIT:PATH\`.`,
-          'secret',
-        );
+        return objection(reason('policy.git.blob', { object: quoted(object) }), 'secret');
       }
     }
   }

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { mounts } from '../mounts.ts';
 import { objection, quoted, type Objection } from '../objection.ts';
+import { reason } from '../reasons.ts';
 import type { SecretPaths } from './secretPaths.ts';
 
 const MAX_ENTRIES = 20_000;
@@ -30,9 +31,9 @@ export class HardLinks {
     }
     const secret = names().find((path) => this.#secrets.isReachedBy({ path }));
     if (secret)
-      return objection(`${quoted(realPath)} is a hard link to ${quoted(secret)}, which may hold a secret.`, 'secret');
+      return objection(reason('policy.secret.hard_link', { path: quoted(realPath), secret: quoted(secret) }), 'secret');
     if (names().length >= stats.nlink) return undefined;
-    return objection(`${quoted(realPath)} is a hard link to a file elsewhere, which may hold a secret.`, 'secret');
+    return objection(reason('policy.secret.hard_link_elsewhere', { path: quoted(realPath) }), 'secret');
   }
 
   #index(root: string, isDone: () => boolean): void {

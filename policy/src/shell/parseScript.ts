@@ -1,6 +1,8 @@
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
 import { checkDepth, tooDeep } from '../limits.ts';
 import { objection, quoted, unseenCode, type Objection } from '../objection.ts';
+import type { Phrase } from '../phrase.ts';
+import { reason } from '../reasons.ts';
 import { revealAsText } from '../reveal.ts';
 import { coversText, plainPipelines, type PlainPipeline } from './plainPipelines.ts';
 import { literalWord, toShellWords, type ShellWord } from './shellWord.ts';
@@ -31,13 +33,13 @@ export interface ParsedScript {
   pipelines: { runIf: PlainPipeline['runIf']; commands: SimpleCommand[] }[];
 }
 
-const SUBSTITUTION = 'A substitution runs a command inside another. Run the inner one first, then use its output.';
-const CONTROL_FLOW = 'Loops, conditions, groups and functions need a shell. Join plain reads with `;`, `&&` or `||`.';
-const NESTING_NODES: Partial<Record<SyntaxNode['type'], string>> = {
+const SUBSTITUTION = reason('policy.substitution');
+const CONTROL_FLOW = reason('policy.control_flow');
+const NESTING_NODES: Partial<Record<SyntaxNode['type'], Phrase>> = {
   CommandExpansion: SUBSTITUTION,
   ProcessSubstitution: SUBSTITUTION,
   ArithmeticCommandExpansion: SUBSTITUTION,
-  ParameterExpansion: 'A variable needs a shell. Write its value out, or use single quotes for a literal `$`.',
+  ParameterExpansion: reason('policy.variable'),
   If: CONTROL_FLOW,
   For: CONTROL_FLOW,
   While: CONTROL_FLOW,
@@ -63,12 +65,12 @@ export function parseScript(source: string, depth: number): ParsedScript {
 
   const hidden = HIDDEN_CHARACTER.exec(source)?.[0];
   if (hidden) {
-    const name = hidden === '\r' ? 'a carriage return (a Windows line ending)' : revealAsText(hidden);
-    objections.push(objection(`The text holds a hidden character: ${name}. Remove it.`));
+    const name = hidden === '\r' ? reason('policy.carriage_return') : revealAsText(hidden);
+    objections.push(objection(reason('policy.hidden_character', { character: name })));
   }
   const plain = plainPipelines(script);
   if (plain ? !coversText(plain, source) : objections.length === 0) {
-    objections.push(unseenCode('Part of the text is not understood as bash, so it could do anything.'));
+    objections.push(unseenCode(reason('policy.not_understood')));
   }
   const pipelines = (plain ?? []).map(({ runIf, stages }) => ({
     runIf,
@@ -100,7 +102,7 @@ class Collector {
 
     if (EVALUATING_NODES.has(node.type)) {
       const text = quoted(source.slice(node.pos, node.end));
-      this.objections.push(unseenCode(`Bash evaluates ${text} as code. To compare, use \`test\`.`));
+      this.objections.push(unseenCode(reason('policy.evaluated', { code: text })));
     }
     const nests = nestingReason !== undefined || /^(Arithmetic|Test)(Expansion|Group)$/.test(node.type);
     forEachChild(node, (child) => this.visit(child, source, depth + Number(nests)));
@@ -110,14 +112,16 @@ class Collector {
   private noteSyntax(node: SyntaxNode, source: string, depth: number): void {
     if (node.type === 'Script') {
       const error = node.errors?.[0];
-      if (error) this.objections.push(unseenCode(`The text does not parse as bash: ${quoted(error.message)}.`));
+      if (error) this.objections.push(unseenCode(reason('policy.syntax_error', { error: quoted(error.message) })));
     } else if (node.type === 'Statement' && node.background) {
-      this.objections.push(objection('`&` leaves a process running in the background. Drop it.'));
+      this.objections.push(objection(reason('policy.background')));
     } else if (node.type === 'Time' || node.type === 'Negation') {
-      this.objections.push(objection(`${quoted(source.slice(node.pos, node.end))} needs a shell. Drop it.`));
+      this.objections.push(
+        objection(reason('policy.needs_shell', { syntax: quoted(source.slice(node.pos, node.end)) })),
+      );
     } else if (node.type === 'SimpleExpansion' || node.type === 'ParameterExpansion') {
       if (SECRET_VARIABLE.test(node.type === 'SimpleExpansion' ? node.text : node.parameter)) {
-        this.objections.push(objection(`The variable ${quoted(node.text)} may hold a secret.`, 'secret'));
+        this.objections.push(objection(reason('policy.secret.variable', { name: quoted(node.text) }), 'secret'));
       }
     } else if (node.type === 'Redirected') {
       const text = source.slice(node.command.end, node.end).trim();

@@ -1,5 +1,7 @@
 import { matchesSelector, parseSelector } from '@nythronix/kit/common/labels';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { classify, CommandLimitError } from '@nythronix/policy';
+import { explained } from '@nythronix/policy/objection';
 import { type Approval, Classification, type PolicyTuning, type Verdict } from '@nythronix/proto/approval';
 
 const VERDICTS = {
@@ -10,14 +12,22 @@ const VERDICTS = {
 
 /** A command past the policy's limits, or one that no shell could be given, can never run. */
 export function classifyCommand(command: string, tuning: PolicyTuning): Classification {
-  const denied = (reason: string): Classification =>
-    Classification.create({ verdict: 'VERDICT_DENIED', categories: ['other'], reason });
-  if (command.includes('\0')) return denied('The command holds a NUL character, which no program can be given.');
+  const denied = (why: Phrase): Classification =>
+    Classification.create({ verdict: 'VERDICT_DENIED', categories: ['other'], ...explained(why) });
+  if (command.includes('\0')) return denied(phrase('policy.nul'));
   try {
-    const { verdict, categories, reason, stages, opaque, onlyConfined = false } = classify(command, tuning);
-    return { verdict: VERDICTS[verdict], categories, reason, stages, opaque, onlyConfined };
+    const {
+      verdict,
+      categories,
+      reason,
+      reasonPhrase,
+      stages,
+      opaque,
+      onlyConfined = false,
+    } = classify(command, tuning);
+    return { verdict: VERDICTS[verdict], categories, reason, reasonPhrase, stages, opaque, onlyConfined };
   } catch (error) {
-    if (error instanceof CommandLimitError) return denied(error.message);
+    if (error instanceof CommandLimitError) return denied(error.phrase);
     throw error;
   }
 }
@@ -25,8 +35,8 @@ export function classifyCommand(command: string, tuning: PolicyTuning): Classifi
 /** The command, the check and the rollback together. One that may never run denies the whole. */
 export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classification {
   if (plan.skillCall) {
-    const reason = `The host does not list ${plan.skillCall.tool} as a read.`;
-    return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: ['other'], reason });
+    const why = phrase('policy.skill_call', { tool: plan.skillCall.tool });
+    return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: ['other'], ...explained(why) });
   }
 
   const commands = [plan.command, plan.guard?.check ?? '', plan.guard?.rollback ?? ''].filter(Boolean);
@@ -38,6 +48,7 @@ export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classificati
   return Classification.create({
     verdict: leading?.verdict,
     reason: leading?.reason,
+    reasonPhrase: leading?.reasonPhrase,
     categories: [...new Set(parts.flatMap((part) => part.categories))],
     stages: parts.flatMap((part) => part.stages),
     opaque: parts.some((part) => part.opaque),

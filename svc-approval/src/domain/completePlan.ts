@@ -1,4 +1,5 @@
 import { forbidden, invalid } from '@nythronix/kit/common/errors';
+import { policyReason } from '@nythronix/kit/common/policyReason';
 import { CATEGORIES } from '@nythronix/policy';
 import { describeEdit } from '@nythronix/policy/fileEdit';
 import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';
@@ -15,7 +16,7 @@ export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
   if (!asked.skillCall && asked.command.trim() === '') throw invalid('request.invalid/no_command');
   const guarded = { ...asked, guard: completeGuard(asked.guard) };
   const classification = classifyPlan(guarded, tuning);
-  if (classification.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', classification.reason);
+  if (classification.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', policyReason(classification));
   refuseMasks(guarded);
   return derivePlan(guarded, classification, tuning);
 }

@@ -1,4 +1,5 @@
 import { hasAsked, whyCannotApprove } from '@nythronix/kit/common/approvers';
+import { policyReason } from '@nythronix/kit/common/policyReason';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, NyxError, refused } from '@nythronix/kit/common/errors';
 import { Counter } from '@nythronix/kit/client/metrics';
@@ -110,7 +111,7 @@ function hasEnoughApprovers({ twoPerson, decisions, plan }: StoredApproval): boo
 function whyApprovalIsRefused(operator: Principal, card: StoredApproval, tuning: PolicyTuning): NyxError | undefined {
   // The policy may have been tightened since the card was posted.
   const present = classifyPlan(card.plan, tuning);
-  if (present.verdict === 'VERDICT_DENIED') return forbidden('policy.denied', present.reason);
+  if (present.verdict === 'VERDICT_DENIED') return forbidden('policy.denied', policyReason(present));
   // What is stored, and how many must approve, follow from the plan's own categories.
   const added = present.categories.filter((category) => !card.plan.categories.includes(category));
   if (added.length > 0) {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addMs } from '@nythronix/kit/common/clock';
 import { phrase, sentences, verbatim } from '@nythronix/kit/common/phrase';
+import { policyReason } from '@nythronix/kit/common/policyReason';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, hasCode, refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
@@ -128,8 +129,8 @@ function requireSamePlan(plan: Approval, grantedMachineId: string, request: Rede
 
 /** svc-exec has just had the command classified, but has not seen the check and the rollback. */
 async function requireGuardAllowed(session: Session, { organizationId, plan }: StoredApproval): Promise<void> {
-  const { verdict, reason } = classifyPlan(plan, (await readPolicy(session, organizationId)).tuning);
-  if (verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', reason);
+  const present = classifyPlan(plan, (await readPolicy(session, organizationId)).tuning);
+  if (present.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', policyReason(present));
 }
 
 function requireApproved({ state, withdrawalReason }: StoredApproval): void {

@@ -1,5 +1,6 @@
+import { sentences } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { conflict, forbidden, invalid, messageOf } from '@nythronix/kit/common/errors';
+import { conflict, forbidden, invalid, phraseOf } from '@nythronix/kit/common/errors';
 import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { hasRole } from '@nythronix/kit/common/roles';
@@ -89,7 +90,7 @@ function normalized(typed: PolicyTuning): PolicyTuning {
     twoPersonLabels: tidy(tidy(typed.twoPersonLabels).map((labels) => formatLabels(parseSelector(labels)) || '*')),
   };
   const problems = validateTuning(tuning);
-  if (problems.length > 0) throw invalid('policy.invalid', problems.join(' '));
+  if (problems.length > 0) throw invalid('policy.invalid', sentences(...problems));
   return tuning;
 }
 
@@ -101,6 +102,6 @@ function categoriesIn(typed: string[]): string[] {
   try {
     return parseCategories(typed);
   } catch (error) {
-    throw invalid('policy.invalid', messageOf(error));
+    throw invalid('policy.invalid', phraseOf(error));
   }
 }

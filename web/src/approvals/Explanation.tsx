@@ -1,18 +1,24 @@
 import { Group, Stack, Text } from '@mantine/core';
 import type { Classification } from '@nythronix/proto/approval';
 import type { ReactNode } from 'react';
+import { worded } from '../i18n/worded.ts';
 import { Revealed } from '../ui/Revealed.tsx';
+import { Sentence } from '../ui/Sentence.tsx';
 import { Tag, Tags } from '../ui/Tag.tsx';
 import { words } from './words.ts';
 
 /** The policy's grounds, stage by stage. */
-export function Explanation({ classification: { stages, reason } }: { classification: Classification }): ReactNode {
+export function Explanation({
+  classification: { stages, reason, reasonPhrase },
+}: {
+  classification: Classification;
+}): ReactNode {
   const isReasonRepeated = stages.some((stage) => stage.reason && reason.includes(stage.reason));
   return (
     <Stack gap={8} mt={8} style={{ overflowWrap: 'anywhere' }}>
       {!isReasonRepeated && (
         <Text size="sm">
-          <Revealed text={reason} isProse />
+          <Sentence text={worded(reasonPhrase, reason)} />
         </Text>
       )}
       {stages.map((stage, index) => (
@@ -24,7 +30,7 @@ export function Explanation({ classification: { stages, reason } }: { classifica
             </Text>
           </Group>
           <Text size="xs" c="dimmed" mt={2}>
-            <Revealed text={stage.reason} isProse />
+            <Sentence text={worded(stage.reasonPhrase, stage.reason)} />
           </Text>
         </div>
       ))}

@@ -1,6 +1,7 @@
 import { CircleAlert, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { errorText } from '../api/errorText.ts';
+import { Sentence } from './Sentence.tsx';
 import type { Tone } from './Tag.tsx';
 import classes from './ui.module.css';
 
@@ -24,7 +25,7 @@ export function ErrorCallout({ error }: { error: unknown }): ReactNode {
   if (!error) return null;
   return (
     <Callout tone="bad" role="alert">
-      {errorText(error)}
+      <Sentence text={errorText(error)} />
     </Callout>
   );
 }

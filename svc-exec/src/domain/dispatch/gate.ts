@@ -2,6 +2,7 @@ import { digestOf } from '@nythronix/kit/client/ids';
 import { Counter } from '@nythronix/kit/client/metrics';
 import { isConfined } from '@nythronix/kit/common/confinement';
 import { forbidden, isTransient, NyxError, refused } from '@nythronix/kit/common/errors';
+import { policyReason } from '@nythronix/kit/common/policyReason';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { runAsOf } from '@nythronix/policy/runAs';
@@ -58,9 +59,10 @@ export class Gate {
 
   /** Audits and throws the refusal, unless the policy calls the command a read. */
   async permitRead(context: RequestContext, subject: Subject, classified: ClassifyResponse): Promise<ReadPermit> {
-    const { verdict, reason = '', categories = [], onlyConfined } = classified.classification ?? {};
+    const { verdict, categories = [], onlyConfined } = classified.classification ?? {};
     if (verdict === 'VERDICT_AUTO')
       return { command: subject.command, tuning: classified.tuning, onlyConfined } as ReadPermit;
+    const reason = policyReason(classified.classification);
     const refusal =
       verdict === 'VERDICT_DENIED'
         ? forbidden('policy.denied', reason)

@@ -1,6 +1,7 @@
 import { addMs } from '@nythronix/kit/common/clock';
 import { forbidden, unavailable } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
+import { policyReason } from '@nythronix/kit/common/policyReason';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Approval, ApprovalInternalServiceDefinition, Target } from '@nythronix/proto/approval';
@@ -83,7 +84,9 @@ export class SelfStarts {
     if (approval.retryOfId && hasJustDialled) return false;
 
     const denial =
-      classification?.verdict === 'VERDICT_DENIED' ? forbidden('policy.denied', classification.reason) : undefined;
+      classification?.verdict === 'VERDICT_DENIED'
+        ? forbidden('policy.denied', policyReason(classification))
+        : undefined;
     const refusal = isGone ? machineRevoked(record.machineName) : (denial ?? offline ?? changeRefusal(machine, now));
     const issueToken = async (): Promise<string> =>
       (await approvals.issueGrant({ approvalId: approval.id, machineId }, { organizationId })).token;
