@@ -137,7 +137,6 @@ describe('a read of text that holds a password', () => {
       'log -p --graph --oneline --color=always',
       'show',
       'diff HEAD~1 HEAD',
-      'log -p --word-diff=porcelain',
       'log -p -z --format=%s',
     ]) {
       const { stdout } = await read(`git -C repo ${words} | rev | rev`);

@@ -180,7 +180,7 @@ async function outputFormatOf(
   if (/^(docker|podman|nerdctl)$/.test(program) && subcommand === 'history') return { kind: 'image-history' };
   if (program !== 'git' || !showsPatches(call)) return undefined;
   const repository = (await system.git(gitFolder, ['rev-parse', '--show-toplevel']))?.trim() || gitFolder;
-  return { kind: 'patches', repository, marksWords: call.has('--word-diff', '--color-words') };
+  return { kind: 'patches', repository };
 }
 
 function examine(examiner: Examiner, words: ShellWord[]): Objection[] {

@@ -3,9 +3,7 @@ import { maskOf } from './mask.ts';
 
 /** Output in which the place of a value makes it secret, whatever its name. */
 export type OutputFormat =
-  | { kind: 'unit-properties' }
-  | { kind: 'image-history' }
-  | { kind: 'patches'; repository: string; marksWords: boolean };
+  { kind: 'unit-properties' } | { kind: 'image-history' } | { kind: 'patches'; repository: string };
 
 const ENVIRONMENT = maskOf('environment');
 const SECRET_FILE = maskOf('secret-file');
@@ -43,7 +41,7 @@ const FILE_HEADER = /(?:^|\0)([|/\\_* ]*)diff --(?:git|cc|combined) (.+)/s;
 const WHITESPACE_ERROR = /^(.+):\d+: [a-z ,]+\.$/s;
 
 function patchMasker(
-  { repository, marksWords }: Extract<OutputFormat, { kind: 'patches' }>,
+  { repository }: Extract<OutputFormat, { kind: 'patches' }>,
   secrets: SecretPaths,
 ): (line: string) => string {
   const isSecret = (path: string): boolean => secrets.isReachedBy({ path: unquoted(path) }, repository);
@@ -69,7 +67,6 @@ function patchMasker(
     if (hunk || state === 'header') return hunk ? drawing + hunk : line;
     if (text === '' || text.startsWith('\\ No newline') || WHITESPACE_ERROR.test(line)) return line;
     if (/^[-+ ]/.test(text)) return drawing + text[0] + SECRET_FILE;
-    if (marksWords && !/^commit [\da-f]{7}/.test(text)) return drawing + SECRET_FILE;
     state = 'plain';
     return line;
   };

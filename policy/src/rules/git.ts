@@ -80,7 +80,7 @@ function shownSetting(call: Call): Finding {
 }
 
 const DIFF_OPTIONS = `-p,-u,--patch -s,--no-patch -U,--unified[=] --stat[=] --shortstat --numstat --dirstat[=] --summary --name-only
-  --name-status --raw --diff-filter= -w,--ignore-all-space -b --ignore-blank-lines --word-diff[=] --color-words[=] --color[=]
+  --name-status --raw --diff-filter= -w,--ignore-all-space -b --ignore-blank-lines --color[=]
   --no-color -M,--find-renames[=] --no-renames -W --check --quiet --exit-code --no-ext-diff --no-textconv -R -z -S=ANY -G=ANY`;
 const HISTORY_OPTIONS = `-n,--max-count= --skip= --since,--after= --until,--before= --author= --committer= --grep=ANY -i -E --all
   --branches[=] --tags[=] --remotes[=] --merges --no-merges --first-parent --reverse --left-right --cherry-pick --topo-order
@@ -91,6 +91,8 @@ const REF_OPTIONS =
 
 const diffing: Usage = {
   writes: '--output=',
+  // These part a value from its name, and redaction then misses it.
+  reveals: '--word-diff[=] --color-words[=]',
   runs: '--ext-diff --textconv --show-signature',
   operands: text,
   inspect: shownFiles,
@@ -209,6 +211,7 @@ export const git: ReadRule[] = [
       'git reflog expire --all': ['filesystem'],
       'git config user.name x': ['filesystem'],
       'git pull': ['network', 'filesystem'],
+      'git log -p --word-diff=porcelain': ['secret'],
       'git show HEAD:.env': ['secret'],
       'git -C /etc diff shadow passwd': ['secret'],
       'git diff --no-index /tmp /etc': ['secret'],
