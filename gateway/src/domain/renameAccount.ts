@@ -11,8 +11,9 @@ import { personNameOf } from './typedValues.ts';
 export async function renameAccount(tx: Transaction, caller: Principal, request: UpdateAccountRequest): Promise<void> {
   const before = await lockAccount(tx, caller.id);
   const { id, email } = before;
-  const typed = request.name && personNameOf(request.name, email);
-  const { name } = applyEdit(before, { name: typed }, request.edit);
+  // Someone with no name has read their email in its place.
+  const shown = applyEdit({ name: before.name || email }, { name: request.name?.trim() }, request.edit);
+  const name = personNameOf(shown.name, email);
   if (name === before.name) return;
   await updateAccount(tx, id, { name });
   // A session's principal carries the name.

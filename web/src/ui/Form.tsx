@@ -1,5 +1,5 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { v4 as newRequestId } from 'uuid';
 import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
@@ -33,6 +33,11 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
       onSuccess?.(result);
     },
   });
+  const buttons = useRef<HTMLDivElement>(null);
+  // In a long form, the failure would otherwise appear below the screen's edge.
+  useEffect(() => {
+    if (action.error) buttons.current?.scrollIntoView({ block: 'nearest' });
+  }, [action.error]);
   return (
     <form
       onSubmit={(event) => {
@@ -45,7 +50,7 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
         {children}
         {!action.isPending && edit?.conflicts.map((conflict) => <ConflictCallout key={conflict.label} of={conflict} />)}
         <ErrorCallout error={action.error} />
-        <Group justify={onCancel ? 'flex-end' : 'flex-start'} gap="xs" grow={isWide}>
+        <Group ref={buttons} justify={onCancel ? 'flex-end' : 'flex-start'} gap="xs" grow={isWide}>
           {onCancel && (
             <Button variant="default" onClick={onCancel} disabled={!mayCancel}>
               {common.cancel}

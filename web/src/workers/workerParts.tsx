@@ -14,6 +14,7 @@ import { useDialogs } from '../ui/dialogs.tsx';
 import { Muted } from '../ui/Named.tsx';
 import { StatusDot } from '../ui/StatusDot.tsx';
 import { Tag, type Tone } from '../ui/Tag.tsx';
+import { useSteadyPress } from '../ui/useSteadyPress.ts';
 import { WorkerDialog } from './WorkerDialog.tsx';
 import { stateWords, words } from './words.ts';
 
@@ -49,6 +50,7 @@ export function WorkerActions({ worker }: { worker: Worker }): ReactNode {
   const shouldRun = worker.desiredState === 'DESIRED_STATE_RUNNING';
   const desiredState = shouldRun ? 'DESIRED_STATE_STOPPED' : 'DESIRED_STATE_RUNNING';
   const change = useAction(() => api.workers.setDesiredState({ worker: worker.id, desiredState }));
+  const press = useSteadyPress(shouldRun);
   const restoring = useAction(() => api.workers.updateWorker({ worker: worker.id, archived: false }));
   const dialogs = useDialogs();
   const archive = (): void =>
@@ -69,7 +71,7 @@ export function WorkerActions({ worker }: { worker: Worker }): ReactNode {
   return (
     <>
       <DialogButton label={common.edit} dialog={(props) => <WorkerDialog {...props} worker={worker} />} />
-      <Button size="xs" variant="default" miw={64} loading={change.isPending} onClick={() => change.mutate()}>
+      <Button size="xs" variant="default" miw={64} loading={change.isPending} {...press(() => change.mutate())}>
         {shouldRun ? words.stop : words.start}
       </Button>
       <ActionsMenu of={worker.name}>

@@ -50,6 +50,7 @@ export class Providers {
     // The provider is asked before the lock is taken, since it may be slow.
     const wanted = edited(await this.settingsOf(organizationId));
     const typed = tidied(IdentityProvider.create(wanted));
+    if (!typed.issuer || !typed.clientId) throw invalid('sso.invalid/incomplete');
     const settings = { ...typed, issuer: await this.client.check({ ...typed, clientSecret: '' }) };
 
     await this.database.transaction(async (tx) => {
