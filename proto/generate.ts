@@ -50,7 +50,7 @@ function methodContracts(file: FileDescriptor): [string, unknown][] {
     service.method.map((method): [string, unknown] => [
       `/${file.package}.${service.name}/${method.name}`,
       {
-        area: areaOf(file),
+        area: method.options?.['[nythronix.common.v1.served_by]'] ?? areaOf(file),
         access: method.options?.['[nythronix.common.v1.access]'] ?? {},
         requestType: method.inputType,
         requestStream: method.clientStreaming === true,

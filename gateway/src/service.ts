@@ -38,6 +38,8 @@ import { alertRoute } from './hooks/alertRoute.ts';
 import { createInstaller } from './install/installer.ts';
 import { type GivenSettings, withPublicAddresses } from './settings.ts';
 import { schema } from './store/schema.ts';
+import { Maskings } from './domain/maskings.ts';
+import { addMaskingRoutes } from './handlers/maskingHandlers.ts';
 
 /** Identity is a service like the others, on NYX_LISTEN. The door stands in front of them all. */
 export async function startGateway(given: GivenSettings, log: Logger): Promise<Running> {
@@ -48,6 +50,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
   const credentials = new Credentials(platform.database, meshSecret, certificate.pin);
   const identity = buildIdentity(platform, credentials, settings, redirectUrl(publicUrl));
   const authenticator = new Authenticator(platform, settings.NYX_SUPERVISOR_TOKEN, log);
+  const maskings = new Maskings(platform, meshSecret, log);
   const cookie = new BrowserCookie(publicUrl, 'nyx_session', 'strict');
   const httpsCertificate = cabinetCertificate(settings, certificate);
   const installer = createInstaller(settings, httpsCertificate?.isPrivate === true);
@@ -62,10 +65,12 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
       routes.add(EnrolmentServiceDefinition, enrolmentHandlers(identity, installer));
       routes.add(WorkerCredentialServiceDefinition, workerCredentialHandlers(identity));
       routes.add(HostServiceDefinition, hostHandlers(identity, publicUrl));
+      addMaskingRoutes(routes, maskings);
       addReflection(routes);
     },
     [
       authenticator,
+      maskings,
       repeat({ name: 'forgetting old credentials', intervalMs: HOUR_MS, log }, () => credentials.forgetExpired()),
     ],
   );

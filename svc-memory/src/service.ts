@@ -10,6 +10,7 @@ import { internalHandlers } from './handlers/internalHandlers.ts';
 import { memoryHandlers } from './handlers/memoryHandlers.ts';
 import type { Settings } from './settings.ts';
 import { schema } from './store/schema.ts';
+import { memoryMasker } from './domain/memoryMasker.ts';
 
 export async function startMemoryService(settings: Settings, log: Logger): Promise<Running> {
   const platform = await openPlatform(schema, settings, log);
@@ -22,8 +23,10 @@ export async function startMemoryService(settings: Settings, log: Logger): Promi
 
   return platform.serve(
     (routes) => {
-      routes.add(MemoryServiceDefinition, memoryHandlers({ sources, notes, rollups }));
-      routes.add(MemoryInternalServiceDefinition, internalHandlers(rollups));
+      // The gateway serves these two.
+      const { maskSecret: _mask, listMaskings: _list, ...methods } = MemoryServiceDefinition.methods;
+      routes.add({ ...MemoryServiceDefinition, methods }, memoryHandlers({ sources, notes, rollups }));
+      routes.add(MemoryInternalServiceDefinition, internalHandlers(rollups, memoryMasker(database)));
     },
     [queue],
   );

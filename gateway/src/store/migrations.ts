@@ -86,4 +86,23 @@ export const migrations: Migration[] = [
       sealed_client_secret TEXT NOT NULL
     ) ${TABLE_OPTIONS}`,
   ),
+  migration(
+    8,
+    'CreateMaskings',
+    `CREATE TABLE IF NOT EXISTS identity_maskings (
+      id VARCHAR(36) PRIMARY KEY,
+      organization_id VARCHAR(36) NOT NULL,
+      sealed_text TEXT NOT NULL,
+      part INT NOT NULL,
+      step_cursor MEDIUMTEXT NOT NULL,
+      searched_count BIGINT NOT NULL,
+      place_count BIGINT NOT NULL,
+      revision INT NOT NULL,
+      create_time DATETIME(3) NOT NULL,
+      due_time DATETIME(3),
+      INDEX by_organization (organization_id, id),
+      INDEX by_due_time (due_time)
+    ) ${TABLE_OPTIONS}`,
+  ),
+  migration(9, 'AddCredentialUseTime', 'ALTER TABLE identity_credentials ADD COLUMN used_at DATETIME(3)'),
 ];

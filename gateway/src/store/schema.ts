@@ -6,9 +6,10 @@ import { membershipEntity } from './memberships.ts';
 import { migrations } from './migrations.ts';
 import { organizationEntity } from './organizations.ts';
 import { providerEntity } from './providers.ts';
+import { maskingEntity } from './maskings.ts';
 
 export const schema: Schema = {
   area: 'identity',
-  entities: [accountEntity, organizationEntity, membershipEntity, credentialEntity, authorityEntity, providerEntity],
+  entities: [accountEntity, organizationEntity, membershipEntity, credentialEntity, authorityEntity, providerEntity, maskingEntity],
   migrations,
 };

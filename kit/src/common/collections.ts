@@ -31,6 +31,9 @@ export const COLLECTIONS = {
   executions: { rpc: 'ListExecutions', actions: ['agent.cmd_', 'agent.guard_', 'worker.skill_'] },
   approvals: { rpc: 'ListApprovals' },
   policy: { rpc: 'GetPolicy', actions: ['approval.policy.'] },
+  maskings: { rpc: 'ListMaskings' },
+  /** Messages that were sent already, which only a masking changes. */
+  history: { rpc: 'ListMessages' },
   audit: { rpc: 'ListEvents' },
 } satisfies Record<string, Source>;
 

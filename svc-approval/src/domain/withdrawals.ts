@@ -1,23 +1,14 @@
 import type { Database } from '@nythronix/kit/service/store/database';
-import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
+import { Masker } from '@nythronix/kit/service/masker';
 import { servicePrincipal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { WithdrawApprovalsRequest } from '@nythronix/proto/approval';
-import {
-  type ApprovalChange,
-  type ApprovalKey,
-  findHolding,
-  findLapsedCards,
-  findLive,
-  lockApproval,
-  type StoredApproval,
-  updateApproval,
-} from '../store/approvals.ts';
-import { replaceComment } from '../store/decisions.ts';
+import { type ApprovalChange, type ApprovalKey, findLapsedCards, findLive, lockApproval, type StoredApproval, updateApproval } from '../store/approvals.ts';
 import { markTaskEnded } from '../store/endedTasks.ts';
 import { countSpentGrants } from '../store/grants.ts';
 import { stateName } from './states.ts';
 import { factAbout, revise } from './revisions.ts';
+import { maskedTables } from '../store/maskedTables.ts';
 
 /** The ways an approval ends with nobody's decision. */
 export class Withdrawals {
@@ -50,23 +41,16 @@ export class Withdrawals {
   }
 
   /** A masked plan is not the one that was approved, so it must never run. */
-  async mask(organizationId: string, masking: Masking): Promise<void> {
-    const holding = await findHolding(this.database, organizationId, textsOf(masking));
-    await this.eachLocked(holding, async (transaction, approval) => {
-      const plan = maskText(approval.plan, masking);
-      const decisions = approval.decisions.map((decision) => ({
-        ...decision,
-        comment: maskText(decision.comment, masking),
-      }));
-      await updateApproval(transaction, approval.id, { plan });
-      for (const decision of decisions) await replaceComment(transaction, decision);
-      if (!isLive(approval, transaction.clock.now())) return;
-      await end(
-        transaction,
-        { ...approval, plan, decisions },
-        'APPROVAL_STATE_WITHDRAWN',
-        'It held a secret that was masked.',
-      );
+  masker(): Masker {
+    return new Masker(this.database, maskedTables, {
+      masked: {
+        async approval_approvals(transaction, organizationId, rows) {
+          for (const row of rows) {
+            const approval = await lockApproval(transaction, { organizationId, id: String(row['id']) });
+            if (isLive(approval, transaction.clock.now())) await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', 'It held a secret that was masked.');
+          }
+        },
+      },
     });
   }
 

@@ -34,9 +34,8 @@ export function internalHandlers(
       await withdrawals.withdraw(principal.organizationId, request);
       return {};
     },
-    async maskText(masking, { principal }) {
-      await withdrawals.mask(principal.organizationId, masking);
-      return {};
+    maskText(request, { principal }) {
+      return withdrawals.masker().answer(principal.organizationId, request);
     },
   };
 }

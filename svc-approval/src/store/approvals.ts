@@ -119,17 +119,6 @@ export function findLapsedCards({ manager, clock }: Session): Promise<ApprovalKe
   });
 }
 
-/** Those whose plan or comments hold any of the texts. */
-export function findHolding({ manager }: Session, organizationId: string, texts: string[]): Promise<ApprovalKey[]> {
-  const holds = (column: string): string => texts.map(() => `LOCATE(?, ${column}) > 0`).join(' OR ');
-  return manager.query(
-    `SELECT id, organization_id AS organizationId FROM approval_approvals approval
-     WHERE organization_id = ? AND (${holds('plan')} OR EXISTS (
-       SELECT 1 FROM approval_decisions WHERE approval_id = approval.id AND (${holds('comment')})))`,
-    [organizationId, ...texts.map((text) => Buffer.from(text)), ...texts],
-  );
-}
-
 export async function insertApproval({ manager }: Session, { decisions, ...row }: StoredApproval): Promise<void> {
   await manager.insert(approvalEntity, row);
 }

@@ -34,8 +34,3 @@ export function findDecisions({ manager }: Session, approvalIds: string[]): Prom
 export async function insertDecision({ manager }: Session, decision: StoredDecision): Promise<void> {
   await manager.insert(decisionEntity, decision);
 }
-
-export async function replaceComment({ manager }: Session, decision: StoredDecision): Promise<void> {
-  const { approvalId, position, comment } = decision;
-  await manager.update(decisionEntity, { approvalId, position }, { comment });
-}

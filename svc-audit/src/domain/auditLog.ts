@@ -1,14 +1,15 @@
 import { type ChainHead, hashDetails, hashEvent, MASKED_ACTION, verifyChain } from '@nythronix/kit/client/auditChain';
 import { newId } from '@nythronix/kit/client/ids';
-import { type Masking, maskText, textsOf } from '@nythronix/kit/common/maskText';
+import { Masker } from '@nythronix/kit/service/masker';
 import { numericCursor, type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Event, type EventFilter, type VerifyChainResponse } from '@nythronix/proto/audit';
 import { Actor } from '@nythronix/proto/common';
-import { type EventQuery, findEvents, findStoredIds, insertEvents, replaceDetails } from '../store/events.ts';
+import { type EventQuery, findEvents, findStoredIds, insertEvents, detailsIn } from '../store/events.ts';
 import { lockHead, moveHead, readHead } from '../store/heads.ts';
+import { maskedTables } from '../store/maskedTables.ts';
 
 /** Small enough that a batch of the largest events fits one gRPC message. */
 const BATCH_SIZE = 50;
@@ -81,29 +82,22 @@ export class AuditLog {
   }
 
   /** The hashes stay as they were. A new event vouches for the new details, so the chain still verifies. */
-  async mask(caller: Principal, masking: Masking): Promise<void> {
-    const { organizationId } = caller;
-    for await (const found of this.batches({ organizationId, holding: textsOf(masking) })) {
-      const changed = found.flatMap((event) => {
-        const details = maskText(event.details, masking);
-        const isChanged = event.action !== MASKED_ACTION && hashDetails(details) !== hashDetails(event.details);
-        return isChanged ? [{ ...event, details }] : [];
-      });
-      if (changed.length === 0) continue;
-      await this.platform.database.transaction(async (transaction) => {
-        const head = await lockHead(transaction, organizationId);
-        for (const event of changed) await replaceDetails(transaction, event);
-        const details = Object.fromEntries(changed.map((event) => [event.sequence, hashDetails(event.details)]));
-        const record = {
-          id: newId(),
-          time: transaction.clock.now(),
-          action: MASKED_ACTION,
-          actor: actorOf(caller),
-          details,
-        };
-        await extend(transaction, head, [Event.create(record)]);
-      });
-    }
+  masker(caller: Principal): Masker {
+    return new Masker(this.platform.database, maskedTables, {
+      masked: {
+        async audit_events(transaction, organizationId, rows) {
+          const digests = rows.map((row) => [String(row['sequence']), hashDetails(detailsIn(String(row['details'])))] as const);
+          const record = Event.create({
+            id: newId(),
+            time: transaction.clock.now(),
+            action: MASKED_ACTION,
+            actor: actorOf(caller),
+            details: Object.fromEntries(digests),
+          });
+          await extend(transaction, await lockHead(transaction, organizationId), [record]);
+        },
+      },
+    });
   }
 
   private async *events(organizationId: string, cursor?: number): AsyncGenerator<Event> {

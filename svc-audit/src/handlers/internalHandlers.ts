@@ -8,9 +8,8 @@ export function internalHandlers(auditLog: AuditLog): AuditInternalServiceImplem
       if (events.length > 0) await auditLog.append(principal.organizationId, events);
       return {};
     },
-    async maskText(masking, { principal }) {
-      await auditLog.mask(principal, masking);
-      return {};
+    maskText(request, { principal }) {
+      return auditLog.masker(principal).answer(principal.organizationId, request);
     },
   };
 }

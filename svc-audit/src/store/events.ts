@@ -44,8 +44,6 @@ export interface EventQuery {
   /** Start just past this sequence number, in that order. */
   cursor?: number;
   limit: number;
-  /** Only events whose details hold one of these texts. */
-  holding?: string[];
 }
 
 /** From the most selective to the least. Left to itself, the optimizer often walks the primary key. */
@@ -60,7 +58,7 @@ const FILTER_INDEXES = [
 const MAX_STRETCH_EVENTS = 50_000;
 
 export async function findEvents(session: Session, query: EventQuery): Promise<Event[]> {
-  const { organizationId, filter, order, cursor, limit, holding } = query;
+  const { organizationId, filter, order, cursor, limit } = query;
   const conditions = FILTER_INDEXES.filter(([field]) => filter?.[field]);
   const select = session.manager.createQueryBuilder(eventEntity, 'event').where({ organizationId });
   for (const [field] of conditions) select.andWhere({ [field]: filter?.[field] });
@@ -71,11 +69,6 @@ export async function findEvents(session: Session, query: EventQuery): Promise<E
   if (stretch) select.andWhere('event.sequence BETWEEN :first AND :last', stretch);
   if (stretch && !conditions[0]) select.useIndex('PRIMARY');
   if (cursor !== undefined) select.andWhere(`event.sequence ${order === 'ASC' ? '>' : '<'} :cursor`, { cursor });
-  if (holding) {
-    const tests = holding.map((_, index) => `LOCATE(:json${index}, event.details) > 0`);
-    const values = holding.map((text, index) => [`json${index}`, JSON.stringify(text).slice(1, -1)] as const);
-    select.andWhere(`(${tests.join(' OR ')})`, Object.fromEntries(values));
-  }
   return (await select.orderBy('event.sequence', order).limit(limit).getMany()).map(eventOf);
 }
 
@@ -131,18 +124,13 @@ export async function insertEvents(session: Session, events: Event[]): Promise<v
   );
 }
 
-export async function replaceDetails({ manager }: Session, event: Event): Promise<void> {
-  const details = JSON.stringify(event.details);
-  await manager.update(eventEntity, { organizationId: event.organizationId, sequence: event.sequence }, { details });
-}
-
 function eventOf({ actorKind, actorId, actorName, actorOperatorId, ...row }: EventRow): Event {
   const actor = { kind: actorKind, id: actorId, name: actorName, operatorId: actorOperatorId };
   return { ...row, actor, details: detailsIn(row.details) };
 }
 
 /** A damaged row must still be listed, so that verification can name it. */
-function detailsIn(stored: string): Record<string, string> {
+export function detailsIn(stored: string): Record<string, string> {
   try {
     return Object.fromEntries(
       Object.entries(JSON.parse(stored) as object).map(([name, value]) => [name, String(value)]),

@@ -2,7 +2,7 @@ import type { Caller } from '@nythronix/kit/service/serve';
 import type { ChatInternalServiceImplementation } from '@nythronix/proto/chat';
 import type { Domain } from './domain.ts';
 import { publishLive } from '../domain/log/liveUpdates.ts';
-import { maskEverywhere } from '../domain/channels/maskEverywhere.ts';
+import { chatMasker } from '../domain/tasks/chatMasker.ts';
 
 export function internalHandlers(domain: Domain): ChatInternalServiceImplementation<Caller> {
   return {
@@ -28,10 +28,8 @@ export function internalHandlers(domain: Domain): ChatInternalServiceImplementat
       if (update) publishLive(domain.wakeups, principal.organizationId, update);
       return {};
     },
-    async maskText(masking, { principal }) {
-      await domain.integrations.alertHooks.mask(principal.organizationId, masking);
-      await maskEverywhere(domain.database, principal.organizationId, masking);
-      return {};
+    maskText(request, { principal }) {
+      return chatMasker(domain.database).answer(principal.organizationId, request);
     },
     async setTimeZone(request, { principal }) {
       await domain.integrations.schedules.setTimeZone(principal.organizationId, request);

@@ -43,17 +43,6 @@ export const messageEntity = new EntitySchema<MessageRow>({
   },
 });
 
-function sizeOf(message: Message): number {
-  return Message.encode(message).finish().length;
-}
-
-function contentOf(
-  organizationId: string,
-  message: Message,
-): Pick<MessageRow, 'message' | 'sizeBytes' | 'searchTerms'> {
-  return { message, sizeBytes: sizeOf(message), searchTerms: indexedTerms(organizationId, message.text) };
-}
-
 export async function insertMessage(
   { manager }: Session,
   message: Message,
@@ -80,11 +69,6 @@ export async function insertMessage(
       ],
     ],
   );
-}
-
-export async function replaceMessage({ manager }: Session, organizationId: string, message: Message): Promise<void> {
-  const { channelId, sequence } = message;
-  await manager.update(messageEntity, { organizationId, channelId, sequence }, contentOf(organizationId, message));
 }
 
 export async function findByRequest({ manager }: Session, requestKey: string): Promise<Message | undefined> {
@@ -144,19 +128,4 @@ export function readRange(session: Session, log: LogAddress, range: LogRange): P
 /** Whether a read ended at one of its limits, and not at the end of the log. */
 export function wasCutShort(read: SizedMessage[], limit: number): boolean {
   return read.length === limit || read.reduce((bytes, { sizeBytes }) => bytes + sizeBytes, 0) > READ_BYTES;
-}
-
-/** Messages in a stretch of the log whose bytes hold any of the texts. */
-export function findHolding(
-  session: Session,
-  log: LogAddress,
-  { texts, after, through }: { texts: string[]; after: number; through: number },
-): Promise<SizedMessage[]> {
-  return readSelected(session, {
-    keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages
-      WHERE channel_id = ? AND organization_id = ? AND sequence > ? AND sequence <= ?
-        AND (${texts.map(() => 'LOCATE(?, message) > 0').join(' OR ')})`,
-    order: 'sequence',
-    values: [log.channelId, log.organizationId, after, through, ...texts.map((one) => Buffer.from(one))],
-  });
 }

@@ -1,4 +1,3 @@
-import type { Masking } from '@nythronix/kit/common/maskText';
 import { columns } from '@nythronix/kit/service/store/columns';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { EntitySchema } from 'typeorm';
@@ -18,15 +17,4 @@ export const presetRows = new NamedRows(presetEntity);
 
 export function findOwnPresets({ manager }: Session, organizationId: string): Promise<PresetRow[]> {
   return manager.find(presetEntity, { where: { organizationId }, order: { nameKey: 'ASC' } });
-}
-
-export async function maskInstructions(
-  { manager }: Session,
-  organizationId: string,
-  { text, mask }: Masking,
-): Promise<void> {
-  await manager.query(
-    'UPDATE chat_presets SET instructions = REPLACE(instructions, ?, ?) WHERE organization_id = ? AND LOCATE(?, instructions) > 0',
-    [text, mask, organizationId, text],
-  );
 }

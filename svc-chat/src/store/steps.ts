@@ -45,10 +45,6 @@ export async function readSteps(
   return steps.sort((a, b) => a.index - b.index);
 }
 
-export function findStepKeys({ manager }: Session, organizationId: string): Promise<StepKey[]> {
-  return manager.find(stepEntity, { select: { taskId: true, position: true }, where: { organizationId } });
-}
-
 export async function insertStep(
   { manager }: Session,
   { contentJson, ...step }: Omit<StepRow, 'sizeBytes'>,
@@ -58,10 +54,6 @@ export async function insertStep(
 
 export function findStep({ manager }: Session, key: StepKey): Promise<StepRow | null> {
   return manager.findOneBy(stepEntity, key);
-}
-
-export async function replaceStep({ manager }: Session, key: StepKey, contentJson: string): Promise<void> {
-  await manager.update(stepEntity, key, contentOf(contentJson));
 }
 
 export async function deleteSteps({ manager }: Session, taskId: string): Promise<void> {

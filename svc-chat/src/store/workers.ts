@@ -1,4 +1,3 @@
-import type { Masking } from '@nythronix/kit/common/maskText';
 import { columns } from '@nythronix/kit/service/store/columns';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { DesiredState, MemoryScope, ObservedState, WorkerSettings } from '@nythronix/proto/chat';
@@ -115,11 +114,4 @@ export async function updateOnlineWorker(
   changes: Partial<WorkerRow>,
 ): Promise<boolean> {
   return (await manager.update(workerEntity, { ...copy, online: true }, changes)).affected === 1;
-}
-
-export async function maskZones({ manager }: Session, organizationId: string, { text, mask }: Masking): Promise<void> {
-  await manager.query(
-    'UPDATE chat_workers SET zone = REPLACE(zone, ?, ?) WHERE organization_id = ? AND LOCATE(?, zone) > 0',
-    [text, mask, organizationId, text],
-  );
 }

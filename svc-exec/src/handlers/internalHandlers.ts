@@ -2,7 +2,7 @@ import type { Caller } from '@nythronix/kit/service/serve';
 import { Approval } from '@nythronix/proto/approval';
 import type { ExecInternalServiceImplementation } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';
-import { maskStored } from '../domain/storedText.ts';
+import { execMasker } from '../domain/storedText.ts';
 
 export function internalHandlers(domain: Domain): ExecInternalServiceImplementation<Caller> {
   return {
@@ -24,9 +24,8 @@ export function internalHandlers(domain: Domain): ExecInternalServiceImplementat
       await domain.lateRollbacks.propose(principal.organizationId, request);
       return {};
     },
-    async maskText(masking, { principal }) {
-      await maskStored(domain.database, principal.organizationId, masking);
-      return {};
+    maskText(request, { principal }) {
+      return execMasker(domain.database).answer(principal.organizationId, request);
     },
   };
 }

@@ -149,12 +149,6 @@ export async function updateExecutions({ manager }: Session, updates: ExecutionU
   return true;
 }
 
-/** For masking, which changes words and never the state. The caller holds the row's lock. */
-export async function replaceRecord({ manager }: Session, record: Execution): Promise<void> {
-  const values = [bytesOf(Execution.encode(record)), record.revision, record.id];
-  await manager.query('UPDATE exec_executions SET record = ?, revision = ? WHERE id = ?', values);
-}
-
 /** Some repeat a field of the record, to search by. */
 function changingColumns(execution: StoredExecution): Record<string, unknown> {
   const { record, start, runMessage } = execution;

@@ -20,11 +20,6 @@ export async function readOutputs(
   return new Map(rows.map(({ id, ...output }) => [id, output]));
 }
 
-/** Keeps its place in the retention order. */
-export async function replaceOutput({ manager }: Session, id: string, { stdout, stderr }: Output): Promise<void> {
-  await manager.query('UPDATE exec_executions SET stdout = ?, stderr = ? WHERE id = ?', [stdout, stderr, id]);
-}
-
 /** Drops some, and says whether more may be left. */
 export async function dropOutputs({ manager }: Session, before: Date): Promise<boolean> {
   const { affectedRows } = await manager.query<{ affectedRows: number }>(
@@ -33,20 +28,4 @@ export async function dropOutputs({ manager }: Session, before: Date): Promise<b
     [before],
   );
   return affectedRows === ROWS_AT_ONCE;
-}
-
-/** The ids of an organization's executions or fleet runs that hold any of the texts. */
-export async function findHolding(
-  { manager }: Session,
-  table: 'exec_executions' | 'exec_fleet_runs',
-  organizationId: string,
-  texts: string[],
-): Promise<string[]> {
-  const searched = table === 'exec_executions' ? ['record', 'stdout', 'stderr'] : ['record', 'plan'];
-  const tests = searched.flatMap((column) => texts.map(() => `LOCATE(?, ${column}) > 0`));
-  const rows = await manager.query<{ id: string }[]>(
-    `SELECT id FROM ${table} WHERE organization_id = ? AND (${tests.join(' OR ')})`,
-    [organizationId, ...searched.flatMap(() => texts.map((text) => Buffer.from(text)))],
-  );
-  return rows.map(({ id }) => id);
 }

@@ -1,4 +1,3 @@
-import type { Masking } from '@nythronix/kit/common/maskText';
 import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
 import type { Principal } from '@nythronix/kit/service/principal';
 import {
@@ -11,9 +10,6 @@ import {
   type Task,
 } from '@nythronix/proto/chat';
 import type { Subject } from '../store/summaries.ts';
-
-/** Masking reads all of an organization's messages. */
-const MASKING_TIMEOUT_MS = 600_000;
 
 /** All that a task may read of the past. This is where memory_scope is enforced. */
 export interface Reach {
@@ -60,9 +56,5 @@ export class Chat {
 
   async search(organizationId: string, request: Partial<SearchMessagesRequest>): Promise<Message[]> {
     return (await this.channels.searchMessages(request, { organizationId })).messages;
-  }
-
-  async mask(organizationId: string, masking: Masking): Promise<void> {
-    await this.internal.maskText(masking, { organizationId, timeoutMs: MASKING_TIMEOUT_MS });
   }
 }

@@ -1,6 +1,5 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { MemoryServiceImplementation } from '@nythronix/proto/memory';
-import { maskSecret } from '../domain/maskSecret.ts';
 import type { Notes } from '../domain/notes.ts';
 import { promptMemory } from '../domain/promptMemory.ts';
 import { recall } from '../domain/recall.ts';
@@ -13,7 +12,7 @@ interface Domain {
   rollups: Rollups;
 }
 
-export function memoryHandlers({ sources, notes, rollups }: Domain): MemoryServiceImplementation<Caller> {
+export function memoryHandlers({ sources, notes, rollups }: Domain): Omit<MemoryServiceImplementation<Caller>, 'maskSecret' | 'listMaskings'> {
   return {
     async remember(request, { principal }) {
       return { note: await notes.remember(principal, request) };
@@ -41,10 +40,6 @@ export function memoryHandlers({ sources, notes, rollups }: Domain): MemoryServi
     },
     async supersedeNote(request, { principal }) {
       return { note: await notes.supersede(principal, request) };
-    },
-    async maskSecret({ text }, { principal }) {
-      await maskSecret(sources, principal, text);
-      return {};
     },
   };
 }

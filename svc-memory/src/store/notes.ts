@@ -45,10 +45,6 @@ export async function insertNote({ manager }: Session, note: NoteRow): Promise<v
   await manager.insert(noteEntity, { ...note, searchTerms: indexedTerms(note.notebookId, note.text) });
 }
 
-export async function replaceText({ manager }: Session, { id, notebookId }: NoteRow, text: string): Promise<void> {
-  await manager.update(noteEntity, { id }, { text, searchTerms: indexedTerms(notebookId, text) });
-}
-
 function standingNotes({ manager }: Session, notebookId: string): SelectQueryBuilder<NoteRow> {
   return manager.createQueryBuilder<NoteRow>(noteEntity, 'note').where({ notebookId, supersededById: '' });
 }
@@ -87,20 +83,6 @@ export async function searchNotes(
     .addSelect(match, 'score')
     .orderBy('score', 'DESC')
     .addOrderBy('note.position', 'DESC')
-    .limit(limit)
-    .getMany();
-}
-
-export function notesHolding(
-  { manager }: Session,
-  organizationId: string,
-  { text, afterId, limit }: { text: string; afterId: string; limit: number },
-): Promise<NoteRow[]> {
-  return manager
-    .createQueryBuilder(noteEntity, 'note')
-    .where({ organizationId })
-    .andWhere('note.id > :afterId AND LOCATE(:text, note.text) > 0', { text, afterId })
-    .orderBy('note.id')
     .limit(limit)
     .getMany();
 }

@@ -8,6 +8,7 @@ import { EXECUTIONS } from './executions.ts';
 import { GATEWAY } from './gateway.ts';
 import { IDENTITY } from './identity.ts';
 import { INTEGRATIONS } from './integrations.ts';
+import { MASKING } from './masking.ts';
 import { MEMORY } from './memory.ts';
 import { NOTICES } from './notices.ts';
 import { REQUESTS } from './requests.ts';
@@ -24,6 +25,7 @@ export const ENGLISH = {
   ...GATEWAY,
   ...IDENTITY,
   ...INTEGRATIONS,
+  ...MASKING,
   ...MEMORY,
   ...NOTICES,
   ...REQUESTS,

@@ -11,6 +11,7 @@ import { EXECUTIONS_RU } from './executions.ru.ts';
 import { GATEWAY_RU } from './gateway.ru.ts';
 import { IDENTITY_RU } from './identity.ru.ts';
 import { INTEGRATIONS_RU } from './integrations.ru.ts';
+import { MASKING_RU } from './masking.ru.ts';
 import { MEMORY_RU } from './memory.ru.ts';
 import { NOTICES_RU } from './notices.ru.ts';
 import { REQUESTS_RU } from './requests.ru.ts';
@@ -27,6 +28,7 @@ export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...GATEWAY_RU,
   ...IDENTITY_RU,
   ...INTEGRATIONS_RU,
+  ...MASKING_RU,
   ...MEMORY_RU,
   ...NOTICES_RU,
   ...REQUESTS_RU,

@@ -139,6 +139,15 @@ export class Outbox implements Running {
     await this.lanes.get(laneOf(service.fullName, organizationId));
   }
 
+  /** The same, for every service. */
+  async allTried(organizationId: string): Promise<void> {
+    await Promise.all([...this.lanes].filter(([lane]) => lane.endsWith(organizationId)).map(([, tail]) => tail));
+  }
+
+  get table(): string {
+    return this.entity.options.name;
+  }
+
   async stop(): Promise<void> {
     await this.sweeper.stop();
     await this.forgetDelivered().catch((err: unknown) => this.log.warn({ err }, 'some events will be sent again'));

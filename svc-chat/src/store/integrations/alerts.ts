@@ -129,18 +129,6 @@ export function listAlerts(
   });
 }
 
-export function findAlertsHolding({ manager }: Session, organizationId: string, text: string): Promise<AlertRow[]> {
-  return manager
-    .createQueryBuilder(alertEntity, 'held')
-    .where({ organizationId })
-    .andWhere('LOCATE(:text, held.alert) > 0', { text: Buffer.from(text) })
-    .getMany();
-}
-
-export async function replaceAlert({ manager }: Session, alert: Alert): Promise<void> {
-  await manager.update(alertEntity, { id: alert.id }, { alert });
-}
-
 export async function deleteAlertsOf({ manager }: Session, hookId: string): Promise<void> {
   await manager.delete(alertEntity, { hookId });
 }

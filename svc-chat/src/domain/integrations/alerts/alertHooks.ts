@@ -1,6 +1,5 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import { digestOf } from '@nythronix/kit/client/ids';
-import { type Masking, maskText } from '@nythronix/kit/common/maskText';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import {
@@ -11,14 +10,7 @@ import {
   type ListAlertsRequest,
 } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
-import {
-  type AlertHookRow,
-  alertHookRows,
-  deleteAlertsOf,
-  findAlertsHolding,
-  listAlerts,
-  replaceAlert,
-} from '../../../store/integrations/alerts.ts';
+import { type AlertHookRow, alertHookRows, deleteAlertsOf, listAlerts } from '../../../store/integrations/alerts.ts';
 import type { IntegrationRow } from '../../../store/integrations/integrationRows.ts';
 import { derivedSecret, IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
 
@@ -79,14 +71,6 @@ export class AlertHooks {
       cursorOf: ({ id }) => id,
       bytesOf: (alert) => Alert.encode(alert).finish().length,
     });
-  }
-
-  async mask(organizationId: string, masking: Masking): Promise<void> {
-    if (masking.text === '') return;
-    const { database } = this;
-    for (const { id, alert } of await findAlertsHolding(database, organizationId, masking.text)) {
-      await replaceAlert(database, { ...maskText(alert, masking), id });
-    }
   }
 
   private describe({

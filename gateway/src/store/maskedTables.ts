@@ -1,0 +1,24 @@
+import { type MaskedTables, ENUM, json, message, name, nextRevision,  } from '@nythronix/kit/service/store/maskedTables';
+import { IdentityProvider } from '@nythronix/proto/identity';
+
+const SEALED = 'Encrypted, and never shown.';
+const PERSONAL = "A person's own, in all their organizations.";
+
+export const maskedTables: MaskedTables = {
+  identity_organizations: { columns: { name }, scope: 'id = ?', exempt: { time_zone: ENUM } },
+  identity_credentials: {
+    columns: { details: json },
+    // Gateways then read it again, and stop acting under its old name.
+    derived: { revision: nextRevision, revised_at: (_row, _before, now) => now },
+    exempt: { kind: ENUM },
+  },
+  identity_providers: {
+    key: ['organization_id'],
+    columns: { settings: message(IdentityProvider) },
+    exempt: { sealed_client_secret: SEALED },
+  },
+  identity_accounts: { exempt: { email: PERSONAL, name: PERSONAL, password_hash: 'A digest.' } },
+  identity_memberships: { exempt: { role: ENUM, categories: ENUM } },
+  identity_authorities: { exempt: { name: ENUM, certificate: "The server's own.", sealed_key: SEALED } },
+  identity_maskings: { exempt: { sealed_text: SEALED, step_cursor: "Rows' keys." } },
+};

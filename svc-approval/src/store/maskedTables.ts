@@ -1,0 +1,21 @@
+import { type MaskedTables, ENUM, message, nextRevision, text,  } from '@nythronix/kit/service/store/maskedTables';
+import { Approval, PolicyTuning } from '@nythronix/proto/approval';
+
+export const maskedTables: MaskedTables = {
+  approval_decisions: {
+    key: ['approval_id', 'position'],
+    columns: { comment: text, operator_name: text },
+    scope: 'EXISTS (SELECT 1 FROM approval_approvals WHERE id = approval_id AND organization_id = ?)',
+  },
+  approval_approvals: {
+    index: 'organization_id',
+    columns: { plan: message(Approval), withdrawal_reason: text },
+    exempt: { state: ENUM },
+    rowsAtOnce: 100,
+  },
+  approval_policies: {
+    key: ['organization_id'],
+    columns: { tuning: message(PolicyTuning) },
+    derived: { revision: nextRevision },
+  },
+};

@@ -1,0 +1,52 @@
+import { type MaskedTables, anyJson, ENUM, json, message, name, named, text,  } from '@nythronix/kit/service/store/maskedTables';
+import { indexedTerms } from '@nythronix/kit/service/searchTerms';
+import { Alert, Message } from '@nythronix/proto/chat';
+
+/** What can post a text again comes before the messages, and steps come last, since masking one restarts its worker. */
+export const maskedTables: MaskedTables = {
+  chat_schedules: named({ columns: { text, author: json, problem: text }, exempt: { cron: 'A checked timetable.' } }),
+  chat_alert_hooks: named({ columns: { problem: text } }),
+  chat_alerts: { columns: { alert: message(Alert) }, index: 'organization_id', exempt: { state: ENUM } },
+  chat_notifiers: named({
+    columns: { problem: text, destination: name },
+    exempt: { kind: ENUM, sealed_address: 'Encrypted, and never shown.' },
+  }),
+  chat_notified_cards: { columns: { summary: json } },
+  chat_deliveries: {
+    columns: { problem: text },
+    scope: 'notifier_id IN (SELECT id FROM chat_notifiers WHERE organization_id = ?)',
+    exempt: { state: ENUM },
+  },
+  chat_channels: named(),
+  chat_presets: named({ columns: { instructions: text, mcp_servers: json } }),
+  chat_workers: named({
+    columns: { zone: text, machine_selector: text, observed_reason: text, model: name, problem: text },
+    exempt: { memory_scope: ENUM, desired_state: ENUM, observed_state: ENUM },
+  }),
+  chat_model_checks: {
+    key: ['worker_id'],
+    columns: { failure: json },
+    scope: 'worker_id IN (SELECT id FROM chat_workers WHERE organization_id = ?)',
+  },
+  chat_tasks: { columns: { worker_name: name, asked_by: json }, exempt: { state: ENUM } },
+  chat_messages: {
+    key: ['channel_id', 'sequence'],
+    columns: { message: message(Message) },
+    derived: {
+      size_bytes: (row) => (row['message'] as Buffer).length,
+      search_terms: (row) => indexedTerms(String(row['organization_id']), Message.decode(row['message'] as Buffer).text),
+    },
+    rowsAtOnce: 200,
+  },
+  chat_steps: {
+    key: ['task_id', 'position'],
+    index: 'organization_id',
+    columns: { content_json: anyJson },
+    derived: { size_bytes: (row) => Buffer.byteLength(String(row['content_json'])) },
+    readsEveryRow: true,
+    rowsAtOnce: 100,
+  },
+  chat_members: { exempt: { told_obstacle: ENUM } },
+  chat_records: { exempt: { kind: ENUM } },
+  chat_time_zones: { exempt: { time_zone: ENUM } },
+};

@@ -1,0 +1,36 @@
+import { type MaskedTables, anyJson, ENUM, message, name, named, text,  } from '@nythronix/kit/service/store/maskedTables';
+import { Approval } from '@nythronix/proto/approval';
+import { Execution, FleetRun, MachineFacts, RunFromChannelRequest } from '@nythronix/proto/exec';
+
+export const maskedTables: MaskedTables = {
+  exec_machines: named({
+    columns: { labels: anyJson, facts: message(MachineFacts), conflict: text },
+    exempt: { instance_ids: "Ids of the agent's processes." },
+  }),
+  exec_fleet_runs: {
+    index: 'organization_id',
+    columns: { record: message(FleetRun), plan: message(Approval), run_message: message(RunFromChannelRequest) },
+    exempt: { progress_key: 'A digest.' },
+    rowsAtOnce: 100,
+  },
+  exec_executions: {
+    index: 'organization_id',
+    columns: {
+      // A writer that holds the unmasked record then finds that it is out of date.
+      record: message(Execution, (record) => ({ ...record, revision: record.revision + 1 })),
+      run_message: message(RunFromChannelRequest),
+      machine_name: name,
+      stdout: text,
+      stderr: text,
+    },
+    derived: { revision: (row) => Execution.decode(row['record'] as Buffer).revision },
+    exempt: {
+      start: 'What was approved must run exactly. It is dropped when the command ends.',
+      state: ENUM,
+      audience: ENUM,
+      result_key: 'A digest.',
+    },
+    rowsAtOnce: 16,
+  },
+  exec_findings: { exempt: { categories: ENUM } },
+};
