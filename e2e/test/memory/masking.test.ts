@@ -38,7 +38,7 @@ describe('masking a secret', () => {
   }
 
   async function everythingInRedis(): Promise<string> {
-    const redis = await createClient({ url: mesh.process('svc-chat').spec.env['NYX_REDIS_URL'] }).connect();
+    const redis = await createClient({ url: mesh.layout.stores.redisUrl }).connect();
     const readers: Record<string, string[]> = {
       string: ['GET'],
       hash: ['HGETALL'],
@@ -81,7 +81,9 @@ describe('masking a secret', () => {
   it('leaves nothing of a marker that went into every text field of the API', async () => {
     const own = await furnish(mesh, MARK);
     const { owner } = own.organization;
-    for (const rpc of RPCS.filter((rpc) => !rpc.requestStream && !rpc.responseStream && !ENDING.test(rpc.method.name))) {
+    for (const rpc of RPCS.filter(
+      (rpc) => !rpc.requestStream && !rpc.responseStream && !ENDING.test(rpc.method.name),
+    )) {
       if (!rpc.access.operator && !rpc.access.worker) continue;
       const connection = mesh.connect(rpc.access.operator ? own.tokens.operator : own.tokens.worker);
       const also = rpc.access.operator ? [] : ['task_id'];

@@ -1,4 +1,4 @@
-import { type MaskedTables, ENUM, json, message, name, nextRevision,  } from '@nythronix/kit/service/store/maskedTables';
+import { type MaskedTables, ENUM, json, message, name, nextRevision } from '@nythronix/kit/service/store/maskedTables';
 import { IdentityProvider } from '@nythronix/proto/identity';
 
 const SEALED = 'Encrypted, and never shown.';

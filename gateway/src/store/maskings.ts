@@ -48,7 +48,10 @@ export function latestMaskings({ manager }: Session, organizationId: string, tak
 }
 
 export function findDueMasking({ manager, clock }: Session): Promise<MaskingRow | null> {
-  return manager.findOne(maskingEntity, { where: { dueTime: LessThanOrEqual(clock.now()) }, order: { dueTime: 'ASC' } });
+  return manager.findOne(maskingEntity, {
+    where: { dueTime: LessThanOrEqual(clock.now()) },
+    order: { dueTime: 'ASC' },
+  });
 }
 
 /** Undefined if another replica has changed it since it was read. */

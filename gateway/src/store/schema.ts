@@ -10,6 +10,14 @@ import { maskingEntity } from './maskings.ts';
 
 export const schema: Schema = {
   area: 'identity',
-  entities: [accountEntity, organizationEntity, membershipEntity, credentialEntity, authorityEntity, providerEntity, maskingEntity],
+  entities: [
+    accountEntity,
+    organizationEntity,
+    membershipEntity,
+    credentialEntity,
+    authorityEntity,
+    providerEntity,
+    maskingEntity,
+  ],
   migrations,
 };

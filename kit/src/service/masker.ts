@@ -38,7 +38,10 @@ export class Masker {
   }
 
   /** Takes the step after the given one. A request that names none, as one stored in an outbox, gets them all. */
-  async answer(organizationId: string, { step, ...masking }: Masking & { step?: MaskStep }): Promise<{ step: MaskStep }> {
+  async answer(
+    organizationId: string,
+    { step, ...masking }: Masking & { step?: MaskStep },
+  ): Promise<{ step: MaskStep }> {
     let next = step ?? MaskStep.create();
     do next = await this.step(organizationId, masking, next.cursor);
     while (!step && !next.finished);

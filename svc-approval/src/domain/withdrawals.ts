@@ -3,7 +3,15 @@ import { Masker } from '@nythronix/kit/service/masker';
 import { servicePrincipal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { WithdrawApprovalsRequest } from '@nythronix/proto/approval';
-import { type ApprovalChange, type ApprovalKey, findLapsedCards, findLive, lockApproval, type StoredApproval, updateApproval } from '../store/approvals.ts';
+import {
+  type ApprovalChange,
+  type ApprovalKey,
+  findLapsedCards,
+  findLive,
+  lockApproval,
+  type StoredApproval,
+  updateApproval,
+} from '../store/approvals.ts';
 import { markTaskEnded } from '../store/endedTasks.ts';
 import { countSpentGrants } from '../store/grants.ts';
 import { stateName } from './states.ts';
@@ -47,7 +55,8 @@ export class Withdrawals {
         async approval_approvals(transaction, organizationId, rows) {
           for (const row of rows) {
             const approval = await lockApproval(transaction, { organizationId, id: String(row['id']) });
-            if (isLive(approval, transaction.clock.now())) await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', 'It held a secret that was masked.');
+            if (isLive(approval, transaction.clock.now()))
+              await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', 'It held a secret that was masked.');
           }
         },
       },

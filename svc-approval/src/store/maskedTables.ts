@@ -1,4 +1,4 @@
-import { type MaskedTables, ENUM, message, nextRevision, text,  } from '@nythronix/kit/service/store/maskedTables';
+import { type MaskedTables, ENUM, message, nextRevision, text } from '@nythronix/kit/service/store/maskedTables';
 import { Approval, PolicyTuning } from '@nythronix/proto/approval';
 
 export const maskedTables: MaskedTables = {

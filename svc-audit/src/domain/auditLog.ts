@@ -86,7 +86,9 @@ export class AuditLog {
     return new Masker(this.platform.database, maskedTables, {
       masked: {
         async audit_events(transaction, organizationId, rows) {
-          const digests = rows.map((row) => [String(row['sequence']), hashDetails(detailsIn(String(row['details'])))] as const);
+          const digests = rows.map(
+            (row) => [String(row['sequence']), hashDetails(detailsIn(String(row['details'])))] as const,
+          );
           const record = Event.create({
             id: newId(),
             time: transaction.clock.now(),

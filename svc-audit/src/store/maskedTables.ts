@@ -6,7 +6,9 @@ import { detailsIn } from './events.ts';
 const details: ColumnMask = (stored, masking) => {
   const entries = Object.entries(detailsIn(stored as string));
   const masked = entries.map(([name, value]) => [name, maskText(value, masking)] as const);
-  return masked.some(([, value], at) => value !== entries[at]?.[1]) ? JSON.stringify(Object.fromEntries(masked)) : stored;
+  return masked.some(([, value], at) => value !== entries[at]?.[1])
+    ? JSON.stringify(Object.fromEntries(masked))
+    : stored;
 };
 
 export const maskedTables: MaskedTables = {

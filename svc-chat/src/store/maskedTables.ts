@@ -1,4 +1,13 @@
-import { type MaskedTables, anyJson, ENUM, json, message, name, named, text,  } from '@nythronix/kit/service/store/maskedTables';
+import {
+  type MaskedTables,
+  anyJson,
+  ENUM,
+  json,
+  message,
+  name,
+  named,
+  text,
+} from '@nythronix/kit/service/store/maskedTables';
 import { indexedTerms } from '@nythronix/kit/service/searchTerms';
 import { Alert, Message } from '@nythronix/proto/chat';
 
@@ -34,7 +43,8 @@ export const maskedTables: MaskedTables = {
     columns: { message: message(Message) },
     derived: {
       size_bytes: (row) => (row['message'] as Buffer).length,
-      search_terms: (row) => indexedTerms(String(row['organization_id']), Message.decode(row['message'] as Buffer).text),
+      search_terms: (row) =>
+        indexedTerms(String(row['organization_id']), Message.decode(row['message'] as Buffer).text),
     },
     rowsAtOnce: 200,
   },

@@ -11,7 +11,6 @@ export interface StepRow {
   sizeBytes: number;
   contentJson: string;
 }
-export type StepKey = Pick<StepRow, 'taskId' | 'position'>;
 
 const { key, text, integer } = columns;
 
@@ -50,10 +49,6 @@ export async function insertStep(
   { contentJson, ...step }: Omit<StepRow, 'sizeBytes'>,
 ): Promise<void> {
   await manager.insert(stepEntity, { ...step, ...contentOf(contentJson) });
-}
-
-export function findStep({ manager }: Session, key: StepKey): Promise<StepRow | null> {
-  return manager.findOneBy(stepEntity, key);
 }
 
 export async function deleteSteps({ manager }: Session, taskId: string): Promise<void> {

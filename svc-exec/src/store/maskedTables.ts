@@ -1,4 +1,12 @@
-import { type MaskedTables, anyJson, ENUM, message, name, named, text,  } from '@nythronix/kit/service/store/maskedTables';
+import {
+  type MaskedTables,
+  anyJson,
+  ENUM,
+  message,
+  name,
+  named,
+  text,
+} from '@nythronix/kit/service/store/maskedTables';
 import { Approval } from '@nythronix/proto/approval';
 import { Execution, FleetRun, MachineFacts, RunFromChannelRequest } from '@nythronix/proto/exec';
 

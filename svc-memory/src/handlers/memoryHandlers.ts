@@ -12,7 +12,11 @@ interface Domain {
   rollups: Rollups;
 }
 
-export function memoryHandlers({ sources, notes, rollups }: Domain): Omit<MemoryServiceImplementation<Caller>, 'maskSecret' | 'listMaskings'> {
+export function memoryHandlers({
+  sources,
+  notes,
+  rollups,
+}: Domain): Omit<MemoryServiceImplementation<Caller>, 'maskSecret' | 'listMaskings'> {
   return {
     async remember(request, { principal }) {
       return { note: await notes.remember(principal, request) };

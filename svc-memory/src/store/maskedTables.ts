@@ -1,4 +1,4 @@
-import { type MaskedTables, ENUM, json, text,  } from '@nythronix/kit/service/store/maskedTables';
+import { type MaskedTables, ENUM, json, text } from '@nythronix/kit/service/store/maskedTables';
 import { indexedTerms } from '@nythronix/kit/service/searchTerms';
 
 export const maskedTables: MaskedTables = {

@@ -69,7 +69,10 @@ export function named({ columns, derived, ...table }: MaskedTable = {}): MaskedT
   return {
     ...table,
     columns: { name, ...columns },
-    derived: { name_key: (row, before) => String(row['name_key']).replace(lower(before), () => lower(row)), ...derived },
+    derived: {
+      name_key: (row, before) => String(row['name_key']).replace(lower(before), () => lower(row)),
+      ...derived,
+    },
   };
 }
 
