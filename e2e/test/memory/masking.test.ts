@@ -19,6 +19,8 @@ import { maskedTables as memory } from '../../../svc-memory/src/store/maskedTabl
 import { call, RPCS, textFieldsOf } from '../gateway/support/descriptors.ts';
 import { furnish } from '../gateway/support/furnish.ts';
 import { referenceOf, requestFor } from '../gateway/support/requestFields.ts';
+import type { JsonObject } from '@bufbuild/protobuf';
+import type { GatewayClient } from '@nythronix/kit/client/gatewayClient';
 
 const DECLARED = { ...identity, ...approval, ...audit, ...chat, ...exec, ...memory };
 const MARK = 'quince7jelly';
@@ -96,7 +98,7 @@ describe('masking a secret', () => {
         const request = requestFor(rpc.method.input, own, { also, path, value });
         const field = path.at(-1)!;
         if (field.fieldKind === 'map') {
-          const parent = path.slice(0, -1).reduce((part: any, { name }) => [part[name]].flat()[0], request);
+          const parent = path.slice(0, -1).reduce((part, { name }) => [part[name]].flat()[0] as JsonObject, request);
           parent[field.name] = { [value]: value };
         }
         await call(connection, rpc, [request], AbortSignal.timeout(30_000)).ended;
@@ -150,11 +152,11 @@ describe('masking a secret', () => {
 });
 
 /** The latest masking, once all have ended. */
-function finished(memory: any) {
+function finished(memory: GatewayClient<MemoryServiceDefinition>) {
   return eventually(
     async () => {
       const { maskings } = await memory.listMaskings({});
-      return maskings.every(({ state }: any) => state === 'MASKING_STATE_FINISHED') && maskings[0];
+      return maskings.every(({ state }) => state === 'MASKING_STATE_FINISHED') && maskings[0]!;
     },
     { timeoutMs: 60_000 },
   );
