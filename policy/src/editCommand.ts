@@ -25,7 +25,8 @@ export const UNWRITTEN_EXIT_CODES = { fileChanged: 65, cannotWrite: 73 };
  * and no hard link or bind mount would be left with the old content.
  *
  * Otherwise the file is overwritten: room is reserved, and one write follows, in a session of its own that the end of
- * the command does not reach. The old content is on the disk until that is done.
+ * the command does not reach. The old content is on the disk until that is done. The last `exit` keeps bash from
+ * replacing itself with setsid, which as a process group's leader would fork and report success before the write.
  *
  * An undo is the same edit in reverse, and must lead back to the checksum. The script holds no single quote.
  */
@@ -62,7 +63,8 @@ rm -f "$draft" 2>/dev/null; sync $work/old
 case $(fallocate -n -l $(wc -c < $work/new) "$file" 2>&1) in *"No space left"* | *"quota exceeded"*) refuse "the disk is full";; esac
 cmp -s $work/old "$file" || changed
 trap "" HUP INT TERM PIPE; trap - EXIT
-work=$work file=$file status=0 $(command -v setsid) bash -c "$(declare -f put overwrite); overwrite"`;
+work=$work file=$file status=0 $(command -v setsid) bash -c "$(declare -f put overwrite); overwrite"
+exit`;
 
 const QUOTED = String.raw`'(?:[^']|'\\'')*'`;
 const ARGUMENTS = new RegExp(
