@@ -40,9 +40,11 @@ export async function startAgent(settings: AgentSettings, log: Logger, clock: Cl
     status.notConnected(reason);
   };
   const identity = (await storedIdentity(folder)) ?? (await enrol(settings, onAbsent));
+  const supervisors = new Supervisors(account, log);
+  if (!readsOnly) supervisors.startSpare();
   const performer = createPerformer({
     clock,
-    supervisors: new Supervisors(account, log),
+    supervisors,
     confiner,
     readsOnly,
     protectedPaths: await everySpelling([folder, ...settings.NYX_PROTECTED_PATHS]),
@@ -55,6 +57,7 @@ export async function startAgent(settings: AgentSettings, log: Logger, clock: Cl
   return {
     async stop() {
       await waitForRollbacks(executions.stop()); // The link is still up, to report what this ends.
+      supervisors.close();
       await link.stop();
       await journal.close();
       status.notConnected('It was stopped.');

@@ -26,6 +26,15 @@ describe('an approved command on the agent', () => {
     expect((await server.change('-x')).stderr).to.contain('-x: command not found');
   });
 
+  it('runs although the idle supervisor was killed', async () => {
+    const { server, agent } = await connectedAgent();
+    const children = readFileSync(`/proc/${agent.child.pid}/task/${agent.child.pid}/children`, 'utf8');
+    const idle = children.split(' ').find((pid) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'bash\n');
+    process.kill(Number(idle), 'SIGKILL');
+    await eventually(() => !existsSync(`/proc/${Number(idle)}`));
+    expect(await server.change('echo ran')).to.include({ stdout: 'ran\n', exitCode: 0 });
+  });
+
   it('is refused if it holds a NUL, which bash cannot be given', async () => {
     expect((await server.change('echo a\0b')).refusal.message).to.contain('NUL');
   });

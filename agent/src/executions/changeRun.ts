@@ -114,17 +114,13 @@ export class ChangeRun {
   async #start(step: StepName, script: string, output: Output, signals: AbortSignal[]): Promise<StepEnd | undefined> {
     const { supervisors, clock } = this.#tools;
     const startedAt = performance.now();
-    const status = await this.#log.openStatus();
-    const ending = await supervisors
-      .run(script, {
-        limitMs: limitMsOf(this.#log.change),
-        output,
-        signals,
-        statusFd: status?.fd,
-        beforeStart: (supervisor) =>
-          this.#log.append({ type: 'started', step, supervisor, timeMs: clock.now().getTime() }),
-      })
-      .finally(() => status?.close());
+    const ending = await supervisors.run(script, {
+      limitMs: limitMsOf(this.#log.change),
+      output,
+      signals,
+      statusPath: this.#log.statusPath,
+      beforeStart: (supervisor) => this.#log.append({ type: 'started', step, supervisor, timeMs: clock.now().getTime() }),
+    });
     if (!ending) return undefined;
     const durationMs = Math.round(performance.now() - startedAt);
     const endedBy = signals.length > 0 ? this.#interrupter() : undefined;

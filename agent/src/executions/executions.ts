@@ -75,7 +75,7 @@ export class Executions {
       // A read is harmless to lose, and so never waits for the disk.
       if (!start.approved) return performer.read(start, controls);
       const steps = stepLogs.begin(start);
-      // The supervisor starts up meanwhile, and holds the command back until the id is on the disk.
+      // The supervisor holds the command back until the id is on the disk.
       steps.waitFor(journal.recordStart(id));
       return this.#change(steps, controls);
     });

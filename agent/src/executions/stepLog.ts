@@ -1,6 +1,6 @@
 import { constants } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Logger } from '@nythronix/kit/client/log';
 import { messageOf } from '@nythronix/kit/common/errors';
 import { type GuardStep, Outcome, type Start } from '@nythronix/proto/exec';
@@ -148,9 +148,9 @@ export class StepLog {
     this.#writes = this.#writes.then(() => write);
   }
 
-  /** For a supervisor to write its status line to. The caller closes it. */
-  async openStatus(): Promise<FileHandle | undefined> {
-    return this.#hasFailed ? undefined : this.#open().catch(this.#warn);
+  /** For a supervisor, which starts in another folder, to write its status line to. */
+  get statusPath(): string {
+    return resolve(this.#path);
   }
 
   async readStatus(): Promise<string> {
@@ -183,16 +183,12 @@ export class StepLog {
     this.#onRelease();
   }
 
-  #open(): Promise<FileHandle> {
-    return open(this.#path, constants.O_RDWR | constants.O_CREAT, 0o600);
-  }
-
   /** Writes happen one at a time, in the order asked. */
   #write(write: (file: FileHandle) => Promise<void>): Promise<void> {
     this.#writes = this.#writes
       .then(async () => {
         if (this.#hasFailed) return;
-        const file = await this.#open();
+        const file = await open(this.#path, constants.O_RDWR | constants.O_CREAT, 0o600);
         await write(file).finally(() => file.close());
       })
       .catch(async (error: unknown) => {

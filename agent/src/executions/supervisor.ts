@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
@@ -20,6 +20,8 @@ const DRAIN_MS = 200;
 /** How long an ended process is given to be reaped. */
 const REAP_MS = 500;
 const POLL_MS = 200;
+/** The next supervisor starts this long after a script has ended, so that it does not hold up the result. */
+const SPARE_DELAY_MS = 50;
 
 /** Enough to find a supervisor again after a restart of the agent. */
 export interface SupervisorRef {
@@ -28,13 +30,19 @@ export interface SupervisorRef {
   token: string;
 }
 
+interface Supervisor {
+  child: ChildProcessWithoutNullStreams;
+  token: string;
+  spawned: Promise<Error | undefined>;
+}
+
 interface ScriptOptions {
   limitMs: number;
   output: Output;
   /** Each ends the script and all that it started. */
   signals: AbortSignal[];
   /** Where the supervisor writes its status line. */
-  statusFd?: number;
+  statusPath?: string;
   /** The script starts only after this has resolved. */
   beforeStart?: (supervisor: SupervisorRef) => Promise<void>;
 }
@@ -46,47 +54,47 @@ export type Adoption = (Ending & { durationMs: number }) | 'unstarted' | 'unknow
 export class Supervisors {
   readonly #account: Account;
   readonly #log: Logger;
+  /** It waits for the next script, so that a script need not wait for bash to start. */
+  #spare?: Supervisor;
+  #isClosed = false;
 
   constructor(account: Account, log: Logger) {
     this.#account = account;
     this.#log = log;
   }
 
+  startSpare(): void {
+    try {
+      if (!this.#isClosed) this.#spare ??= this.#spawn();
+    } catch (err) {
+      this.#log.warn({ err }, 'the next command will start its own supervisor');
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#takeSpare()?.child.stdin.end();
+  }
+
   /** Undefined if a signal came before the script had started. */
   async run(
     script: string,
-    { limitMs, output, signals, statusFd, beforeStart }: ScriptOptions,
+    { limitMs, output, signals, statusPath = '', beforeStart }: ScriptOptions,
   ): Promise<Ending | undefined> {
     if (script.includes('\0')) throw new Error('It holds a NUL character.');
-    const account = this.#account;
-    const token = randomUUID();
-    const prefix = asAccount(account, [], { mayGainPrivileges: true });
-    // Without --norc, bash takes a socket on stdin for a remote login, and reads the account's .bashrc as root.
-    const child = spawn('bash', ['--norc', '-c', 'eval "$NYX_SUPERVISOR"', 'nythronix-supervisor', ...prefix], {
-      stdio: ['pipe', 'pipe', 'pipe', statusFd ?? 'ignore'],
-      detached: true,
-      cwd: account.cwd,
-      env: {
-        ...environmentOf(account),
-        NYX_SUPERVISOR: SUPERVISOR_SCRIPT,
-        NYX_SCRIPT: script,
-        // A second later than the agent, which ends the script itself while it lives.
-        NYX_LIMIT_SECS: String(Math.ceil(limitMs / 1000) + 1),
-        NYX_TOKEN: token,
-        NYX_PIPE_OWNER: String(account.switchTo?.uid ?? ''),
-      },
-    });
-    await once(child, 'spawn');
-    const [pid, stdin, stdout, stderr] = [child.pid!, child.stdin!, child.stdout!, child.stderr!];
+    const { child, token, spawned } = this.#takeSpare() ?? this.#spawn();
+    const failure = await spawned;
+    if (failure) throw failure;
+    const { stdin, stdout, stderr } = child;
+    const pid = child.pid!;
     const exited = new Promise<number | undefined>((resolve) =>
       child.once('exit', (code) => resolve(code ?? undefined)),
     );
-    for (const stream of [stdin, stdout, stderr]) {
-      stream.on('error', (err) => this.#log.warn({ err }, "a supervisor's stream failed"));
-    }
     const readers = [readUntil(token, stdout, output.stdout), readUntil(token, stderr, output.stderr)];
 
     try {
+      // A second later than the agent, which ends the script itself while it lives.
+      stdin.write(`${Math.ceil(limitMs / 1000) + 1} ${Buffer.byteLength(script)} ${statusPath}\n${script}`);
       await beforeStart?.({ pid, token, identity: await processIdentity(pid) });
       if (signals.some(({ aborted }) => aborted)) return undefined;
       return await withTimeLimit(limitMs, signals, async (signal) => {
@@ -103,6 +111,7 @@ export class Supervisors {
       stdin.end();
       await Promise.race([Promise.all(readers.map(({ closed }) => closed)), pause(DRAIN_MS)]);
       for (const { finish } of readers) finish();
+      setTimeout(() => this.startSpare(), SPARE_DELAY_MS);
     }
   }
 
@@ -129,6 +138,39 @@ export class Supervisors {
       isEnded = signal.aborted;
       await (isEnded ? endSessions([pid]) : pause(POLL_MS, signal));
     }
+  }
+
+  /** Undefined if there is none, or if any of its processes was killed while it waited. */
+  #takeSpare(): Supervisor | undefined {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const child = spare?.child;
+    if (child?.pid && child.stdin.writable && child.stdout.readable && child.stderr.readable) return spare;
+    child?.stdin?.destroy();
+    return undefined;
+  }
+
+  #spawn(): Supervisor {
+    const account = this.#account;
+    const token = randomUUID();
+    const prefix = asAccount(account, [], { mayGainPrivileges: true });
+    // Without --norc, bash takes a socket on stdin for a remote login, and reads the account's .bashrc as root.
+    const child = spawn('bash', ['--norc', '-c', 'eval "$NYX_SUPERVISOR"', 'nythronix-supervisor', ...prefix], {
+      detached: true,
+      cwd: account.cwd,
+      env: {
+        ...environmentOf(account),
+        NYX_SUPERVISOR: SUPERVISOR_SCRIPT,
+        NYX_TOKEN: token,
+        NYX_PIPE_OWNER: String(account.switchTo?.uid ?? ''),
+      },
+    });
+    // With no descriptors left, there are no streams either.
+    for (const stream of child.stdio ?? []) {
+      stream?.on('error', (err) => this.#log.warn({ err }, "a supervisor's stream failed"));
+    }
+    const spawned = new Promise<Error | undefined>((resolve) => child.once('spawn', resolve).once('error', resolve));
+    return { child, token, spawned };
   }
 }
 

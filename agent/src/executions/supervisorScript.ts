@@ -2,15 +2,16 @@
  * The parent of an approved command. It outlives the agent, so that the command is not cut by a closed pipe, still
  * meets its time limit, and leaves its exit code behind. It is bash, because Node takes too long to start.
  *
- * - Its arguments are the prefix that switches to the account. The rest comes in the environment, where
+ * - Its arguments are the prefix that switches to the account. The rest comes in the environment and on stdin, where
  *   `pkill -f` does not look.
- * - It starts the command only after a line on stdin, which the agent sends once the step is in the journal.
- * - It writes one line to descriptor 3: `<token> unstarted`, or `<token> <exit code> <timed out: 0 or 1> <seconds>`.
+ * - It is started ahead of need, and waits on stdin for the line `<time limit> <bytes of script> <status file>` and
+ *   the script. It starts that only after one more line, which the agent sends once the step is in the journal.
+ * - It writes one line to the status file: `<token> unstarted`, or `<token> <exit code> <timed out: 0 or 1> <seconds>`.
  * - It ends both output streams with a NUL and the token, since a background child may hold them open for ever.
  */
 export const SUPERVISOR_SCRIPT = String.raw`
-script=$NYX_SCRIPT limit=$NYX_LIMIT_SECS token=$NYX_TOKEN owner=$NYX_PIPE_OWNER timed_out=0
-unset NYX_SUPERVISOR NYX_SCRIPT NYX_LIMIT_SECS NYX_TOKEN NYX_PIPE_OWNER
+token=$NYX_TOKEN owner=$NYX_PIPE_OWNER timed_out=0
+unset NYX_SUPERVISOR NYX_TOKEN NYX_PIPE_OWNER
 
 # Once the agent has stopped reading, the output is dropped.
 relay() { trap '' TERM; exec 2>/dev/null 3>&- 4>&-; cat || exec cat >/dev/null; }
@@ -47,8 +48,13 @@ finish() {
   exit $1
 }
 
-read -r _ || { echo "$token unstarted" >&3; exit; }
+read -r limit size status_file || exit
+LC_ALL=C read -r -N $size script && read -r _ || unstarted=1
+exec 3>/dev/null
+[ ! -f "$status_file" ] || exec 3<>"$status_file"
+[ -z "$unstarted" ] || { echo "$token unstarted" >&3; exit; }
 exec </dev/null
+SECONDS=0
 trap 'interrupted=1' TERM
 trap 'interrupted=1 timed_out=1' USR1
 # Not even KILL has ended the command, as on a dead disk.
