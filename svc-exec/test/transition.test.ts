@@ -86,6 +86,12 @@ describe("an execution's transitions", () => {
       'exec finished guard_step',
     ],
     [
+      'a failure whose check fails too',
+      [dispatch(), report({ exitCode: 3, guardSteps: [check(false)] })],
+      'CHECK_FAILED',
+      'exec finished guard_step',
+    ],
+    [
       'a rollback',
       [dispatch(), report({ guardSteps: [check(false), rollback(true)] })],
       'ROLLED_BACK',

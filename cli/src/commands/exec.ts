@@ -116,14 +116,14 @@ export function outcomeOf({ state, outcome, errorCode, errorMessage }: Execution
 }
 
 /** Only a success exits with 0, and a failed check or a rollback is never taken for the command's own code. */
-function exitCodeOf({ verdict }: Execution, { exitCode, guardSteps }: Outcome): number {
+function exitCodeOf({ verdict }: Execution, { exitCode }: Outcome): number {
   switch (verdict) {
     case 'VERDICT_SUCCEEDED':
       return 0;
     case 'VERDICT_FAILED':
     case 'VERDICT_TIMED_OUT':
     case 'VERDICT_CANCELLED':
-      return (guardSteps.every(({ passed }) => passed) && exitCode) || FAILURE_EXIT_CODE;
+      return exitCode || FAILURE_EXIT_CODE;
     default:
       return FAILURE_EXIT_CODE;
   }

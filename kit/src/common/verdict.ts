@@ -39,9 +39,9 @@ function verdictOfOutcome(outcome: Outcome, wasCancelled: boolean): Verdict {
   const hasFailedCheck = guardSteps.some(({ passed }) => !passed);
   if (rollback) return rollback.passed ? 'VERDICT_ROLLED_BACK' : 'VERDICT_ROLLBACK_FAILED';
   if (cancelled && wasCancelled) return 'VERDICT_CANCELLED';
+  if (hasFailedCheck) return 'VERDICT_CHECK_FAILED';
   if (timedOut) return 'VERDICT_TIMED_OUT';
   if (exitCode !== 0 && !exitUnknown) return 'VERDICT_FAILED';
-  if (hasFailedCheck) return 'VERDICT_CHECK_FAILED';
   if (exitUnknown) return 'VERDICT_UNKNOWN';
   return cancelled ? 'VERDICT_FAILED' : 'VERDICT_SUCCEEDED';
 }

@@ -98,6 +98,7 @@ export function verdictText(judged: Judged, phrases: VerdictPhrases = ENGLISH): 
   const why = Object.hasOwn(phrases.causes, cause) ? phrases.causes[cause] : errorMessage;
   const sentences = [
     verdict === 'VERDICT_CANCELLED' && !outcome ? '' : why,
+    outcome?.timedOut && verdict !== 'VERDICT_TIMED_OUT' ? phrases.whyTimedOut(judged.timeoutSecs) : '',
     ...steps.map(({ kind, passed }) => (passed ? '' : phrases.failedSteps[kind])),
     consequenceOf(judged, steps, phrases),
   ];
@@ -107,8 +108,7 @@ export function verdictText(judged: Judged, phrases: VerdictPhrases = ENGLISH): 
 function consequenceOf(judged: Judged, steps: GuardStep[], phrases: VerdictPhrases): string {
   switch (judged.verdict) {
     case 'VERDICT_FAILED':
-      if (steps.length === 0 || judged.cause.startsWith('edit.')) return '';
-      return steps.every(({ passed }) => passed) ? phrases.whyFailedDespiteCheck : phrases.whyNotRolledBack;
+      return steps.length === 0 || judged.cause.startsWith('edit.') ? '' : phrases.whyFailedDespiteCheck;
     case 'VERDICT_TIMED_OUT':
       return phrases.whyTimedOut(judged.timeoutSecs);
     case 'VERDICT_CANCELLED': {

@@ -16,7 +16,7 @@ const MAX_CHANGES_BYTES = 2 ** 20;
 
 /**
  * Logs the end of a task that is over, with what it changed. While one of its changes still runs, the entry is put off,
- * so call this again as each one ends. A result that comes after the entry logs it anew, under the same author.
+ * so call this again as each one ends. A result that comes after the entry is logged as a correction, which replaces it.
  */
 export async function logTaskEnd(channel: LockedChannel, task: TaskRow, stoppedBy?: Actor): Promise<void> {
   const { transaction, organizationId, channelId } = channel;
@@ -41,7 +41,7 @@ export async function logTaskEnd(channel: LockedChannel, task: TaskRow, stoppedB
   let bytes = 0;
   const listed = changes.filter(({ command }) => (bytes += Buffer.byteLength(command)) <= MAX_CHANGES_BYTES);
   if (isDeepStrictEqual(earlier?.task?.changes, listed)) return;
-  const text = `${endingOf(task, author)} ${changesText(changes)}`;
+  const text = `${earlier?.task ? `A late result corrects the task of ${workerName}.` : endingOf(task, author)} ${changesText(changes)}`;
   await log({ text, task: describeTask(task, channel.row.name, listed) });
 }
 
