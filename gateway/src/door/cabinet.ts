@@ -20,7 +20,10 @@ const compress = promisify(compression() as Middleware);
 export function cabinet(folder: string): HttpRoute {
   async function answerPage(response: ServerResponse, path: string): Promise<void> {
     const read = (file: string): Promise<string | undefined> =>
-      readFile(join(folder, file), 'utf8').catch(() => undefined);
+      readFile(join(folder, file), 'utf8').catch((error: NodeJS.ErrnoException) => {
+        if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(error.code ?? '')) throw error;
+        return undefined;
+      });
     const page = PAGE_PATH.test(path) ? await read(`${path}index.html`) : undefined;
     const html = page ?? (await read('404.html'));
     if (html === undefined) return answerText(response, 404, 'Not found. Is the cabinet built, and in NYX_WEB_DIR?');

@@ -12,7 +12,7 @@ import { type CallLimits, groupOf, strangerAt } from './callLimits.ts';
 import type { IncomingCall } from './incomingCall.ts';
 import { pick, Relay, serviceAway } from './relay.ts';
 import type { Route } from './routingTable.ts';
-import { Turns } from './turns.ts';
+import { FairQueue } from './fairQueue.ts';
 import { VISITOR_HEADERS, type VisitorReader } from './visitorHeaders.ts';
 
 const MAX_MESSAGE_BYTES = 4 * 2 ** 20;
@@ -43,7 +43,7 @@ interface Parts {
 export class Door implements Running {
   private readonly parts: Parts;
   private readonly open = new Map<Relay, Route>();
-  private readonly turns = new Turns();
+  private readonly queue = new FairQueue();
   private isClosing = false;
 
   constructor(parts: Parts) {
@@ -118,7 +118,7 @@ export class Door implements Running {
   private async waitForTurn(principal: Principal, relay: Relay): Promise<() => void> {
     let proceed = (): void => undefined;
     const waiting = new Promise<void>((resolve) => (proceed = resolve));
-    const endTurn = this.turns.take(groupOf(principal), proceed);
+    const endTurn = this.queue.take(groupOf(principal), proceed);
     relay.atEnd(endTurn);
     relay.atEnd(proceed);
     await waiting;

@@ -9,7 +9,7 @@ interface Line {
 }
 
 /** Lets a few of a group's calls into the services at a time, so that its burst waits here and not ahead of others. */
-export class Turns {
+export class FairQueue {
   private readonly lines = new Map<string, Line>();
 
   /** Calls `start` now or later. Returns the way to give up the turn, or the place in the line. */
