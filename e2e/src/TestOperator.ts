@@ -5,7 +5,7 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import { SessionServiceDefinition, type SignedIn } from '@nythronix/proto/identity';
 import type { CompatServiceDefinition } from 'nice-grpc';
 import { type CommandOptions, type CommandResult, runNyx } from './runCommand.ts';
-import type { TestMesh } from './TestMesh.ts';
+import type { RunningMesh } from './RunningMesh.ts';
 
 const PASSWORD = 'a password for tests';
 
@@ -22,12 +22,12 @@ export class TestOperator {
   readonly #connection: GatewayConnection;
 
   /** Spends an invitation or password code. */
-  static async accept(mesh: TestMesh, code: string): Promise<TestOperator> {
+  static async accept(mesh: RunningMesh, code: string): Promise<TestOperator> {
     const { signedIn } = await mesh.anonymous(SessionServiceDefinition).acceptInvitation({ code, password: PASSWORD });
     return new TestOperator(mesh, signedIn!);
   }
 
-  private constructor(mesh: TestMesh, { token, operator, organization }: SignedIn) {
+  private constructor(mesh: RunningMesh, { token, operator, organization }: SignedIn) {
     const { id, email, name, role, categories } = operator!;
     this.id = id;
     this.email = email;

@@ -21,7 +21,7 @@ import { atEndOfFile } from './cleanups.ts';
 import { eventuallyOrLog } from './eventually.ts';
 import { ScriptedModel } from './scriptedModel.ts';
 import { temporaryFolder } from './temporaryFolder.ts';
-import type { TestMesh } from './TestMesh.ts';
+import type { RunningMesh } from './RunningMesh.ts';
 import { TestOperator } from './TestOperator.ts';
 import { NO_EXTRA_CAS } from './testSettings.ts';
 import { unsupervisedWorker, type WorkerControls } from './unsupervisedWorker.ts';
@@ -69,9 +69,9 @@ export class TestOrganization {
   readonly model: ScriptedModel;
   /** Unset only on a mesh without svc-chat. */
   general!: Channel;
-  readonly #mesh: TestMesh;
+  readonly #mesh: RunningMesh;
 
-  static async create(mesh: TestMesh, name = unique('team')): Promise<TestOrganization> {
+  static async create(mesh: RunningMesh, name = unique('team')): Promise<TestOrganization> {
     const host = mesh.internal(HostServiceDefinition, servicePrincipal('host', ''));
     const email = `${unique('owner')}@example.com`;
     await host.provisionOrganization({ requestId: randomUUID(), name, ownerEmail: email });
@@ -84,7 +84,7 @@ export class TestOrganization {
     return organization;
   }
 
-  private constructor(mesh: TestMesh, owner: TestOperator, model: ScriptedModel) {
+  private constructor(mesh: RunningMesh, owner: TestOperator, model: ScriptedModel) {
     this.#mesh = mesh;
     this.id = owner.principal.organizationId;
     this.owner = owner;

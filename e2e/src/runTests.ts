@@ -14,6 +14,8 @@ const LANES = [
   /^e2e\/test\/(web|gateway)\//,
   /./,
 ];
+/** Cleaning up is over by the summary, so a process that lives on for this long has leaked a handle. */
+const EXIT_WAIT_MS = 30_000;
 const SUMMARY = /^(\d+) passed, (\d+) failed$/;
 
 interface Tally {
@@ -30,13 +32,26 @@ async function runLane(files: string[], lane: number): Promise<Tally> {
   });
   const closed = once(mocha, 'close');
   const tally: Tally = { passed: 0, failed: 0, epilogue: [] };
-  for await (const line of createInterface({ input: mocha.stdout })) {
+  const lines = createInterface({ input: mocha.stdout });
+  let exitTimer: NodeJS.Timeout | undefined;
+  const endHungLane = (): void => {
+    tally.failed++;
+    tally.epilogue.push(`  Lane ${lane + 1} did not end after its last test: one left a timer, socket or process open.`);
+    // Mocha passes only this signal on to the process that runs the tests.
+    mocha.kill('SIGINT');
+    // A process that it left behind may hold the pipe open.
+    lines.close();
+    mocha.stdout.destroy();
+  };
+  for await (const line of lines) {
     const [, passed, failed] = SUMMARY.exec(line) ?? [];
+    if (passed) exitTimer ??= setTimeout(endHungLane, EXIT_WAIT_MS);
     if (passed) Object.assign(tally, { passed: Number(passed), failed: Number(failed) });
     else if (tally.epilogue.length > 0 || /^ {2}\d+ passing \(/.test(line)) tally.epilogue.push(line);
     else if (line) console.log(`[${lane + 1}] ${line}`);
   }
   const [code, signal] = (await closed) as [number | null, string | null];
+  clearTimeout(exitTimer);
   if (code !== 0 && tally.failed === 0) {
     tally.failed = 1;
     tally.epilogue.push(`  Lane ${lane + 1} was cut short (${signal ?? `exit code ${code}`}).`);

@@ -3,39 +3,14 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { Json, Provider, Route, WireTool } from './scriptedModelProvider.ts';
+import type { Json, Provider, Route } from './scriptedModelProvider.ts';
 import { type ProviderName, PROVIDERS } from './scriptedModelProviders.ts';
+import type { RecordedRequest, WireMessage, WireTool } from './scriptedModelRequest.ts';
 import { type ScriptedReply, sendJson } from './scriptedModelWire.ts';
 
 export type { ProviderName } from './scriptedModelProviders.ts';
+export type { RecordedRequest, WireMessage } from './scriptedModelRequest.ts';
 export type { ScriptedCall, ScriptedReply } from './scriptedModelWire.ts';
-
-export interface WireMessage {
-  role: 'system' | 'user' | 'assistant' | 'tool';
-  content: string | null;
-  tool_call_id?: string;
-  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
-  [field: string]: unknown;
-}
-
-export interface RecordedRequest {
-  /** The body exactly as it was sent. */
-  raw: string;
-  body: Record<string, unknown>;
-  path: string;
-  /** In the terms of Chat Completions, whatever the protocol. */
-  messages: WireMessage[];
-  tools: WireTool[];
-  toolNames: string[];
-  /** How many earlier replies came back with their reasoning whole. */
-  reasoningCount: number;
-  /** The content of the last message. */
-  last: string;
-  /** The contents of the `tool` messages, oldest first. */
-  toolResults: string[];
-  /** Whether the client hung up before the reply was whole. */
-  abandoned: boolean;
-}
 
 const OUT_OF_SCRIPT = 'The script has run out.';
 

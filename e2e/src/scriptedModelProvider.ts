@@ -1,15 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import type { RecordedRequest, WireMessage } from './scriptedModel.ts';
+import type { RecordedRequest, WireMessage, WireTool } from './scriptedModelRequest.ts';
 import type { ScriptedReply } from './scriptedModelWire.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- A mock reads whatever a client has sent.
 export type Json = Record<string, any>;
-
-export interface WireTool {
-  name: string;
-  parameters?: Json;
-}
 
 /** One path of the scripted server. Whatever its protocol, tests see a request in the terms of Chat Completions. */
 export interface Route {

@@ -1,7 +1,7 @@
 // Each provider's rules and error shapes, as its users have reported them.
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { RecordedRequest, WireMessage } from './scriptedModel.ts';
+import type { RecordedRequest, WireMessage } from './scriptedModelRequest.ts';
 import { messagesRoute } from './scriptedModelMessages.ts';
 import {
   faultInTools,

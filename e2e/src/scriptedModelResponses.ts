@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { WireMessage } from './scriptedModel.ts';
+import type { WireMessage } from './scriptedModelRequest.ts';
 import { faultInTools, type Json, type Route, sign, startEvents, textOf } from './scriptedModelProvider.ts';
 import { piecesOf, sendJson, toWireCall, usageOf } from './scriptedModelWire.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
-import type { RecordedRequest } from './scriptedModel.ts';
+import type { RecordedRequest } from './scriptedModelRequest.ts';
 
 export interface ScriptedCall {
   name: string;

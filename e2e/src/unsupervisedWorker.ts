@@ -2,8 +2,8 @@ import { type Environment, localServer, nodeSpec } from '@nythronix/deploy/mesh/
 import { WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { WorkerCredentialServiceDefinition } from '@nythronix/proto/identity';
 import { eventuallyOrLog } from './eventually.ts';
-import type { TestMesh } from './TestMesh.ts';
-import type { TestOrganization } from './TestOrganization.ts';
+import type { RunningMesh } from './RunningMesh.ts';
+import type { TestOperator } from './TestOperator.ts';
 
 export interface WorkerControls {
   /** SIGKILL. */
@@ -17,8 +17,8 @@ export interface WorkerControls {
 
 /** Does the supervisor's part for one worker, so that a test decides when its process lives and dies. */
 export function unsupervisedWorker(
-  mesh: TestMesh,
-  organization: TestOrganization,
+  mesh: RunningMesh,
+  organization: { id: string; owner: TestOperator },
   workerId: string,
   env: Environment,
 ): WorkerControls {
