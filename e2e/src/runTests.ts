@@ -36,7 +36,9 @@ async function runLane(files: string[], lane: number): Promise<Tally> {
   let exitTimer: NodeJS.Timeout | undefined;
   const endHungLane = (): void => {
     tally.failed++;
-    tally.epilogue.push(`  Lane ${lane + 1} did not end after its last test: one left a timer, socket or process open.`);
+    tally.epilogue.push(
+      `  Lane ${lane + 1} did not end after its last test: one left a timer, socket or process open.`,
+    );
     // Mocha passes only this signal on to the process that runs the tests.
     mocha.kill('SIGINT');
     // A process that it left behind may hold the pipe open.

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { FairQueue } from '../src/door/fairQueue.ts';
 
-describe('the gateway\'s fair queue', () => {
+describe("the gateway's fair queue", () => {
   function burst(queue: FairQueue, group: string, size: number) {
     const started: number[] = [];
     const ends = Array.from({ length: size }, (_, call) => queue.take(group, () => started.push(call)));

@@ -18,7 +18,8 @@ const PLAN: EditPlan = {
 };
 
 /** As the leader of a process group, which is how an agent starts it. */
-const bash = (command: string) => spawnSync('bash', ['-c', 'set -m; bash -c "$0" >/dev/null 2>&1 & wait $!', command]).status;
+const bash = (command: string) =>
+  spawnSync('bash', ['-c', 'set -m; bash -c "$0" >/dev/null 2>&1 & wait $!', command]).status;
 const read = (path: string) => fs.readFileSync(path, 'utf8');
 
 function staged(name = 'app.conf') {

@@ -119,7 +119,8 @@ export class ChangeRun {
       output,
       signals,
       statusPath: this.#log.statusPath,
-      beforeStart: (supervisor) => this.#log.append({ type: 'started', step, supervisor, timeMs: clock.now().getTime() }),
+      beforeStart: (supervisor) =>
+        this.#log.append({ type: 'started', step, supervisor, timeMs: clock.now().getTime() }),
     });
     if (!ending) return undefined;
     const durationMs = Math.round(performance.now() - startedAt);
