@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Json, Provider, Route } from './scriptedModelProvider.ts';
 import { type ProviderName, PROVIDERS } from './scriptedModelProviders.ts';
-import type { RecordedRequest, WireMessage, WireTool } from './scriptedModelRequest.ts';
+import type { RecordedRequest, WireMessage } from './scriptedModelRequest.ts';
 import { type ScriptedReply, sendJson } from './scriptedModelWire.ts';
 
 export type { ProviderName } from './scriptedModelProviders.ts';
