@@ -187,6 +187,7 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
       'store-ca/ca.pem': readFileSync(managed.caFile),
       '.env': envFileOf({
         ...settings,
+        NYX_LLM_API: 'responses',
         COMPOSE_FILE: 'docker-compose.yml:deploy/compose/managed-mysql.yml:deploy/compose/managed-redis.yml',
         NYX_MYSQL_URL: `${managed.mysqlUrl}?ssl-ca=/store-ca/ca.pem`,
         NYX_REDIS_URL: `${managed.redisUrl}?ssl-ca=/store-ca/ca.pem`,
@@ -208,6 +209,7 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
       expect(await checkStores()).to.eql({ mysqlFailure: undefined, redisFailure: undefined }),
     );
     await eventually(async () => (await owner.client(MachineServiceDefinition).listMachines({})).machines[0].online);
+    await eventually(() => JSON.stringify([...engine.containers.values()].map(({ body }) => body.Env)).includes('NYX_LLM_API=responses'));
     await doMainJob(owner, model, 'web-1');
   });
 });

@@ -18,13 +18,13 @@ export async function startManagedServers() {
   await openssl('-subj /CN=Authority -keyout ca.key -out ca.pem');
   await openssl(
     '-subj /CN=server -CA ca.pem -CAkey ca.key -keyout server.key -out server.pem ' +
-      '-addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE',
+      '-addext subjectAltName=DNS:localhost,IP:127.0.0.2 -addext basicConstraints=CA:FALSE',
   );
 
   const [mysqlPort, redisPort] = [await freePort(), await freePort()];
   const mysql = await mysqlLikeImage({
     port: mysqlPort,
-    flags: ['--require-secure-transport', `--ssl-cert=${cert}`, `--ssl-key=${key}`, '--performance-schema=OFF'],
+    flags: ['--bind-address=127.0.0.1,127.0.0.2', '--require-secure-transport', `--ssl-cert=${cert}`, `--ssl-key=${key}`, '--performance-schema=OFF'],
     database: 'app',
     user: 'app',
     password: 'p#ss/word',

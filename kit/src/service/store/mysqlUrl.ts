@@ -1,3 +1,4 @@
+import { connect, isIP, type Socket } from 'node:net';
 import type { ConnectionOptions, SslOptions } from 'mysql2';
 import { messageOf } from '../../common/errors.ts';
 import { StoreUrl } from '../storeUrl.ts';
@@ -8,11 +9,16 @@ const SSL_MODES = ['DISABLED', 'REQUIRED', 'VERIFY_CA', 'VERIFY_IDENTITY'] as co
 /** The driver's options for a NYX_MYSQL_URL. */
 export function connectionOptionsOf(mysqlUrl: string): ConnectionOptions {
   const given = new StoreUrl('NYX_MYSQL_URL', mysqlUrl, ['socket', 'ssl', 'ssl-ca', 'ssl-mode']);
+  const { host } = given;
+  const port = Number(given.url.port || 3306);
+  const socketPath = given.parameter('socket');
+  const ssl = tlsOptionsOf(given);
   return {
-    host: given.host,
-    port: Number(given.url.port || 3306),
-    socketPath: given.parameter('socket'),
-    ssl: tlsOptionsOf(given),
+    host,
+    port,
+    socketPath,
+    ssl,
+    ...(ssl && isIP(host) && !socketPath ? { stream: () => connectToAddress(host, port) } : {}),
     // Without TLS, a first login to MySQL 8.4 encrypts the password with the server's RSA key. Whoever could swap that
     // key could take over the plain session as well.
     allowPublicKeyRetrieval: true,
@@ -22,6 +28,14 @@ export function connectionOptionsOf(mysqlUrl: string): ConnectionOptions {
     charset: 'utf8mb4_bin',
     timezone: 'Z',
   };
+}
+
+/**
+ * The driver gives TLS no name for an IP address, so Node would check the certificate against "localhost". Node looks
+ * first at the socket's `_host`, which it sets itself only for a name.
+ */
+function connectToAddress(host: string, port: number): Socket {
+  return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
 }
 
 function tlsOptionsOf(given: StoreUrl): SslOptions | undefined {
