@@ -1,7 +1,7 @@
 import { IdentityProvider } from '@nythronix/proto/identity';
 import { expect } from 'chai';
 import { personOf } from '../src/domain/singleSignOn/claims.ts';
-import { domainsOf, isInAllowedDomain } from '../src/domain/singleSignOn/domains.ts';
+import { domainsOf, isInAllowedDomain, isOutsideItsWorkspace } from '../src/domain/singleSignOn/domains.ts';
 import { doGroupsDecide } from '../src/domain/singleSignOn/groupMappings.ts';
 
 const personWith = (claims, groupsClaim = 'groups') =>
@@ -16,6 +16,11 @@ describe('sign-on with Google', () => {
   it("goes by the account's Workspace, not by its address", () => {
     const isIn = (claims) => isInAllowedDomain(google, personWith(claims));
     expect([{ hd: 'example.com' }, { hd: 'example.org' }, {}].map(isIn)).to.eql([true, false, false]);
+  });
+
+  it("tells a private account with the company's address from the Workspace's own, and from a guest's", () => {
+    const isOutside = (claims) => isOutsideItsWorkspace(google, personWith(claims));
+    expect([{}, { hd: 'example.com' }, { email: 'noor@gmail.com' }].map(isOutside)).to.eql([true, false, false]);
   });
 
   it('leaves roles to admins, whatever is mapped', () => {

@@ -18,7 +18,7 @@ import { changeOperator } from '../operators.ts';
 import { revokeApiKeys } from '../revocations.ts';
 import { emailOf } from '../typedValues.ts';
 import type { Person } from './claims.ts';
-import { isInAllowedDomain } from './domains.ts';
+import { isInAllowedDomain, isOutsideItsWorkspace } from './domains.ts';
 import { doGroupsDecide, rightsOf, VIEWER } from './groupMappings.ts';
 
 const MAX_NAME_CHARACTERS = 100;
@@ -41,7 +41,7 @@ export async function admit(
   const providerSubject = digestOf(provider.issuer, person.subject);
   const member =
     (await findOperatorBySubject(tx, organizationId, providerSubject)) ??
-    (await link(tx, organizationId, person, providerSubject));
+    (await link(tx, organizationId, provider, person, providerSubject));
   if (!member) {
     const subjectId = trustedEmailOf(person);
     const [invitation] = await liveCredentials(tx, { kinds: ['invitation'], organizationId, subjectId });
@@ -78,12 +78,13 @@ function tooManyGroups({ email, subject }: Person): NyxError {
 async function link(
   tx: Transaction,
   organizationId: string,
+  provider: IdentityProvider,
   person: Person,
   providerSubject: string,
 ): Promise<Operator | undefined> {
   const member = await findOperator(tx, organizationId, trustedEmailOf(person));
   if (!member) return undefined;
-  if (await hasProviderSubject(tx, organizationId, member.id)) {
+  if (isOutsideItsWorkspace(provider, person) || await hasProviderSubject(tx, organizationId, member.id)) {
     throw forbidden('sso.other_person', { email: member.email });
   }
   await updateMembership(tx, { organizationId, accountId: member.id }, { providerSubject });

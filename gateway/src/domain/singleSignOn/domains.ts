@@ -23,9 +23,20 @@ export function domainsOf({ issuer, allowedDomains }: IdentityProvider): string[
   return [...new Set(domains)];
 }
 
-export function isInAllowedDomain({ issuer, allowedDomains }: IdentityProvider, person: Person): boolean {
-  // A private Google account can have a company's address, and keeps it after its holder has left.
-  const domain = isGoogle(issuer) ? person.hostedDomain : person.email?.split('@').at(-1);
+export function isInAllowedDomain(provider: IdentityProvider, person: Person): boolean {
+  return isListed(provider, isGoogle(provider.issuer) ? person.hostedDomain : emailDomainOf(person));
+}
+
+/** A private Google account can have a company's address, and keeps it after its holder has left. */
+export function isOutsideItsWorkspace(provider: IdentityProvider, person: Person): boolean {
+  return isGoogle(provider.issuer) && !person.hostedDomain && isListed(provider, emailDomainOf(person));
+}
+
+function emailDomainOf({ email }: Person): string | undefined {
+  return email?.split('@').at(-1);
+}
+
+function isListed({ allowedDomains }: IdentityProvider, domain: string | undefined): boolean {
   if (!domain) return false;
   return allowedDomains.includes(ANY_DOMAIN) || allowedDomains.includes(domainToASCII(folded(domain)));
 }
