@@ -84,7 +84,8 @@ export class WorkerConfigs {
       const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS } = this.settings;
       return { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS };
     }
-    if (profile.kind !== 'found') return {};
+    if (profile.kind === 'broken') return { NYX_LLM_PROBLEM: profile.problem };
+    if (profile.kind === 'unknown') return {};
     const { base_url, api_key, model, ...options } = profile.entry;
     return {
       LITELLM_BASE_URL: base_url,

@@ -94,6 +94,7 @@ describe('the profiles file', () => {
     await save({ [ours]: { ...profile('our-key'), base_url: 'llm.example.com' } });
     expect([keyOf(ours), keyOf(theirs)]).to.deep.equal([undefined, 'shared']);
     expect(configs.of(ours).problem).to.include('base_url');
+    expect(configs.of(ours).env.NYX_LLM_PROBLEM).to.include('base_url');
   });
 
   it('gives the shared key to nobody while it has never been readable', async () => {

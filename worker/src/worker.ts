@@ -2,6 +2,7 @@ import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/ki
 import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayClient';
 import type { Logger } from '@nythronix/kit/client/log';
 import { repeat, type Running } from '@nythronix/kit/client/running';
+import { SettingsError } from '@nythronix/kit/client/settings';
 import { Caller, controlPlaneOf } from './controlPlane.ts';
 import { Model } from './model/model.ts';
 import { checkModel } from './modelCheck.ts';
@@ -11,6 +12,7 @@ import type { Settings } from './settings.ts';
 import { Skills } from './skills/skills.ts';
 import { Leases } from './task/leases.ts';
 import { runTask } from './task/runTask.ts';
+import type { WorkerParts } from './task/workerParts.ts';
 
 const HEARTBEAT_MS = 5000;
 const MAX_PROBLEM_LENGTH = 1000;
@@ -20,10 +22,11 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
   const gateway = connectGateway(gatewayAddressOf(settings), settings.NYX_WORKER_TOKEN);
   const plane = controlPlaneOf(gateway);
   const secrets = Secrets.of(settings);
-  const model = Model.of(settings, secrets);
+  const { model, profileProblem } = openModel(settings, secrets, log);
   const skills = new Skills(settings.NYX_MCP_SERVERS, secrets);
   const rollups = model && new RollupWriter({ plane, model, log });
-  const leases = new Leases((lease, signal) => runTask(lease, { plane, model, skills, secrets, log }, signal));
+  const parts: WorkerParts = { plane, model, profileProblem, skills, secrets, log };
+  const leases = new Leases((lease, signal) => runTask(lease, parts, signal));
 
   const keepDoing = (name: string, intervalMs: number, work: (signal: AbortSignal) => Promise<unknown>): Running =>
     repeat({ name, intervalMs, log }, async (signal) => {
@@ -38,7 +41,8 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
     });
 
   const sendHeartbeat = (signal: AbortSignal): Promise<unknown> => {
-    const problem = [model?.problem, ...skills.problems()].filter(Boolean).join(' ').slice(0, MAX_PROBLEM_LENGTH);
+    const problems = [profileProblem, model?.problem, ...skills.problems()];
+    const problem = problems.filter(Boolean).join(' ').slice(0, MAX_PROBLEM_LENGTH);
     return plane.tasks.heartbeat({ model: model?.name, problem }, { signal, timeoutMs: HEARTBEAT_MS });
   };
 
@@ -71,6 +75,17 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
       gateway.close();
     },
   };
+}
+
+function openModel(settings: Settings, secrets: Secrets, log: Logger): Pick<WorkerParts, 'model' | 'profileProblem'> {
+  try {
+    return { model: Model.of(settings, secrets), profileProblem: settings.NYX_LLM_PROBLEM };
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    const profileProblem = secrets.scrub(error.message);
+    log.error(profileProblem);
+    return { profileProblem };
+  }
 }
 
 function isVoidCredential(error: unknown): boolean {

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAlive, processIdentity } from '../../../deploy/setup/processIdentity.mjs';
+import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { supervisorSpec } from '@nythronix/deploy/mesh/processSpecs';
 import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { expect } from 'chai';
@@ -12,6 +13,14 @@ import { temporaryFolder } from '../../src/temporaryFolder.ts';
 
 // Just over the time between two heartbeats.
 const GRACE_SECS = 9;
+
+/** The real worker, except that it crashes at its start on one model. */
+function fragileWorker() {
+  const path = join(temporaryFolder(), 'worker.mjs');
+  const crash = "if (process.env.LITELLM_MODEL === 'fatal') throw new Error('out of luck');";
+  writeFileSync(path, `${crash}\nawait import(${JSON.stringify(join(CHECKOUT, 'dist/worker.mjs'))});`);
+  return path;
+}
 
 describe('the supervisor', () => {
   let mesh, organization, workers, channels;
@@ -40,7 +49,7 @@ describe('the supervisor', () => {
   }
 
   before(async () => {
-    mesh = await startMesh({ env: { NYX_HUNG_GRACE_SECS: String(GRACE_SECS) } });
+    mesh = await startMesh({ env: { NYX_HUNG_GRACE_SECS: String(GRACE_SECS) }, envFor: { supervisor: { NYX_WORKER_ENTRY: fragileWorker() } } });
     organization = await mesh.newOrganization();
     workers = organization.owner.client(WorkerServiceDefinition);
     channels = organization.owner.client(ChannelServiceDefinition);
@@ -99,14 +108,14 @@ describe('the supervisor', () => {
   });
 
   it('backs off in a crash loop, tells why, and recovers when the cause is mended', async () => {
-    organization.setProfile({ context_tokens: 'plenty' });
+    organization.setProfile({ model: 'fatal' });
     const failing = await eventually(async () => {
       const worker = await workerOf();
       return worker.observedState === 'OBSERVED_STATE_FAILING' && worker;
     });
-    expect(failing.observedReason).to.match(/context_tokens.*2 times in a row/);
+    expect(failing.observedReason).to.match(/out of luck.*2 times in a row/);
     const doctor = await organization.owner.nyx(['doctor']);
-    expect(doctor.stdout).to.match(/FAIL {2}worker ops: .*context_tokens/);
+    expect(doctor.stdout).to.match(/FAIL {2}worker ops: .*out of luck/);
     organization.setProfile();
     await runningAfter(failing);
   });

@@ -117,4 +117,10 @@ describe("a worker's task", () => {
     expect(task.state).to.equal('TASK_STATE_FAILED');
     expect(answer).to.include('LITELLM_BASE_URL').and.include('/run');
   });
+
+  it('ends with the cause, if its profile has a bad value', async () => {
+    await organization.addWorker({ name: 'misled', env: { NYX_LLM_OPTIONS: '{"context_tokens": "128k"}' } });
+    const { answer } = await (await channelWith(organization, 'misled')).ask('Hello?');
+    expect(answer).to.include('context_tokens: it must be a number');
+  });
 });

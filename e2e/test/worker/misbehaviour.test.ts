@@ -130,6 +130,13 @@ describe('a worker whose model misbehaves', () => {
     expect((await channel.ask('And now?')).answer).to.equal('Next.');
   });
 
+  it('sees the whole of a question that fits in half the prompt', async () => {
+    const question = 'a pasted line\n'.repeat(5000).trim();
+    model.script('Seen.');
+    await channel.ask(question);
+    expect(model.requests[0].last.endsWith(question)).to.equal(true);
+  });
+
   it('sees the ends of a long message, and can search the rest', async () => {
     const filler = 'a pasted line\n'.repeat(5000);
     model.script(({ last }) => callTool('read_output', { id: /message-\d+/.exec(last)![0], search: 'needle' }), echo);

@@ -4,7 +4,7 @@ import { pause } from '@nythronix/kit/client/running';
 import type { TokenUse } from '@nythronix/proto/chat';
 import { Stream } from 'openai/streaming';
 import type { Secrets } from '../secrets.ts';
-import type { ModelOptions, Settings } from '../settings.ts';
+import { type ModelOptions, modelOptionsOf, type Settings } from '../settings.ts';
 import { chatProtocol } from './chatProtocol.ts';
 import { explainFailure, failureInReply, ModelError } from './modelError.ts';
 import { MAX_REPLY_BYTES, type Prompt, type Protocol, type Reply } from './protocol.ts';
@@ -47,13 +47,12 @@ export class Model {
     this.secrets = secrets;
   }
 
-  /** Undefined when the worker has no profile. */
+  /** Undefined when the worker has no profile. Throws a SettingsError for a faulty one. */
   static of(settings: Settings, secrets: Secrets): Model | undefined {
     const { LITELLM_BASE_URL: baseURL, LITELLM_API_KEY: apiKey = 'none', LITELLM_MODEL: name } = settings;
     if (!baseURL || !name) return undefined;
     const client = new ProviderClient({ baseURL, apiKey, maxRetries: 0, logLevel: 'off' });
-    const options = { ...settings.NYX_LLM_OPTIONS, api: settings.NYX_LLM_API ?? settings.NYX_LLM_OPTIONS.api };
-    return new Model(name, client, options, secrets);
+    return new Model(name, client, modelOptionsOf(settings), secrets);
   }
 
   /** Tells this model's reasoning from another's, in a task that has outlived a change of profile. */

@@ -10,11 +10,12 @@ import type { WorkerParts } from './workerParts.ts';
 const NO_PROFILE =
   'I have no model to think with. Give the supervisor `LITELLM_BASE_URL`, `LITELLM_API_KEY` and `LITELLM_MODEL` ' +
   '(for `npm start`, set them in its environment), or add this organization to the file that ' +
-  '`NYX_LLM_PROFILES_FILE` names. Meanwhile `/run <command>` works without me.';
+  '`NYX_LLM_PROFILES_FILE` names.';
+const MEANWHILE = 'Meanwhile `/run <command>` works without me.';
 
 /** Takes a task to its end, which is an answer or a reason and never silence. It does not reject. */
 export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSignal): Promise<void> {
-  const { plane, model, secrets, log } = parts;
+  const { plane, model, profileProblem, secrets, log } = parts;
   const taskId = lease.task.id;
   const caller = new Caller(signal);
   let journal: Journal | undefined;
@@ -22,7 +23,7 @@ export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSig
   async function conclude(): Promise<{ text: string; failed: boolean }> {
     try {
       journal = await Journal.load({ taskId, plane, caller, secrets });
-      if (!model) throw new GiveUp(NO_PROFILE);
+      if (!model) throw new GiveUp(`${profileProblem ?? NO_PROFILE} ${MEANWHILE}`);
       return { text: await new TaskLoop({ ...parts, model, lease, caller, journal }).run(), failed: false };
     } catch (error) {
       if (isOver(error)) throw error;

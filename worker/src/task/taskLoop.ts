@@ -22,7 +22,9 @@ import type { WorkerParts } from './workerParts.ts';
 
 const BACKGROUND_WAIT_MS = 8000;
 const MAX_MEMORY_BYTES = 32_768;
-const MAX_INPUT_BYTES = 32_768;
+/** Whatever it holds, this much fits in a stored step once it is escaped. */
+const MAX_QUESTION_BYTES = 131_072;
+const MAX_LATER_MESSAGE_BYTES = 32_768;
 const MAX_OVERFLOWS = 3;
 const REASONING_REFUSED = /signature|thinking|reasoning|encrypted/i;
 
@@ -110,8 +112,9 @@ export class TaskLoop {
     const request = { taskId: this.taskId, afterSequence: journal.lastInputSequence };
     const { messages, colleagueNames } = await caller.call(plane.tasks.listInputs, request);
     this.background.colleagueNames = colleagueNames;
-    const maxBytes = Math.min(MAX_INPUT_BYTES, Math.floor(this.parts.model.promptBytes / 2));
     for (const message of messages) {
+      const limit = journal.lastInputSequence ? MAX_LATER_MESSAGE_BYTES : MAX_QUESTION_BYTES;
+      const maxBytes = Math.min(limit, Math.floor(this.parts.model.promptBytes / 2));
       await journal.append({ kind: 'input', sequence: message.sequence, text: describeInput(message, maxBytes) });
     }
   }

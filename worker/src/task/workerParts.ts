@@ -8,6 +8,8 @@ import type { Skills } from '../skills/skills.ts';
 export interface WorkerParts {
   plane: ControlPlane;
   model?: Model;
+  /** Why there is no model, though a profile was given. */
+  profileProblem?: string;
   skills: Skills;
   secrets: Secrets;
   log: Logger;
