@@ -19,7 +19,8 @@ describe('the install line', () => {
   const onOtherCpu = (script: string) => withFake('uname', '[ $1 = -m ] && echo riscv64 || echo Linux', script);
 
   before(async () => {
-    admin = await Admin.start();
+    // As the manual lets other machines in: under the private CA, which curl does not know.
+    admin = await Admin.start({ NYX_PUBLIC_URL: 'https://gateway.test:8080', NYX_TLS_CABINET: 'true' });
     // The host's only Node is out of the way, where the script does not look.
     ({ host } = await admin.newHost({ loans: { '/srv/node': process.execPath } }));
     await host.output('[ ! -e /usr/bin/node ] || mount --bind /dev/null /usr/bin/node');

@@ -6,20 +6,17 @@ import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/prot
 import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
 import { TestHost } from './TestHost.ts';
 
-const PUBLIC_ADDRESSES = {
-  NYX_PUBLIC_URL: 'http://gateway.test:8080',
-  NYX_PUBLIC_GRPC_ADDRESS: 'gateway.test:8443',
-  NYX_ALLOW_HTTP: 'true',
-};
+const PLAIN_CABINET = { NYX_PUBLIC_URL: 'http://gateway.test:8080', NYX_ALLOW_HTTP: 'true' };
 
 /** The owner of an organization on a control plane that test hosts know as gateway.test. */
 export class Admin {
   mesh;
   organization;
 
-  static async start() {
+  static async start(cabinet: Record<string, string> = PLAIN_CABINET) {
+    const gateway = { ...cabinet, NYX_PUBLIC_GRPC_ADDRESS: 'gateway.test:8443' };
     const admin = new Admin();
-    admin.mesh = await startMesh({ without: ['supervisor', 'svc-memory'], envFor: { gateway: PUBLIC_ADDRESSES } });
+    admin.mesh = await startMesh({ without: ['supervisor', 'svc-memory'], envFor: { gateway } });
     admin.organization = await admin.mesh.newOrganization();
     return admin;
   }
