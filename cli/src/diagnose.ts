@@ -229,7 +229,8 @@ function checkWorker(worker: Worker, trial?: Trial): Check {
     };
   const advice =
     "Give the supervisor the right LITELLM_BASE_URL, LITELLM_API_KEY and LITELLM_MODEL, or mend this organization's entry in its profiles or skills file.";
-  if (!worker.model) return { name, finding: `has no model. ${worker.problem || worker.observedReason}`.trim(), advice };
+  if (!worker.model)
+    return { name, finding: `has no model. ${worker.problem || worker.observedReason}`.trim(), advice };
   if (typeof trial === 'object')
     return { name, finding: `${worker.model} failed a trial tool call. ${trial.failure}`, advice };
   if (worker.problem) return { name, finding: worker.problem, advice };

@@ -209,7 +209,9 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
       expect(await checkStores()).to.eql({ mysqlFailure: undefined, redisFailure: undefined }),
     );
     await eventually(async () => (await owner.client(MachineServiceDefinition).listMachines({})).machines[0].online);
-    await eventually(() => JSON.stringify([...engine.containers.values()].map(({ body }) => body.Env)).includes('NYX_LLM_API=responses'));
+    await eventually(() =>
+      JSON.stringify([...engine.containers.values()].map(({ body }) => body.Env)).includes('NYX_LLM_API=responses'),
+    );
     await doMainJob(owner, model, 'web-1');
   });
 });

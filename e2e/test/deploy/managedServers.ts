@@ -24,7 +24,13 @@ export async function startManagedServers() {
   const [mysqlPort, redisPort] = [await freePort(), await freePort()];
   const mysql = await mysqlLikeImage({
     port: mysqlPort,
-    flags: ['--bind-address=127.0.0.1,127.0.0.2', '--require-secure-transport', `--ssl-cert=${cert}`, `--ssl-key=${key}`, '--performance-schema=OFF'],
+    flags: [
+      '--bind-address=127.0.0.1,127.0.0.2',
+      '--require-secure-transport',
+      `--ssl-cert=${cert}`,
+      `--ssl-key=${key}`,
+      '--performance-schema=OFF',
+    ],
     database: 'app',
     user: 'app',
     password: 'p#ss/word',

@@ -174,6 +174,7 @@ describe('every RPC in the contracts', () => {
     ): Promise<Outcome> {
       const also = caller === 'worker' ? ['task_id'] : path.length === 0 ? ['all_channels'] : [];
       if (caller === 'agent') also.push('instance_id', 'outcome', 'data');
+      if (rpc.method.name === 'UpdateWorker') also.push('settings');
       if (rpc.method.name === 'CreateNotifier') also.push('url');
       if (rpc.method.name === 'RequestApproval') {
         also.push(

@@ -49,7 +49,10 @@ describe('the supervisor', () => {
   }
 
   before(async () => {
-    mesh = await startMesh({ env: { NYX_HUNG_GRACE_SECS: String(GRACE_SECS) }, envFor: { supervisor: { NYX_WORKER_ENTRY: fragileWorker() } } });
+    mesh = await startMesh({
+      env: { NYX_HUNG_GRACE_SECS: String(GRACE_SECS) },
+      envFor: { supervisor: { NYX_WORKER_ENTRY: fragileWorker() } },
+    });
     organization = await mesh.newOrganization();
     workers = organization.owner.client(WorkerServiceDefinition);
     channels = organization.owner.client(ChannelServiceDefinition);

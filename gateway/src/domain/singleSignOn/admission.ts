@@ -84,7 +84,7 @@ async function link(
 ): Promise<Operator | undefined> {
   const member = await findOperator(tx, organizationId, trustedEmailOf(person));
   if (!member) return undefined;
-  if (isOutsideItsWorkspace(provider, person) || await hasProviderSubject(tx, organizationId, member.id)) {
+  if (isOutsideItsWorkspace(provider, person) || (await hasProviderSubject(tx, organizationId, member.id))) {
     throw forbidden('sso.other_person', { email: member.email });
   }
   await updateMembership(tx, { organizationId, accountId: member.id }, { providerSubject });
