@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { GAP, PLURAL_FORMS, translate } from '@nythronix/policy/phrase';
 import { REASONS } from '@nythronix/policy/reasons';
 import { expect } from 'chai';
@@ -36,6 +36,31 @@ describe('the catalogues', () => {
     const modules = await Promise.all(files.map((name) => import(new URL(name, folder).href)));
     const keys = [REASONS, ...modules.flatMap(Object.values)].flatMap(Object.keys);
     expect(keys.sort()).to.deep.equal(Object.keys(ENGLISH).sort());
+  });
+});
+
+describe('the sources', () => {
+  const root = new URL('../../', import.meta.url);
+  const filesMatching = (folders, pattern) =>
+    folders.flatMap((folder) =>
+      readdirSync(new URL(folder, root), { recursive: true, encoding: 'utf8' })
+        .map((name) => `${folder}/${name}`)
+        .filter((path) => path.endsWith('.ts') && pattern.test(readFileSync(new URL(path, root), 'utf8'))),
+    );
+
+  it('give no error of a service in English alone', () => {
+    const services = readdirSync(root).filter((name) => /^(gateway$|svc-)/.test(name));
+    const inEnglish =
+      /\b(invalid|notFound|alreadyExists|unauthenticated|forbidden|refused|conflict|exhausted|unavailable)\(\s*['`][^'`]+['`],\s*['"`]/;
+    const folders = [...services.map((name) => `${name}/src`), 'kit/src/common', 'kit/src/service'];
+    expect(filesMatching(folders, inEnglish)).to.deep.equal([]);
+  });
+
+  it('keep the Russian out of the agent and the CLI', () => {
+    const folders = ['agent/src', 'cli/src', 'policy/src', 'kit/src'];
+    expect(filesMatching(folders, /from '.*(\.ru|\/russian)(\.ts)?'/)).to.deep.equal([
+      'kit/src/common/phrases/russian.ts',
+    ]);
   });
 });
 

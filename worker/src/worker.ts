@@ -3,6 +3,7 @@ import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayC
 import type { Logger } from '@nythronix/kit/client/log';
 import { repeat, type Running } from '@nythronix/kit/client/running';
 import { SettingsError } from '@nythronix/kit/client/settings';
+import { sentences, verbatim } from '@nythronix/kit/common/phrase';
 import { Caller, controlPlaneOf } from './controlPlane.ts';
 import { Model } from './model/model.ts';
 import { checkModel } from './modelCheck.ts';
@@ -41,9 +42,10 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
     });
 
   const sendHeartbeat = (signal: AbortSignal): Promise<unknown> => {
-    const problems = [profileProblem, model?.problem, ...skills.problems()];
-    const problem = problems.filter(Boolean).join(' ').slice(0, MAX_PROBLEM_LENGTH);
-    return plane.tasks.heartbeat({ model: model?.name, problem }, { signal, timeoutMs: HEARTBEAT_MS });
+    const said = sentences(verbatim(profileProblem ?? ''), model?.problem, ...skills.problems());
+    const problem = said.text.slice(0, MAX_PROBLEM_LENGTH);
+    const problemPhrase = said.key && problem === said.text ? said : undefined;
+    return plane.tasks.heartbeat({ model: model?.name, problem, problemPhrase }, { signal, timeoutMs: HEARTBEAT_MS });
   };
 
   const answerChecks = async (checked: Model, signal: AbortSignal): Promise<void> => {

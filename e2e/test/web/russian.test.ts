@@ -104,6 +104,7 @@ describe('the cabinet in Russian, by its labels', () => {
     await button(header(), 'Стоп').click();
 
     await sees(card(page, file), 'отозвано');
+    await sees(card(page, file), 'Задачу остановили.');
     await sees(timeline(page), 'Задача остановлена');
   });
 
@@ -156,6 +157,29 @@ describe('the cabinet in Russian, by its labels', () => {
     await button(page, 'Восстановить').click();
 
     await sees(timeline(page), 'восстановил(а) канал');
+  });
+
+  it('words a refusal, with what it names', async () => {
+    await button(page, 'Новый канал').click();
+    await dialog().getByLabel('Название').fill('аварии');
+    await button(dialog(), 'Создать').click();
+    await sees(dialog(), 'Канал «аварии» уже есть. Выберите другое название.');
+    await page.keyboard.press('Escape');
+
+    await goTo(page, 'general');
+    await say(page, '/run @db-9 uptime');
+    await sees(timeline(page), 'Команда /run не выполнена. Машины «db-9» нет.');
+  });
+
+  it("words the policy's reasons, with no backticks and no alarm at a Russian name", async () => {
+    const file = join(temporaryFolder(), 'файл-с-отчётом.txt');
+    await say(page, `/run @web-1 rm ${file}`);
+
+    await card(page, file).waitFor();
+    const text = await card(page, file).textContent();
+    expect(text)
+      .to.include('rm может изменить файлы или диски.')
+      .and.not.match(/`|\\u\{/);
   });
 
   it("sets an operator's approval categories", async () => {

@@ -1,3 +1,4 @@
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { invalid, refused } from '@nythronix/kit/common/errors';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
@@ -77,7 +78,7 @@ export async function changeOperator(
   } else {
     await revokeCredentials(tx, { kinds: ['session', 'passwordReset'], organizationId, subjectId: id });
     await revokeApiKeys(tx, actor, { subjectId: id });
-    withdrawApprovals(tx, organizationId, id, `${email} was deactivated.`);
+    withdrawApprovals(tx, organizationId, id, phrase('withdrawn.deactivated', { email }));
   }
 
   const verb = active === before.active ? 'updated' : active ? 'reactivated' : 'deactivated';

@@ -1,3 +1,4 @@
+import { type Phrase, phrase, reasonFields } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
@@ -12,11 +13,11 @@ export async function revokeApiKeys(
   const { organizationId } = actor;
   for (const { id, details } of await revokeCredentials(tx, { kinds: ['apiKey'], organizationId, ...which })) {
     const { name } = details;
-    withdrawApprovals(tx, organizationId, id, `The key ${name} was revoked.`);
+    withdrawApprovals(tx, organizationId, id, phrase('withdrawn.key_revoked', { name }));
     tx.audit(organizationId, actor, { action: 'identity.api_key.revoked', subjectId: id, details: { name } });
   }
 }
 
-export function withdrawApprovals(tx: Transaction, organizationId: string, actorId: string, reason: string): void {
-  tx.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', organizationId, { actorId, reason });
+export function withdrawApprovals(tx: Transaction, organizationId: string, actorId: string, reason: Phrase): void {
+  tx.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', organizationId, { actorId, ...reasonFields(reason) });
 }

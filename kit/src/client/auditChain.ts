@@ -1,6 +1,7 @@
 // The audit chain's format. svc-audit writes it, and the CLI verifies an export with no server.
 import { createPublicKey, verify } from 'node:crypto';
 import type { Checkpoint, Event, VerifyChainResponse } from '@nythronix/proto/audit';
+import { phrase, type Phrase, problemFields, SILENCE } from '../common/phrase.ts';
 import { digestOf } from './ids.ts';
 
 /** Its details give, for each masked event's sequence number, the hash of that event's new details. */
@@ -53,7 +54,7 @@ export async function verifyChain(
   events: AsyncIterable<Event> | Iterable<Event>,
   knownHeads: ChainHead[],
 ): Promise<VerifyChainResponse> {
-  const problems = new Map<number, string>();
+  const problems = new Map<number, Phrase>();
   /** Events whose details are not the original ones, until a masking accounts for them. */
   const altered = new Map<number, string>();
   const masked = new Set<number>();
@@ -61,12 +62,12 @@ export async function verifyChain(
 
   for await (const event of events) {
     const sequence = ++count;
-    const note = (problem: string): unknown => problems.size === 0 && problems.set(sequence, problem);
-    if (event.sequence !== sequence) note(`It is missing or out of place: event ${event.sequence} stands there.`);
-    else if (event.hash !== hashEvent(event)) note('It was edited or moved: its hash does not match.');
-    else if (event.previousHash !== previousHash) note('It does not follow the event before it.');
+    const note = (problem: Phrase): unknown => problems.size === 0 && problems.set(sequence, problem);
+    if (event.sequence !== sequence) note(phrase('chain.misplaced', { sequence: event.sequence }));
+    else if (event.hash !== hashEvent(event)) note(phrase('chain.edited'));
+    else if (event.previousHash !== previousHash) note(phrase('chain.unlinked'));
     else if (knownHeads.some((head) => head.sequence === sequence && head.hash !== event.hash)) {
-      note('The chain was rewritten at or before it: its hash is not the one recorded.');
+      note(phrase('chain.rewritten'));
     }
     previousHash = event.hash;
 
@@ -78,10 +79,11 @@ export async function verifyChain(
     }
   }
 
-  for (const sequence of altered.keys()) if (!masked.has(sequence)) problems.set(sequence, 'Its details were edited.');
+  for (const sequence of altered.keys())
+    if (!masked.has(sequence)) problems.set(sequence, phrase('chain.details_edited'));
   if (problems.size === 0 && knownHeads.some((head) => head.sequence > count)) {
-    problems.set(count + 1, 'It is missing: the tail of the chain was cut.');
+    problems.set(count + 1, phrase('chain.cut'));
   }
-  const [firstBadSequence, problem] = [...problems].sort(([a], [b]) => a - b)[0] ?? [0, ''];
-  return { whole: problems.size === 0, eventCount: count, firstBadSequence, problem };
+  const [firstBadSequence, problem] = [...problems].sort(([a], [b]) => a - b)[0] ?? [0, SILENCE];
+  return { whole: problems.size === 0, eventCount: count, firstBadSequence, ...problemFields(problem) };
 }

@@ -1,6 +1,7 @@
 import { type Phrase, type PhraseArguments, type PhraseMaker, phraseMaker, verbatim } from '@nythronix/policy/phrase';
 import { ENGLISH } from './phrases/english.ts';
 
+export { PhrasedError } from '@nythronix/policy/phrase';
 export { type Phrase, verbatim };
 
 export type PhraseKey = keyof typeof ENGLISH;
@@ -18,4 +19,23 @@ export function sentences(...given: (Phrase | undefined)[]): Phrase {
 /** A message's phrase, or else the English field beside it, which is all that an older record or sender has. */
 export function phraseOr(said: Phrase | undefined, text = ''): Phrase {
   return said ? { ...said, text } : verbatim(text);
+}
+
+/** For a field that has nothing to say. */
+export const SILENCE: Phrase = verbatim('');
+
+/** A `problem` and its `problem_phrase`, as messages carry them. */
+export function problemFields(problem: Phrase): { problem: string; problemPhrase: Phrase | undefined } {
+  return { problem: problem.text, problemPhrase: problem.key ? problem : undefined };
+}
+
+export function reasonFields(reason: Phrase): { reason: string; reasonPhrase: Phrase } {
+  return { reason: reason.text, reasonPhrase: reason };
+}
+
+const MAX_REPORTED_LENGTH = 8192;
+
+/** As `phraseOr`, for what an agent or a worker reports: a phrase that is too large to store gives way to its text. */
+export function boundedPhrase(said: Phrase | undefined, text: string): Phrase {
+  return phraseOr(JSON.stringify(said ?? '').length <= MAX_REPORTED_LENGTH ? said : undefined, text);
 }

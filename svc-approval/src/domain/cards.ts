@@ -2,6 +2,7 @@ import { whyLacksCategories } from '@nythronix/kit/common/approvers';
 import { addMs } from '@nythronix/kit/common/clock';
 import { invalid, refused, requestIdReused } from '@nythronix/kit/common/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import { SILENCE } from '@nythronix/kit/common/phrase';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/principal';
@@ -187,7 +188,7 @@ export class Cards {
       approveTime: null,
       liveUntil: expireTime,
       supersededById: '',
-      withdrawalReason: '',
+      withdrawalReason: SILENCE,
       decisions: [],
     };
     await insertApproval(transaction, card);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addMs } from '@nythronix/kit/common/clock';
-import { phrase, sentences, verbatim } from '@nythronix/kit/common/phrase';
+import { phrase, sentences } from '@nythronix/kit/common/phrase';
 import { policyReason } from '@nythronix/kit/common/policyReason';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, hasCode, refused } from '@nythronix/kit/common/errors';
@@ -133,8 +133,7 @@ async function requireGuardAllowed(session: Session, { organizationId, plan }: S
   if (present.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', policyReason(present));
 }
 
-function requireApproved({ state, withdrawalReason }: StoredApproval): void {
-  const why = verbatim(withdrawalReason);
+function requireApproved({ state, withdrawalReason: why }: StoredApproval): void {
   if (state === 'APPROVAL_STATE_APPROVED') {
     if (why.text) throw forbidden('approval.invalid/rest_withdrawn', { reason: why });
     return;

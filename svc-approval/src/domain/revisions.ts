@@ -12,7 +12,11 @@ export function approvalOf(stored: StoredApproval): Approval {
     comment,
     time,
   }));
-  return { ...plan, state, revision, twoPerson, supersededById, withdrawalReason, decisions };
+  const withdrawal = {
+    withdrawalReason: withdrawalReason.text,
+    withdrawalPhrase: withdrawalReason.key ? withdrawalReason : undefined,
+  };
+  return { ...plan, state, revision, twoPerson, supersededById, ...withdrawal, decisions };
 }
 
 /** Shows a revision in the card's channel, to those who watch it, and to svc-chat's notifiers. */

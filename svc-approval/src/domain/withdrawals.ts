@@ -1,3 +1,4 @@
+import { phrase, phraseOr, SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { Masker } from '@nythronix/kit/service/masker';
 import { servicePrincipal } from '@nythronix/kit/service/principal';
@@ -29,15 +30,15 @@ export class Withdrawals {
   async withdraw(organizationId: string, request: WithdrawApprovalsRequest): Promise<void> {
     const { database } = this;
     if (request.taskId) await markTaskEnded(database, { organizationId, taskId: request.taskId });
+    const why = phraseOr(request.reasonPhrase, request.reason);
     const affected = (await findLive(database, organizationId)).filter((approval) => isInScope(approval, request));
     await this.eachLocked(affected, async (transaction, approval) => {
-      if (isLive(approval, transaction.clock.now()))
-        await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', request.reason);
+      if (isLive(approval, transaction.clock.now())) await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', why);
       // An edit came between the search and the lock.
       else if (approval.supersededById) {
         const successor = await lockApproval(transaction, { organizationId, id: approval.supersededById });
         if (isLive(successor, transaction.clock.now()))
-          await end(transaction, successor, 'APPROVAL_STATE_WITHDRAWN', request.reason);
+          await end(transaction, successor, 'APPROVAL_STATE_WITHDRAWN', why);
       }
     });
   }
@@ -56,7 +57,7 @@ export class Withdrawals {
           for (const row of rows) {
             const approval = await lockApproval(transaction, { organizationId, id: String(row['id']) });
             if (isLive(approval, transaction.clock.now()))
-              await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', 'It held a secret that was masked.');
+              await end(transaction, approval, 'APPROVAL_STATE_WITHDRAWN', phrase('withdrawn.masked'));
           }
         },
       },
@@ -93,17 +94,17 @@ async function end(
   transaction: Transaction,
   approval: StoredApproval,
   state: NonNullable<ApprovalChange['state']>,
-  withdrawalReason = '',
+  withdrawalReason = SILENCE,
 ): Promise<void> {
   const { organizationId } = approval;
   const liveUntil = transaction.clock.now();
   // A rollout that has changed machines was not taken back. It starts no more, and its own record says why it halted.
   if (approval.plan.rollout && (await countSpentGrants(transaction, approval.id)) > 0) {
     await updateApproval(transaction, approval.id, {
-      withdrawalReason: withdrawalReason || 'It was withdrawn.',
+      withdrawalReason: withdrawalReason.text ? withdrawalReason : phrase('withdrawn.no_reason'),
       liveUntil,
     });
   } else await revise(transaction, approval, { state, withdrawalReason, liveUntil });
-  const fact = factAbout(approval, `chat.approval.${stateName(state)}`, { reason: withdrawalReason });
+  const fact = factAbout(approval, `chat.approval.${stateName(state)}`, { reason: withdrawalReason.text });
   transaction.audit(organizationId, servicePrincipal('approval', organizationId), fact);
 }

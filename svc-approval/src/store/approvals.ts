@@ -1,3 +1,4 @@
+import type { Phrase } from '@nythronix/kit/common/phrase';
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
 import { notFound } from '@nythronix/kit/common/errors';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
@@ -24,7 +25,7 @@ interface ApprovalRow {
   /** Until when it can be decided or, once approved, spent. */
   liveUntil: Date;
   supersededById: string;
-  withdrawalReason: string;
+  withdrawalReason: Phrase;
 }
 
 export interface StoredApproval extends ApprovalRow {
@@ -57,7 +58,7 @@ export const approvalEntity = new EntitySchema<ApprovalRow>({
     approveTime: { ...time, nullable: true },
     liveUntil: time,
     supersededById: text,
-    withdrawalReason: text,
+    withdrawalReason: columns.phrase,
   },
 });
 

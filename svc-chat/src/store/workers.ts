@@ -1,7 +1,8 @@
-import { columns } from '@nythronix/kit/service/store/columns';
+import type { Phrase } from '@nythronix/kit/common/phrase';
+import { columns, readPhrase, storedPhrase } from '@nythronix/kit/service/store/columns';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { DesiredState, MemoryScope, ObservedState, WorkerSettings } from '@nythronix/proto/chat';
-import { EntitySchema, In, LessThan, MoreThan } from 'typeorm';
+import { EntitySchema, In, LessThan, MoreThan, Raw } from 'typeorm';
 import { namedColumns, type NamedRow, NamedRows } from './namedRows.ts';
 
 export interface WorkerRow extends NamedRow, WorkerSettings {
@@ -18,7 +19,7 @@ export interface WorkerRow extends NamedRow, WorkerSettings {
   online: boolean;
   heartbeatTime: Date | null;
   model: string;
-  problem: string;
+  problem: Phrase;
   archived: boolean;
 }
 
@@ -43,7 +44,7 @@ export const workerEntity = new EntitySchema<WorkerRow>({
     online: boolean,
     heartbeatTime: { ...time, nullable: true },
     model: text,
-    problem: text,
+    problem: columns.phrase,
     archived: boolean,
   },
 });
@@ -63,7 +64,7 @@ export async function findWorker(
   id: string,
 ): Promise<WorkerStatus | undefined> {
   const [row] = await manager.query<
-    (Omit<WorkerStatus, 'online' | 'archived'> & { online: number; archived: number })[]
+    (Omit<WorkerStatus, 'online' | 'archived' | 'problem'> & { online: number; archived: number; problem: string })[]
   >(
     `SELECT id, organization_id AS organizationId, name, memory_scope AS memoryScope,
        preset_id AS presetId, zone, machine_selector AS machineSelector,
@@ -77,6 +78,7 @@ export async function findWorker(
       ...row,
       online: Boolean(row.online),
       archived: Boolean(row.archived),
+      problem: readPhrase(row.problem),
       dailyTokenCap: Number(row.dailyTokenCap),
     }
   );
@@ -113,5 +115,6 @@ export async function updateOnlineWorker(
   copy: Pick<WorkerRow, 'id' | 'organizationId' | 'epoch' | 'model' | 'problem'>,
   changes: Partial<WorkerRow>,
 ): Promise<boolean> {
-  return (await manager.update(workerEntity, { ...copy, online: true }, changes)).affected === 1;
+  const problem = Raw((column) => `${column} = :reported`, { reported: storedPhrase(copy.problem) });
+  return (await manager.update(workerEntity, { ...copy, problem, online: true }, changes)).affected === 1;
 }

@@ -1,4 +1,5 @@
 import { NyxError, Status } from '@nythronix/kit/common/errors';
+import { phraseOr } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Caller } from '@nythronix/kit/service/serve';
 import {
@@ -26,8 +27,12 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
     );
     for await (const update of progress.follow(execution, isNew, signal)) {
       if (update.execution?.state === 'EXECUTION_STATE_REFUSED') {
-        const { errorCode, errorMessage } = update.execution;
-        throw new NyxError(execution.errorStatus || Status.FAILED_PRECONDITION, errorCode, errorMessage);
+        const { errorCode, errorMessage, errorPhrase } = update.execution;
+        throw new NyxError(
+          execution.errorStatus || Status.FAILED_PRECONDITION,
+          errorCode,
+          phraseOr(errorPhrase, errorMessage),
+        );
       }
       yield update;
     }

@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { FleetResults } from '../executions/FleetResults.tsx';
 import { Step, StepList } from '../executions/Step.tsx';
 import { formatClock } from '../i18n/format.ts';
+import { worded } from '../i18n/worded.ts';
 import { routes } from '../routes.ts';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Time } from '../ui/Time.tsx';
@@ -30,7 +31,7 @@ export function CardOutcome({ approval, results, query }: CardOutcomeProps): Rea
       ))}
       {state === 'APPROVAL_STATE_PENDING' && <MachineWarnings targets={approval.targets} />}
       {withdrawalReason && !results?.fleetRun && !results?.executions.length && (
-        <Text size="sm">{withdrawalReason}</Text>
+        <Text size="sm">{worded(approval.withdrawalPhrase, withdrawalReason)}</Text>
       )}
       {mayHaveRun(approval) && (results ? whatRan(results) : <Loaded query={query}>{whatRan}</Loaded>)}
       {!mayHaveRun(approval) && state !== 'APPROVAL_STATE_PENDING' && <Aside>{words.nothingRan}</Aside>}

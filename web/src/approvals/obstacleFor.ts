@@ -2,6 +2,7 @@ import { whyCannotApprove } from '@nythronix/kit/common/approvers';
 import { missingCategories } from '@nythronix/policy/categories';
 import type { Approval } from '@nythronix/proto/approval';
 import type { Operator } from '@nythronix/proto/identity';
+import { worded } from '../i18n/worded.ts';
 import { words } from './words.ts';
 
 export interface Obstacle {
@@ -26,6 +27,6 @@ export function obstacleFor(operator: Operator, approval: Approval): Obstacle | 
     case 'approval.already_decided':
       return { explanation: words.alreadyApproved, mayStillReject: true };
     default:
-      return { explanation: refusal?.message ?? '', mayStillReject: false };
+      return { explanation: worded(refusal?.phrase), mayStillReject: false };
   }
 }

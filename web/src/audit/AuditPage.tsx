@@ -13,6 +13,7 @@ import { toastError } from '../api/useAction.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
 import { formatCount, formatMoment } from '../i18n/format.ts';
+import { worded } from '../i18n/worded.ts';
 import { Callout, ErrorCallout } from '../ui/Callout.tsx';
 import { DataTable } from '../ui/DataTable.tsx';
 import { useDialogs } from '../ui/dialogs.tsx';
@@ -109,7 +110,7 @@ function ChainState(): ReactNode {
     <Callout role="status" tone={data.whole ? 'good' : 'bad'}>
       {data.whole
         ? words.whole(formatCount(data.eventCount))
-        : `${words.broken(data.firstBadSequence)} ${data.problem}`}{' '}
+        : `${words.broken(data.firstBadSequence)} ${worded(data.problemPhrase, data.problem)}`}{' '}
       <Anchor component="button" inherit c="inherit" underline="always" onClick={() => void refetch()}>
         {words.verifyAgain}
       </Anchor>

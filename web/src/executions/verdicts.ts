@@ -1,6 +1,6 @@
 import { haltText, type Judged, verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
 import type { Execution, FleetRun, Verdict } from '@nythronix/proto/exec';
-import { codedText } from '../api/errorText.ts';
+import { worded } from '../i18n/worded.ts';
 import type { Tone } from '../ui/Tag.tsx';
 import { verdictPhrases } from './words.ts';
 
@@ -29,7 +29,7 @@ export function labelOf(judged: Judged): string {
 }
 
 export function explanationOf(execution: Execution): string {
-  const errorMessage = codedText(execution.errorCode, execution.errorMessage);
+  const errorMessage = worded(execution.errorPhrase, execution.errorMessage);
   return verdictText({ ...execution, errorMessage }, verdictPhrases);
 }
 

@@ -44,7 +44,7 @@ export function AlertHookSettings(): ReactNode {
             label={words.hooks}
             items={items}
             columns={[
-              [common.name, ({ name, problem }) => <Named name={name} detail={<Problem>{problem}</Problem>} />],
+              [common.name, ({ name, ...rest }) => <Named name={name} detail={<Problem of={rest} />} />],
               [common.channel, ({ channelId }) => <ChannelLink channelId={channelId} />],
               [words.lastReceived, ({ lastReceiveTime }) => <RelativeTime value={lastReceiveTime} />],
             ]}

@@ -9,6 +9,7 @@ import { usePages } from '../api/usePages.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { common } from '../i18n/common.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { worded } from '../i18n/worded.ts';
 import { routes } from '../routes.ts';
 import { useHasRole } from '../session/self.ts';
 import { ActionsMenu, DeleteItem } from '../ui/ActionsMenu.tsx';
@@ -46,7 +47,7 @@ export function NotifierSettings(): ReactNode {
             label={words.notifications}
             items={items}
             columns={[
-              [common.name, ({ name, problem }) => <Named name={name} detail={<Problem>{problem}</Problem>} />],
+              [common.name, ({ name, ...rest }) => <Named name={name} detail={<Problem of={rest} />} />],
               [words.service, ({ kind, destination }) => `${wordFor(kindWords, kind)} · ${destination}`],
               [common.channel, ({ channelId }) => (channelId ? <ChannelLink channelId={channelId} /> : common.all)],
             ]}
@@ -62,7 +63,8 @@ function NotifierActions({ notifier }: { notifier: Notifier }): ReactNode {
   const isAdmin = useHasRole('ROLE_ADMIN');
   const dialogs = useDialogs();
   const test = useAction(() => api.integrations.testNotifier({ notifier: notifier.id }), { showsError: true });
-  const problem = test.error ? errorText(test.error) : test.data?.delivery?.problem;
+  const delivery = test.data?.delivery;
+  const problem = test.error ? errorText(test.error) : worded(delivery?.problemPhrase, delivery?.problem);
   const remove = (): Promise<unknown> => api.integrations.deleteNotifier({ notifier: notifier.id });
   return (
     <>
@@ -98,10 +100,10 @@ function DeliveriesDialog({ notifier, onClose }: DialogProps & { notifier: Notif
               columns={[
                 [
                   common.status,
-                  ({ state, problem }) => (
+                  ({ state, ...rest }) => (
                     <div>
                       <Tag tone={TONES[state]}>{wordFor(deliveryWords, state)}</Tag>
-                      <Problem>{problem}</Problem>
+                      <Problem of={rest} />
                     </div>
                   ),
                 ],

@@ -42,13 +42,13 @@ export function ScheduleSettings(): ReactNode {
             columns={[
               [
                 common.name,
-                ({ name, text, problem }) => (
+                ({ name, text, ...rest }) => (
                   <Named
                     name={name}
                     detail={
                       <>
                         {text.slice(0, 120)}
-                        <Problem>{problem}</Problem>
+                        <Problem of={rest} />
                       </>
                     }
                   />

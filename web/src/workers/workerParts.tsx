@@ -7,6 +7,7 @@ import { presetsQuery } from '../api/queries.ts';
 import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { worded } from '../i18n/worded.ts';
 import { useHasRole } from '../session/self.ts';
 import { ActionsMenu } from '../ui/ActionsMenu.tsx';
 import { DialogButton } from '../ui/buttons.tsx';
@@ -37,7 +38,10 @@ export function ObservedState({ of: worker }: { of: Worker }): ReactNode {
   const { desiredState, observedState, observedReason, problem } = worker;
   const isAtRest = observedState === 'OBSERVED_STATE_STOPPED' || observedState === 'OBSERVED_STATE_UNSPECIFIED';
   const awaitsSupervisor = isAtRest === (desiredState === 'DESIRED_STATE_RUNNING');
-  const reason = observedReason || (awaitsSupervisor && words.awaitsSupervisor) || (!isAtRest && problem);
+  const reason =
+    observedReason ||
+    (awaitsSupervisor && words.awaitsSupervisor) ||
+    (!isAtRest && worded(worker.problemPhrase, problem));
   return (
     <div>
       <StatusDot tone={TONES[observedState] ?? 'neutral'}>{wordFor(stateWords, observedState)}</StatusDot>

@@ -1,6 +1,7 @@
 import { backoffMs } from '@nythronix/kit/client/retry';
 import { digestOf } from '@nythronix/kit/client/ids';
 import { pause } from '@nythronix/kit/client/running';
+import { phrase, type Phrase } from '@nythronix/kit/common/phrase';
 import type { TokenUse } from '@nythronix/proto/chat';
 import { Stream } from 'openai/streaming';
 import type { Secrets } from '../secrets.ts';
@@ -35,7 +36,7 @@ export class Model {
   readonly name: string;
   readonly options: ModelOptions;
   /** Why the latest request failed, if it did. */
-  problem?: string;
+  problem?: Phrase;
   private readonly client: ProviderClient;
   private readonly secrets: Secrets;
   private readonly workarounds = new Set<Workaround>();
@@ -88,7 +89,8 @@ export class Model {
       const outcome = await this.attemptWithWorkarounds(request);
       if (!(outcome instanceof ModelError)) return outcome;
       if (outcome.kind !== 'passing') throw outcome;
-      if (attempt === MAX_ATTEMPTS) throw new ModelError('fatal', `${outcome.message} I tried ${attempt} times.`);
+      if (attempt === MAX_ATTEMPTS)
+        throw new ModelError('fatal', phrase('model.gave_up', { failure: outcome.phrase, count: attempt }));
       const delayMs =
         outcome.retryAfterMs ?? backoffMs(attempt - 1, this.options.first_retry_secs * 1000, MAX_RETRY_DELAY_MS);
       await pause(Math.min(delayMs, MAX_RETRY_DELAY_MS), request.signal);
@@ -108,7 +110,7 @@ export class Model {
       if (switchedBy && (outcome.status === 404 || pointsBack)) {
         // The other API is no better, so the first refusal names the real cause.
         this.workarounds.delete(protocol === chatProtocol ? 'useChat' : 'useResponses');
-        this.problem = switchedBy.message;
+        this.problem = switchedBy.phrase;
         return switchedBy;
       }
       for (const workaround of called) this.workarounds.add(workaround);
@@ -131,7 +133,7 @@ export class Model {
     } catch (thrown) {
       request.signal.throwIfAborted();
       const error = explainFailure(thrown, (text) => this.secrets.scrubFailure(text));
-      this.problem = error.message;
+      this.problem = error.phrase;
       return error;
     } finally {
       if (tokenUse) await request.onTokenUse(tokenUse);
@@ -192,9 +194,7 @@ export class Model {
     if (assembler.isFinished) return assembler.reply();
     throw new ModelError(
       'passing',
-      call.signal.aborted
-        ? `The model was silent for ${idleSecs} s. For a slow one, raise idle_timeout_secs in the LLM profile.`
-        : "The model's reply broke off, or LITELLM_BASE_URL is not an OpenAI-compatible endpoint.",
+      call.signal.aborted ? phrase('model.silent', { secs: idleSecs }) : phrase('model.broke_off'),
     );
   }
 

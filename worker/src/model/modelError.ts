@@ -1,4 +1,5 @@
 import { messageOf } from '@nythronix/kit/common/errors';
+import { type Phrase, phrase, PhrasedError, sentences, verbatim } from '@nythronix/kit/common/phrase';
 import { APIConnectionError, APIError } from 'openai';
 
 /** `passing` may heal by itself, `overflow` with a shorter prompt, and `fatal` only with another request or a person's help. */
@@ -8,11 +9,11 @@ const OVERFLOW =
   /context.?(window|length|size|limit)|maximum context|prompt is too long|too many tokens|input.{0,30}too long|input token count/i;
 const NO_CREDIT = /insufficient_quota/;
 const MAX_DETAIL_LENGTH = 400;
-const ADVICE: Record<number, string> = {
-  401: 'Check LITELLM_API_KEY, or api_key in the LLM profile.',
-  402: "Check the account's credit with the provider.",
-  403: 'Check that the key may use this model.',
-  404: 'Check LITELLM_MODEL, and LITELLM_BASE_URL, which usually ends in /v1.',
+const ADVICE: Record<number, Phrase> = {
+  401: phrase('model.check_key'),
+  402: phrase('model.check_credit'),
+  403: phrase('model.check_access'),
+  404: phrase('model.check_address'),
 };
 
 interface Particulars {
@@ -23,14 +24,14 @@ interface Particulars {
 }
 
 /** Its message is fit to be said in a channel. */
-export class ModelError extends Error {
+export class ModelError extends PhrasedError {
   readonly kind: ModelErrorKind;
   readonly detail: string;
   readonly status?: number;
   readonly retryAfterMs?: number;
 
-  constructor(kind: ModelErrorKind, message: string, { detail = '', status, retryAfterMs }: Particulars = {}) {
-    super(message);
+  constructor(kind: ModelErrorKind, message: Phrase | string, { detail = '', status, retryAfterMs }: Particulars = {}) {
+    super(typeof message === 'string' ? verbatim(message) : message);
     this.kind = kind;
     this.detail = detail;
     this.status = status;
@@ -64,22 +65,19 @@ export function explainFailure(error: unknown, scrub: (text: string) => string):
   const codes = codesOf(body);
 
   if (status === 413 || (status !== 429 && OVERFLOW.test(`${codes} ${detail}`))) {
-    return new ModelError(
-      'overflow',
-      `The prompt does not fit the model (${shown}). Set context_tokens in the LLM profile to the size of its window.`,
-    );
+    return new ModelError('overflow', phrase('model.overflow', { detail: shown }));
   }
   if (error instanceof APIConnectionError) {
-    return new ModelError('passing', `The model's server could not be reached (${shown}). Check LITELLM_BASE_URL.`);
+    return new ModelError('passing', phrase('model.unreachable', { detail: shown }));
   }
   const hasCredit = !NO_CREDIT.test(codes);
   if (status === undefined)
-    return new ModelError(hasCredit ? 'passing' : 'fatal', `The model's reply failed (${shown}).`);
+    return new ModelError(hasCredit ? 'passing' : 'fatal', phrase('model.reply_failed', { detail: shown }));
   const isPassing = (status >= 500 || [408, 409, 429].includes(status)) && hasCredit;
   // Gemini sends no header, and names the delay in its message.
   const retryAfterMs =
     Number(headers?.get('retry-after') ?? /retry in ([\d.]+)s/i.exec(detail)?.[1]) * 1000 || undefined;
-  const message = `The model's server answered: ${shown} ${ADVICE[status] ?? ''}`.trim();
+  const message = sentences(phrase('model.answered', { detail: shown }), ADVICE[status]);
   return new ModelError(isPassing ? 'passing' : 'fatal', message, { detail, status, retryAfterMs });
 }
 

@@ -1,3 +1,4 @@
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import type { Secrets } from '../secrets.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { SkillServer } from './skillServer.ts';
@@ -46,15 +47,17 @@ export class Skills {
     return callOnceApproved({}, (name) => this.servers.get(name) ?? this.absentServer(name), context);
   }
 
-  problems(): string[] {
+  problems(): Phrase[] {
     return [...this.servers.values()].flatMap(({ name, problem }) =>
-      problem ? [`I am working without the MCP server "${name}": ${problem}`] : [],
+      problem ? [phrase('skill.missing', { name, cause: problem })] : [],
     );
   }
 
   /** The problems, unless this channel has already heard these very ones. */
   takeNews(channelId: string): string {
-    const problems = this.problems().join('\n');
+    const problems = this.problems()
+      .map(({ text }) => text)
+      .join('\n');
     const isNews = problems !== this.reported.get(channelId);
     this.reported.set(channelId, problems);
     return isNews ? problems : '';

@@ -40,4 +40,11 @@ export const APPROVALS_RU: Translation<typeof APPROVALS> = {
   'card.expired': 'просрочена',
   'card.withdrawn': 'отозвана',
   'card.superseded': 'заменена новой',
+  'withdrawn.deactivated': 'Оператор {email} деактивирован.',
+  'withdrawn.key_revoked': 'Ключ {name} отозван.',
+  'withdrawn.task_stopped': 'Задачу остановили.',
+  'withdrawn.task_ended': 'Задача завершилась.',
+  'withdrawn.masked': 'В карточке был секрет, который замаскировали.',
+  'withdrawn.no_reason': 'Карточка отозвана.',
+  'rollout.not_found/card_closed': 'Карточка закрыта, поэтому раскатки не было.',
 };

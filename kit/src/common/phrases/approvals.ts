@@ -36,4 +36,11 @@ export const APPROVALS = {
   'card.expired': 'expired',
   'card.withdrawn': 'withdrawn',
   'card.superseded': 'superseded',
+  'withdrawn.deactivated': '{email} was deactivated.',
+  'withdrawn.key_revoked': 'The key {name} was revoked.',
+  'withdrawn.task_stopped': 'Its task was stopped.',
+  'withdrawn.task_ended': 'Its task ended.',
+  'withdrawn.masked': 'It held a secret that was masked.',
+  'withdrawn.no_reason': 'It was withdrawn.',
+  'rollout.not_found/card_closed': 'The card was closed, so nothing rolled out.',
 } as const;

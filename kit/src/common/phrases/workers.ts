@@ -15,4 +15,17 @@ export const WORKERS = {
   'worker.name_taken': 'There is a worker "{name}" already. Choose another name.',
   'preset.not_found': 'There is no preset "{name}". Check its name.',
   'preset.name_taken': 'There is a preset "{name}" already. Choose another name.',
+  'model.gave_up': '{failure} I tried {count} times.',
+  'model.broke_off': "The model's reply broke off, or LITELLM_BASE_URL is not an OpenAI-compatible endpoint.",
+  'model.silent': 'The model was silent for {secs} s. For a slow one, raise idle_timeout_secs in the LLM profile.',
+  'model.check_key': 'Check LITELLM_API_KEY, or api_key in the LLM profile.',
+  'model.check_credit': "Check the account's credit with the provider.",
+  'model.check_access': 'Check that the key may use this model.',
+  'model.check_address': 'Check LITELLM_MODEL, and LITELLM_BASE_URL, which usually ends in /v1.',
+  'model.overflow':
+    'The prompt does not fit the model ({detail}). Set context_tokens in the LLM profile to the size of its window.',
+  'model.unreachable': "The model's server could not be reached ({detail}). Check LITELLM_BASE_URL.",
+  'model.reply_failed': "The model's reply failed ({detail}).",
+  'model.answered': "The model's server answered: {detail}",
+  'skill.missing': 'I am working without the MCP server "{name}": {cause}',
 } as const;

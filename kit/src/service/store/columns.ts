@@ -1,6 +1,10 @@
 import type { EntitySchemaColumnOptions } from 'typeorm';
+import { type Phrase, verbatim } from '../../common/phrase.ts';
 
 type Column = EntitySchemaColumnOptions;
+
+/** The record separator, which no sentence starts with. */
+const JSON_MARK = '\u001e';
 
 interface Codec<Message> {
   encode(message: Message): { finish(): Uint8Array };
@@ -21,6 +25,14 @@ function transformed<Value, Stored>(
   };
 }
 
+export function storedPhrase(said: Phrase): string {
+  return said.key || said.text.startsWith(JSON_MARK) ? JSON_MARK + JSON.stringify(said) : said.text;
+}
+
+export function readPhrase(stored: string): Phrase {
+  return stored.startsWith(JSON_MARK) ? (JSON.parse(stored.slice(1)) as Phrase) : verbatim(stored);
+}
+
 /** How entities' properties are read and written. Migrations, not these, define the tables. */
 export const columns = {
   key: { type: 'varchar', primary: true },
@@ -33,6 +45,8 @@ export const columns = {
   json: { type: 'simple-json' },
   /** A BIGINT as a number; the driver gives a string. */
   bigint: transformed<number, string | number>('bigint', (value) => value, Number),
+  /** For a TEXT that may also hold plain English, which is read as a phrase with no key. */
+  phrase: transformed<Phrase, string>('text', storedPhrase, readPhrase),
 } satisfies Record<string, Column>;
 
 /** A protobuf message in a MEDIUMBLOB. */

@@ -1,4 +1,5 @@
 import { notice } from '@nythronix/kit/common/notice';
+import { phrase, reasonFields } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Page } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
@@ -145,7 +146,7 @@ async function setArchived(channel: LockedChannel, caller: Principal, archived: 
     stopTypedCommands(channel, caller);
     channel.transaction.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', channel.organizationId, {
       channelId: channel.channelId,
-      reason: `${caller.name} archived the channel.`,
+      ...reasonFields(phrase('notice.channel.archived', { by: caller.name })),
     });
   }
   channel.row.archived = archived;

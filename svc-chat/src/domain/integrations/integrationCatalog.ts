@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { type Clock, msSince } from '@nythronix/kit/common/clock';
 import { alreadyExists, exhausted } from '@nythronix/kit/common/errors';
-import { phrase } from '@nythronix/kit/common/phrase';
+import { phrase, SILENCE } from '@nythronix/kit/common/phrase';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -38,7 +38,7 @@ export class IntegrationCatalog<Row extends IntegrationRow> extends Catalog<Row>
     const channel = request.channel ? await channelCatalog.get(session, organizationId, request.channel) : undefined;
     if (channel) requireActive(channel);
     const named = await this.draft(session, caller, request, request.name);
-    return { ...named, channelId: channel?.id ?? '', createTime: session.clock.now(), dueTime: null, problem: '' };
+    return { ...named, channelId: channel?.id ?? '', createTime: session.clock.now(), dueTime: null, problem: SILENCE };
   }
 
   async list(session: Session, organizationId: string, request: PageRequest): Promise<Page<WithChannel<Row>>> {

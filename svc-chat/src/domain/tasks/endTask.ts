@@ -1,4 +1,5 @@
 import { notice } from '@nythronix/kit/common/notice';
+import { phrase, reasonFields } from '@nythronix/kit/common/phrase';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import type { TaskState } from '@nythronix/proto/chat';
@@ -61,6 +62,6 @@ export async function stopAllTasks(channel: LockedChannel, member: Member, calle
 export function withdrawCards({ transaction }: LockedChannel, task: TaskRow): void {
   transaction.send(ApprovalInternalServiceDefinition, 'withdrawApprovals', task.organizationId, {
     taskId: task.id,
-    reason: task.state === 'TASK_STATE_STOPPED' ? 'Its task was stopped.' : 'Its task ended.',
+    ...reasonFields(phrase(task.state === 'TASK_STATE_STOPPED' ? 'withdrawn.task_stopped' : 'withdrawn.task_ended')),
   });
 }

@@ -1,5 +1,6 @@
 import { newId } from '@nythronix/kit/client/ids';
 import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
+import { SILENCE } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -59,7 +60,7 @@ export async function createWorker(
     online: false,
     heartbeatTime: null,
     model: '',
-    problem: '',
+    problem: SILENCE,
     archived: false,
   };
   await workerRows.insert(transaction, worker);

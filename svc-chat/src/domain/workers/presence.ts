@@ -1,5 +1,6 @@
 // Whether a worker is online: its current epoch has sent a heartbeat, and not long ago.
 import { fromNow } from '@nythronix/kit/common/clock';
+import { boundedPhrase } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
@@ -12,8 +13,8 @@ import { staleEpoch, workerCatalog } from './workerCatalog.ts';
 
 export async function recordHeartbeat(database: Database, caller: Principal, report: HeartbeatRequest): Promise<void> {
   const { id, organizationId, epoch = 0 } = caller;
-  const beat = { model: report.model, problem: report.problem, heartbeatTime: database.clock.now() };
-  const { model, problem } = report;
+  const [model, problem] = [report.model, boundedPhrase(report.problemPhrase, report.problem)];
+  const beat = { model, problem, heartbeatTime: database.clock.now() };
   if (await updateOnlineWorker(database, { id, organizationId, epoch, model, problem }, beat)) return;
 
   await database.transaction(async (transaction) => {

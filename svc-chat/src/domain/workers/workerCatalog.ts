@@ -1,4 +1,5 @@
 import { type NyxError, refused, unauthenticated } from '@nythronix/kit/common/errors';
+import { problemFields } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { Worker, WorkerSettings } from '@nythronix/proto/chat';
@@ -40,7 +41,7 @@ export function describeWorker(worker: WorkerStatus): Worker {
     heartbeatTime: worker.heartbeatTime ?? undefined,
     epoch,
     model,
-    problem,
+    ...problemFields(problem),
     archived: worker.archived,
   };
 }

@@ -1,3 +1,4 @@
+import type { Phrase } from '@nythronix/kit/common/phrase';
 import { columns } from '@nythronix/kit/service/store/columns';
 import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -10,7 +11,7 @@ export interface IntegrationRow extends NamedRow {
   createTime: Date;
   /** When it next has work to do. */
   dueTime: Date | null;
-  problem: string;
+  problem: Phrase;
 }
 
 const { text, time } = columns;
@@ -20,7 +21,7 @@ export const integrationColumns = {
   channelId: text,
   createTime: time,
   dueTime: optionalTime,
-  problem: text,
+  problem: columns.phrase,
 };
 
 export class IntegrationRows<Row extends IntegrationRow> extends NamedRows<Row> {

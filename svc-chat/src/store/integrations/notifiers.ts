@@ -1,3 +1,4 @@
+import type { Phrase } from '@nythronix/kit/common/phrase';
 import { columns } from '@nythronix/kit/service/store/columns';
 import type { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -46,7 +47,7 @@ export interface DeliveryRow {
   approvalId: string;
   state: DeliveryState;
   attempts: number;
-  problem: string;
+  problem: Phrase;
   createTime: Date;
 }
 
@@ -70,7 +71,7 @@ export const deliveryEntity = new EntitySchema<DeliveryRow>({
     approvalId: text,
     state: text,
     attempts: integer,
-    problem: text,
+    problem: columns.phrase,
     createTime: time,
   },
 });

@@ -2,6 +2,7 @@ import { digestOf } from '@nythronix/kit/client/ids';
 import { Counter } from '@nythronix/kit/client/metrics';
 import { isConfined } from '@nythronix/kit/common/confinement';
 import { forbidden, isTransient, NyxError, refused } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { policyReason } from '@nythronix/kit/common/policyReason';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Database } from '@nythronix/kit/service/store/database';
@@ -116,7 +117,7 @@ export class Gate {
     timeoutSecs: number,
   ): ExecutionEvent {
     if (onlyConfined && !isConfined(machine.facts)) {
-      const message = `${machine.name} does not confine reads, so this needs approval (other) there.`;
+      const message = phrase('approval.required/unconfined', { machine: machine.name });
       return { type: 'refuse', refusal: refused('approval.required', message) };
     }
     return {

@@ -1,4 +1,5 @@
 import { NyxError, requestIdReused } from '@nythronix/kit/common/errors';
+import { phraseOr } from '@nythronix/kit/common/phrase';
 import type { Execution } from '@nythronix/proto/exec';
 import type { Session } from '@nythronix/kit/service/store/session';
 import type { Output, StoredExecution } from '../../store/executions.ts';
@@ -24,7 +25,7 @@ export function awaitsDispatch({ record, cancelRequested }: StoredExecution): bo
 
 export function refusalIn({ record, errorStatus }: StoredExecution): NyxError | undefined {
   if (record.state !== 'EXECUTION_STATE_REFUSED') return undefined;
-  return new NyxError(errorStatus, record.errorCode, record.errorMessage);
+  return new NyxError(errorStatus, record.errorCode, phraseOr(record.errorPhrase, record.errorMessage));
 }
 
 export function withOutput(record: Execution, output: Output | undefined): Execution {

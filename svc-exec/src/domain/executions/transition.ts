@@ -1,4 +1,5 @@
 // The life of an execution, as one pure function. docs/architecture.md draws it.
+import { phrase, type Phrase } from '@nythronix/kit/common/phrase';
 import { unwrittenCause } from '@nythronix/policy/fileEdit';
 import { createHash } from 'node:crypto';
 import { addMs } from '@nythronix/kit/common/clock';
@@ -18,7 +19,7 @@ export type End =
   | { outcome: Outcome }
   | { refusal: NyxError; categories?: string[] }
   | { notStarted: NyxError }
-  | { lost: string; cause: string };
+  | { lost: Phrase; cause: string };
 
 /** The gate let it through. `instanceId` is the agent process that gets it, if this replica holds the link. */
 export interface Dispatch {
@@ -94,7 +95,7 @@ function decide(execution: StoredExecution, event: ExecutionEvent, now: Date, ti
     case 'revoke':
       if (!isRunning) return undefined;
       return instanceId
-        ? { cause: 'machine.revoked', lost: `${record.machineName} was revoked while the command ran.` }
+        ? { cause: 'machine.revoked', lost: phrase('lost.revoked', { machine: record.machineName }) }
         : { notStarted: machineRevoked(record.machineName) };
     case 'tick':
       return hasEnded(record) ? undefined : overdue(execution, event.offlineSince, now, timeouts);
@@ -109,6 +110,7 @@ function dispatch(pending: StoredExecution, event: Dispatch, now: Date, timeouts
     cause: '',
     errorCode: '',
     errorMessage: '',
+    errorPhrase: undefined,
   });
   const { id: executionId, timeoutSecs, channelId, fleetRunId, outputWithheld } = record;
   const isWatched = pending.audience === 'stream' || (channelId !== '' && fleetRunId === '');
@@ -132,7 +134,7 @@ function offer(execution: StoredExecution, instanceId: string, now: Date, timeou
     return { execution: { ...revised(execution), instanceId, dueTime: newDueTime }, effects: [] };
   }
   if (execution.instanceId !== instanceId) {
-    const lost = `The agent on ${record.machineName} restarted, and has no record of the command.`;
+    const lost = phrase('lost.forgotten', { machine: record.machineName });
     return { cause: 'agent.restarted', lost };
   }
   // The two due times are as far apart as now and the first attempt to send the Start.
@@ -152,7 +154,7 @@ function cancel(execution: StoredExecution, by: Actor | undefined): Transition |
   const ended = finish(
     cancelled,
     skillCall && state === 'EXECUTION_STATE_RUNNING'
-      ? { cause: 'exec.cancelled', lost: 'It was cancelled before its server answered.' }
+      ? { cause: 'exec.cancelled', lost: phrase('lost.cancelled') }
       : { notStarted: refused('exec.cancelled') },
   );
   return { ...ended, effects: [...entries, ...ended.effects] };
@@ -169,22 +171,22 @@ function overdue(execution: StoredExecution, offlineSince: Date | undefined, now
   const { record, start, instanceId, dueTime } = execution;
   const { machineName } = record;
   if (start && instanceId && offlineSince && addMs(offlineSince, awayLimitMs(start, timeouts)) < now) {
-    const lost = `${machineName} went offline before it reported. If it returns with the result, this is put right.`;
+    const lost = phrase('lost.offline', { machine: machineName });
     return { cause: 'machine.offline', lost };
   }
   if (dueTime >= now) return undefined;
   if (record.state === 'EXECUTION_STATE_PENDING') {
-    const message = 'The request was interrupted before the command started. Send it again.';
+    const message = phrase('exec.interrupted');
     return { notStarted: refused(INTERRUPTED, message) };
   }
-  if (record.skillCall) return { cause: 'exec.no_report', lost: 'The worker never said how the call ended.' };
+  if (record.skillCall) return { cause: 'exec.no_report', lost: phrase('lost.skill_call') };
   return instanceId
-    ? { cause: 'exec.no_report', lost: `${machineName} did not report by the time limit.` }
+    ? { cause: 'exec.no_report', lost: phrase('lost.no_report', { machine: machineName }) }
     : neverDelivered(record);
 }
 
 function neverDelivered({ machineName }: Execution): End {
-  const message = `${machineName} went offline before the command reached it. Nothing ran.`;
+  const message = phrase('machine.offline/undelivered', { machine: machineName });
   return { notStarted: refused('machine.offline', message) };
 }
 
@@ -195,11 +197,17 @@ function finish(before: StoredExecution, end: End): Transition {
     state: error ? 'EXECUTION_STATE_REFUSED' : 'lost' in end ? 'EXECUTION_STATE_UNKNOWN' : 'EXECUTION_STATE_FINISHED',
     errorCode: error?.code ?? '',
     errorMessage: error?.message ?? '',
+    errorPhrase: error?.phrase,
     ...('outcome' in end ? { outcome: end.outcome } : 'lost' in end && { cause: end.cause }),
   });
   const judged = { ...record, ...verdictOf(record, before.cancelRequested) };
-  const errorMessage = 'lost' in end ? end.lost : 'The agent could not learn how the command ended.';
-  const unknown = { state: 'EXECUTION_STATE_UNKNOWN', errorCode: 'exec.unknown', errorMessage } as const;
+  const errorPhrase = 'lost' in end ? end.lost : phrase('lost.unknown_end');
+  const unknown = {
+    state: 'EXECUTION_STATE_UNKNOWN',
+    errorCode: 'exec.unknown',
+    errorMessage: errorPhrase.text,
+    errorPhrase,
+  } as const;
   const whole = judged.verdict === 'VERDICT_UNKNOWN' ? { ...judged, ...unknown } : judged;
   const kept = whole.outcome && whole.outputWithheld ? { ...whole, outcome: withheld(whole.outcome) } : whole;
 

@@ -74,12 +74,13 @@ function withoutGuardOutput({ outcome, ...rest }: Execution): Execution {
 
 /** The run itself gives the command and the reason. */
 function sampleOf(execution: Execution, maxBytes: number): Execution {
-  const { outcome, errorMessage, ...rest } = shortened(execution, maxBytes);
+  const { outcome, errorMessage, errorPhrase, ...rest } = shortened(execution, maxBytes);
   return {
     ...rest,
     command: '',
     reason: '',
     errorMessage: errorMessage.slice(0, maxBytes),
+    errorPhrase: errorMessage.length > maxBytes ? undefined : errorPhrase,
     outcome: outcome && {
       ...outcome,
       guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: step.output.slice(-maxBytes) })),

@@ -1,4 +1,5 @@
 import { hasCode, notFound, refused } from '@nythronix/kit/common/errors';
+import { phrase, phraseOr, sentences } from '@nythronix/kit/common/phrase';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/principal';
@@ -132,7 +133,10 @@ export class RolloutControls {
     if (!isLive(approval))
       throw notFound(
         'rollout.not_found',
-        `The card was closed, so nothing rolled out. ${approval.withdrawalReason}`.trim(),
+        sentences(
+          phrase('rollout.not_found/card_closed'),
+          phraseOr(approval.withdrawalPhrase, approval.withdrawalReason),
+        ),
       );
   }
 }

@@ -1,5 +1,6 @@
 // An agent speaks for its own machine and is trusted no further, so all that it says is cut to size here.
 import { invalid, refused } from '@nythronix/kit/common/errors';
+import { boundedPhrase } from '@nythronix/kit/common/phrase';
 import { type Hello, MachineFacts, type Result } from '@nythronix/proto/exec';
 import { MAX_STREAM_BYTES } from '../../store/outputs.ts';
 import type { End } from '../executions/transition.ts';
@@ -38,16 +39,16 @@ export function helloOf(given: Hello | undefined): Hello {
   };
 }
 
-export function endOf({ outcome, refusal, lost = 'The agent lost the result.' }: Result): End {
+export function endOf({ outcome, refusal, lostPhrase, lost = 'The agent lost the result.' }: Result): End {
   if (refusal) {
     // Another code could pass for the control plane's own, such as one that makes callers try again.
     const code = /^(approval\.required|machine\.\w{1,40})$/.test(refusal.code) ? refusal.code : 'machine.cannot_run';
     return {
-      refusal: refused(code, refusal.message.slice(0, MAX_TEXT_LENGTH)),
+      refusal: refused(code, boundedPhrase(refusal.phrase, refusal.message.slice(0, MAX_TEXT_LENGTH))),
       categories: shortList(refusal.categories),
     };
   }
-  if (!outcome) return { cause: 'agent.restarted', lost: lost.slice(0, MAX_TEXT_LENGTH) };
+  if (!outcome) return { cause: 'agent.restarted', lost: boundedPhrase(lostPhrase, lost.slice(0, MAX_TEXT_LENGTH)) };
   const { stdout, stderr, guardSteps } = outcome;
   return {
     outcome: {

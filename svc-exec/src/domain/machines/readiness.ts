@@ -34,8 +34,7 @@ export function offlineRefusal({ name, replicaId, lastSeenTime }: StoredMachine)
 export function changeRefusal(machine: StoredMachine, now: Date): NyxError | undefined {
   const { name, facts } = machine;
   if (facts.readsOnly) return refused('machine.reads_only', { machine: name });
-  if (conflictOf(machine, now))
-    return refused('machine.cloned', `${name} takes no changes for now. ${machine.conflict}`);
+  if (conflictOf(machine, now)) return refused('machine.cloned', { machine: name, conflict: machine.conflict });
   return undefined;
 }
 

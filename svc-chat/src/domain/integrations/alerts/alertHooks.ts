@@ -1,3 +1,4 @@
+import { problemFields } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { digestOf } from '@nythronix/kit/client/ids';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
@@ -82,6 +83,14 @@ export class AlertHooks {
     problem,
   }: WithChannel<AlertHookRow>): AlertHook {
     const url = `${this.settings.NYX_PUBLIC_URL}/hooks/alerts/${id}`;
-    return { id, name, channelId, channelName, url, lastReceiveTime: lastReceiveTime ?? undefined, problem };
+    return {
+      id,
+      name,
+      channelId,
+      channelName,
+      url,
+      lastReceiveTime: lastReceiveTime ?? undefined,
+      ...problemFields(problem),
+    };
   }
 }

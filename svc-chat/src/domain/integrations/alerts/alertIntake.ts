@@ -51,7 +51,7 @@ export class AlertIntake {
     } catch (error) {
       // The sender's log is seldom read.
       if (error instanceof NyxError) {
-        await alertHookRows.update(database, id, { lastReceiveTime: database.clock.now(), problem: error.message });
+        await alertHookRows.update(database, id, { lastReceiveTime: database.clock.now(), problem: error.phrase });
         database.changed(organizationId, 'alertHooks');
       }
       throw error;

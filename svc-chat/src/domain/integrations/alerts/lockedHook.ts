@@ -1,5 +1,6 @@
 import { digestOf, newId } from '@nythronix/kit/client/ids';
 import { notice } from '@nythronix/kit/common/notice';
+import { phrase, SILENCE } from '@nythronix/kit/common/phrase';
 import { Alert, type ReceiveAlertsResponse } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { Settings } from '../../../settings.ts';
@@ -25,7 +26,7 @@ import type { Report } from './parseAlerts.ts';
 /** How many alerts a task reads whole. It gets the others as a digest. */
 const MAX_INPUTS = 5;
 const MAX_DIGEST_KINDS = 25;
-const NO_WORKER = 'Its channel has no worker, so its alerts are held. Add one.';
+const NO_WORKER = phrase('problem.no_worker');
 
 /**
  * A hook and its channel, both locked. In each window of time it posts a bounded number of alerts and starts a bounded
@@ -69,7 +70,7 @@ export class LockedHook {
       counts[verdict === 'fires' ? 'fired' : verdict === 'resolves' ? 'resolved' : 'repeated']++;
     }
     await saveAlerts(transaction, [...changed]);
-    this.row.problem = '';
+    this.row.problem = SILENCE;
     if (counts.fired > 0 || this.row.dueTime) await this.assignHeld();
     await this.save({ lastReceiveTime: this.now });
     return counts;
@@ -124,10 +125,10 @@ export class LockedHook {
     const nextSweep = new Date(this.now.getTime() + settings.NYX_INTEGRATION_SWEEP_SECS * 1000);
     const [lead] = await channel.members();
     if (!lead && count > 0) {
-      row.problem ||= NO_WORKER;
+      if (!row.problem.text) row.problem = NO_WORKER;
       return this.lookAgainAt(nextSweep);
     }
-    if (row.problem === NO_WORKER) row.problem = '';
+    if (row.problem.text === NO_WORKER.text) row.problem = SILENCE;
     if (row.windowTasks >= settings.NYX_ALERT_WINDOW_TASKS) return this.lookAgainAt(this.windowEnd());
     if (await isQueued(transaction, { id: row.lastTaskId })) {
       return this.lookAgainAt(nextSweep);

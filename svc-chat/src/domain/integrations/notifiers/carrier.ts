@@ -1,3 +1,4 @@
+import type { Phrase } from '@nythronix/kit/common/phrase';
 import type { CreateNotifierRequest } from '@nythronix/proto/chat';
 import type { CardSummary } from '../../../store/integrations/notifiers.ts';
 
@@ -24,7 +25,7 @@ export interface Answer {
 }
 
 export interface Failure {
-  problem: string;
+  problem: Phrase;
   /** Trying again cannot help. */
   isFinal: boolean;
   /** The least wait that the service asked for. */

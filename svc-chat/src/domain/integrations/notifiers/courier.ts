@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { type Clock, msSince } from '@nythronix/kit/common/clock';
 import { forbidden, invalid, NyxError } from '@nythronix/kit/common/errors';
+import { phrase, type Phrase } from '@nythronix/kit/common/phrase';
 import {
   type AllowedHosts,
   isAllowedHost,
@@ -75,7 +76,7 @@ export class Courier {
   ): Promise<Attempt> {
     const opened = this.sealer.open(notifier.sealedAddress);
     if (!opened) {
-      const problem = 'Its address was stored under another NYX_MESH_SECRET. Delete it and add it again.';
+      const problem = phrase('problem.other_secret');
       return { failure: { problem, isFinal: true }, paceMs: 0 };
     }
     const address = JSON.parse(opened) as Address;
@@ -106,9 +107,9 @@ export class Courier {
       );
       return { failure: failure && { ...failure, waitMs }, paceMs };
     } catch (error) {
-      if (error instanceof NyxError) return { failure: { problem: error.message, isFinal: true }, paceMs };
+      if (error instanceof NyxError) return { failure: { problem: error.phrase, isFinal: true }, paceMs };
       const problem = timeout.aborted
-        ? `No answer came in ${this.settings.NYX_NOTIFY_TIMEOUT_SECS} s.`
+        ? phrase('problem.no_answer', { secs: this.settings.NYX_NOTIFY_TIMEOUT_SECS })
         : outageText(error);
       return { failure: { problem, isFinal: false }, paceMs };
     }
@@ -127,7 +128,7 @@ function retryAfterMs(header: string, clock: Clock): number {
 }
 
 /** Only the code: an error's message can quote the URL, which holds the secret. */
-function outageText(error: unknown): string {
+function outageText(error: unknown): Phrase {
   const code = (error as { cause?: { code?: unknown } }).cause?.code;
-  return typeof code === 'string' ? `The request failed: ${code}.` : 'The request failed before an answer came.';
+  return typeof code === 'string' ? phrase('problem.request_failed', { code }) : phrase('problem.cut_off');
 }

@@ -1,4 +1,5 @@
 import { fromNow } from '@nythronix/kit/common/clock';
+import { SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { Counter } from '@nythronix/kit/client/metrics';
 import { backoffMs } from '@nythronix/kit/client/retry';
@@ -86,7 +87,7 @@ export class Deliveries {
       ? backoffMs(attempts - 1, this.settings.NYX_NOTIFY_RETRY_SECS * 1000, LONGEST_BACKOFF_MS)
       : 0;
     const dueTime = fromNow(transaction.clock, Math.max(paceMs, backoff, failure?.waitMs ?? 0));
-    const problem = failure?.problem ?? '';
+    const problem = failure?.problem ?? SILENCE;
     const moved = failure?.newAddress && this.courier.stored(failure.newAddress);
     await notifierRows.update(transaction, id, { dueTime, problem, ...moved });
     await updateDelivery(transaction, delivery.id, { state, attempts, problem });
@@ -100,6 +101,6 @@ export class Deliveries {
         details: { name, ...details },
       });
     if (moved) audit('moved', { destination: moved.destination });
-    if (outcome === 'FAILED') audit('failed', { approval_id: delivery.approvalId, problem });
+    if (outcome === 'FAILED') audit('failed', { approval_id: delivery.approvalId, problem: problem.text });
   }
 }

@@ -1,3 +1,4 @@
+import { problemFields, SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
@@ -75,7 +76,7 @@ export class Notifiers {
     const notifier = await catalog.get(this.database, caller.organizationId, reference);
     const id = newId();
     const { failure } = await this.courier.send(notifier, id, undefined);
-    const problem = failure?.problem ?? '';
+    const problem = failure?.problem ?? SILENCE;
     const state = failure ? 'DELIVERY_STATE_FAILED' : 'DELIVERY_STATE_SENT';
     const row: DeliveryRow = {
       id,
@@ -91,7 +92,10 @@ export class Notifiers {
       await notifierRows.update(transaction, notifier.id, { problem, ...moved });
       await insertDelivery(transaction, row);
       transaction.changed(notifier.organizationId, 'notifiers', 'deliveries');
-      catalog.audit(transaction, caller, 'tested', notifier, { problem, destination: moved?.destination });
+      catalog.audit(transaction, caller, 'tested', notifier, {
+        problem: problem.text,
+        destination: moved?.destination,
+      });
     });
     return describeDelivery(row, notifier);
   }
@@ -111,11 +115,11 @@ export class Notifiers {
 
 function describe(row: WithChannel<NotifierRow>): Notifier {
   const { id, name, kind, destination, channelId, channelName, problem, hideCommand } = row;
-  return { id, name, kind, destination, channelId, channelName, problem, hideCommand };
+  return { id, name, kind, destination, channelId, channelName, ...problemFields(problem), hideCommand };
 }
 
 function describeDelivery(row: DeliveryRow, { dueTime }: NotifierRow): Delivery {
   const { id, state, approvalId, attempts, problem, createTime } = row;
   const nextAttemptTime = state === 'DELIVERY_STATE_QUEUED' && dueTime ? dueTime : undefined;
-  return { id, state, approvalId, attempts, problem, createTime, nextAttemptTime };
+  return { id, state, approvalId, attempts, ...problemFields(problem), createTime, nextAttemptTime };
 }

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { type Carrier, isFinalStatus } from './carrier.ts';
 import { webhookUrl } from './webhookUrl.ts';
 
@@ -27,7 +28,7 @@ export const signedWebhook: Carrier = {
 
   judge({ status }) {
     if (status >= 200 && status < 300) return undefined;
-    const remark = status < 400 ? ' Redirects are not followed.' : '';
-    return { problem: `The webhook answered ${status}.${remark}`, isFinal: isFinalStatus(status) };
+    const problem = phrase(status < 400 ? 'problem.redirect' : 'problem.webhook', { status });
+    return { problem, isFinal: isFinalStatus(status) };
   },
 };

@@ -1,3 +1,4 @@
+import { phrase } from '@nythronix/kit/common/phrase';
 import { shortened } from '../shortened.ts';
 import { type Carrier, isFinalStatus } from './carrier.ts';
 import { webhookUrl } from './webhookUrl.ts';
@@ -29,6 +30,9 @@ export const slack: Carrier = {
     // Incoming webhooks answer with a bare word, and workflows with JSON.
     const code = (/^(\w{1,80})$/.exec(text.trim()) ?? /"error"\s*:\s*"(\w{1,80})"/.exec(text))?.[1];
     if (status === 200 && (code === 'ok' || /"ok"\s*:\s*true/.test(text))) return undefined;
-    return { problem: `Slack answered ${status}: ${code ?? 'no known reply'}.`, isFinal: isFinalStatus(status) };
+    return {
+      problem: phrase('problem.slack', { status, reply: code ?? phrase('problem.unknown_reply') }),
+      isFinal: isFinalStatus(status),
+    };
   },
 };

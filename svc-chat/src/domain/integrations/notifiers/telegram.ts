@@ -1,4 +1,5 @@
 import { invalid } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { z } from 'zod';
 import { shortened } from '../shortened.ts';
 import { type Carrier, isFinalStatus } from './carrier.ts';
@@ -52,7 +53,7 @@ export const telegram: Carrier = {
     const reply = replyIn(text);
     if (reply?.ok) return undefined;
     const description = reply?.description?.replaceAll(address.botToken ?? '', '…') ?? 'no known reply';
-    const problem = `Telegram answered ${status}: ${shortened(description, 200)}.`;
+    const problem = phrase('problem.telegram', { status, reply: shortened(description, 200) });
     const { retry_after: waitSecs, migrate_to_chat_id: chatId } = reply?.parameters ?? {};
     if (chatId) return { problem, isFinal: false, newAddress: { ...address, chatId: String(chatId) } };
     return { problem, isFinal: isFinalStatus(status), waitMs: waitSecs && waitSecs * 1000 };

@@ -1,3 +1,4 @@
+import { SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
 import type { Logger } from '@nythronix/kit/client/log';
@@ -63,7 +64,7 @@ export class WaitingCards {
       const summary = this.summaryOf(approval, channel?.name ?? '');
       await saveNotifiedCard(transaction, { id, organizationId, createTime, summary });
       for (const { id: notifierId, dueTime } of notifiers) {
-        const delivery = { id: newId(), notifierId, approvalId: id, attempts: 0, problem: '', createTime };
+        const delivery = { id: newId(), notifierId, approvalId: id, attempts: 0, problem: SILENCE, createTime };
         await insertDelivery(transaction, { ...delivery, state: 'DELIVERY_STATE_QUEUED' });
         transaction.changed(organizationId, 'deliveries');
         if (!dueTime) await notifierRows.update(transaction, notifierId, { dueTime: createTime });

@@ -1,4 +1,5 @@
 import { notice } from '@nythronix/kit/common/notice';
+import { phrase, SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { newId } from '@nythronix/kit/client/ids';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
@@ -12,7 +13,7 @@ import { queueTask } from '../../tasks/taskQueue.ts';
 import { isDue } from '../dueQueue.ts';
 import { nextTime } from './cron.ts';
 
-const STILL_WAITING = 'Its previous task had not started yet.';
+const STILL_WAITING = phrase('problem.still_waiting');
 
 /** The message and the next due time are committed together, so it fires once. Times missed in an outage count as one. */
 export async function fireSchedule(database: Database, id: string): Promise<void> {
@@ -31,9 +32,10 @@ export async function fireSchedule(database: Database, id: string): Promise<void
 /** It never steers a running task, which is someone else's work. */
 async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<ScheduleRow>> {
   const { id, name, text, organizationId, channelId } = row;
-  if (channel.row.archived) return { problem: 'Its channel is archived.' };
+  if (channel.row.archived) return { problem: phrase('problem.channel_archived') };
   if (await isQueued(channel.transaction, { organizationId, originId: row.lastMessageId })) {
-    if (row.problem !== STILL_WAITING) await channel.append(notice('notice.schedule.skipped', { schedule: name }));
+    if (row.problem.text !== STILL_WAITING.text)
+      await channel.append(notice('notice.schedule.skipped', { schedule: name }));
     return { problem: STILL_WAITING };
   }
 
@@ -47,6 +49,6 @@ async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<S
   for (const worker of absentNames) await channel.append(notice('notice.worker.not_member', { worker }));
   const fact = { action: 'chat.schedule.fired', subjectId: id, channelId, details: { name, task_id: tasks[0]?.id } };
   channel.transaction.audit(organizationId, author, fact);
-  const problem = tasks.length > 0 ? '' : 'No worker in its channel could take it.';
+  const problem = tasks.length > 0 ? SILENCE : phrase('problem.not_taken');
   return { lastTime: channel.transaction.clock.now(), lastMessageId: originId, problem };
 }

@@ -1,3 +1,4 @@
+import { problemFields } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { forbidden, invalid } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
@@ -105,5 +106,5 @@ function wordsOf(caller: Principal, typed: string): Pick<ScheduleRow, 'text' | '
 function describe(row: WithChannel<ScheduleRow>, timeZone: string): Schedule {
   const { id, name, channelId, channelName, cron, text, author, problem, dueTime, lastTime } = row;
   const times = { paused: dueTime === null, nextTime: dueTime ?? undefined, lastTime: lastTime ?? undefined };
-  return { id, name, channelId, channelName, cron, text, author, problem, timeZone, ...times };
+  return { id, name, channelId, channelName, cron, text, author, ...problemFields(problem), timeZone, ...times };
 }
