@@ -17,7 +17,16 @@ describe('a batcher', () => {
     await Promise.resolve();
     expect(await Promise.all([first, ...[2, 3, 4].map((item) => batcher.add(item))])).to.eql([10, 20, 30, 40]);
     expect(batches).to.eql([[1], [2, 3], [4]]);
-    expect(batcher.isIdle).to.equal(true);
+  });
+
+  it('keeps keys apart, and gathers for its delay', async () => {
+    const batches: string[][] = [];
+    const batcher = new Batcher(async (items: string[]) => void batches.push(items), { delayMs: 1 });
+    const early = [batcher.add('a1', 'a'), batcher.add('b1', 'b')];
+    await Promise.resolve();
+    await Promise.all([...early, batcher.add('a2', 'a')]);
+    await batcher.add('a3', 'a');
+    expect(batches).to.eql([['a1', 'a2'], ['b1'], ['a3']]);
   });
 
   it('fails only the batch whose work threw', async () => {

@@ -1,54 +1,48 @@
-interface Entry<Item, Result> {
+import { cargoQueue, type QueueObject } from 'async';
+
+interface Slot<Item, Result> {
   item: Item;
-  resolve: (result: Result) => void;
-  reject: (error: unknown) => void;
+  result?: Result;
 }
 
 /**
- * Works on items in batches, with no delay: a lone item starts at once, and those that come while the work is busy
- * share the next batch. The work returns one result for each item, in order. If it throws, its whole batch fails.
+ * Works on items in batches: a lone item starts at once, or after `delayMs`, and those that come while it waits or the
+ * work is busy share a batch. Each key has a queue of its own. The work returns one result for each item, in order.
+ * If it throws, its whole batch fails.
  */
 export class Batcher<Item = void, Result = void> {
-  private readonly work: (items: Item[]) => Promise<Result[] | void>;
-  private readonly maxSize: number;
-  private readonly concurrency: number;
-  private readonly queue: Entry<Item, Result>[] = [];
-  private running = 0;
+  private readonly queues = new Map<string, QueueObject<Slot<Item, Result>>>();
+  private readonly newQueue: () => QueueObject<Slot<Item, Result>>;
+  private readonly delayMs: number;
 
-  constructor(work: (items: Item[]) => Promise<Result[] | void>, { maxSize = Infinity, concurrency = 1 } = {}) {
-    this.work = work;
-    this.maxSize = maxSize;
-    this.concurrency = concurrency;
+  constructor(
+    work: (items: Item[]) => Promise<Result[] | void>,
+    { maxSize = Infinity, concurrency = 1, delayMs = 0 } = {},
+  ) {
+    const fill = async (slots: Slot<Item, Result>[]): Promise<void> => {
+      const results = await work(slots.map(({ item }) => item));
+      results?.forEach((result, index) => (slots[index]!.result = result));
+    };
+    this.newQueue = () => cargoQueue(fill, concurrency, maxSize);
+    this.delayMs = delayMs;
   }
 
-  get isIdle(): boolean {
-    return this.running === 0;
+  /** Those that have items waiting or being worked on. */
+  get keys(): string[] {
+    return [...this.queues.keys()];
   }
 
-  /** The items that no batch has taken yet. */
-  get waiting(): Item[] {
-    return this.queue.map(({ item }) => item);
-  }
-
-  add(item: Item): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      this.queue.push({ item, resolve, reject });
-      if (this.running === this.concurrency) return;
-      this.running++;
-      queueMicrotask(() => void this.drain());
-    });
-  }
-
-  private async drain(): Promise<void> {
-    while (this.queue.length > 0) {
-      const batch = this.queue.splice(0, this.maxSize);
-      try {
-        const results = await this.work(batch.map(({ item }) => item));
-        batch.forEach(({ resolve }, index) => resolve(results?.[index] as Result));
-      } catch (error) {
-        for (const { reject } of batch) reject(error);
-      }
+  async add(item: Item, key = ''): Promise<Result> {
+    const queue = this.queues.get(key) ?? this.newQueue();
+    this.queues.set(key, queue);
+    if (this.delayMs > 0 && queue.length() === 0) {
+      queue.pause();
+      setTimeout(() => queue.resume(), this.delayMs);
     }
-    this.running--;
+    const slot: Slot<Item, Result> = { item };
+    await queue
+      .pushAsync(slot)
+      .finally(() => queue.idle() && this.queues.get(key) === queue && this.queues.delete(key));
+    return slot.result as Result;
   }
 }

@@ -7,8 +7,9 @@ import { currentRequestId, type Logger } from '../../client/log.ts';
 import type { Mesh, MeshCallOptions } from '../mesh.ts';
 import { Gauge } from '../../client/metrics.ts';
 import { type Migration, migration, TABLE_OPTIONS } from './migrations.ts';
-import { pause, repeat, type Running } from '../../client/running.ts';
-import { insertRows } from './insertRows.ts';
+import { repeat, type Running } from '../../client/running.ts';
+import { Batcher } from '../batcher.ts';
+import { insertRows, splitBySize } from './insertRows.ts';
 
 /** A call to another service, stored with the change that caused it. */
 export interface OutboxEvent {
@@ -32,13 +33,6 @@ const MAX_IN_MEMORY = 5000;
 /** Audit events are many and nobody waits for one, so those of a moment share a call and a commit. */
 const GATHERED_METHOD = `/${AuditInternalServiceDefinition.fullName}/${AuditInternalServiceDefinition.methods.appendEvents.name}`;
 const GATHER_MS = 50;
-const MAX_GATHERED_BYTES = 256 * 1024;
-
-/** Events for one method and organization. Encoded requests that are joined decode as one, with their lists joined. */
-interface Call {
-  events: [OutboxEvent, ...OutboxEvent[]];
-  bytes: number;
-}
 
 const waitingEvents = new Gauge({
   name: 'nyx_outbox_overdue_events',
@@ -69,6 +63,8 @@ export function outboxMigration(area: string): Migration {
   );
 }
 
+/** Undefined only marks a place in a lane, to wait for what is ahead of it. */
+type LaneItem = OutboxEvent | undefined;
 type RawSender = (payload: Buffer, options: MeshCallOptions) => Promise<unknown>;
 
 /**
@@ -83,8 +79,8 @@ export class Outbox implements Running {
   private readonly clock: Clock;
   private readonly log: Logger;
   private readonly senders = new Map<string, RawSender>();
-  private readonly lanes = new Map<string, Promise<void>>();
-  private readonly gathering = new Map<string, Call>();
+  private readonly lanes = new Batcher((items: LaneItem[]) => this.send(items), { maxSize: 1 });
+  private readonly auditLanes = new Batcher((items: LaneItem[]) => this.send(items), { delayMs: GATHER_MS });
   private readonly inMemory = new Set<string>();
   private readonly delivered = new Set<string>();
   private readonly sweeper: Running;
@@ -123,25 +119,19 @@ export class Outbox implements Running {
     for (const event of events) {
       if (this.inMemory.has(event.id) || this.inMemory.size >= MAX_IN_MEMORY) continue;
       this.inMemory.add(event.id);
-      const lane = laneOf(event.method, event.organizationId);
-      const open = event.method === GATHERED_METHOD ? this.gathering.get(lane) : undefined;
-      if (open && open.bytes < MAX_GATHERED_BYTES) {
-        open.events.push(event);
-        open.bytes += event.payload.length;
-      } else {
-        this.enqueue(lane, { events: [event], bytes: event.payload.length });
-      }
+      const lanes = event.method === GATHERED_METHOD ? this.auditLanes : this.lanes;
+      void lanes.add(event, laneOf(event.method, event.organizationId));
     }
   }
 
   /** Waits until each event so far for that service and organization has been tried once. */
   async tried(service: { fullName: string }, organizationId: string): Promise<void> {
-    await this.lanes.get(laneOf(service.fullName, organizationId));
+    await this.waitForLanes(laneOf(service.fullName, organizationId));
   }
 
   /** The same, for every service. */
   async allTried(organizationId: string): Promise<void> {
-    await Promise.all([...this.lanes].filter(([lane]) => lane.endsWith(organizationId)).map(([, tail]) => tail));
+    await this.waitForLanes(organizationId);
   }
 
   get table(): string {
@@ -153,20 +143,21 @@ export class Outbox implements Running {
     await this.forgetDelivered().catch((err: unknown) => this.log.warn({ err }, 'some events will be sent again'));
   }
 
-  private enqueue(lane: string, call: Call): void {
-    const [{ method, requestId }] = call.events;
-    if (method === GATHERED_METHOD) this.gathering.set(lane, call);
-    const tail = Promise.all([this.lanes.get(lane), method === GATHERED_METHOD && pause(GATHER_MS)])
-      .then(() => {
-        if (this.gathering.get(lane) === call) this.gathering.delete(lane);
-        return currentRequestId.run(requestId, () => this.attempt(call.events));
-      })
-      .finally(() => this.lanes.get(lane) === tail && this.lanes.delete(lane));
-    this.lanes.set(lane, tail);
+  private async waitForLanes(suffix: string): Promise<void> {
+    const marks = [this.lanes, this.auditLanes].flatMap((lanes) =>
+      lanes.keys.filter((lane) => lane.endsWith(suffix)).map((lane) => lanes.add(undefined, lane)),
+    );
+    await Promise.all(marks);
   }
 
-  private async attempt(events: Call['events']): Promise<void> {
-    const [{ id, method, organizationId }, ...others] = events;
+  private async send(items: LaneItem[]): Promise<void> {
+    const events = items.filter((item) => item !== undefined);
+    for (const call of splitBySize(events)) await currentRequestId.run(call[0]!.requestId, () => this.attempt(call));
+  }
+
+  /** Events for one method and organization. Encoded requests that are joined decode as one, with their lists joined. */
+  private async attempt(events: OutboxEvent[]): Promise<void> {
+    const [{ id, method, organizationId }, ...others] = events as [OutboxEvent, ...OutboxEvent[]];
     if (others.length > 0)
       this.log.debug({ alsoFor: others.map(({ requestId }) => requestId) }, 'sending events together');
     try {
