@@ -9,7 +9,6 @@ import {
   MachineServiceDefinition,
 } from '@nythronix/proto/exec';
 import { createDomain } from './domain/domain.ts';
-import { giveUpOverdue } from './domain/executions/giveUpOverdue.ts';
 import { RENEWAL_MS } from './domain/links/replica.ts';
 import { dropExpired } from './domain/storedText.ts';
 import { agentHandlers } from './handlers/agentHandlers.ts';
@@ -53,11 +52,11 @@ export async function startExecService(settings: Settings, log: Logger): Promise
       every(250, 'keeping links alive', async () => links.keepAlive()),
       every(10_000, 'closing replaced links', () => links.closeReplaced()),
       every(1000, 'storing departures', async () => links.retryDepartures()),
-      every(1000, 'delivering commands', () => deliveries.catchUp()),
+      every(1000, 'delivering commands', async () => deliveries.catchUp()),
       every(1000, 'driving fleet runs', () => fleetDriver.sweep()),
       every(1000, 'giving up overdue commands', async () => {
         // After an outage of its own, agents first get their time to come back.
-        if (replica.steadyForMs > timeouts.reconnectMs) await giveUpOverdue(database, writer, timeouts);
+        if (replica.steadyForMs > timeouts.reconnectMs) await writer.giveUpOverdue();
       }),
       every(Math.min(60_000, retentionMs), 'dropping old output', (signal) =>
         dropExpired(database, retentionMs, signal),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
 import { rejectionOf } from '@nythronix/e2e/rejectionOf';
@@ -266,6 +267,25 @@ describe('a fleet', () => {
     });
     expect(startCounts()).to.equal('211');
     expect(await rejectionOf(retry())).to.include({ code: 'rollout.nothing_left' });
+  });
+
+  it('holds a retry while the same change runs on its machine, and skips the machine if that succeeds', async () => {
+    const { links, finish, startCounts } = await fleetOf('busy', 1);
+    const card = await cardFor('busy');
+    await desk.approve(card);
+    await finish(1, 1);
+    const { id: fleetRunId } = await desk.rolloutOf(card);
+    const { approval } = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId });
+    const byHand = desk.change('busy-1', CHANGE);
+    const { executionId } = await eventually(() => links[0]!.starts[1] ?? false);
+
+    await desk.approve(approval!);
+    await delay(3000); // Longer than a retry waits for a machine that has just connected.
+    await links[0]!.finish(executionId);
+    await byHand;
+
+    expect((await desk.rolloutOf(approval!)).skippedMachineNames).to.eql(['busy-1']);
+    expect(startCounts()).to.equal('2');
   });
 
   it('starts no more when an operator says so, and lets the running finish', async () => {

@@ -5,6 +5,7 @@ import { type ExecutionState, FleetRun, RunFromChannelRequest } from '@nythronix
 import type { Session } from '@nythronix/kit/service/store/session';
 import { EntitySchema } from 'typeorm';
 import { selectExecutions, type StoredExecution } from './executions.ts';
+import { MAY_BE_RUNNING } from './openExecutions.ts';
 
 export interface StoredFleetRun {
   id: string;
@@ -93,16 +94,17 @@ export function findParts({ manager }: Session, fleetRunId: string): Promise<Par
   );
 }
 
-/** The changes that have succeeded on any of the machines since a rollout began. Ids rise with time. */
-export function findSuccessesSince(
+/** The changes on any of the machines since a rollout began that have succeeded, or may be running. Ids rise with time. */
+export function findChangesSince(
   session: Session,
   fleetRunId: string,
   machineIds: string[],
 ): Promise<StoredExecution[]> {
-  return selectExecutions(session, `WHERE machine_id IN (?) AND id > ? AND approval_id != '' AND succeeded`, [
-    machineIds,
-    fleetRunId,
-  ]);
+  return selectExecutions(
+    session,
+    `WHERE machine_id IN (?) AND id > ? AND approval_id != '' AND (succeeded OR ${MAY_BE_RUNNING})`,
+    [machineIds, fleetRunId],
+  );
 }
 
 export async function hasRunningPart({ manager }: Session, fleetRunId: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { type ExecutionKey, selectExecutions, type StoredExecution } from './exe
 const FROM_OPEN = 'exec_executions execution FORCE INDEX (by_state)';
 const KEY = 'execution.id, execution.organization_id AS organizationId';
 /** One that was given up may run on until its time limit. */
-const MAY_BE_RUNNING = `(state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_UNKNOWN' AND due_time > NOW(3)))`;
+export const MAY_BE_RUNNING = `(state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_UNKNOWN' AND due_time > NOW(3)))`;
 
 export interface Undelivered {
   id: string;
@@ -40,21 +40,20 @@ export function findRunningOnMachine({ manager }: Session, machineId: string): P
   ]);
 }
 
-/** A self-starting approval sees to its own pending executions. */
-export function findOverdue({ manager }: Session, now: Date): Promise<ExecutionKey[]> {
+/**
+ * Those that are past their due time, or run on a machine that has been offline since before `since`.
+ * A self-starting approval sees to its own pending executions.
+ */
+export function findOverdue(
+  { manager }: Session,
+  now: Date,
+  since: Date,
+): Promise<(ExecutionKey & { offlineSince: Date | null })[]> {
   return manager.query(
-    `SELECT ${KEY} FROM ${FROM_OPEN} WHERE due_time < ?
-     AND (state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_PENDING' AND approval_id = ''))`,
-    [now],
-  );
-}
-
-/** Those running on machines that have been offline since before a time. */
-export function findOutOfReach({ manager }: Session, since: Date): Promise<(ExecutionKey & { offlineSince: Date })[]> {
-  return manager.query(
-    `SELECT ${KEY}, last_seen_time AS offlineSince
-     FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id
-     WHERE state = 'EXECUTION_STATE_RUNNING' AND replica_id = '' AND last_seen_time < ?`,
-    [since],
+    `SELECT ${KEY}, IF(replica_id = '', last_seen_time, NULL) AS offlineSince
+     FROM ${FROM_OPEN} LEFT JOIN exec_machines machine ON machine.id = machine_id
+     WHERE (state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_PENDING' AND approval_id = ''))
+       AND (due_time < ? OR (replica_id = '' AND last_seen_time < ?))`,
+    [now, since],
   );
 }

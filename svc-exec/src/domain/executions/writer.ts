@@ -17,6 +17,7 @@ import {
   updateExecutions,
 } from '../../store/executions.ts';
 import { saveFinding } from '../../store/findings.ts';
+import { findOverdue } from '../../store/openExecutions.ts';
 import type { RequestContext } from '../requests/requestContext.ts';
 import type { Progress } from './progress.ts';
 import { type RequestIdentity, requireSameRequest, shortened, TRACE_OUTPUT_BYTES } from './records.ts';
@@ -106,6 +107,18 @@ export class ExecutionWriter {
       // With this very id, the commit went through and only its answer was lost.
       return { execution: earlier, isNew: earlier.id === pending.id };
     }
+  }
+
+  /** Sees that every execution reaches an end. A result that comes later still replaces `unknown`. */
+  async giveUpOverdue(): Promise<void> {
+    const now = this.database.clock.now();
+    const since = addMs(now, -Math.min(this.timeouts.reconnectMs, this.timeouts.resultMs));
+    const overdue = await findOverdue(this.database, now, since);
+    await Promise.all(
+      overdue.map(({ offlineSince, ...key }) =>
+        this.apply(key, { type: 'tick', offlineSince: offlineSince ?? undefined }),
+      ),
+    );
   }
 
   /** At most one statement each to lock, insert and update. It throws if a given execution proves stale. */

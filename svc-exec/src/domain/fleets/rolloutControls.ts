@@ -20,7 +20,7 @@ import type { RequestContexts } from '../requests/requestContext.ts';
 import type { CardRequests } from '../dispatch/cardRequests.ts';
 import { describeRun } from './describeRun.ts';
 import { auditRun, reviseRun } from './reviseRun.ts';
-import { findDoneMachines, rolloutKeyOf, type Rollouts } from './rollouts.ts';
+import { findAttempts, rolloutKeyOf, type Rollouts } from './rollouts.ts';
 
 interface Dependencies {
   platform: Platform;
@@ -96,7 +96,7 @@ export class RolloutControls {
       const first = (await lockFleetRun(transaction, { organizationId, id: plan.retryOfId || fleetRunId }))!;
       let card = await this.openRetry(transaction, caller, first.record.retryApprovalId);
       if (!card) {
-        const doneIds = await findDoneMachines(transaction, first, plan);
+        const { doneIds } = await findAttempts(transaction, first, plan);
         const leftIds = plan.targets.map(({ machineId }) => machineId).filter((id) => !doneIds.has(id));
         const machines = (await findMachines(transaction, organizationId, leftIds))
           .filter(({ revoked }) => !revoked)

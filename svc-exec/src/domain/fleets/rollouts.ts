@@ -8,9 +8,9 @@ import { Halt } from '@nythronix/proto/exec';
 import { findExecution, findExecutions, insertExecutions } from '../../store/executions.ts';
 import {
   deletePendingParts,
+  findChangesSince,
   findFleetRun,
   findParts,
-  findSuccessesSince,
   findRunByRequest,
   type FleetRunKey,
   insertFleetRun,
@@ -23,24 +23,33 @@ import { auditRun, newRun, reviseRun } from './reviseRun.ts';
 /** Tokens of one approval are spent under one lock, so more at once would only queue. */
 const LAUNCHES_AT_ONCE = 4;
 
+type Attempts = Record<'doneIds' | 'busyIds', ReadonlySet<string>>;
+const NO_ATTEMPTS: Attempts = { doneIds: new Set(), busyIds: new Set() };
+
 export function rolloutKeyOf(organizationId: string, approvalId: string): string {
   return digestOf(organizationId, 'rollout', approvalId);
 }
 
-/** The targets of a plan on which its command has succeeded since the first rollout began, in any rollout or by hand. */
-export async function findDoneMachines(session: Session, first: FleetRunKey, plan: Approval): Promise<Set<string>> {
-  const successes = await findSuccessesSince(
-    session,
-    first.id,
-    plan.targets.map(({ machineId }) => machineId),
-  );
+/**
+ * The targets of a plan on which its command has succeeded since the first rollout began, in any rollout or by hand, and
+ * those on which it may still be running. One read gives both, so that a result cannot slip between them.
+ */
+export async function findAttempts(session: Session, first: FleetRunKey, plan: Approval): Promise<Attempts> {
+  const machineIds = plan.targets.map(({ machineId }) => machineId);
+  const changes = (await findChangesSince(session, first.id, machineIds)).map(({ record }) => record);
   // The card of a retry can be edited, so the attempts of one rollout may differ in their command.
-  const attemptIds = new Set([first.id]);
-  for (const id of new Set(successes.map(({ record }) => record.fleetRunId))) {
-    if (id && (await findFleetRun(session, { ...first, id }))?.record.retryOfId === first.id) attemptIds.add(id);
+  const runIds = new Set([first.id]);
+  for (const id of new Set(changes.map(({ fleetRunId }) => fleetRunId))) {
+    if (id && (await findFleetRun(session, { ...first, id }))?.record.retryOfId === first.id) runIds.add(id);
   }
-  const done = successes.filter(({ record }) => record.command === plan.command || attemptIds.has(record.fleetRunId));
-  return new Set(done.map(({ record }) => record.machineId));
+  const attempts = { doneIds: new Set<string>(), busyIds: new Set<string>() };
+  for (const { command, fleetRunId, machineId, verdict, cause } of changes) {
+    if (command !== plan.command && !runIds.has(fleetRunId)) continue;
+    if (verdict === 'VERDICT_SUCCEEDED') attempts.doneIds.add(machineId);
+    // With any other cause of an unknown outcome, no agent is going to report.
+    else if (verdict !== 'VERDICT_UNKNOWN' || cause === 'machine.offline') attempts.busyIds.add(machineId);
+  }
+  return attempts;
 }
 
 /** The steps of an approved change to a fleet. Each is worked out from MySQL, so any replica can take the next. */
@@ -84,13 +93,15 @@ export class Rollouts {
     const { id, organizationId } = run;
     const parts = await findParts(transaction, id);
     const first = { organizationId, id: plan.retryOfId };
-    const doneIds = plan.retryOfId ? await findDoneMachines(transaction, first, plan) : new Set<string>();
+    const { doneIds, busyIds } = plan.retryOfId ? await findAttempts(transaction, first, plan) : NO_ATTEMPTS;
     const step = nextStep(run.record, plan, parts, doneIds);
 
     if (step === 'wait' || step === 'finish') {
-      const pendingIds = parts.filter(({ state }) => state === 'EXECUTION_STATE_PENDING').map((part) => part.id);
+      const ready = parts.filter(
+        ({ state, machineId }) => state === 'EXECUTION_STATE_PENDING' && !busyIds.has(machineId),
+      );
       await reviseRun(transaction, run, parts, step === 'finish' ? { state: 'FLEET_RUN_STATE_FINISHED' } : {});
-      return pendingIds;
+      return ready.map((part) => part.id);
     }
     if ('failed' in step) {
       const { record } = (await findExecution(transaction, { organizationId, id: step.failed.id }))!;
@@ -112,7 +123,7 @@ export class Rollouts {
     }
     const batch = step.begin.map((target) => this.selfStarts.pendingFor(organizationId, plan, target, id));
     await insertExecutions(transaction, batch);
-    return batch.map((execution) => execution.id);
+    return batch.filter(({ record }) => !busyIds.has(record.machineId)).map((execution) => execution.id);
   }
 
   /** Once this commits, no further machine of the locked rollout can pass the gate. */

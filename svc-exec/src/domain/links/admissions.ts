@@ -1,39 +1,28 @@
 import { addMs } from '@nythronix/kit/common/clock';
-import { Batcher } from '@nythronix/kit/service/batcher';
-import type { Database } from '@nythronix/kit/service/store/database';
 import { NyxError, refused, unavailable } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { type Hello, MachineFacts } from '@nythronix/proto/exec';
 import { lockMachines, type StoredMachine, updateMachine } from '../../store/machines.ts';
 import { conflictOf, machineRevoked } from '../machines/readiness.ts';
-import type { Replica } from './replica.ts';
 
 const REMEMBERED_INSTANCES = 16;
 /** A refused agent dials again within a minute, so a clone that is silent for this long has gone. */
 const CONFLICT_MS = 90_000;
-/** Thousands may dial at once, and must leave database connections for commands and for the lease. */
-const COMMITS = { maxSize: 50, concurrency: 5 };
 
-export interface Admission {
+interface Admission {
   machine: StoredMachine;
   wasOnline: boolean;
 }
 
-interface Arrival {
+export interface Arrival {
   agent: Principal;
   hello: Hello;
   signal: AbortSignal;
 }
 
-export type Admissions = Batcher<Arrival, Admission | NyxError>;
-
-/** Gives machines' links to the agents that have dialled. Those that had to wait share a commit. */
-export function batchAdmissions(database: Database, replica: Replica): Admissions {
-  return new Batcher((arrivals) => database.transaction((session) => admitAll(session, arrivals, replica.id)), COMMITS);
-}
-
-async function admitAll(
+/** Gives machines' links to the agents that have dialled. */
+export async function admitAll(
   transaction: Transaction,
   arrivals: Arrival[],
   replicaId: string,

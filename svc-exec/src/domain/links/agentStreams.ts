@@ -2,6 +2,7 @@ import type { Logger } from '@nythronix/kit/client/log';
 import { pause } from '@nythronix/kit/client/running';
 import type { Clock } from '@nythronix/kit/common/clock';
 import { unavailable } from '@nythronix/kit/common/errors';
+import { Batcher } from '@nythronix/kit/service/batcher';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { diskErrorOf } from '@nythronix/kit/service/store/diskErrors';
 import type { ConnectRequest, ConnectResponse, Result } from '@nythronix/proto/exec';
@@ -16,6 +17,8 @@ import { ResultOutput } from './resultOutput.ts';
 const HELLO_TIMEOUT_MS = 25_000;
 const STORE_AGAIN_MS = 2000;
 const MAX_UNSTORED_RESULTS = 64;
+const ACKNOWLEDGE_AFTER_MS = 500;
+const SMALL_RESULT_BYTES = 16 * 1024;
 
 interface Dependencies {
   links: Links;
@@ -29,6 +32,10 @@ interface Dependencies {
 /** What is said on an agent's stream, from Hello to its end. */
 export class AgentStreams {
   private readonly dependencies: Dependencies;
+  /** Held back, so that they do not compete with the results that callers wait for. */
+  private readonly acknowledgements = new Batcher(async (sends: (() => void)[]) => sends.forEach((send) => send()), {
+    delayMs: ACKNOWLEDGE_AFTER_MS,
+  });
 
   constructor(dependencies: Dependencies) {
     this.dependencies = dependencies;
@@ -46,7 +53,7 @@ export class AgentStreams {
       signal.throwIfAborted();
       signal.addEventListener('abort', () => link.close(hungUp()));
       this.listen(link, incoming).catch((error: Error) => link.close(error));
-      deliveries.catchUpSoon();
+      deliveries.catchUp();
       for (;;) yield await link.next();
     } finally {
       links.forget(link);
@@ -94,7 +101,10 @@ export class AgentStreams {
       return false;
     }
     deliveries.release(link, id);
-    link.acknowledge(result);
+    const acknowledge = (): void => link.send({ acknowledgedExecutionId: id });
+    // The agent keeps the output in memory until then.
+    if ((result.outcome?.outputBytes ?? 0) > SMALL_RESULT_BYTES) acknowledge();
+    else void this.acknowledgements.add(acknowledge);
     return true;
   }
 

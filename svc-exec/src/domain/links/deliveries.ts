@@ -34,7 +34,7 @@ export class Deliveries {
   constructor(dependencies: Dependencies) {
     this.dependencies = dependencies;
     dependencies.platform.wakeups.listen(WORK_TOPIC, (machineIds) => {
-      if (machineIds?.split(' ').some((id) => dependencies.links.of(id)) ?? true) this.catchUpSoon();
+      if (machineIds?.split(' ').some((id) => dependencies.links.of(id)) ?? true) this.catchUp();
     });
   }
 
@@ -49,7 +49,7 @@ export class Deliveries {
     for (const execution of executions) {
       const { machineId } = execution.record;
       const link = this.dependencies.links.of(machineId);
-      if (link?.instanceId === execution.instanceId) this.start(link, execution);
+      if (link?.instanceId === execution.instanceId) this.deliver(link, execution);
       else elsewhere.push(machineId);
     }
     if (elsewhere.length > 0) this.hint(elsewhere);
@@ -65,13 +65,9 @@ export class Deliveries {
     if (link.delivered.size === 0) this.linksWithWork.delete(link);
   }
 
-  catchUpSoon(): void {
-    this.catchUp().catch((err: unknown) => this.dependencies.log.debug({ err }, 'deliveries will be made later'));
-  }
-
   /** Calls made during a round share the next. */
-  catchUp(): Promise<void> {
-    return this.rounds.add();
+  catchUp(): void {
+    this.rounds.add().catch((err: unknown) => this.dependencies.log.warn({ err }, 'deliveries will be made later'));
   }
 
   private async deliverDue(): Promise<void> {
@@ -99,30 +95,21 @@ export class Deliveries {
     }
   }
 
+  /** Claims an execution for the link's agent process, unless that already has it. */
   private async offer(link: Link, unsent: StoredExecution): Promise<void> {
     const { organizationId, id } = unsent;
-    if (link.knownIds.includes(id) || !unsent.start) return this.remember(link, unsent);
+    if (link.knownIds.includes(id) || link.delivered.has(id) || !unsent.start) return this.deliver(link, unsent);
+    const event = { type: 'offer', instanceId: link.instanceId } as const;
+    this.deliver(link, (await this.dependencies.writer.apply({ organizationId, id }, event))!.execution);
+  }
+
+  /** From here on the link carries its output and any cancel. The Start is sent only if it is still to be run. */
+  private deliver(link: Link, execution: StoredExecution): void {
+    const { id, start, cancelRequested } = execution;
     if (link.delivered.has(id)) return;
-    const { instanceId } = link;
-    const { execution } = (await this.dependencies.writer.apply(
-      { organizationId, id },
-      { type: 'offer', instanceId },
-    ))!;
-    if (!execution.start) return;
-    if (execution.cancelRequested) this.remember(link, execution);
-    else this.start(link, execution);
-  }
-
-  private start(link: Link, execution: StoredExecution): void {
-    if (!execution.start || link.delivered.has(execution.id)) return;
-    this.remember(link, execution);
-    link.send({ start: execution.start });
-  }
-
-  private remember(link: Link, execution: StoredExecution): void {
-    if (link.delivered.has(execution.id)) return;
-    const relay = execution.start?.liveOutput ? new LiveRelay(execution, this.dependencies.progress) : undefined;
-    link.delivered.set(execution.id, { execution, isCancelSent: false, relay });
+    const relay = start?.liveOutput ? new LiveRelay(execution, this.dependencies.progress) : undefined;
+    link.delivered.set(id, { execution, isCancelSent: false, relay });
     this.linksWithWork.add(link);
+    if (start && !cancelRequested && !link.knownIds.includes(id)) link.send({ start });
   }
 }

@@ -1,13 +1,10 @@
 import { exhausted, type NyxError } from '@nythronix/kit/common/errors';
-import type { ConnectResponse, Hello, Result } from '@nythronix/proto/exec';
+import type { ConnectResponse, Hello } from '@nythronix/proto/exec';
 import type { StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
 import type { LiveRelay } from './liveRelay.ts';
 
 const MAX_UNSENT_MESSAGES = 2048;
-const ACKNOWLEDGE_AFTER_MS = 500;
-const MAX_HELD_RESULTS = 32;
-const MAX_HELD_BYTES = 16 * 1024;
 
 /** What a link remembers of an execution that its agent has been told of. */
 export interface Delivered {
@@ -29,7 +26,6 @@ export class Link {
   heardAtMs: number;
   heartbeatAtMs: number;
   private readonly unsent: ConnectResponse[] = [];
-  private held?: { ids: string[]; bytes: number; timer: NodeJS.Timeout };
   private closure?: Error;
   private wake?: () => void;
 
@@ -51,21 +47,6 @@ export class Link {
       this.close(exhausted('service.link_stalled'));
     }
     this.wake?.();
-  }
-
-  /**
-   * Tells the agent that a result is stored. This is held back for a moment, so that it does not compete with the
-   * results that callers wait for, unless the agent is keeping much in memory meanwhile.
-   */
-  acknowledge({ executionId, outcome }: Result): void {
-    const send = (): void => {
-      clearTimeout(this.held?.timer);
-      for (const id of this.held?.ids ?? []) this.send({ acknowledgedExecutionId: id });
-      this.held = undefined;
-    };
-    const held = (this.held ??= { ids: [], bytes: 0, timer: setTimeout(send, ACKNOWLEDGE_AFTER_MS) });
-    held.bytes += outcome ? outcome.stdout.length + outcome.stderr.length : 0;
-    if (held.ids.push(executionId) >= MAX_HELD_RESULTS || held.bytes > MAX_HELD_BYTES) send();
   }
 
   close(reason: NyxError | Error): void {

@@ -7,13 +7,12 @@ import type { Principal } from '@nythronix/kit/service/principal';
 import type { Hello } from '@nythronix/proto/exec';
 import { findLinksOfReplica, markOffline, type StoredMachine } from '../../store/machines.ts';
 import { machineRevoked } from '../machines/readiness.ts';
-import { type Admissions, batchAdmissions } from './admissions.ts';
+import { admitAll, type Arrival } from './admissions.ts';
 import { Link } from './link.ts';
 import type { Replica } from './replica.ts';
 
 const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 25_000;
-const DEPARTURES_AT_ONCE = 500;
 const REPLACED_TOPIC = 'link replaced';
 
 const linkCount = new Gauge({ name: 'nyx_exec_agents_connected', help: 'Agents whose link this replica holds.' });
@@ -26,18 +25,20 @@ export class Links {
   private readonly replica: Replica;
   private readonly log: Logger;
   private readonly byMachine = new Map<string, Link>();
-  private readonly admissions: Admissions;
+  /** Thousands may dial at once, and must leave database connections for commands and for the lease. */
+  private readonly admissions = new Batcher(
+    (arrivals: Arrival[]) =>
+      this.platform.database.transaction((session) => admitAll(session, arrivals, this.replica.id)),
+    { maxSize: 50, concurrency: 5 },
+  );
   /** When a gateway stops, thousands leave at once. */
-  private readonly departures = new Batcher((links: Link[]) => this.storeDepartures(links), {
-    maxSize: DEPARTURES_AT_ONCE,
-  });
+  private readonly departures = new Batcher((links: Link[]) => this.storeDepartures(links), { maxSize: 500 });
   private readonly unstoredDepartures: Link[] = [];
 
   constructor(platform: Platform, replica: Replica, log: Logger) {
     this.platform = platform;
     this.replica = replica;
     this.log = log;
-    this.admissions = batchAdmissions(platform.database, replica);
     platform.wakeups.listen(REPLACED_TOPIC, (payload) => payload && this.closeOlder(JSON.parse(payload) as LinkHolder));
   }
 
