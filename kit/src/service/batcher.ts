@@ -23,6 +23,7 @@ export class Batcher<Item = void, Result = void> {
       const results = await work(slots.map(({ item }) => item));
       results?.forEach((result, index) => (slots[index]!.result = result));
     };
+    // oxlint-disable-next-line typescript/no-misused-promises -- async awaits an async function, which its types omit.
     this.newQueue = () => cargoQueue(fill, concurrency, maxSize);
     this.delayMs = delayMs;
   }
