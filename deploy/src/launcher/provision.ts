@@ -46,8 +46,8 @@ function signInAsOwner(access: HostAccess, owner: Installation['owner'], signal:
     retryTransient(async () => {
       const { signedIn, ownerHasPassword } = await host.provisionOrganization(request, { signal });
       if (!signedIn?.organization || !signedIn.operator) throw new Error('The gateway returned no session.');
-      const { email } = signedIn.operator;
-      const link = ownerHasPassword ? undefined : await host.createPasswordLink({ email }, { signal });
+      const { id, email } = signedIn.operator;
+      const link = ownerHasPassword ? undefined : await host.createPasswordLink({ email: id }, { signal });
       return { organizationId: signedIn.organization.id, email, token: signedIn.token, passwordUrl: link?.url };
     }, signal),
   );

@@ -5,7 +5,7 @@ import { hostAccessOf } from './hostAccessOf.ts';
 import { readInstallation } from './installation.ts';
 import { passwordLine } from './readyMessage.ts';
 
-/** Returns the line that holds the link. The old password works until the link is used. */
+/** Returns the line that holds the link. The old password and its sessions end at once. */
 export async function resetPassword(
   settings: Settings,
   given: string | undefined,

@@ -188,11 +188,17 @@ describe('identity', () => {
       expect(await ending).to.equal('service.rights_changed');
     });
 
-    it("get a new password by an admin's link, which ends their sessions", async () => {
-      const { email, token } = await team.invite();
+    it('lose their password, sessions and lockout as soon as an admin resets it', async () => {
+      const { email, token, password } = await team.invite();
+      const signIn = (password: string) => codeOf(anonymous().signIn({ email, password }));
+      await Promise.all(Array.from({ length: 10 }, () => signIn('a wrong guess')));
+      expect(await signIn(password)).to.equal('auth.too_many_attempts');
+
       const { code } = await operators().resetPassword({ operator: email });
-      await anonymous().acceptInvitation({ code, password: 'another password' });
+
       expect(await codeOf(sessionOf(token).getSelf({}))).to.equal('auth.invalid');
+      for (const old of [password, 'ended']) expect(await signIn(old)).to.equal('auth.wrong_password');
+      await anonymous().acceptInvitation({ code, password: 'another password' });
       await anonymous().signIn({ email, password: 'another password' });
     });
   });

@@ -79,6 +79,12 @@ describe("the cabinet's sections", () => {
       await goTo(page, 'Operators');
       await button(page, 'Invite').click();
       await dialog().getByLabel('Email').fill(email);
+      const anything = dialog().getByRole('checkbox', { name: 'can approve anything' });
+      for (const isTicked of [false, true, false]) {
+        await dialog().getByRole('checkbox', { name: 'db' }).setChecked(isTicked);
+        expect(await anything.evaluate((box) => [box.checked, box.form.checkValidity()])).to.deep.equal([false, isTicked]);
+      }
+      await anything.check();
       await button(dialog(), 'Invite').click();
       const url = await takeSecret();
       await sees(row(page, email), 'can approve anything');

@@ -1,7 +1,9 @@
+import { type NyxError, unauthenticated } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { type AnyCredential, findCredential, isLive } from '../store/credentials.ts';
 import { findOperator } from '../store/memberships.ts';
+import { readOrganization } from '../store/organizations.ts';
 import { invalidCredential, principalOf } from './members.ts';
 
 export interface Identified {
@@ -14,9 +16,18 @@ export interface Identified {
 export async function identify(session: Session, tokenHash: string): Promise<Identified> {
   const credential = await findCredential(session, { tokenHash });
   const holder = credential && isLive(credential, session.clock) && (await holderOf(session, credential));
-  if (!credential || !holder) throw invalidCredential();
+  if (!credential || !holder) throw await refusalOf(session, credential);
   const { id: credentialId, revision, expiresAt } = credential;
   return { principal: { ...holder, credentialId }, revision, expiresAt };
+}
+
+/** Someone whose session ended with their deactivation is told so, since their password may still work elsewhere. */
+async function refusalOf(session: Session, credential: AnyCredential | null | undefined): Promise<NyxError> {
+  if (credential?.kind !== 'session') return invalidCredential();
+  const { organizationId, subjectId } = credential;
+  if ((await findOperator(session, organizationId, subjectId))?.active !== false) return invalidCredential();
+  const { name } = await readOrganization(session, organizationId);
+  return unauthenticated('auth.invalid/deactivated', { organization: name });
 }
 
 async function holderOf(session: Session, credential: AnyCredential): Promise<Principal | undefined> {

@@ -48,12 +48,13 @@ export function buildIdentity(
   const providers = new Providers(database, new Sealer(settings.NYX_MESH_SECRET, 'client secret'), client);
   const sealer = new Sealer(settings.NYX_MESH_SECRET, 'sign-on attempt');
   const sessionTtlMs = settings.NYX_OIDC_SESSION_HOURS * HOUR_MS;
+  const allowsSignUp = settings.NYX_MODE === 'saas';
   return {
     sessions,
     loginCodes: new LoginCodes(database, credentials, sessions),
-    organizations: new Organizations({ database, sessions, guard }, settings.NYX_MODE === 'saas'),
+    organizations: new Organizations({ database, sessions, guard }, allowsSignUp),
     operators: new Operators(database),
-    invitations: new Invitations({ database, credentials, sessions, resets, guard }),
+    invitations: new Invitations({ database, credentials, sessions, resets, guard, allowsSignUp }),
     resets,
     providers,
     signOn: new SignOnFlow({ database, providers, client, sessions, sealer, sessionTtlMs }),

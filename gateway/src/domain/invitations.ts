@@ -1,6 +1,6 @@
 import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { alreadyExists, conflict, notFound, refused } from '@nythronix/kit/common/errors';
+import { alreadyExists, conflict, hasCode, notFound, refused } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -10,7 +10,7 @@ import type {
   InviteOperatorRequest,
   PreviewInvitationResponse,
 } from '@nythronix/proto/identity';
-import { type Account, findAccount, insertAccount } from '../store/accounts.ts';
+import { type Account, accountsOf, insertAccount, namesakesOf } from '../store/accounts.ts';
 import { type Credential, findCredential, isLive, liveCredentials, revokeCredentials } from '../store/credentials.ts';
 import { findOperator, insertMembership } from '../store/memberships.ts';
 import { readOrganization } from '../store/organizations.ts';
@@ -35,12 +35,23 @@ const TTL_MS = 7 * DAY_MS;
 
 type Code = Credential<'invitation'> | Credential<'passwordReset'>;
 
+interface ReadCode {
+  code: Code;
+  email: string;
+  /** The accounts that claim the email, other than one whose password the code sets. */
+  namesakes: Account[];
+  /** Those that an invitation can admit. It never sets their password, but asks for it. */
+  joinable: Account[];
+}
+
 interface Parts {
   database: Database;
   credentials: Credentials;
   sessions: Sessions;
   resets: PasswordResets;
   guard: PasswordGuard;
+  /** Where anyone can sign up, an account with the invited email may be a stranger's. */
+  allowsSignUp: boolean;
 }
 
 export class Invitations {
@@ -91,27 +102,25 @@ export class Invitations {
   }
 
   async preview(typedCode: string): Promise<PreviewInvitationResponse> {
-    const { code, email, known } = await this.read(typedCode);
+    const { code, email, joinable } = await this.read(typedCode);
     const { name } = await readOrganization(this.parts.database, code.organizationId);
-    return { email, organizationName: name, setsPassword: !known };
+    return { email, organizationName: name, setsPassword: joinable.length === 0, allowsNewAccount: joinable.length > 0 && this.parts.allowsSignUp };
   }
 
   /** Spends an invitation or a password reset. */
   async accept(request: AcceptInvitationRequest, visitor: Visitor): Promise<Started> {
-    const { database, guard, resets, sessions } = this.parts;
-    const { email, known } = await this.read(request.code);
-    const { password } = request;
+    const { database, resets, sessions } = this.parts;
+    const { email, namesakes, joinable } = await this.read(request.code);
     const name = personNameOf(request.name, email);
-    const { passwordHash } = known
-      ? await guard.verify({ email, password, address: visitor.address }, known)
-      : { passwordHash: await hashNewPassword(password) };
+    const known = await this.provenAmong(joinable, request, visitor);
+    const passwordHash = known?.passwordHash ?? (await hashNewPassword(request.password, namesakes));
 
     const started = await database.transaction(async (tx) => {
       const code = await requireCode(tx, request.code);
       const accountId =
         code.kind === 'passwordReset'
           ? await resets.redeem(tx, code, { passwordHash, name })
-          : await join(tx, code, known ?? (await createAccount(tx, { email, name, passwordHash })));
+          : await join(tx, code, known ?? (await createAccount(tx, { email, name, passwordHash }, namesakes.length)));
       const { organizationId } = code;
       // They have joined all the same, which is what lets an existing account use the provider.
       if (await mustUseProvider(tx, organizationId, await requireOperator(tx, organizationId, accountId))) return;
@@ -121,18 +130,35 @@ export class Invitations {
     return started;
   }
 
-  /** `known` is an invited account that exists already: the code does not set its password, but asks for it. */
-  private async read(typedCode: string): Promise<{ code: Code; email: string; known?: Account }> {
-    const { database } = this.parts;
+  /** The existing account that joins. With none, the invited person gets one of their own. */
+  private async provenAmong(
+    joinable: Account[],
+    { password, newAccount }: AcceptInvitationRequest,
+    { address }: Visitor,
+  ): Promise<Account | undefined> {
+    const { guard, allowsSignUp } = this.parts;
+    const [first] = joinable;
+    if (!first || (allowsSignUp && newAccount)) return undefined;
+    try {
+      return (await guard.verify({ email: first.email, password, address }, joinable))[0];
+    } catch (error) {
+      const isUnproven = hasCode(error, 'auth.wrong_password', 'auth.too_many_attempts');
+      if (isUnproven && allowsSignUp && newAccount === undefined) return undefined;
+      throw error;
+    }
+  }
+
+  private async read(typedCode: string): Promise<ReadCode> {
+    const { database, allowsSignUp } = this.parts;
     const code = await requireCode(database, typedCode);
     if (code.kind === 'passwordReset') {
-      return { code, email: (await requireOperator(database, code.organizationId, code.subjectId)).email };
+      const operator = await requireOperator(database, code.organizationId, code.subjectId);
+      return { code, email: operator.email, namesakes: await namesakesOf(database, operator), joinable: [] };
     }
-    const known = (await findAccount(database, { email: code.subjectId })) ?? undefined;
-    if (known?.passwordHash === '') {
-      throw refused('account.no_password');
-    }
-    return { code, email: code.subjectId, known };
+    const namesakes = await accountsOf(database, code.subjectId);
+    const joinable = namesakes.filter(({ passwordHash }) => passwordHash !== '');
+    if (!allowsSignUp && namesakes.length > 0 && joinable.length === 0) throw refused('account.no_password');
+    return { code, email: code.subjectId, namesakes, joinable };
   }
 }
 
@@ -151,8 +177,9 @@ async function requireStranger(session: Session, organizationId: string, email: 
 async function createAccount(
   tx: Transaction,
   given: Pick<Account, 'email' | 'name' | 'passwordHash'>,
+  namesakeCount: number,
 ): Promise<Account> {
-  if (!(await findAccount(tx, { email: given.email }))) return insertAccount(tx, given);
+  if ((await accountsOf(tx, given.email)).length === namesakeCount) return insertAccount(tx, given, namesakeCount);
   throw conflict('account.exists/just_now');
 }
 

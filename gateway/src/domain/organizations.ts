@@ -13,7 +13,7 @@ import type {
   UpdateOrganizationRequest,
 } from '@nythronix/proto/identity';
 import { applyEdit } from '@nythronix/kit/common/edits';
-import { findAccount, insertAccount, lockAccount } from '../store/accounts.ts';
+import { accountsOf, insertAccount, lockAccount } from '../store/accounts.ts';
 import { activeOwners, insertMembership } from '../store/memberships.ts';
 import {
   countOrganizationsCreatedBy,
@@ -54,7 +54,7 @@ export class Organizations {
       if (!organization) {
         const email = emailOf(ownerEmail);
         const account =
-          (await findAccount(tx, { email })) ?? (await insertAccount(tx, { email, name: '', passwordHash: '' }));
+          (await accountsOf(tx, email))[0] ?? (await insertAccount(tx, { email, name: '', passwordHash: '' }));
         organization = await found(tx, { name: nameOf(name), creatorId: account.id, requestKey });
       }
       const { id: organizationId, creatorId } = organization;
@@ -76,13 +76,13 @@ export class Organizations {
     const email = emailOf(request.email);
     const [name, organizationName] = [personNameOf(request.name, email), nameOf(request.organizationName)];
     const requestKey = digestOf('sign-up', email, request.requestId);
-    await this.guard.countSignUp(visitor.address);
+    await this.guard.countAddress(visitor.address);
     const passwordHash = await hashNewPassword(request.password);
 
     const outcome = await this.database.transaction(async (tx) => {
       const first = await findOrganizationByRequest(tx, requestKey);
       if (first) return first.id;
-      if (await findAccount(tx, { email })) {
+      if ((await accountsOf(tx, email)).length > 0) {
         throw alreadyExists('account.exists');
       }
       const { id: accountId } = await insertAccount(tx, { email, name, passwordHash });

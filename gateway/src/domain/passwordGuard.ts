@@ -4,7 +4,7 @@ import type { Redis } from '@nythronix/kit/service/redis';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
 import type { Settings } from '../settings.ts';
 import type { Account } from '../store/accounts.ts';
-import { matchesPassword } from './passwords.ts';
+import { matcherOf } from './passwords.ts';
 
 const WINDOW_SECS = 15 * 60;
 /** An office shares an address, and a stranger should not lock someone out cheaply. */
@@ -33,32 +33,52 @@ export class PasswordGuard {
     this.byEither = limiter(NYX_SIGN_IN_ATTEMPTS * SHARED_FACTOR);
   }
 
-  /** An attempt is counted first and forgiven after, so guesses sent side by side gain nothing. */
+  /**
+   * Returns those of an email's accounts that have the password. An attempt is counted first and forgiven after, so
+   * guesses sent side by side gain nothing. It counts against each account's present password: a reset ends the
+   * lockout, and signing in to one account buys no guesses at another.
+   */
   async verify(
-    attempt: { email: string; password: string; address: string },
-    account: Account | null,
-  ): Promise<Account> {
-    const pair = digestOf(attempt.email, attempt.address);
-    const either = [digestOf(attempt.address), digestOf(attempt.email)];
-    await count(this.byPair, pair);
-    for (const key of either) await count(this.byEither, key);
-
-    if (!(await matchesPassword(attempt.password, account?.passwordHash)) || !account) throw wrongPassword();
-    await Promise.all([this.byPair.delete(pair), ...either.map((key) => this.byEither.reward(key))]);
-    return account;
+    { email, password, address }: { email: string; password: string; address: string },
+    accounts: Account[],
+  ): Promise<[Account, ...Account[]]> {
+    const matches = matcherOf(password);
+    const matched: Account[] = [];
+    let lockout: NyxError | undefined;
+    let isAddressCounted = false;
+    for (const account of accounts.length > 0 ? accounts : [undefined]) {
+      const guessed = digestOf(email, account?.id, account?.passwordHash);
+      const pair = digestOf(guessed, address);
+      let refusal = await count(this.byPair, pair);
+      if (!refusal && !isAddressCounted) {
+        await this.countAddress(address);
+        isAddressCounted = true;
+      }
+      refusal ??= await count(this.byEither, guessed);
+      lockout ??= refusal;
+      if (refusal || !(await matches(account?.passwordHash)) || !account) continue;
+      matched.push(account);
+      await Promise.all([this.byPair.delete(pair), this.byEither.reward(guessed)]);
+    }
+    const [first, ...others] = matched;
+    if (!first) throw lockout ?? wrongPassword();
+    await this.byEither.reward(digestOf(address));
+    return [first, ...others];
   }
 
-  countSignUp(address: string): Promise<void> {
-    return count(this.byEither, digestOf(address));
+  async countAddress(address: string): Promise<void> {
+    const refusal = await count(this.byEither, digestOf(address));
+    if (refusal) throw refusal;
   }
 }
 
-async function count(limiter: RateLimiterRedis, key: string): Promise<void> {
+/** Returns the refusal, once the key has used up its attempts. */
+async function count(limiter: RateLimiterRedis, key: string): Promise<NyxError | undefined> {
   try {
     await limiter.consume(key);
+    return undefined;
   } catch (refusal) {
     if (!(refusal instanceof RateLimiterRes)) throw refusal;
-    const minutes = Math.ceil(refusal.msBeforeNext / 60_000);
-    throw exhausted('auth.too_many_attempts', { minutes });
+    return exhausted('auth.too_many_attempts', { minutes: Math.ceil(refusal.msBeforeNext / 60_000) });
   }
 }

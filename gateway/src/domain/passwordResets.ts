@@ -4,13 +4,14 @@ import { forbidden, notFound, refused } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Operator } from '@nythronix/proto/identity';
-import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
+import { type Account, accountsOf, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
 import { type Credential, revokeCredentials } from '../store/credentials.ts';
 import { belongsElsewhere, hasProviderSubject } from '../store/memberships.ts';
 import { lockOrganization, organizationsOf } from '../store/organizations.ts';
 import type { Credentials } from './credentials.ts';
 import { DAY_MS } from './durations.ts';
 import { lockCaller, principalOf, requireOperator } from './members.ts';
+import { ENDED_PASSWORD } from './passwords.ts';
 import { requireMayManage } from './roleRules.ts';
 import { folded } from './typedValues.ts';
 
@@ -33,10 +34,13 @@ export class PasswordResets {
     });
   }
 
-  /** The host holds the database anyway, so no rule limits it. */
+  /** The host holds the database anyway, so no rule limits it. An account's id can stand for its email. */
   createByHost(host: Principal, email: string): Promise<string> {
     return this.database.transaction(async (tx) => {
-      const account = await findAccount(tx, { email: folded(email) });
+      const byId = await findAccount(tx, { id: folded(email) });
+      const accounts = byId ? [byId] : await accountsOf(tx, folded(email));
+      if (accounts.length > 1) throw refused('account.ambiguous', { email, accounts: await describe(tx, accounts) });
+      const [account] = accounts;
       const [organization] = account ? await organizationsOf(tx, account.id) : [];
       if (!account || !organization) throw notFound('operator.not_found/active', { email });
       return this.issue(tx, { ...host, organizationId: organization.id }, account, '');
@@ -72,6 +76,11 @@ export class PasswordResets {
   ): Promise<string> {
     const { organizationId } = actor;
     await revokeCredentials(tx, { kinds: ['passwordReset'], subjectId });
+    // A reset is made when a password may have leaked, so it can't wait for the link to be used.
+    if ((await lockAccount(tx, subjectId)).passwordHash) {
+      await updateAccount(tx, subjectId, { passwordHash: ENDED_PASSWORD });
+      await revokeCredentials(tx, { kinds: ['session'], subjectId });
+    }
     const { token } = await this.credentials.issue(tx, {
       kind: 'passwordReset',
       organizationId,
@@ -83,6 +92,14 @@ export class PasswordResets {
     tx.audit(organizationId, actor, { action: 'identity.password_link.created', subjectId, details: { email } });
     return token;
   }
+}
+
+async function describe(tx: Transaction, accounts: Account[]): Promise<string> {
+  const described: string[] = [];
+  for (const { id } of accounts) {
+    described.push(`${id} (${(await organizationsOf(tx, id)).map(({ name }) => name).join(', ')})`);
+  }
+  return described.join('; ');
 }
 
 async function requireMayReset(

@@ -13,7 +13,7 @@ import type {
   SignInRequest,
   UpdateAccountRequest,
 } from '@nythronix/proto/identity';
-import { type Account, findAccount, lockAccount, updateAccount } from '../store/accounts.ts';
+import { type Account, accountsOf, findAccount, lockAccount, namesakesOf, updateAccount } from '../store/accounts.ts';
 import { type Credential, type CredentialFilter, liveCredentials, revokeCredentials } from '../store/credentials.ts';
 import { lockOrganization, organizationsOf, readOrganization } from '../store/organizations.ts';
 import { findProvider } from '../store/providers.ts';
@@ -79,12 +79,11 @@ export class Sessions {
     const { database } = this;
     const email = folded(request.email);
     const attempt = { email, password: request.password, address: visitor.address };
-    const account = await this.guard.verify(attempt, await findAccount(database, { email }));
-    const { id } = choose(
-      await organizationsOf(database, account.id),
-      request.organization,
-      account.lastOrganizationId,
-    );
+    const accounts = await this.guard.verify(attempt, await accountsOf(database, email));
+    const memberships = await Promise.all(accounts.map((account) => organizationsOf(database, account.id)));
+    const chosen = choose(memberships.flat(), request.organization, accounts[0].lastOrganizationId);
+    const { id } = chosen;
+    const account = accounts.find((_, index) => memberships[index]?.includes(chosen)) ?? accounts[0];
     return this.database.transaction(async (tx) => {
       await holdPassword(tx, account);
       return this.start(tx, { accountId: account.id, organizationId: id, visitor, method: 'password' });
@@ -120,8 +119,8 @@ export class Sessions {
     await this.requireWholeAccount(principal);
     const found = await findAccount(this.database, { id: principal.id });
     const attempt = { email: found?.email ?? '', password: request.currentPassword, address };
-    const account = await this.guard.verify(attempt, found);
-    const passwordHash = await hashNewPassword(request.newPassword);
+    const [account] = await this.guard.verify(attempt, found ? [found] : []);
+    const passwordHash = await hashNewPassword(request.newPassword, await namesakesOf(this.database, account));
     await this.database.transaction(async (tx) => {
       await holdPassword(tx, account);
       await updateAccount(tx, account.id, { passwordHash });

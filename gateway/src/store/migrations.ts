@@ -105,4 +105,9 @@ export const migrations: Migration[] = [
     ) ${TABLE_OPTIONS}`,
   ),
   migration(9, 'AddCredentialUseTime', 'ALTER TABLE identity_credentials ADD COLUMN used_at DATETIME(3)'),
+  migration(10, 'AllowNamesakes', async (runner) => {
+    if (await runner.hasColumn('identity_accounts', 'namesake')) return;
+    await runner.query(`ALTER TABLE identity_accounts
+      ADD COLUMN namesake INT NOT NULL DEFAULT 0, ADD UNIQUE by_email (email, namesake), DROP INDEX email`);
+  }),
 ];

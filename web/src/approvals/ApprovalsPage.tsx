@@ -1,6 +1,7 @@
 'use client';
 
 import { Button, SegmentedControl } from '@mantine/core';
+import { hasCode } from '@nythronix/kit/common/errors';
 import type { Approval } from '@nythronix/proto/approval';
 import { useQuery } from '@tanstack/react-query';
 import { Bell, ShieldCheck } from 'lucide-react';
@@ -11,6 +12,7 @@ import { waitingCardsQuery } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
 import { FailingNotifiers } from '../integrations/FailingNotifiers.tsx';
+import { OtherOrganizations } from '../session/OtherOrganizations.tsx';
 import { LinkButton } from '../ui/buttons.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
@@ -34,6 +36,7 @@ function OneCard({ approvalId }: { approvalId: string }): ReactNode {
   return (
     <Page title={common.approvals} maxWidth={WIDTH} actions={toInbox}>
       <Loaded query={query}>{(approval) => <Card approval={approval} showsChannel />}</Loaded>
+{hasCode(query.error, 'approval.not_found') && <OtherOrganizations />}
     </Page>
   );
 }

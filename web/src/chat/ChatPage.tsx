@@ -9,6 +9,7 @@ import { type ReactNode, useEffect } from 'react';
 import { channelsQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
+import { OtherOrganizations } from '../session/OtherOrganizations.tsx';
 import { useHasRole } from '../session/self.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
 import { Empty } from '../ui/Empty.tsx';
@@ -75,7 +76,9 @@ function ChannelAtTime({ channel, timeMs, subjectId }: ChannelAtTimeProps): Reac
 function NoChannel({ isUnknown }: { isUnknown: boolean }): ReactNode {
   const mayCreate = useHasRole('ROLE_OPERATOR');
   const dialogs = useDialogs();
-  if (isUnknown) return <Empty icon={Hash} title={words.noSuchChannel} hint={words.noSuchChannelHint} />;
+  if (isUnknown) {
+return <Empty icon={Hash} title={words.noSuchChannel} hint={words.noSuchChannelHint}><OtherOrganizations /></Empty>;
+}
   return (
     <Empty icon={Hash} title={words.noChannels} hint={words.noChannelsHint}>
       {mayCreate && (

@@ -14,12 +14,13 @@ import { Named } from '../ui/Named.tsx';
 import { Section } from '../ui/Page.tsx';
 import { ShownOnce } from '../ui/ShownOnce.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
-import { ApprovalCategories, type Rights, RightsFields } from './Rights.tsx';
+import { type Rights, UNCHOSEN } from './CategoryChoice.tsx';
+import { ApprovalCategories, RightsFields } from './Rights.tsx';
 import { words } from './words.ts';
 
 export function InviteDialog(dialog: DialogProps): ReactNode {
   const [email, setEmail] = useInputState('');
-  const [rights, setRights] = useState<Rights>({ role: 'ROLE_OPERATOR', categories: [] });
+  const [rights, setRights] = useState<Rights>({ role: 'ROLE_OPERATOR', categories: UNCHOSEN });
   return (
     <FormDialog
       {...dialog}

@@ -6,14 +6,9 @@ import type { ReactNode } from 'react';
 import { roleWords } from '../i18n/common.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { useSelf } from '../session/self.ts';
-import { Checkboxes } from '../ui/Checkboxes.tsx';
 import { Tags } from '../ui/Tag.tsx';
+import { CategoryChoice, hasCategories, type Rights, withRole } from './CategoryChoice.tsx';
 import { roleHints, words } from './words.ts';
-
-export interface Rights {
-  role: Role;
-  categories: string[];
-}
 
 export const CATEGORY_CHOICES = CATEGORIES.map((value) => ({ value }));
 
@@ -28,18 +23,9 @@ export function RightsFields({ value, onChange }: { value: Rights; onChange: (ri
         description={wordFor(roleHints, role)}
         data={grantable.map(([name, label]) => ({ value: name, label }))}
         value={role}
-        onChange={(event) => onChange({ role: event.currentTarget.value as Role, categories })}
+        onChange={(event) => onChange(withRole(value, event.currentTarget.value as Role))}
       />
-      {role !== 'ROLE_OWNER' && role !== 'ROLE_VIEWER' && (
-        <Checkboxes
-          label={words.categories}
-          description={words.noneTicked}
-          choices={CATEGORY_CHOICES}
-          columns={3}
-          value={categories.includes('*') ? [] : categories}
-          onChange={(ticked) => onChange({ role, categories: ticked })}
-        />
-      )}
+      {hasCategories(role) && <CategoryChoice value={categories} onChange={(chosen) => onChange({ role, categories: chosen })} />}
     </>
   );
 }

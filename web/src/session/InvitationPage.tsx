@@ -6,7 +6,7 @@ import { useHash } from '@mantine/hooks';
 import type { PreviewInvitationResponse } from '@nythronix/proto/identity';
 import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
 import { common } from '../i18n/common.ts';
 import { Callout } from '../ui/Callout.tsx';
@@ -43,11 +43,13 @@ export function InvitationPage(): ReactNode {
 }
 
 function AcceptForm({ code, invitation }: { code: string; invitation: PreviewInvitationResponse }): ReactNode {
-  const { email, organizationName, setsPassword } = invitation;
+  const { email, organizationName, allowsNewAccount } = invitation;
+  const [newAccount, setNewAccount] = useState(false);
+  const setsPassword = invitation.setsPassword || newAccount;
   const form = useForm({ initialValues: { name: '', password: '' } });
 
   async function accept(): Promise<void> {
-    await api.session.acceptInvitation({ code, ...form.values });
+    await api.session.acceptInvitation({ code, newAccount, ...form.values });
     await enterNewSession();
   }
 
@@ -62,6 +64,11 @@ function AcceptForm({ code, invitation }: { code: string; invitation: PreviewInv
         </>
       ) : (
         <TextInput label={common.password} type="password" autoFocus required {...form.getInputProps('password')} />
+      )}
+      {allowsNewAccount && (
+        <Anchor component="button" type="button" size="sm" onClick={() => setNewAccount(!newAccount)}>
+          {newAccount ? words.haveAccount : words.notMyAccount}
+        </Anchor>
       )}
     </Form>
   );

@@ -1,3 +1,5 @@
+import { phraseOf } from '@nythronix/kit/common/errors';
+
 const CHANNEL_NAME = 'nyx.session';
 
 let tabs: BroadcastChannel | undefined;
@@ -19,7 +21,10 @@ export function reloadOnSessionChange(): () => void {
   return () => otherTabs().removeEventListener('message', reload);
 }
 
-export function signInPath(): string {
+/** Where to go when a session has ended with this error. */
+export function signInPath(ending: unknown): string {
+  // The page that they were on is closed to them, so it is not returned to.
+  if (phraseOf(ending).key === 'auth.invalid/deactivated') return '/sign-in/?error=session.deactivated';
   const here = location.pathname + location.search;
   return here === '/' ? '/sign-in/' : `/sign-in/?next=${encodeURIComponent(here)}`;
 }

@@ -20,9 +20,16 @@ export const words = defineWords({
     (organization: string) => `Задайте пароль, чтобы войти${organization && ` в «${organization}»`}.`,
   ],
   givePassword: [
-    (organization: string) => `You already have an account. Give its password to join ${organization}.`,
-    (organization: string) => `У вас уже есть аккаунт. Введите его пароль, чтобы войти в «${organization}».`,
+    (organization: string) => `This email has an account. Give its password to join ${organization}.`,
+    (organization: string) => `С этой почтой уже есть аккаунт. Введите его пароль, чтобы войти в «${organization}».`,
   ],
+  notMyAccount: ['That account is not mine: make a separate one', 'Это не мой аккаунт: создать отдельный'],
+  signUpClosed: [
+    'People join this server by invitation. Ask an admin for a link.',
+    'На этот сервер попадают по приглашению. Попросите ссылку у администратора.',
+  ],
+  mayBeElsewhere: ['It may be in another of your organizations.', 'Возможно, это в другой вашей организации.'],
+  openIn: [(name: string) => `Open in ${name}`, (name: string) => `Открыть в «${name}»`],
   noCode: [
     'This link has no code. Open the whole link that you were sent.',
     'В ссылке нет кода. Откройте присланную ссылку целиком.',
@@ -30,7 +37,7 @@ export const words = defineWords({
   continue: ['Continue', 'Продолжить'],
 });
 
-/** Why single sign-on sent someone back. The code comes in the address, so only these are shown. */
+/** Why someone was sent to the sign-in page. The code comes in the address, so only these are shown. */
 export const refusalWords = defineWords({
   'sso.not_set_up': ['Single sign-on is not set up for this organization.', 'В этой организации SSO не настроен.'],
   'sso.expired': ['The sign-in took too long. Start it again.', 'Вход занял слишком много времени. Начните заново.'],
@@ -55,6 +62,10 @@ export const refusalWords = defineWords({
   'sso.other_person': [
     'This email belongs to another account of the identity provider. Ask an owner.',
     'Эта почта привязана к другому аккаунту провайдера. Обратитесь к владельцу.',
+  ],
+  'session.deactivated': [
+    'You were signed out because an admin deactivated you in that organization. If you belong to another, sign in to go on there.',
+    'Сеанс завершён: администратор деактивировал вас в этой организации. Если вы состоите в другой, войдите, чтобы продолжить там.',
   ],
   'auth.deactivated': [
     'Your account is deactivated. Ask an admin.',

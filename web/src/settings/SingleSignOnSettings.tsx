@@ -1,15 +1,14 @@
 import {
-  Button,
+  Box, Button,
   Checkbox,
   Fieldset,
   Group,
-  MultiSelect,
   NativeSelect,
   SimpleGrid,
   Stack,
   TextInput,
 } from '@mantine/core';
-import { CATEGORIES } from '@nythronix/policy/categories';
+import type { Role } from '@nythronix/proto/common';
 import { GroupMapping, IdentityProvider, type SingleSignOn } from '@nythronix/proto/identity';
 import { useQuery } from '@tanstack/react-query';
 import { Plus, X } from 'lucide-react';
@@ -18,6 +17,7 @@ import { api } from '../api/api.ts';
 import { toastSaved } from '../api/useAction.ts';
 import { common, roleWords } from '../i18n/common.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { CategoryChoice, hasCategories, withRole } from '../operators/CategoryChoice.tsx';
 import { words as operatorWords } from '../operators/words.ts';
 import { useHasRole } from '../session/self.ts';
 import { ConfirmButton } from '../ui/buttons.tsx';
@@ -110,7 +110,7 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
       {mappings.map(({ group, role, categories }, index) => (
         <Panel key={index}>
           <Group wrap="nowrap" align="flex-start" gap="xs">
-            <SimpleGrid cols={{ base: 1, sm: 3 }} flex={1}>
+            <SimpleGrid cols={{ base: 1, sm: 2 }} flex={1}>
               <TextInput
                 label={words.group}
                 required
@@ -121,18 +121,8 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
                 label={operatorWords.role}
                 data={ROLES}
                 value={role}
-                onChange={(event) => remap(index, { role: event.currentTarget.value })}
+                onChange={(event) => remap(index, withRole({ role, categories }, event.currentTarget.value as Role))}
               />
-              {role !== 'ROLE_VIEWER' && (
-                <MultiSelect
-                  label={operatorWords.categories}
-                  placeholder={categories.length === 0 ? operatorWords.anything : undefined}
-                  data={CATEGORIES}
-                  disabled={!isOwner}
-                  value={categories}
-                  onChange={(chosen) => remap(index, { categories: chosen })}
-                />
-              )}
             </SimpleGrid>
             <IconButton
               icon={X}
@@ -140,6 +130,7 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
               onClick={() => setMappings(mappings.filter((_, at) => at !== index))}
             />
           </Group>
+{hasCategories(role) && <Box mt="sm" maw={440}><CategoryChoice value={categories} disabled={!isOwner} onChange={(chosen) => remap(index, { categories: chosen })} /></Box>}
         </Panel>
       ))}
       <Button

@@ -25,8 +25,8 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const mustSignIn = isSignedOut(self.error);
   useEffect(reloadOnSessionChange, []);
   useEffect(() => {
-    if (mustSignIn) location.replace(signInPath());
-  }, [mustSignIn]);
+    if (mustSignIn) location.replace(signInPath(self.error));
+  }, [mustSignIn, self.error]);
 
   if (mustSignIn) return null;
   return (

@@ -3,7 +3,7 @@ import { digestOf } from '@nythronix/kit/client/ids';
 import { servicePrincipal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { IdentityProvider, Operator } from '@nythronix/proto/identity';
-import { findAccount, insertAccount, lockAccount } from '../../store/accounts.ts';
+import { accountsOf, insertAccount, lockAccount } from '../../store/accounts.ts';
 import { liveCredentials, revokeCredentials } from '../../store/credentials.ts';
 import {
   findOperator,
@@ -98,7 +98,7 @@ async function join(
 ): Promise<string> {
   const { organizationId } = membership;
   const email = trustedEmailOf(person);
-  const known = await findAccount(tx, { email });
+  const [known] = await accountsOf(tx, email);
   // Anyone can sign up under any email, so whoever holds that password may not be this person.
   if (known && (await lockAccount(tx, known.id)).passwordHash) {
     throw forbidden('sso.not_invited/elsewhere', { email });
