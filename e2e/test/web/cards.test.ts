@@ -217,7 +217,7 @@ describe('cards in the cabinet', () => {
     expect(await check('db-1')).to.deep.include({ twoPerson: false, machines: ['db-1'] });
     await page.goto(`${mesh.url}/settings/?tab=policy`);
     await page.getByRole('textbox', { name: 'Try a command' }).fill(command);
-    await page.getByLabel('On which machine').first().click();
+    await page.getByLabel('On which machine').and(page.locator('input')).click();
     await page.getByRole('option', { name: 'db-old' }).click();
     await sees(page, 'Two people must approve');
     await page.goto(`${mesh.url}/?channel=general`);
