@@ -4,7 +4,11 @@ import { startMesh } from '@nythronix/e2e/mesh';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
-import { ApiKeyServiceDefinition, OperatorServiceDefinition, SessionServiceDefinition } from '@nythronix/proto/identity';
+import {
+  ApiKeyServiceDefinition,
+  OperatorServiceDefinition,
+  SessionServiceDefinition,
+} from '@nythronix/proto/identity';
 import { expect } from 'chai';
 import { Metadata } from 'nice-grpc';
 import { codeOf, createKey, openStream } from './support/calls.ts';
@@ -59,15 +63,25 @@ describe('two gateways in SaaS mode', () => {
     const anonymous = mesh.anonymous(SessionServiceDefinition);
     const email = 'colleague@example.com';
     const [theirs, mine] = ["the stranger's", "the colleague's"];
-    const stranger = await anonymous.signUp({ requestId: randomUUID(), email, password: theirs, organizationName: 'Squat' });
-    const { code } = await team.owner.client(OperatorServiceDefinition).inviteOperator({ requestId: randomUUID(), email });
+    const stranger = await anonymous.signUp({
+      requestId: randomUUID(),
+      email,
+      password: theirs,
+      organizationName: 'Squat',
+    });
+    const { code } = await team.owner
+      .client(OperatorServiceDefinition)
+      .inviteOperator({ requestId: randomUUID(), email });
     expect(await anonymous.previewInvitation({ code })).to.include({ setsPassword: false, allowsNewAccount: true });
-    expect(await codeOf(anonymous.acceptInvitation({ code, password: mine, newAccount: false }, from('10.9.0.1')))).to.equal('auth.wrong_password');
+    expect(
+      await codeOf(anonymous.acceptInvitation({ code, password: mine, newAccount: false }, from('10.9.0.1'))),
+    ).to.equal('auth.wrong_password');
 
     const { signedIn } = await anonymous.acceptInvitation({ code, password: mine }, from('10.9.0.2'));
 
     expect(signedIn?.operator?.id).not.to.equal(stranger.signedIn?.operator?.id);
-    const signIn = (password: string, address: string, organization = '') => anonymous.signIn({ email, password, organization }, from(address));
+    const signIn = (password: string, address: string, organization = '') =>
+      anonymous.signIn({ email, password, organization }, from(address));
     expect((await signIn(mine, '10.9.0.3')).signedIn?.organization?.id).to.equal(team.id);
     expect((await signIn(theirs, '10.9.0.4')).signedIn?.organization?.name).to.equal('Squat');
     expect(await codeOf(signIn(theirs, '10.9.0.4', team.id))).to.equal('organization.not_found');

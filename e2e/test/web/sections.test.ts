@@ -82,7 +82,10 @@ describe("the cabinet's sections", () => {
       const anything = dialog().getByRole('checkbox', { name: 'can approve anything' });
       for (const isTicked of [false, true, false]) {
         await dialog().getByRole('checkbox', { name: 'db' }).setChecked(isTicked);
-        expect(await anything.evaluate((box) => [box.checked, box.form.checkValidity()])).to.deep.equal([false, isTicked]);
+        expect(await anything.evaluate((box) => [box.checked, box.form.checkValidity()])).to.deep.equal([
+          false,
+          isTicked,
+        ]);
       }
       await anything.check();
       await button(dialog(), 'Invite').click();

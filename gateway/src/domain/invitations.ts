@@ -104,7 +104,12 @@ export class Invitations {
   async preview(typedCode: string): Promise<PreviewInvitationResponse> {
     const { code, email, joinable } = await this.read(typedCode);
     const { name } = await readOrganization(this.parts.database, code.organizationId);
-    return { email, organizationName: name, setsPassword: joinable.length === 0, allowsNewAccount: joinable.length > 0 && this.parts.allowsSignUp };
+    return {
+      email,
+      organizationName: name,
+      setsPassword: joinable.length === 0,
+      allowsNewAccount: joinable.length > 0 && this.parts.allowsSignUp,
+    };
   }
 
   /** Spends an invitation or a password reset. */

@@ -36,7 +36,7 @@ function OneCard({ approvalId }: { approvalId: string }): ReactNode {
   return (
     <Page title={common.approvals} maxWidth={WIDTH} actions={toInbox}>
       <Loaded query={query}>{(approval) => <Card approval={approval} showsChannel />}</Loaded>
-{hasCode(query.error, 'approval.not_found') && <OtherOrganizations />}
+      {hasCode(query.error, 'approval.not_found') && <OtherOrganizations />}
     </Page>
   );
 }

@@ -1,5 +1,8 @@
 import { type RefObject, useEffect, useRef, useState } from 'react';
 
+/** A channel draws its rows before it scrolls to its end, and such a flash is not a look. */
+const DWELL_MS = 400;
+
 /** A long list takes a card off the page and draws it afresh. */
 const seenIds = new Set<string>();
 
@@ -21,24 +24,37 @@ export function useSeenPlan(approvalId: string, isWaiting: boolean): SeenPlan {
 
   useEffect(() => {
     if (!isWaiting) return undefined;
-    let showsButtons = false;
+    let [showsStart, showsButtons] = [false, false];
+    let dwelling: number | undefined;
     const note = (entries: IntersectionObserverEntry[]): void => {
       for (const { target, isIntersecting, intersectionRatio } of entries) {
         if (target === buttons.current) showsButtons = isIntersecting;
-        else if (intersectionRatio >= 0.9) seenIds.add(approvalId);
+        else showsStart = intersectionRatio >= 0.9;
       }
-      setIsMissed(showsButtons && !seenIds.has(approvalId));
+      clearTimeout(dwelling);
+      if (showsStart)
+        dwelling = window.setTimeout(() => isOnScreen(start.current) && seenIds.add(approvalId), DWELL_MS);
+      setIsMissed(showsButtons && !showsStart && !seenIds.has(approvalId));
     };
     const watching = new IntersectionObserver(note, { threshold: [0, 0.9] });
     for (const element of [start.current, buttons.current]) if (element) watching.observe(element);
-    return () => watching.disconnect();
+    return () => {
+      clearTimeout(dwelling);
+      watching.disconnect();
+    };
   }, [approvalId, isWaiting]);
 
-  return { start, buttons, isMissed, hasBeenSeen, show: () => start.current?.scrollIntoView({ block: 'center' }) };
+  return {
+    start,
+    buttons,
+    isMissed,
+    hasBeenSeen: () => seenIds.has(approvalId) || isOnScreen(start.current),
+    show: () => start.current?.scrollIntoView({ block: 'center' }),
+  };
+}
 
-  /** The observer reports a frame late, and a press can come sooner. */
-  function hasBeenSeen(): boolean {
-    const box = start.current?.getBoundingClientRect();
-    return seenIds.has(approvalId) || (box !== undefined && box.top >= 0 && box.bottom <= innerHeight);
-  }
+/** The observer reports a frame late, and a press or a timer can come sooner. */
+function isOnScreen(element: Element | null): boolean {
+  const box = element?.getBoundingClientRect();
+  return box !== undefined && box.top >= 0 && box.bottom <= innerHeight;
 }

@@ -77,8 +77,12 @@ function NoChannel({ isUnknown }: { isUnknown: boolean }): ReactNode {
   const mayCreate = useHasRole('ROLE_OPERATOR');
   const dialogs = useDialogs();
   if (isUnknown) {
-return <Empty icon={Hash} title={words.noSuchChannel} hint={words.noSuchChannelHint}><OtherOrganizations /></Empty>;
-}
+    return (
+      <Empty icon={Hash} title={words.noSuchChannel} hint={words.noSuchChannelHint}>
+        <OtherOrganizations />
+      </Empty>
+    );
+  }
   return (
     <Empty icon={Hash} title={words.noChannels} hint={words.noChannelsHint}>
       {mayCreate && (

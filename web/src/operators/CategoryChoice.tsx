@@ -45,7 +45,9 @@ export function CategoryChoice({ value, onChange, disabled }: CategoryChoiceProp
             label={name}
             disabled={disabled}
             checked={named.includes(name)}
-            onChange={({ currentTarget }) => choose(currentTarget.checked ? [...named, name] : named.filter((other) => other !== name))}
+            onChange={({ currentTarget }) =>
+              choose(currentTarget.checked ? [...named, name] : named.filter((other) => other !== name))
+            }
           />
         ))}
       </SimpleGrid>

@@ -25,7 +25,9 @@ export function RightsFields({ value, onChange }: { value: Rights; onChange: (ri
         value={role}
         onChange={(event) => onChange(withRole(value, event.currentTarget.value as Role))}
       />
-      {hasCategories(role) && <CategoryChoice value={categories} onChange={(chosen) => onChange({ role, categories: chosen })} />}
+      {hasCategories(role) && (
+        <CategoryChoice value={categories} onChange={(chosen) => onChange({ role, categories: chosen })} />
+      )}
     </>
   );
 }

@@ -11,7 +11,10 @@ export const words = defineWords({
   categories: ['Approval categories', 'Апрув: категории'],
   anything: ['can approve anything', 'может подтверждать всё'],
   nothing: ['cannot approve', 'не может подтверждать'],
-  chooseCategories: ['Tick at least one category, or the box for anything.', 'Отметьте хотя бы одну категорию или разрешите подтверждать всё.'],
+  chooseCategories: [
+    'Tick at least one category, or the box for anything.',
+    'Отметьте хотя бы одну категорию или разрешите подтверждать всё.',
+  ],
   you: ['you', 'вы'],
   deactivated: ['deactivated', 'деактивирован'],
   deactivate: ['Deactivate', 'Деактивировать'],
@@ -27,8 +30,10 @@ export const words = defineWords({
   ],
   resetPassword: ['Reset the password', 'Сбросить пароль'],
   resetHint: [
-    (email: string) => `This makes a one-time link with which ${email} chooses a new password. The old password and its sessions end at once.`,
-    (email: string) => `Будет создана одноразовая ссылка, по которой ${email} задаст новый пароль. Старый пароль и сеансы перестанут действовать сразу.`,
+    (email: string) =>
+      `This makes a one-time link with which ${email} chooses a new password. The old password and its sessions end at once.`,
+    (email: string) =>
+      `Будет создана одноразовая ссылка, по которой ${email} задаст новый пароль. Старый пароль и сеансы перестанут действовать сразу.`,
   ],
   invitations: ['Open invitations', 'Открытые приглашения'],
   revokeInvitation: ['Its link stops working.', 'Ссылка перестанет работать.'],

@@ -20,7 +20,9 @@ export function SignUpPage(): ReactNode {
   const options = useQuery(signInOptionsQuery);
   return (
     <Doorway title={words.signUpTitle}>
-      <Loaded query={options}>{({ signUp }) => (signUp ? <SignUpForm /> : <Callout>{words.signUpClosed}</Callout>)}</Loaded>
+      <Loaded query={options}>
+        {({ signUp }) => (signUp ? <SignUpForm /> : <Callout>{words.signUpClosed}</Callout>)}
+      </Loaded>
       <Anchor component={Link} href="/sign-in/" size="sm" ta="center">
         {words.haveAccount}
       </Anchor>
@@ -37,17 +39,11 @@ function SignUpForm(): ReactNode {
   }
 
   return (
-      <Form submitLabel={words.signUp} submit={signUp} isWide>
-        <TextInput label={words.organization} autoFocus required {...form.getInputProps('organizationName')} />
-        <TextInput label={words.yourName} autoComplete="name" {...form.getInputProps('name')} />
-        <TextInput
-          label={common.email}
-          type="email"
-          autoComplete="username"
-          required
-          {...form.getInputProps('email')}
-        />
-        <NewPasswordInput {...form.getInputProps('password')} />
-      </Form>
+    <Form submitLabel={words.signUp} submit={signUp} isWide>
+      <TextInput label={words.organization} autoFocus required {...form.getInputProps('organizationName')} />
+      <TextInput label={words.yourName} autoComplete="name" {...form.getInputProps('name')} />
+      <TextInput label={common.email} type="email" autoComplete="username" required {...form.getInputProps('email')} />
+      <NewPasswordInput {...form.getInputProps('password')} />
+    </Form>
   );
 }

@@ -1,13 +1,4 @@
-import {
-  Box, Button,
-  Checkbox,
-  Fieldset,
-  Group,
-  NativeSelect,
-  SimpleGrid,
-  Stack,
-  TextInput,
-} from '@mantine/core';
+import { Box, Button, Checkbox, Fieldset, Group, NativeSelect, SimpleGrid, Stack, TextInput } from '@mantine/core';
 import type { Role } from '@nythronix/proto/common';
 import { GroupMapping, IdentityProvider, type SingleSignOn } from '@nythronix/proto/identity';
 import { useQuery } from '@tanstack/react-query';
@@ -130,7 +121,15 @@ function ProviderForm({ settings: { provider } }: { settings: SingleSignOn }): R
               onClick={() => setMappings(mappings.filter((_, at) => at !== index))}
             />
           </Group>
-{hasCategories(role) && <Box mt="sm" maw={440}><CategoryChoice value={categories} disabled={!isOwner} onChange={(chosen) => remap(index, { categories: chosen })} /></Box>}
+          {hasCategories(role) && (
+            <Box mt="sm" maw={440}>
+              <CategoryChoice
+                value={categories}
+                disabled={!isOwner}
+                onChange={(chosen) => remap(index, { categories: chosen })}
+              />
+            </Box>
+          )}
         </Panel>
       ))}
       <Button
