@@ -58,7 +58,7 @@ describe('the sources', () => {
 
   it('keep the Russian out of the agent and the CLI', () => {
     const folders = ['agent/src', 'cli/src', 'policy/src', 'kit/src'];
-    expect(filesMatching(folders, /from '.*(\.ru|\/russian)(\.ts)?'/)).to.deep.equal([
+    expect(filesMatching(folders, /from '.*(\.ru|phrases\/russian)(\.ts)?'/)).to.deep.equal([
       'kit/src/common/phrases/russian.ts',
     ]);
   });

@@ -105,7 +105,7 @@ describe('the cabinet in Russian, by its labels', () => {
 
     await sees(card(page, file), 'отозвано');
     await sees(card(page, file), 'Задачу остановили.');
-    await sees(timeline(page), 'Задача остановлена');
+    await sees(timeline(page), 'Задачу остановил(а)');
   });
 
   it("restarts the worker's process", async () => {

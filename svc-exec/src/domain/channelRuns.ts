@@ -1,5 +1,6 @@
 import { hasCode, invalid, notFound } from '@nythronix/kit/common/errors';
 import { notice } from '@nythronix/kit/common/notice';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import { validateRequest } from '@nythronix/kit/service/validateRequest';
 import type { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
@@ -52,7 +53,7 @@ export class ChannelRuns {
   private async readOrAsk(context: RequestContext, message: RunFromChannelRequest): Promise<void> {
     const { target, command } = splitRunText(message.text);
     const aim = /[=*]/.test(target) ? { selector: target } : { machine: target || (await this.soleMachineId(context)) };
-    const reason = `${context.requester.name} typed /run.`;
+    const reason = phrase('card.typed_run', { name: context.requester.name }).text;
     const request = RequestApprovalRequest.create({ ...aim, requestId: message.messageId, command, reason });
     validateRequest('.nythronix.exec.v1.RequestApprovalRequest', request);
 

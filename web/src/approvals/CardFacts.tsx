@@ -1,4 +1,5 @@
 import { Anchor, Group, Text } from '@mantine/core';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Approval } from '@nythronix/proto/approval';
 import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
@@ -7,6 +8,7 @@ import { operatorsQuery } from '../api/queries.ts';
 import { ChannelLink } from '../chat/ChannelLink.tsx';
 import { common } from '../i18n/common.ts';
 import { formatDuration } from '../i18n/format.ts';
+import { worded } from '../i18n/worded.ts';
 import { routes } from '../routes.ts';
 import { nameOf } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
@@ -26,7 +28,7 @@ export function CardFacts({ approval, showsChannel }: { approval: Approval; show
   return (
     <>
       <Facts>
-        <Fact label={words.why}>{approval.reason && <Revealed text={approval.reason} isProse />}</Fact>
+        <Fact label={words.why}>{approval.reason && <Revealed text={reasonOf(approval)} isProse />}</Fact>
         <Fact label={waits ? words.willRunOn : words.decidedTargets}>
           <Targets of={approval} />
         </Fact>
@@ -87,4 +89,10 @@ export function Approvers({ approval }: { approval: Approval }): ReactNode {
   if (!operators) return '…';
   const approvers = operators.filter((operator) => operator.active && !obstacleFor(operator, approval));
   return approvers.map(nameOf).join(', ') || words.nobody;
+}
+
+/** A reason is its author's own words, but for the one that the product writes for a /run. */
+function reasonOf({ reason, requester }: Approval): string {
+  const typedRun = phrase('card.typed_run', { name: requester?.name ?? '' });
+  return reason === typedRun.text ? worded(typedRun) : reason;
 }

@@ -47,4 +47,5 @@ export const APPROVALS_RU: Translation<typeof APPROVALS> = {
   'withdrawn.masked': 'В карточке был секрет, который замаскировали.',
   'withdrawn.no_reason': 'Карточка отозвана.',
   'rollout.not_found/card_closed': 'Карточка закрыта, поэтому раскатки не было.',
+  'card.typed_run': '{name} ввёл(а) /run.',
 };

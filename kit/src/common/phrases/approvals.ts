@@ -43,4 +43,5 @@ export const APPROVALS = {
   'withdrawn.masked': 'It held a secret that was masked.',
   'withdrawn.no_reason': 'It was withdrawn.',
   'rollout.not_found/card_closed': 'The card was closed, so nothing rolled out.',
+  'card.typed_run': '{name} typed /run.',
 } as const;
