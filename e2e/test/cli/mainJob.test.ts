@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { eventually } from '../../src/eventually.ts';
 import { sharedMesh } from '../../src/mesh.ts';
-import { runCommand } from '../../src/scriptedModel.ts';
+import { callTool, runCommand } from '../../src/scriptedModel.ts';
 import { temporaryFolder } from '../../src/temporaryFolder.ts';
 import { nyxInTerminal } from './terminal.ts';
 
@@ -75,6 +75,17 @@ describe('the main job, through nyx', () => {
     terminal.type('y\n');
     expect(await terminal.exitCode).to.equal(0);
     expect(existsSync(file)).to.equal(false);
+  });
+
+  it('fails nyx ask when its change was rolled back, whatever the worker says', async () => {
+    const guard = { check: 'false', check_secs: 1, rollback: `touch ${file}` };
+    const change = callTool('run_command', { machine: 'local', command: `rm ${file}`, reason: 'Space.', ...guard });
+    organization.model.script(change, 'All went well.');
+    const asking = organization.owner.nyx(['ask', 'Clean up.']);
+    await nyx('approval', 'approve', (await waitingCard()).id);
+    const { exitCode, stdout } = await asking;
+    expect(stdout).to.include('All went well.').and.include('rolled back');
+    expect(exitCode).to.equal(1);
   });
 
   it('fails when nyx ask names a worker that is not in the channel', async () => {

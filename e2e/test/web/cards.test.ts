@@ -22,6 +22,18 @@ import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 
+async function clickAgainAsItChanges(locator) {
+  await locator.evaluate((element) => {
+    const label = element.textContent;
+    const watching = setInterval(() => {
+      if (element.textContent === label) return;
+      clearInterval(watching);
+      element.click();
+    }, 10);
+  });
+  await locator.click();
+}
+
 describe('cards in the cabinet', () => {
   let mesh, organization, folder, colleague, page, colleaguePage;
 
@@ -293,15 +305,23 @@ describe('cards in the cabinet', () => {
     expect(await page.getByRole('textbox', { name: 'Message' }).inputValue()).to.equal('Lost on the way');
   });
 
+  it('takes no second click on Pause for Resume', async () => {
+    await organization.addWorker();
+    await clickAgainAsItChanges(button(page, 'Pause'));
+
+    await button(page, 'Resume').click({ trial: true });
+    const { channel } = await colleague.client(ChannelServiceDefinition).getChannel({ channel: 'general' });
+    expect(channel.workers.map(({ paused }) => paused)).to.deep.equal([true]);
+  });
+
   it('says halted at once on the Approvals page, and takes no second click for a retry', async () => {
     const { id } = await request(`touch ${folder}/halted; sleep 42`, { machine: '', selector: 'role=web' });
     await colleaguePage.goto(`${mesh.url}/approvals/?id=${id}`);
     await button(colleaguePage, 'Approve').click();
     await sees(colleaguePage, 'Running on');
 
-    await button(colleaguePage, 'Start no more').click();
+    await clickAgainAsItChanges(button(colleaguePage, 'Start no more'));
 
-    await button(colleaguePage, 'Retry the rest').click({ force: true });
     await colleaguePage.getByRole('heading', { name: 'halted' }).waitFor();
     await sees(colleaguePage, 'Running on');
     await button(colleaguePage, 'Retry the rest').click({ trial: true });

@@ -121,9 +121,8 @@ describe("integrations, in the cabinet's settings", () => {
     await button(page, 'Map a group').click();
     await page.getByRole('textbox', { name: 'Group', exact: true }).fill('dba');
     await page.getByLabel('Role').selectOption('Operator');
-    await page.getByPlaceholder('can approve anything').click();
-    await page.getByRole('option', { name: 'db', exact: true }).click();
-    await page.keyboard.press('Escape');
+    expect(await page.getByRole('checkbox', { name: 'can approve anything' }).isChecked()).to.equal(false);
+    await page.getByRole('checkbox', { name: 'db', exact: true }).check();
     await button(page, 'Save').click();
 
     await sees(page, 'Sign-in link');

@@ -143,10 +143,10 @@ describe("the cabinet's sections", () => {
     });
 
     it('keeps a bad rule in its field, and names what is wrong', async () => {
-      await page.getByLabel('Commands that never run').fill('rm *');
+      await page.getByLabel('Commands that never run').fill('ls | rm');
       await button(page, 'Save').click();
-      await sees(page.getByRole('alert'), 'must be one command of plain words');
-      expect(await page.getByLabel('Commands that never run').inputValue()).to.equal('rm *');
+      await sees(page.getByRole('alert'), 'must be one command');
+      expect(await page.getByLabel('Commands that never run').inputValue()).to.equal('ls | rm');
     });
 
     it('makes and deletes a preset, by keyboard alone', async () => {
