@@ -8,6 +8,7 @@ import { phrase, verbatim } from '../src/common/phrase.ts';
 import { ENGLISH } from '../src/common/phrases/english.ts';
 import { RUSSIAN } from '../src/common/phrases/russian.ts';
 import { errorTrailers, wireMessage } from '../src/service/errorTrailers.ts';
+import { validateRequest } from '../src/service/validateRequest.ts';
 
 const inRussian = (said) => translate(said, RUSSIAN, 'ru');
 const gapsOf = (wording) => new Set([...wording.matchAll(GAP)].map(([, name]) => name));
@@ -91,6 +92,13 @@ describe('a phrase', () => {
     const error = overTheWire(unavailable('service.unavailable/no_answer', { details: 'сбой' }));
     expect(error).to.include({ code: 'service.unavailable', message: 'The server did not answer (сбой). Try again.' });
     expect(inRussian(error.phrase)).to.equal('Сервер не ответил (сбой). Повторите попытку.');
+  });
+
+  it('is refused in a request when it is nested too deeply', () => {
+    const nested = (depth) => (depth === 0 ? verbatim('x') : phrase('sentences', { each: nested(depth - 1) }));
+    const validate = (depth) => () => validateRequest('.nythronix.common.v1.Phrase', nested(depth));
+    expect(validate(8)).not.to.throw();
+    expect(validate(100)).to.throw('The request is nested more than 16 deep.');
   });
 
   it('is left out of trailers that it would make too large', () => {

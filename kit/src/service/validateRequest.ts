@@ -5,6 +5,8 @@ import { phrase, verbatim } from '../common/phrase.ts';
 
 const DEFAULT_MAX_BYTES = 256;
 const DEFAULT_MAX_ITEMS = 100;
+/** A phrase may hold phrases, so the contracts alone do not bound a request's depth. */
+const MAX_DEPTH = 16;
 /** The phrases for the contracts' `hint` options. */
 const PATTERN_HINTS = [phrase('pattern.name')];
 
@@ -15,6 +17,7 @@ export function validateRequest(
   prefix = '',
   edit = (message as { edit?: Edit }).edit,
 ): void {
+  if (prefix.split('.').length > MAX_DEPTH) throw invalid('request.too_large/depth', { limit: MAX_DEPTH });
   for (const field of messageContracts.get(messageType) ?? []) {
     const name = prefix + field.name;
     const value: unknown = Reflect.get(message, field.key);

@@ -29,7 +29,10 @@ export type Rpc = (typeof RPCS)[number];
 export function textFieldsOf(message: DescMessage): DescField[][] {
   return message.fields.flatMap((field) => {
     if (field.fieldKind === 'map' || field.scalar === ScalarType.STRING) return [[field]];
-    return field.message ? textFieldsOf(field.message).map((path) => [field, ...path]) : [];
+    // A phrase holds phrases, whose fields are its own again.
+    return field.message && field.message !== message
+      ? textFieldsOf(field.message).map((path) => [field, ...path])
+      : [];
   });
 }
 

@@ -42,4 +42,5 @@ export const REQUESTS_RU: Translation<typeof REQUESTS> = {
   'request.invalid/above_limit': 'В поле {field} указано {value}, а предел — {limit}.',
   'request.invalid/pattern': 'В поле {field} допустимы только {allowed}.',
   'pattern.name': 'буквы, цифры, точки, дефисы и подчёркивания',
+  'request.too_large/depth': 'В запросе больше {limit} {limit|уровня|уровней|уровней} вложенности.',
 };

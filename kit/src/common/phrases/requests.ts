@@ -38,4 +38,5 @@ export const REQUESTS = {
   'request.invalid/above_limit': '{field} is {value}; the limit is {limit}.',
   'request.invalid/pattern': '{field} can hold only {allowed}.',
   'pattern.name': 'letters, digits, dots, dashes and underscores',
+  'request.too_large/depth': 'The request is nested more than {limit} deep.',
 } as const;
