@@ -103,6 +103,7 @@ async function check(cli: Cli, typed: string, where: Where): Promise<void> {
         'Would run on': targetsText(targets),
         Caution: [refusal?.text, ...warnings].filter(Boolean).join('\n'),
         Reason: classification.reason,
+        'A worker would send': classification.plainRead,
         Stages: stagesText(classification),
       }),
   );

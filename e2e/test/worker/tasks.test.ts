@@ -130,15 +130,53 @@ describe('a worker in a channel', () => {
   });
 
   it('is told how a command can stay a read, and gets a card only if it insists', async () => {
-    const hushed = runCommand('web-1', 'uname 2>/dev/null');
+    const hushed = runCommand('web-1', 'cat < /proc/sys/kernel/ostype');
     model.script(hushed, hushed, echo);
     const taskId = await channel.send('Look.');
     await channel.approve(await channel.nextCard());
     const { answer, messages } = await channel.ending(taskId);
 
-    expect(model.requests[1].last).to.match(/^Not run.*stderr is returned separately/);
+    expect(model.requests[1].last).to.match(/^Not run.*same call again/);
     expect(answer).to.include('Linux');
     expect(cardCountOf(messages)).to.equal(1);
+  });
+
+  it('has the plain read sent in place of a needless sudo or 2>/dev/null, every time', async () => {
+    const dressed = runCommand('web-1', 'sudo uname 2>/dev/null');
+    model.script(dressed, dressed, echo);
+    const { answer, messages } = await channel.ask('Look.');
+
+    expect(answer).to.match(/this ran in its place: uname\n[^]*Linux/);
+    expect(cardCountOf(messages)).to.equal(0);
+    const traced = messages.flatMap(({ execution }) => execution?.command ?? []);
+    expect([...new Set(traced)]).to.deep.equal(['uname']);
+  });
+
+  it('gets a card for the same command after its plain read was denied', async () => {
+    const command = 'cat /proc/sys/vm/drop_caches 2>/dev/null';
+    model.script(runCommand('web-1', command), runCommand('web-1', command), echo);
+    const taskId = await channel.send('Look.');
+    const card = await channel.nextCard();
+    await channel.reject(card);
+    await channel.ending(taskId);
+
+    expect(model.requests[1].last).to.match(/denied or partial[^]*Permission denied/);
+    expect(card.command).to.equal(command);
+  });
+
+  it("runs a reply's reads side by side, and in order around its change", async () => {
+    const path = pathFor('before');
+    // Each of the two ends only once it has seen the other running.
+    const meet = (own, other) => `sleep ${own} | timeout 9 top -b -c -w 200 -d 0.2 | grep -m1 -c 'slee[p] ${other}'`;
+    const commands = [meet(2.01, 2.02), meet(2.02, 2.01), `cat ${path}`, `echo after > ${path}`, `head ${path}`];
+    model.script({ calls: commands.flatMap((command) => runCommand('web-1', command).calls) }, 'Done.');
+    const taskId = await channel.send('Look, change and look.');
+    await channel.approve(await channel.nextCard());
+    await channel.ending(taskId);
+
+    const results = model.requests[1].messages.filter(({ role }) => role === 'tool');
+    const outputs = results.map(({ content }) => content.trim().split('\n').at(-1));
+    expect(outputs.toSpliced(3, 1)).to.deep.equal(['1', '1', 'before', 'after']);
   });
 
   it("is told the organization's own reads", async () => {

@@ -2,6 +2,7 @@ import { matchesSelector, parseSelector } from '@nythronix/kit/common/labels';
 import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { classify, CommandLimitError } from '@nythronix/policy';
 import { explained } from '@nythronix/policy/objection';
+import { plainReadOf } from '@nythronix/policy/plainRead';
 import { type Approval, Classification, type PolicyTuning, type Verdict } from '@nythronix/proto/approval';
 
 const VERDICTS = {
@@ -25,7 +26,8 @@ export function classifyCommand(command: string, tuning: PolicyTuning): Classifi
       opaque,
       onlyConfined = false,
     } = classify(command, tuning);
-    return { verdict: VERDICTS[verdict], categories, reason, reasonPhrase, stages, opaque, onlyConfined };
+    const plainRead = (verdict === 'approval' && plainReadOf(command, tuning)) || '';
+    return { verdict: VERDICTS[verdict], plainRead, categories, reason, reasonPhrase, stages, opaque, onlyConfined };
   } catch (error) {
     if (error instanceof CommandLimitError) return denied(error.phrase);
     throw error;
@@ -51,6 +53,7 @@ export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classificati
     reasonPhrase: leading?.reasonPhrase,
     categories: [...new Set(parts.flatMap((part) => part.categories))],
     stages: parts.flatMap((part) => part.stages),
+    plainRead: parts.length === 1 ? leading?.plainRead : '',
     opaque: parts.some((part) => part.opaque),
   });
 }

@@ -1,7 +1,7 @@
 import { confinementLabel } from '@nythronix/kit/common/confinement';
 import { formatLabels } from '@nythronix/kit/common/labels';
 import type { Task } from '@nythronix/proto/chat';
-import type { ListMachinesResponse, Machine } from '@nythronix/proto/exec';
+import type { ListMachinesResponse, Machine, MachineFacts } from '@nythronix/proto/exec';
 import type { GetPromptMemoryResponse, Recollection } from '@nythronix/proto/memory';
 
 export const MAX_LISTED_MACHINES = 20;
@@ -48,11 +48,30 @@ export function formatMachine({ name, online, labels, facts }: Machine): string 
     facts?.sudo ? `sudo: ${facts.sudo}` : 'no sudo',
     facts?.readsOnly && 'reads only',
     `reads are ${confinementLabel(facts)}`,
-    facts?.inspects && "reads have root's view without sudo",
+    facts && sightOf(facts),
     facts?.agentVersion && `agent ${facts.agentVersion}`,
   ];
   // A machine words its own facts.
-  return `- ${name}: ${details.filter(Boolean).join('; ').replaceAll(/\s+/g, ' ').slice(0, 500)}`;
+  return `- ${name}: ${details.filter(Boolean).join('; ').replaceAll(/\s+/g, ' ').slice(0, 700)}`;
+}
+
+/** What reads see there without sudo, so that the model asks for it only where it helps. */
+function sightOf({ runAs, groups, inspects, confinement }: MachineFacts): string {
+  if (runAs === 'root') return 'reads see all that root sees';
+  const isFull = inspects && confinement === 'CONFINEMENT_FULL';
+  const isIn = (...names: string[]): boolean => names.some((name) => groups.includes(name));
+  const sights = Object.entries({
+    "other users' open files and sockets": inspects,
+    'firewall rules': inspects,
+    'sizes in private folders': isFull,
+    'the journal': isFull || isIn('adm', 'systemd-journal', 'wheel'),
+    'system logs': isFull || isIn('adm'),
+    Docker: isIn('docker'),
+  });
+  const named = (seen: boolean): string => sights.flatMap(([name, isSeen]) => (isSeen === seen ? name : [])).join(', ');
+  return [named(true) && `reads see ${named(true)}`, named(false) && `only sudo shows ${named(false)}`]
+    .filter(Boolean)
+    .join('; ');
 }
 
 function describeMachines(list: ListMachinesResponse | undefined): string {

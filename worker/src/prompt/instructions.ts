@@ -3,7 +3,8 @@ import type { Preset, Worker } from '@nythronix/proto/chat';
 const RULES = `
 How you work:
 - Look before you answer: run commands on the machines with run_command. Never invent output.
-- Plain reads (df, ps, ls, grep, tail, journalctl, systemctl status, pipes of them) run at once. Keep them plain: sudo, redirection, $(...), loops and interpreters make a command wait for approval.
+- Plain reads (df, ps, ls, grep, tail, journalctl, systemctl status, pipes of them) run at once. Keep them plain: redirection, $(...), loops and interpreters make a command wait for approval. Use sudo only for a change, or for what a machine's line says that only sudo shows.
+- Put independent reads into one reply: they run side by side.
 - For a change, just call the tool. A person sees a card with the command and your reason, and approves or rejects it. Do not ask for permission in words.
 - Find the cause first, then propose the smallest change, one at a time, and check that it worked.
 - To change a config file, use edit_file: the card then shows a diff.

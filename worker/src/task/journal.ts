@@ -10,7 +10,6 @@ export interface OpenCall {
   /** What the model said along with its calls, if this is the first of them. */
   preamble: string;
   approvalId?: string;
-  followsDeclinedCard: boolean;
 }
 
 interface Parts {
@@ -49,23 +48,25 @@ export class Journal {
     this.steps.push(step);
   }
 
-  /** The first call of the latest reply that has no result yet. */
-  openCall(): OpenCall | undefined {
+  /** The calls of the latest reply that have no result yet. Results are stored in the order of the calls. */
+  openCalls(): OpenCall[] {
     const replyIndex = this.steps.findLastIndex(({ kind }) => kind === 'reply');
     const reply = this.steps[replyIndex];
-    if (reply?.kind !== 'reply') return undefined;
+    if (reply?.kind !== 'reply') return [];
     const later = this.steps.slice(replyIndex + 1);
-    const position = later.filter(({ kind }) => kind === 'result').length;
-    const call = reply.calls[position];
+    const done = later.filter(({ kind }) => kind === 'result').length;
     const last = later.at(-1);
-    return (
-      call && {
-        call,
-        key: `${this.parts.taskId}:${replyIndex}:${position}`,
-        preamble: later.length === 0 ? reply.text : '',
-        approvalId: last?.kind === 'card' ? last.approvalId : undefined,
-        followsDeclinedCard: later.some((step) => step.kind === 'result' && step.isDeclined),
-      }
-    );
+    return reply.calls.slice(done).map((call, offset) => ({
+      call,
+      key: `${this.parts.taskId}:${replyIndex}:${done + offset}`,
+      preamble: later.length + offset === 0 ? reply.text : '',
+      approvalId: offset === 0 && last?.kind === 'card' ? last.approvalId : undefined,
+    }));
+  }
+
+  /** Whether a card of the latest reply was not approved. */
+  get hasDeclinedCard(): boolean {
+    const replyIndex = this.steps.findLastIndex(({ kind }) => kind === 'reply');
+    return this.steps.slice(replyIndex + 1).some((step) => step.kind === 'result' && step.isDeclined);
   }
 }

@@ -27,7 +27,7 @@ export function enforceLimits(steps: readonly Step[], options: ModelOptions, uns
 }
 
 /** How often this call has had a result. A new message, or a card for something else, starts the count anew. */
-export function repeatsOf(call: Call, steps: readonly Step[]): number {
+function repeatsOf(call: Call, steps: readonly Step[]): number {
   const sameCallIds = new Set<string>();
   let repeats = 0;
   for (const step of steps) {
@@ -38,6 +38,13 @@ export function repeatsOf(call: Call, steps: readonly Step[]): number {
     if (step.kind === 'result' && sameCallIds.has(step.callId)) repeats++;
   }
   return repeats;
+}
+
+/** Whether a result of the same call told the model to make it again for a card. */
+export function fellShortBefore(call: Call, steps: readonly Step[]): boolean {
+  const calls = steps.flatMap((step) => (step.kind === 'reply' ? step.calls : []));
+  const sameIds = new Set(calls.filter((earlier) => essenceOf(earlier) === essenceOf(call)).map(({ id }) => id));
+  return steps.some((step) => step.kind === 'result' && step.fellShort && sameIds.has(step.callId));
 }
 
 /** Why a call should not be made yet again, if so. */

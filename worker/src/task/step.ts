@@ -62,6 +62,8 @@ export interface ResultStep {
   text: string;
   /** The call's card was not approved. The reply's later changes may count on it, so they are skipped. */
   isDeclined?: boolean;
+  /** The call ran as a plain read that was denied or partial, or did not run for its form. The same again gets a card. */
+  fellShort?: boolean;
 }
 
 /** Stands in for a reply that could not be used, and tells the model why. */

@@ -15,7 +15,7 @@ import { AnswerDraft } from './answerDraft.ts';
 import type { Journal, OpenCall } from './journal.ts';
 import { judgeReply } from './judgeReply.ts';
 import type { Lease } from './leases.ts';
-import { enforceLimits, objectToRepeat, repeatsOf } from './limits.ts';
+import { enforceLimits, essenceOf, fellShortBefore, objectToRepeat } from './limits.ts';
 import type { Cost, PromptRecord, Step } from './step.ts';
 import { Toolbox } from './toolbox.ts';
 import type { WorkerParts } from './workerParts.ts';
@@ -40,6 +40,7 @@ export class TaskLoop {
   private readonly parts: Parts;
   private readonly taskId: string;
   private readonly background: Background;
+  private ownReads: string[] = [];
   private toolbox: Toolbox;
   private promptBytes: number;
 
@@ -56,7 +57,7 @@ export class TaskLoop {
     const { journal, plane, caller } = this.parts;
     await Promise.all([this.gatherBackground(), this.gatherSkills()]);
     for (;;) {
-      for (let open = journal.openCall(); open; open = journal.openCall()) await this.act(open);
+      for (let batch = this.nextBatch(); batch.length > 0; batch = this.nextBatch()) await this.actOnAll(batch);
       await this.checkLimits();
       await this.takeInputs();
 
@@ -95,6 +96,7 @@ export class TaskLoop {
     if (machines.status === 'fulfilled') this.background.machines = machines.value;
     if (memory.status === 'fulfilled') this.background.memory = memory.value;
     if (reads.status === 'fulfilled') {
+      this.ownReads = reads.value.commands;
       let bytes = 0;
       this.background.exactReads = reads.value.commands.filter((read) => (bytes += bytesOf(read)) <= budgetBytes / 2);
     }
@@ -174,24 +176,49 @@ export class TaskLoop {
     await this.say(`${this.taskId}:tools:${journal.steps.length}`, text);
   }
 
-  private async act(open: OpenCall): Promise<void> {
+  /** The next open call and, if it only reads, the reads that follow it. So no read passes a change. */
+  private nextBatch(): OpenCall[] {
+    const open = this.parts.journal.openCalls();
+    if (open.length < 2) return open;
+    const essences = open.map(({ call }) => essenceOf(call));
+    const end = open.findIndex(({ call }, position) => {
+      const tool = this.toolbox.all.find(({ name }) => name === call.name);
+      const onlyReads = tool?.onlyReads?.(JSON.parse(call.arguments) as Record<string, unknown>, this.ownReads);
+      // The same read twice is meant to compare two moments.
+      return !onlyReads || essences.indexOf(essences[position]!) < position;
+    });
+    return end < 0 ? open : open.slice(0, Math.max(1, end));
+  }
+
+  /** The calls start together. Their cards and results keep their order, which is what a successor counts on. */
+  private async actOnAll(batch: OpenCall[]): Promise<void> {
+    const [first] = batch;
+    if (first?.preamble) await this.say(`${first.key}:say`, first.preamble);
+    await batch.reduce((earlier, open) => this.act(open, earlier), Promise.resolve());
+  }
+
+  private async act(open: OpenCall, earlier: Promise<void>): Promise<void> {
     const { journal, secrets } = this.parts;
-    if (open.preamble) await this.say(`${open.key}:say`, open.preamble);
-    const startedAt = performance.now();
-    const { text, textToStore = text, isDeclined } = secrets.scrub(await this.resultOf(open));
-    const workMs = journal.openCall()?.approvalId ? 0 : Math.round(performance.now() - startedAt);
+    // Time that it shared with an earlier call has been counted.
+    const [startedAt, result] = await Promise.all([
+      earlier.then(() => performance.now()),
+      this.resultOf(open, earlier),
+    ]);
+    const { text, textToStore = text, isDeclined, fellShort } = secrets.scrub(result);
+    const workMs = journal.openCalls()[0]?.approvalId ? 0 : Math.round(performance.now() - startedAt);
     const stepOf = (content: string): Step => ({
       kind: 'result',
       callId: open.call.id,
       text: headAndTail(content, MAX_RESULT_BYTES),
       isDeclined,
+      fellShort,
       workMs,
     });
     await journal.append(stepOf(text), stepOf(textToStore));
   }
 
   /** A refusal is a result like any other: the model can often find another way. */
-  private async resultOf({ call, key, approvalId, followsDeclinedCard }: OpenCall): Promise<ToolResult> {
+  private async resultOf({ call, key, approvalId }: OpenCall, earlier: Promise<void>): Promise<ToolResult> {
     const { plane, caller, journal, skills } = this.parts;
     const objection = objectToRepeat(call, journal.steps);
     if (call.fault || objection) return { text: `Error: ${call.fault ?? objection}` };
@@ -201,8 +228,9 @@ export class TaskLoop {
       caller,
       taskId: this.taskId,
       approvalId,
-      followsDeclinedCard,
-      isRepeat: repeatsOf(call, journal.steps) > 0,
+      ownReads: this.ownReads,
+      fellShortBefore: fellShortBefore(call, journal.steps),
+      followsDeclinedCard: () => earlier.then(() => journal.hasDeclinedCard),
       requestId: (purpose) => `${key}:${purpose}`,
       noteCard: (id) => journal.append({ kind: 'card', callId: call.id, approvalId: id }),
     };

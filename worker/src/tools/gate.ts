@@ -31,7 +31,7 @@ export async function throughGate(work: ToolWork, context: ToolContext): Promise
       approvalId,
       attempt: work.attempt,
       async plan() {
-        if (context.followsDeclinedCard) throw skipped();
+        if (await context.followsDeclinedCard()) throw skipped();
         return { ...withoutMasks(await work.plan()), taskId, requestId: context.requestId('card') };
       },
       onCard: ({ id }) => context.noteCard(id),
@@ -44,7 +44,7 @@ export async function throughGate(work: ToolWork, context: ToolContext): Promise
 
   const decision = gated.approval ? describeDecision(gated.approval) : '';
   const { text, textToStore } = gated.result;
-  return { text: decision + text, textToStore: textToStore && decision + textToStore };
+  return { ...gated.result, text: decision + text, textToStore: textToStore && decision + textToStore };
 }
 
 async function runApproved(approval: Approval, token: string, context: ToolContext): Promise<ToolResult> {

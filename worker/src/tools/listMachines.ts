@@ -11,6 +11,7 @@ export const listMachines = defineTool({
   name: 'list_machines',
   description: 'Lists the machines, with their labels and the user that commands run as.',
   schema: z.object({ selector: z.string().optional().describe('Labels to match, such as role=web,env=prod.') }),
+  onlyReads: () => true,
   async run({ selector }, { plane, caller }) {
     return { text: await describeMachines(plane, caller, selector) };
   },

@@ -21,6 +21,7 @@ export const recall = defineTool({
   name: 'recall',
   description: 'Searches all your past notes and chat messages by their words.',
   schema: z.object({ query: z.string().describe('A few key words, in the language that they were written in.') }),
+  onlyReads: () => true,
   async run({ query }, { plane, caller, taskId }) {
     const { recollections } = await caller.callWithin(MEMORY_WAIT_MS, plane.memory.recall, { taskId, query });
     return { text: recollections.map(withSource).join('\n') || 'Nothing was found. Try other words.' };

@@ -15,6 +15,7 @@ export const readOutput = defineTool({
     from_line: z.coerce.number().optional(),
     search: z.string().optional().describe('Show only lines that hold this text, in any letter case.'),
   }),
+  onlyReads: () => true,
   async run({ id, from_line: fromLine = 1, search = '' }, context) {
     return { text: pageOf(await textOf(id.trim(), context), fromLine, search) };
   },

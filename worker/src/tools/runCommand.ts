@@ -1,12 +1,9 @@
-import { hasCode } from '@nythronix/kit/common/errors';
-import { classify } from '@nythronix/policy';
 import { Guard } from '@nythronix/proto/approval';
-import { FleetRun } from '@nythronix/proto/exec';
 import { z } from 'zod';
-import { describeExecution, describeFleetRun } from './describeExecution.ts';
 import { flag, machineField, reasonField, seconds } from './fields.ts';
-import { execute, throughGate } from './gate.ts';
-import { defineTool, type ToolContext, type ToolResult } from './tool.ts';
+import { throughGate } from './gate.ts';
+import { attemptRead, isRead } from './readAttempt.ts';
+import { defineTool, type ToolResult } from './tool.ts';
 
 const schema = z.object({
   machine: machineField.describe("A machine's name. For many at once, labels such as role=web, or * for all."),
@@ -19,7 +16,7 @@ const schema = z.object({
   require_connection: flag.optional().describe('Also roll back if the machine is cut off.'),
   ask_approval: flag
     .optional()
-    .describe('For a read that a cap or its confinement stopped: ask to run it without them.'),
+    .describe('Ask to run a read exactly as written: with its sudo, unconfined and with no cap.'),
 });
 type Input = z.infer<typeof schema>;
 
@@ -29,31 +26,17 @@ export const runCommand = defineTool({
     'Runs a shell command on a machine. A read runs at once; anything else waits until a person approves it. ' +
     'A change to many machines gets one approval, and rolls out from one canary.',
   schema,
+  onlyReads: (input, ownReads) => !input.ask_approval && isRead(input.command, ownReads),
   async run(input, context) {
     const { machine, command, reason, timeout_secs: timeoutSecs } = input;
     const plan = { ...(/[=*]/.test(machine) ? { selector: machine } : { machine }), command, reason, timeoutSecs };
-    const attempt = (): Promise<ToolResult> =>
-      runAsRead(plan, context).catch((error: unknown) => {
-        if (!hasCode(error, 'approval.required') || context.isRepeat) throw error;
-        // A person need not be called for a read that is only badly put.
-        const { canStayRead, reason: advice } = classify(command);
-        if (!canStayRead) throw error;
-        return { text: `Not run. ${advice} If it must be exactly this, make the same call again to ask for approval.` };
-      });
+    const attempt = (): Promise<ToolResult> => attemptRead(plan, context);
     return throughGate(
       { attempt: input.ask_approval ? undefined : attempt, plan: () => ({ ...plan, guard: guardOf(input) }) },
       context,
     );
   },
 });
-
-async function runAsRead(plan: { machine: string } | { selector: string }, context: ToolContext): Promise<ToolResult> {
-  const { plane, caller, taskId } = context;
-  const requestId = context.requestId('read');
-  if ('machine' in plan) return describeExecution(await execute({ ...plan, requestId }, context));
-  const { fleetRun } = await caller.call(plane.exec.execFleet, { ...plan, requestId, taskId }, Infinity);
-  return describeFleetRun(fleetRun ?? FleetRun.create());
-}
 
 function guardOf({ check, rollback, check_secs, require_connection }: Input): Guard | undefined {
   if (!check && !rollback && !require_connection) return undefined;

@@ -11,10 +11,12 @@ export interface ToolContext {
   taskId: string;
   /** The card that an earlier process posted for this call. */
   approvalId?: string;
-  /** The model has made this very call before, and seen its result. */
-  isRepeat: boolean;
-  /** An earlier call of the same reply had a card that was not approved, so this one must post none. */
-  followsDeclinedCard: boolean;
+  /** The organization's own read rules. */
+  ownReads: string[];
+  /** An earlier result of this very call said that making it again asks for approval. */
+  fellShortBefore: boolean;
+  /** Waits for the reply's earlier calls. If one had a card that was not approved, this one must post none. */
+  followsDeclinedCard(): Promise<boolean>;
   /** The same for this call in every process, so a replay does nothing twice. */
   requestId(purpose: string): string;
   noteCard(approvalId: string): Promise<void>;
@@ -26,6 +28,8 @@ export interface ToolResult {
   textToStore?: string;
   /** Its card was rejected, expired or withdrawn. */
   isDeclined?: boolean;
+  /** No card was posted for it, and the same call again gets one. */
+  fellShort?: boolean;
 }
 
 export interface Tool {
@@ -33,6 +37,8 @@ export interface Tool {
   description: string;
   /** A JSON Schema. */
   parameters: Record<string, unknown>;
+  /** Whether this call changes nothing, and so may run beside others that don't. */
+  onlyReads?(input: Record<string, unknown>, ownReads: string[]): boolean;
   /** A NyxError that it throws goes to the model as the result. */
   run(input: Record<string, unknown>, context: ToolContext): Promise<ToolResult>;
 }
@@ -41,17 +47,24 @@ export function defineTool<Schema extends z.ZodObject>(definition: {
   name: string;
   description: string;
   schema: Schema;
+  onlyReads?(input: z.infer<Schema>, ownReads: string[]): boolean;
   run(input: z.infer<Schema>, context: ToolContext): Promise<ToolResult>;
 }): Tool {
   const { name, description, schema } = definition;
   const { properties, required } = z.toJSONSchema(schema);
+  // Models often write null for what they mean to leave out.
+  const parse = (input: Record<string, unknown>): z.ZodSafeParseResult<z.infer<Schema>> =>
+    schema.safeParse(Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)));
   return {
     name,
     description,
     parameters: { type: 'object', properties, required },
+    onlyReads(input, ownReads) {
+      const parsed = parse(input);
+      return parsed.success && (definition.onlyReads?.(parsed.data, ownReads) ?? false);
+    },
     async run(input, context) {
-      // Models often write null for what they mean to leave out.
-      const parsed = schema.safeParse(Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)));
+      const parsed = parse(input);
       if (parsed.success) return definition.run(parsed.data, context);
       const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
       throw invalid('tool.invalid_arguments', `Wrong arguments for ${name}. ${faults.join('; ')}`);
