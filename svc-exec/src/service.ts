@@ -51,7 +51,6 @@ export async function startExecService(settings: Settings, log: Logger): Promise
       { stop: leave },
       every(250, 'keeping links alive', async () => links.keepAlive()),
       every(10_000, 'closing replaced links', () => links.closeReplaced()),
-      every(1000, 'storing departures', async () => links.retryDepartures()),
       every(1000, 'delivering commands', async () => deliveries.catchUp()),
       every(1000, 'driving fleet runs', () => fleetDriver.sweep()),
       every(1000, 'giving up overdue commands', async () => {

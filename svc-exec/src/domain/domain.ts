@@ -1,9 +1,9 @@
 import type { Logger } from '@nythronix/kit/client/log';
+import type { Mesh } from '@nythronix/kit/service/mesh';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { LateRollbacks } from './dispatch/lateRollbacks.ts';
 import type { Timeouts } from './executions/timeouts.ts';
 import { ExecutionWriter } from './executions/writer.ts';
 import { RequestContexts } from './requests/requestContext.ts';
@@ -27,6 +27,8 @@ import { SelfStarts } from './dispatch/selfStarts.ts';
 
 export interface Domain {
   database: Database;
+  mesh: Mesh;
+  log: Logger;
   contexts: RequestContexts;
   machines: Machines;
   replica: Replica;
@@ -41,7 +43,6 @@ export interface Domain {
   cardRequests: CardRequests;
   channelRuns: ChannelRuns;
   selfStarts: SelfStarts;
-  lateRollbacks: LateRollbacks;
   fleetReads: FleetReads;
   rollouts: Rollouts;
   rolloutControls: RolloutControls;
@@ -70,6 +71,8 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
 
   return {
     database,
+    mesh,
+    log,
     contexts,
     machines: new Machines(database),
     replica,
@@ -84,7 +87,6 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
     cardRequests,
     channelRuns: new ChannelRuns({ session: database, chat, commands, fleetReads, cardRequests }),
     selfStarts,
-    lateRollbacks: new LateRollbacks(mesh, cardRequests, log),
     fleetReads,
     rollouts,
     rolloutControls: new RolloutControls({ platform, contexts, rollouts, cardRequests }),

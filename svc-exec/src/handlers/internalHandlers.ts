@@ -1,6 +1,7 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import { Approval } from '@nythronix/proto/approval';
 import type { ExecInternalServiceImplementation } from '@nythronix/proto/exec';
+import { proposeRollback } from '../domain/dispatch/lateRollbacks.ts';
 import type { Domain } from '../domain/domain.ts';
 import { execMasker } from '../domain/storedText.ts';
 
@@ -21,7 +22,7 @@ export function internalHandlers(domain: Domain): ExecInternalServiceImplementat
       return {};
     },
     async proposeRollback(request, { principal }) {
-      await domain.lateRollbacks.propose(principal.organizationId, request);
+      await proposeRollback(domain, principal.organizationId, request);
       return {};
     },
     maskText(request, { principal }) {

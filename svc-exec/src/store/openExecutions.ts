@@ -7,7 +7,7 @@ const KEY = 'execution.id, execution.organization_id AS organizationId';
 /** One that was given up may run on until its time limit. */
 export const MAY_BE_RUNNING = `(state = 'EXECUTION_STATE_RUNNING' OR (state = 'EXECUTION_STATE_UNKNOWN' AND due_time > NOW(3)))`;
 
-export interface Undelivered {
+interface OpenExecution {
   id: string;
   machineId: string;
   linkNumber: number;
@@ -15,7 +15,7 @@ export interface Undelivered {
 }
 
 /** Those on the machines whose links a replica holds. */
-export function findOnReplica({ manager }: Session, replicaId: string): Promise<Undelivered[]> {
+export function findOnReplica({ manager }: Session, replicaId: string): Promise<OpenExecution[]> {
   return manager.query(
     `SELECT execution.id, machine_id AS machineId, link_number AS linkNumber, cancel_requested AS cancelRequested
      FROM ${FROM_OPEN} STRAIGHT_JOIN exec_machines machine ON machine.id = machine_id

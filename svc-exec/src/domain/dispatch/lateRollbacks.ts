@@ -1,5 +1,5 @@
 import type { Logger } from '@nythronix/kit/client/log';
-import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
+import type { Mesh } from '@nythronix/kit/service/mesh';
 import { actorOf, servicePrincipal } from '@nythronix/kit/service/principal';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { type ProposeRollbackRequest, RequestApprovalRequest } from '@nythronix/proto/exec';
@@ -10,39 +10,28 @@ import { isFinal } from './gate.ts';
 const REASON =
   'The agent came back over an hour after a change, and its check fails. This is the rollback of that change.';
 
-/** Asks about a rollback that is too late to run by itself, since the machine may have moved on. */
-export class LateRollbacks {
-  private readonly cards: MeshClient<typeof ApprovalServiceDefinition>;
-  private readonly cardRequests: CardRequests;
-  private readonly log: Logger;
-
-  constructor(mesh: Mesh, cardRequests: CardRequests, log: Logger) {
-    this.cards = mesh.client(ApprovalServiceDefinition);
-    this.cardRequests = cardRequests;
-    this.log = log;
-  }
-
-  /** The product itself is the requester: the first one's task, or its membership, may have ended. */
-  async propose(organizationId: string, { executionId, approvalId, machineId }: ProposeRollbackRequest): Promise<void> {
-    const principal = { ...servicePrincipal('exec', organizationId), name: 'Nythronix', scopes: ['read'] };
-    try {
-      const { approval } = await this.cards.getApproval({ approvalId }, { principal });
-      if (!approval?.guard?.rollback) return;
-      const { channelId, askedBy, timeoutSecs, guard } = approval;
-      const request = {
-        requestId: `rollback ${executionId}`,
-        machine: machineId,
-        command: guard.rollback,
-        timeoutSecs,
-      };
-      await this.cardRequests.request(
-        { ...contextFor(organizationId, actorOf(principal), channelId), askedBy },
-        RequestApprovalRequest.create({ ...request, reason: REASON }),
-        { selfStarting: true },
-      );
-    } catch (err) {
-      if (!isFinal(err)) throw err;
-      this.log.warn({ err, executionId }, 'no card could be posted for a late rollback');
-    }
+/**
+ * Asks about a rollback that is too late to run by itself, since the machine may have moved on. The product itself is
+ * the requester: the first one's task, or its membership, may have ended.
+ */
+export async function proposeRollback(
+  { mesh, cardRequests, log }: { mesh: Mesh; cardRequests: CardRequests; log: Logger },
+  organizationId: string,
+  { executionId, approvalId, machineId }: ProposeRollbackRequest,
+): Promise<void> {
+  const principal = { ...servicePrincipal('exec', organizationId), name: 'Nythronix', scopes: ['read'] };
+  try {
+    const { approval } = await mesh.client(ApprovalServiceDefinition).getApproval({ approvalId }, { principal });
+    if (!approval?.guard?.rollback) return;
+    const { channelId, askedBy, timeoutSecs, guard } = approval;
+    const request = { requestId: `rollback ${executionId}`, machine: machineId, command: guard.rollback, timeoutSecs };
+    await cardRequests.request(
+      { ...contextFor(organizationId, actorOf(principal), channelId), askedBy },
+      RequestApprovalRequest.create({ ...request, reason: REASON }),
+      { selfStarting: true },
+    );
+  } catch (err) {
+    if (!isFinal(err)) throw err;
+    log.warn({ err, executionId }, 'no card could be posted for a late rollback');
   }
 }

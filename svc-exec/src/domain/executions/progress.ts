@@ -23,9 +23,6 @@ const endCount = new Counter({
   labelNames: ['kind', 'state'],
 });
 
-/** No update means: look in the database. */
-type Listener = (update: ExecStreamResponse | undefined) => void;
-
 /** Carries output and ends to those who wait: in memory on this replica, and through Redis to the others. */
 export class Progress {
   /** Hears of every end that this replica stores. */
@@ -86,7 +83,8 @@ export class Progress {
     let end: Execution | undefined;
     let isStale = !isNew;
     let resume = (): void => undefined;
-    const hear: Listener = (update) => {
+    // No update means: look in the database.
+    const hear = (update: ExecStreamResponse | undefined): void => {
       const chunk = update?.output && queue.unseenPartOf(update.output);
       if (chunk) queue.add(chunk);
       end ??= update?.execution;
@@ -94,11 +92,18 @@ export class Progress {
       resume();
     };
     let failure: NyxError | undefined;
-    const stop = this.listen(stored.id, hear, signal);
-    const stopFailures = this.platform.wakeups.listen(stored.id + CANNOT_STORE, (payload) => {
+    const { wakeups } = this.platform;
+    const look = (): void => hear(undefined);
+    this.followers.on(stored.id, hear);
+    const stopHints = wakeups.listen(stored.id, (payload) =>
+      hear(payload ? ExecStreamResponse.decode(Buffer.from(payload, 'base64')) : undefined),
+    );
+    const stopFailures = wakeups.listen(stored.id + CANNOT_STORE, (payload) => {
       if (payload) failure = unavailable(...(JSON.parse(payload) as [string, string]));
       resume();
     });
+    const timer = setInterval(look, POLL_MS);
+    signal.addEventListener('abort', look);
     try {
       yield { execution: stored.record };
       while (!signal.aborted) {
@@ -115,8 +120,11 @@ export class Progress {
       }
       signal.throwIfAborted();
     } finally {
-      stop();
+      this.followers.off(stored.id, hear);
+      stopHints();
       stopFailures();
+      clearInterval(timer);
+      signal.removeEventListener('abort', look);
     }
   }
 
@@ -126,22 +134,6 @@ export class Progress {
     if (!stored || !hasEnded(stored.record)) return undefined;
     if (stored.record.outputWithheld) await pause(SECRET_WAIT_MS, signal);
     return withStoredOutput(database, stored);
-  }
-
-  private listen(id: string, listener: Listener, signal: AbortSignal): () => void {
-    this.followers.on(id, listener);
-    const stopHints = this.platform.wakeups.listen(id, (payload) =>
-      listener(payload ? ExecStreamResponse.decode(Buffer.from(payload, 'base64')) : undefined),
-    );
-    const look = (): void => listener(undefined);
-    const timer = setInterval(look, POLL_MS);
-    signal.addEventListener('abort', look);
-    return () => {
-      this.followers.off(id, listener);
-      stopHints();
-      clearInterval(timer);
-      signal.removeEventListener('abort', look);
-    };
   }
 
   private tellOthers(id: string, update: ExecStreamResponse | undefined): void {

@@ -48,7 +48,11 @@ export class AgentStreams {
   ): AsyncGenerator<ConnectResponse> {
     const { links, deliveries } = this.dependencies;
     const incoming = requests[Symbol.asyncIterator]();
-    const link = await links.open(agent, helloOf((await firstOf(incoming))?.hello), signal);
+    const heard = new AbortController();
+    const first = await Promise.race([incoming.next(), pause(HELLO_TIMEOUT_MS, heard.signal)]).finally(() =>
+      heard.abort(),
+    );
+    const link = await links.open(agent, helloOf(first && !first.done ? first.value.hello : undefined), signal);
     try {
       signal.throwIfAborted();
       signal.addEventListener('abort', () => link.close(hungUp()));
@@ -112,16 +116,6 @@ export class AgentStreams {
     do await pause(STORE_AGAIN_MS);
     while (!link.isClosed && !(await this.store(link, result)));
   }
-}
-
-function firstOf(incoming: AsyncIterator<ConnectRequest, unknown>): Promise<ConnectRequest | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), HELLO_TIMEOUT_MS);
-    incoming
-      .next()
-      .finally(() => clearTimeout(timer))
-      .then(({ done, value }) => resolve(done ? undefined : value), reject);
-  });
 }
 
 function hungUp(): Error {

@@ -33,7 +33,6 @@ export class Links {
   );
   /** When a gateway stops, thousands leave at once. */
   private readonly departures = new Batcher((links: Link[]) => this.storeDepartures(links), { maxSize: 500 });
-  private readonly unstoredDepartures: Link[] = [];
 
   constructor(platform: Platform, replica: Replica, log: Logger) {
     this.platform = platform;
@@ -84,10 +83,6 @@ export class Links {
     this.depart(link);
   }
 
-  retryDepartures(): void {
-    for (const link of this.unstoredDepartures.splice(0)) this.depart(link);
-  }
-
   closeAll(): void {
     for (const link of this.byMachine.values()) link.close(replaced());
   }
@@ -110,7 +105,7 @@ export class Links {
   private depart(link: Link): void {
     this.departures.add(link).catch((err: unknown) => {
       this.log.debug({ err }, 'a departure will be stored later');
-      this.unstoredDepartures.push(link);
+      setTimeout(() => this.depart(link), 1000).unref();
     });
   }
 

@@ -1,3 +1,4 @@
+import { Batcher } from '@nythronix/kit/service/batcher';
 import type { OutputChunk } from '@nythronix/proto/exec';
 import type { StoredExecution } from '../../store/executions.ts';
 import { OutputQueue } from '../executions/outputQueue.ts';
@@ -11,7 +12,7 @@ export class LiveRelay {
   private readonly execution: StoredExecution;
   private readonly progress: Progress;
   private readonly queue = new OutputQueue();
-  private timer?: NodeJS.Timeout;
+  private readonly flushes = new Batcher(() => this.flush(), { delayMs: GATHER_MS });
 
   constructor(execution: StoredExecution, progress: Progress) {
     this.execution = execution;
@@ -23,12 +24,11 @@ export class LiveRelay {
     if (!chunk) return;
     if (this.execution.audience === 'stream') this.progress.output(chunk);
     if (!this.execution.record.channelId) return;
+    if (this.queue.isEmpty) void this.flushes.add();
     this.queue.add(chunk);
-    this.timer ??= setTimeout(() => void this.flush(), GATHER_MS);
   }
 
   stop(): void {
-    clearTimeout(this.timer);
     this.queue.clear();
   }
 
@@ -37,6 +37,5 @@ export class LiveRelay {
     for (const output of this.queue.clear()) {
       if (!(await this.progress.showInChannel(organizationId, { channelId: record.channelId, output }))) break;
     }
-    this.timer = this.queue.isEmpty ? undefined : setTimeout(() => void this.flush(), GATHER_MS);
   }
 }
