@@ -12,9 +12,11 @@ export class Wakeups {
   private readonly channel: string;
   private readonly publisher: Redis;
   private readonly subscriber: Redis;
+  private readonly log: Logger;
 
   constructor(publisher: Redis, redisUrl: string, channel: string, log: Logger) {
     this.channel = channel;
+    this.log = log;
     this.publisher = publisher;
     this.subscriber = connectRedis(redisUrl, log);
     this.subscriber.on('ready', () => {
@@ -94,7 +96,9 @@ export class Wakeups {
 
   private tellOthers(topic: string, payload: string | undefined): void {
     // Watchers on other replicas poll as well.
-    this.publisher.publish(this.channel, JSON.stringify([this.instanceId, topic, payload])).catch(() => undefined);
+    this.publisher
+      .publish(this.channel, JSON.stringify([this.instanceId, topic, payload]))
+      .catch((err: unknown) => this.log.debug({ err, topic }, 'a wake-up was lost'));
   }
 
   private notify(topic: string, payload: string | undefined): void {

@@ -42,7 +42,7 @@ export function findRunningOnMachine({ manager }: Session, machineId: string): P
 
 /**
  * Those that are past their due time, or run on a machine that has been offline since before `since`.
- * A self-starting approval sees to its own pending executions.
+ * Pending executions of a self-starting approval are left out: whatever launches them also ends them.
  */
 export function findOverdue(
   { manager }: Session,

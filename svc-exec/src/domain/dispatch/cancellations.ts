@@ -1,12 +1,11 @@
 import type { Logger } from '@nythronix/kit/client/log';
-import { hasCode } from '@nythronix/kit/common/errors';
+import { hasCode, notFound } from '@nythronix/kit/common/errors';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { Actor } from '@nythronix/proto/common';
 import { CancelTaskRequest, type Execution } from '@nythronix/proto/exec';
-import { findExecution, type StoredExecution } from '../../store/executions.ts';
+import { type ExecutionKey, findExecution } from '../../store/executions.ts';
 import { findOpenOfTask, findRunningOnMachine } from '../../store/openExecutions.ts';
-import { executionNotFound } from '../executions/history.ts';
 import type { ExecutionWriter } from '../executions/writer.ts';
 import type { Deliveries } from '../links/deliveries.ts';
 import type { RequestContext, RequestContexts } from '../requests/requestContext.ts';
@@ -40,7 +39,7 @@ export class Cancellations {
   async cancel(caller: Principal, id: string): Promise<void> {
     const stored = await findExecution(this.dependencies.database, { organizationId: caller.organizationId, id });
     if (!stored || (caller.kind !== 'ACTOR_KIND_OPERATOR' && stored.record.requester?.id !== caller.id))
-      throw executionNotFound();
+      throw notFound('exec.not_found');
     await this.cancelOne(stored, actorOf(caller));
   }
 
@@ -68,7 +67,7 @@ export class Cancellations {
     await Promise.all(running.map((key) => writer.apply(key, { type: 'revoke' })));
   }
 
-  private async cancelOne({ organizationId, id }: StoredExecution, by: Actor | undefined): Promise<void> {
+  private async cancelOne({ organizationId, id }: ExecutionKey, by: Actor | undefined): Promise<void> {
     const { writer, deliveries } = this.dependencies;
     const written = await writer.apply({ organizationId, id }, { type: 'cancel', by });
     if (written?.execution.instanceId) deliveries.hint([written.execution.record.machineId]);

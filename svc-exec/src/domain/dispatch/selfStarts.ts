@@ -14,7 +14,7 @@ import type { Gate } from './gate.ts';
 import { awaitsDispatch } from '../executions/records.ts';
 import { machineRevoked, changeRefusal, offlineRefusal } from '../machines/readiness.ts';
 
-/** An agent that has just dialled may be about to report that the attempt before a retry succeeded after all. */
+/** How long a retry waits after its agent connects, in case that reports a late success of the earlier attempt. */
 const LATE_RESULT_MS = 2000;
 
 interface Dependencies {

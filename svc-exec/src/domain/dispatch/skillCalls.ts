@@ -1,4 +1,5 @@
 import { digestOf, requestKeyOf } from '@nythronix/kit/client/ids';
+import { notFound } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Database } from '@nythronix/kit/service/store/database';
 import {
@@ -9,7 +10,6 @@ import {
   Outcome,
 } from '@nythronix/proto/exec';
 import { findExecution } from '../../store/executions.ts';
-import { executionNotFound } from '../executions/history.ts';
 import { refusalIn, withStoredOutput } from '../executions/records.ts';
 import type { ExecutionWriter } from '../executions/writer.ts';
 import { throwIf } from '../machines/readiness.ts';
@@ -49,7 +49,7 @@ export class SkillCalls {
   async finish({ organizationId, id: reporterId }: Principal, request: FinishSkillCallRequest): Promise<Execution> {
     const { database, writer } = this.dependencies;
     const stored = await findExecution(database, { organizationId, id: request.executionId });
-    if (!stored?.record.skillCall || stored.record.requester?.id !== reporterId) throw executionNotFound();
+    if (!stored?.record.skillCall || stored.record.requester?.id !== reporterId) throw notFound('exec.not_found');
     const stdout = Buffer.from(request.output);
     const durationMs = Math.min(Math.max(0, Number(database.clock.now()) - Number(stored.record.createTime)), 2 ** 31);
     const outcome = Outcome.create({

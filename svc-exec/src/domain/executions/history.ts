@@ -1,15 +1,11 @@
 // Reading what ran.
-import { notFound, type NyxError } from '@nythronix/kit/common/errors';
+import { notFound } from '@nythronix/kit/common/errors';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import { type Principal, seesAll } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { Execution, type ListExecutionsRequest } from '@nythronix/proto/exec';
 import { findExecution, listExecutions } from '../../store/executions.ts';
 import { withStoredOutput } from './records.ts';
-
-export function executionNotFound(): NyxError {
-  return notFound('exec.not_found');
-}
 
 /** `taskId` is a worker's confirmed task, and empty for anyone else. */
 export async function getExecution(
@@ -20,7 +16,7 @@ export async function getExecution(
 ): Promise<Execution> {
   const stored = await findExecution(session, { organizationId: reader.organizationId, id });
   const isOwn = stored?.record.requester?.id === reader.id && stored.record.taskId === taskId;
-  if (!stored || !(seesAll(reader) || isOwn)) throw executionNotFound();
+  if (!stored || !(seesAll(reader) || isOwn)) throw notFound('exec.not_found');
   return withStoredOutput(session, stored);
 }
 

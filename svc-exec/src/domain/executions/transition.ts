@@ -137,7 +137,7 @@ function offer(execution: StoredExecution, instanceId: string, now: Date, timeou
     const lost = phrase('lost.forgotten', { machine: record.machineName });
     return { cause: 'agent.restarted', lost };
   }
-  // The two due times are as far apart as now and the first attempt to send the Start.
+  // Each due time is its sending time plus the same span, so this compares now with the first attempt to send.
   const isTooLate = newDueTime >= addMs(dueTime, timeouts.reconnectMs);
   return isTooLate && !execution.cancelRequested ? neverDelivered(record) : undefined;
 }

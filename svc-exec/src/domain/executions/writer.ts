@@ -109,7 +109,7 @@ export class ExecutionWriter {
     }
   }
 
-  /** Sees that every execution reaches an end. A result that comes later still replaces `unknown`. */
+  /** Ends the executions that have waited too long. A result that comes later still replaces `unknown`. */
   async giveUpOverdue(): Promise<void> {
     const now = this.database.clock.now();
     const since = addMs(now, -Math.min(this.timeouts.reconnectMs, this.timeouts.resultMs));

@@ -27,10 +27,8 @@ export async function admitAll(
   arrivals: Arrival[],
   replicaId: string,
 ): Promise<(Admission | NyxError)[]> {
-  const locked = await lockMachines(
-    transaction,
-    arrivals.map(({ agent }) => agent.id),
-  );
+  const ids = arrivals.map(({ agent }) => agent.id);
+  const locked = await lockMachines(transaction, ids);
   const results: (Admission | NyxError)[] = [];
   for (const { agent, hello, signal } of arrivals) {
     const machine = locked.find(({ id, organizationId }) => id === agent.id && organizationId === agent.organizationId);

@@ -1,4 +1,4 @@
-import { exhausted, type NyxError } from '@nythronix/kit/common/errors';
+import { exhausted } from '@nythronix/kit/common/errors';
 import type { ConnectResponse, Hello } from '@nythronix/proto/exec';
 import type { StoredExecution } from '../../store/executions.ts';
 import type { StoredMachine } from '../../store/machines.ts';
@@ -49,7 +49,7 @@ export class Link {
     this.wake?.();
   }
 
-  close(reason: NyxError | Error): void {
+  close(reason: Error): void {
     this.closure ??= reason;
     this.wake?.();
   }

@@ -6,7 +6,7 @@ import { findSilentReplicas, insertReplica, removeReplica, renewReplica } from '
 export const RENEWAL_MS = 2000;
 const LEASE_MS = 10_000;
 
-/** This process's lease. One row vouches for all its links, so an idle agent costs the database no write. */
+/** This process's lease. One row marks all its links as live, so an idle agent costs the database no write. */
 export class Replica {
   id = newId();
   private readonly database: Database;
