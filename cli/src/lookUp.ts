@@ -16,6 +16,7 @@ import {
   OperatorServiceDefinition,
 } from '@nythronix/proto/identity';
 import type { Cli } from './cli.ts';
+import { AuditServiceDefinition } from '@nythronix/proto/audit';
 
 const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -103,6 +104,11 @@ export async function actorIdOf(cli: Cli, actor: string | undefined): Promise<st
     throw error;
   });
   const [operators, workers, keys] = await Promise.all([allOperators(cli), allWorkers(cli, true), keysInSight]);
-  return pickNamed('actor', [...operators.map(({ id, email }) => ({ id, name: email })), ...workers, ...keys], actor)
-    .id;
+  const current = [...operators.map(({ id, email }) => ({ id, name: email })), ...workers, ...keys];
+  // Hooks, schedules, and the keys that are revoked or are someone else's.
+  const logged = (await allPages((page) => cli.client(AuditServiceDefinition).listActors(page)))
+    .flatMap(({ actors }) => actors)
+    .map(({ id, name }) => ({ id, name: name.replace(/ \((schedule|alert)\)$/, '') }))
+    .filter(({ id, name }) => !current.some((known) => known.id === id || known.name === name));
+  return pickNamed('actor', [...current, ...logged], actor).id;
 }

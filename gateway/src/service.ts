@@ -2,6 +2,7 @@ import type { Logger } from '@nythronix/kit/client/log';
 import { openPlatform } from '@nythronix/kit/service/platform';
 import { repeat, type Running } from '@nythronix/kit/client/running';
 import {
+  AccessReviewServiceDefinition,
   ApiKeyServiceDefinition,
   EnrolmentServiceDefinition,
   HostServiceDefinition,
@@ -40,6 +41,7 @@ import { type GivenSettings, withPublicAddresses } from './settings.ts';
 import { schema } from './store/schema.ts';
 import { Maskings } from './domain/maskings.ts';
 import { addMaskingRoutes } from './handlers/maskingHandlers.ts';
+import { accessReviewHandlers } from './handlers/accessReviewHandlers.ts';
 
 /** Identity is a service like the others, on NYX_LISTEN. The door stands in front of them all. */
 export async function startGateway(given: GivenSettings, log: Logger): Promise<Running> {
@@ -65,6 +67,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
       routes.add(EnrolmentServiceDefinition, enrolmentHandlers(identity, installer));
       routes.add(WorkerCredentialServiceDefinition, workerCredentialHandlers(identity));
       routes.add(HostServiceDefinition, hostHandlers(identity, publicUrl));
+      routes.add(AccessReviewServiceDefinition, accessReviewHandlers(platform.database));
       addMaskingRoutes(routes, maskings);
       addReflection(routes);
     },

@@ -2,8 +2,9 @@ import { createReadStream, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { isSignedBy, verifyChain } from '@nythronix/kit/client/auditChain';
-import { EXPORT_FORMATS } from '@nythronix/kit/common/auditExport';
+import { accessReviewCsv, EXPORT_FORMATS } from '@nythronix/kit/common/auditExport';
 import { invalid, messageOf } from '@nythronix/kit/common/errors';
+import { roleName } from '@nythronix/kit/common/roles';
 import { retryTransient } from '@nythronix/kit/client/retry';
 import {
   AuditServiceDefinition,
@@ -13,6 +14,7 @@ import {
   ListEventsResponse,
   VerifyChainResponse,
 } from '@nythronix/proto/audit';
+import { AccessReviewServiceDefinition, ReviewAccessResponse } from '@nythronix/proto/identity';
 import type { Command } from 'commander';
 import { limitOption, moment, pageOf, pageTokenOption, type Paging, wholeNumber } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
@@ -21,6 +23,8 @@ import { actorIdOf, channelIdOf, machineIdOf, present } from '../lookUp.ts';
 
 interface FilterOptions {
   action?: string;
+  actionPrefix?: string;
+  changes?: boolean;
   actor?: string;
   channel?: string;
   machine?: string;
@@ -31,7 +35,9 @@ interface FilterOptions {
 function withFilters(command: Command): Command {
   return command
     .option('--action <action>', 'such as agent.cmd_exec')
-    .option('--actor <actor>', "an operator's email, a worker, a key, or any actor's id")
+    .option('--action-prefix <start>', 'such as chat.approval.')
+    .option('--changes', 'leave out reads, sign-ins, and the firing of hooks and schedules')
+    .option('--actor <actor>', "an operator's email, which finds their keys too, or any actor's name or id")
     .option('-c, --channel <channel>', 'only in this channel')
     .option('-m, --machine <machine>', 'only on this machine, which may be revoked')
     .option('--since <time>', 'a time, or how long ago, such as 2h', moment)
@@ -40,16 +46,22 @@ function withFilters(command: Command): Command {
 
 async function filterFrom(
   cli: Cli,
-  { action, actor, channel, machine, since, until }: FilterOptions,
+  { action, actionPrefix, changes, actor, channel, machine, since, until }: FilterOptions,
 ): Promise<Partial<EventFilter>> {
   return {
     action: action?.trim().toLowerCase(),
+    actionPrefix: actionPrefix?.trim().toLowerCase(),
+    changesOnly: changes,
     actorId: await actorIdOf(cli, actor),
     channelId: await channelIdOf(cli, channel),
     machineId: await machineIdOf(cli, machine),
     since,
     until,
   };
+}
+
+function kindText(kind = ''): string {
+  return kind.replace('ACTOR_KIND_', '').replace('_', ' ').toLowerCase();
 }
 
 function gist({ details }: Event): string {
@@ -63,6 +75,7 @@ function gist({ details }: Event): string {
 
 export function addAuditCommands(program: Command, cli: Cli): void {
   const service = cli.lazyClient(AuditServiceDefinition);
+  const access = cli.lazyClient(AccessReviewServiceDefinition);
   const group = program.command('audit').description('The hash-chained log');
 
   withFilters(group.command('list').description('List events, newest first'))
@@ -70,11 +83,17 @@ export function addAuditCommands(program: Command, cli: Cli): void {
     .addOption(pageTokenOption())
     .action(async (options: FilterOptions & Paging) => {
       const page = await service().listEvents({ filter: await filterFrom(cli, options), ...pageOf(options) });
+      const holders = page.events.some(({ actor }) => actor?.operatorId)
+        ? (await access().reviewAccess({})).holders
+        : [];
+      const emails = new Map(holders.map(({ id, email }) => [id, email]));
       const text = table(page.events, {
         '#': (row) => row.sequence,
         time: (row) => timeText(row.time),
         action: (row) => row.action,
         by: (row) => row.actor?.name,
+        kind: (row) => kindText(row.actor?.kind),
+        maker: ({ actor }) => actor?.operatorId && (emails.get(actor.operatorId) ?? actor.operatorId),
         what: gist,
       });
       cli.print(ListEventsResponse, page, () => withNextPage(text, page.nextPageToken));
@@ -90,7 +109,10 @@ export function addAuditCommands(program: Command, cli: Cli): void {
         for await (const { event } of service().followEvents({ afterSequence })) {
           afterSequence = present(event).sequence;
           cli.print(Event, event, (one) =>
-            oneLine(`${timeText(one.time)} ${one.action} ${one.actor?.name} ${gist(one)}`, 200),
+            oneLine(
+              `${timeText(one.time)} ${one.action} ${one.actor?.name} (${kindText(one.actor?.kind)}) ${gist(one)}`,
+              200,
+            ),
           );
         }
       }, new AbortController().signal);
@@ -108,6 +130,26 @@ export function addAuditCommands(program: Command, cli: Cli): void {
         },
         process.stdout,
         { end: false },
+      );
+    });
+
+  group
+    .command('access')
+    .description('Show who can approve what, which keys exist, and when each was last used')
+    .option('--csv', 'print CSV for a spreadsheet')
+    .action(async ({ csv }: { csv?: boolean }) => {
+      const review = await access().reviewAccess({});
+      if (csv) return void process.stdout.write(accessReviewCsv(review.holders));
+      cli.print(ReviewAccessResponse, review, ({ holders }) =>
+        table(holders, {
+          kind: (row) => kindText(row.kind),
+          name: (row) => row.name,
+          email: (row) => row.email,
+          role: (row) => (row.active ? roleName(row.role) : 'deactivated'),
+          approves: ({ approves }) => (approves.includes('*') ? 'anything' : approves.join(',') || 'nothing'),
+          scopes: (row) => row.scopes.join(','),
+          'last used': (row) => (row.lastUseTime ? timeText(row.lastUseTime) : 'none on record'),
+        }),
       );
     });
 

@@ -1,5 +1,12 @@
 import { allPages } from '@nythronix/kit/common/allPages';
-import { ListNotesResponse, ListSummariesResponse, MemoryServiceDefinition, Note } from '@nythronix/proto/memory';
+import {
+  ListMaskingsResponse,
+  Masking,
+  ListNotesResponse,
+  ListSummariesResponse,
+  MemoryServiceDefinition,
+  Note,
+} from '@nythronix/proto/memory';
 import type { Command } from 'commander';
 import {
   limitOption,
@@ -11,8 +18,23 @@ import {
   textFrom,
 } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
-import { indented, timeText, withNextPage, wordFor } from '../display/text.ts';
-import { allChannels, workerNamed } from '../lookUp.ts';
+import { indented, table, timeText, withNextPage, wordFor } from '../display/text.ts';
+import { allChannels, present, workerNamed } from '../lookUp.ts';
+import { retryTransient } from '@nythronix/kit/client/retry';
+import { pause } from '@nythronix/kit/client/running';
+
+const POLL_MS = 500;
+const ROUNDS_A_NOTE = 10;
+
+function maskingText({ state, partsDone, partCount, searchedCount, placeCount }: Masking): string {
+  const places = `${placeCount} ${placeCount === 1 ? 'place' : 'places'}`;
+  if (state === 'MASKING_STATE_RUNNING')
+    return `Masking: part ${partsDone + 1} of ${partCount}, ${searchedCount} records searched, ${places} so far.`;
+  if (state === 'MASKING_STATE_FAILED') return 'It stopped, because NYX_MESH_SECRET changed. Mask it again.';
+  return placeCount > 0
+    ? `Masked in ${places}. Change it too: others may have seen it.`
+    : 'Not found, so nothing was masked. Check the text: letter case matters.';
+}
 
 function noteText({ id, time, supersededById, text }: Note): string {
   return `${id}, ${timeText(time)}${supersededById && ' (superseded)'}\n${indented(text, '  ')}`;
@@ -64,8 +86,26 @@ export function addMemoryCommands(program: Command, cli: Cli): void {
   group
     .command('mask')
     .description('Mask a pasted secret wherever it was kept; reads it from standard input')
+    .option('--no-wait', 'return at once; `nyx memory maskings` shows its progress')
+    .action(async ({ wait }: { wait: boolean }) => {
+      const started = await service().maskSecret({ text: await readSecret('The secret'), background: true });
+      let masking = present(started.masking);
+      for (let round = 1; wait && masking.state === 'MASKING_STATE_RUNNING'; round++) {
+        await pause(POLL_MS);
+        const { maskings } = await retryTransient(() => service().listMaskings({}), new AbortController().signal);
+        masking = present(maskings.find(({ id }) => id === masking.id));
+        if (round % ROUNDS_A_NOTE === 0) cli.note(maskingText(masking));
+      }
+      cli.print(Masking, masking, maskingText);
+      if (masking.state === 'MASKING_STATE_FAILED') process.exitCode = 1;
+    });
+
+  group
+    .command('maskings')
+    .description('List the latest maskings, with their progress')
     .action(async () => {
-      await service().maskSecret({ text: await readSecret('The secret') });
-      cli.done('It is being masked. Change it too: others may have seen it.');
+      cli.print(ListMaskingsResponse, await service().listMaskings({}), ({ maskings }) =>
+        table(maskings, { started: (row) => timeText(row.createTime), state: maskingText }),
+      );
     });
 }

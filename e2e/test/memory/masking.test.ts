@@ -6,7 +6,7 @@ import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import { MASKED_OUTBOX } from '@nythronix/kit/service/store/maskedOutbox';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition, IntegrationServiceDefinition } from '@nythronix/proto/chat';
-import { ExecServiceDefinition } from '@nythronix/proto/exec';
+import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { expect } from 'chai';
 import { createClient } from 'redis';
@@ -120,6 +120,9 @@ describe('masking a secret', () => {
     expect((await columnsHolding(MARK)).filter((column) => !whoIsWho.test(column))).to.eql([]);
     expect(await everythingInRedis()).not.to.include(MARK);
     expect((await owner.client(AuditServiceDefinition).verifyChain({})).whole).to.equal(true);
+    expect(
+      (await owner.client(MachineServiceDefinition).listMachines({ selector: 'team=masked' })).machines,
+    ).to.have.length.above(0);
     const { schedules } = await owner.client(IntegrationServiceDefinition).listSchedules({});
     expect(schedules.map(({ text }) => text).join()).to.include('[masked]');
   });

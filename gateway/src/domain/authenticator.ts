@@ -7,6 +7,7 @@ import { recentRevisions, REVISIONS_TOPIC } from '../store/credentials.ts';
 import { hashOfToken } from './credentials.ts';
 import { type Identified, identify } from './identify.ts';
 import { invalidCredential } from './members.ts';
+import { LastUses } from './lastUses.ts';
 
 const POLL_MS = 1000;
 /** With no word from MySQL for this long, nothing is taken from memory. */
@@ -40,6 +41,7 @@ export class Authenticator implements Running {
   private readonly passes = new Map<string, KnownPass>();
   private readonly stopping = new AbortController();
   private readonly following: Promise<void>;
+  private readonly lastUses: LastUses;
   private hints = 0;
   private checked: { hints: number; atMs: number };
 
@@ -47,6 +49,7 @@ export class Authenticator implements Running {
     this.platform = platform;
     this.checked = { hints: 0, atMs: this.nowMs() };
     this.supervisorHash = supervisorToken && hashOfToken(supervisorToken);
+    this.lastUses = new LastUses(platform.database, log);
     this.following = this.follow(log);
   }
 
@@ -57,12 +60,13 @@ export class Authenticator implements Running {
     const pass = (this.isCurrent() && this.passes.get(tokenHash)) || (await lookUp(() => this.load(tokenHash)));
     pass.usedAtMs = this.nowMs();
     if (pass.expiresAt.getTime() <= pass.usedAtMs) throw invalidCredential();
+    this.lastUses.note(pass.principal, pass.usedAtMs);
     return pass;
   }
 
   async stop(): Promise<void> {
     this.stopping.abort();
-    await this.following;
+    await Promise.all([this.following, this.lastUses.stop()]);
   }
 
   private nowMs(): number {

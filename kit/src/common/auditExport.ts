@@ -1,5 +1,6 @@
 // The files that the cabinet and `nyx audit export` write. It runs in a browser too.
 import { Event } from '@nythronix/proto/audit';
+import type { AccessHolder } from '@nythronix/proto/identity';
 import Papa from 'papaparse';
 
 /** Papa's own pattern misses a formula that has a line break in it. */
@@ -18,6 +19,8 @@ const COLUMNS: Record<string, (event: Event) => unknown> = {
   machineId: (event) => event.machineId,
   details: (event) => JSON.stringify(event.details),
   hash: (event) => event.hash,
+  'actor.id': (event) => event.actor?.id,
+  'actor.operatorId': (event) => event.actor?.operatorId,
 };
 
 function csvLine(cells: unknown[]): string {
@@ -31,3 +34,22 @@ export const EXPORT_FORMATS = {
     line: (event: Event) => csvLine(Object.values(COLUMNS).map((cell) => cell(event))),
   },
 };
+
+const ACCESS_COLUMNS: Record<string, (holder: AccessHolder) => unknown> = {
+  kind: (holder) => holder.kind,
+  id: (holder) => holder.id,
+  name: (holder) => holder.name,
+  email: (holder) => holder.email,
+  role: (holder) => holder.role,
+  active: (holder) => holder.active,
+  approves: (holder) => holder.approves.join(' '),
+  scopes: (holder) => holder.scopes.join(' '),
+  createTime: (holder) => holder.createTime?.toISOString(),
+  expireTime: (holder) => holder.expireTime?.toISOString(),
+  lastUseTime: (holder) => holder.lastUseTime?.toISOString(),
+};
+
+export function accessReviewCsv(holders: AccessHolder[]): string {
+  const rows = holders.map((holder) => Object.values(ACCESS_COLUMNS).map((cell) => cell(holder)));
+  return BYTE_ORDER_MARK + [Object.keys(ACCESS_COLUMNS), ...rows].map(csvLine).join('');
+}

@@ -6,7 +6,9 @@ export interface Masking {
 /** Fields that the product fills in and reads back. A mask in one would break its record. */
 const STRUCTURAL_FIELD = /^(id|key|kind|state|role|verdict|code|scopes|categories)$|[a-z](Ids?|Hash|Kind|State)$/;
 /** Maps whose keys are users' text too. */
-const USERS_MAP = /^(labels|annotations)$|Labels$/;
+const USERS_MAP = /^(labels|annotations)$/;
+/** Fields that are parsed as machines' labels again. */
+const LABELS_FIELD = /^(twoPersonLabels|selector|machineSelector)$/;
 /** JSON within JSON within JSON, as a skill call's arguments are in a stored step. */
 const MAX_ESCAPINGS = 3;
 
@@ -32,6 +34,15 @@ export function maskText<Value>(value: Value, masking: Masking): Value {
   return spellingsOf(masking).reduce<unknown>((part, spelling) => masked(part, spelling), value) as Value;
 }
 
+/** Labels or a selector, in any shape. The mask is a valid label, the same everywhere, so rules still match. */
+export function maskLabels(value: unknown, masking: Masking): unknown {
+  const mask = (part: unknown): unknown => maskLabels(part, masking);
+  if (typeof value === 'string') return value.replace(/[^=,]+/g, (part) => part.replaceAll(masking.text, 'masked'));
+  if (Array.isArray(value)) return value.map(mask);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), mask(item)]));
+}
+
 function masked(value: unknown, masking: Masking, isUsersMap = false): unknown {
   if (typeof value === 'string') return value.split(masking.text).join(masking.mask);
   if (value instanceof Uint8Array) {
@@ -44,6 +55,9 @@ function masked(value: unknown, masking: Masking, isUsersMap = false): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => {
       if (isUsersMap) return [masked(key, masking), masked(item, masking)];
+      // Beside annotations they are an alert's labels, which are free text.
+      if (LABELS_FIELD.test(key) || (key === 'labels' && !('annotations' in value)))
+        return [key, maskLabels(item, masking)];
       return [key, STRUCTURAL_FIELD.test(key) ? item : masked(item, masking, USERS_MAP.test(key))];
     }),
   );

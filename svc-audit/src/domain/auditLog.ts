@@ -7,7 +7,7 @@ import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { Event, type EventFilter, type VerifyChainResponse } from '@nythronix/proto/audit';
 import { Actor } from '@nythronix/proto/common';
-import { type EventQuery, findEvents, findStoredIds, insertEvents, detailsIn } from '../store/events.ts';
+import { type EventQuery, findActors, findEvents, findStoredIds, insertEvents, detailsIn } from '../store/events.ts';
 import { lockHead, moveHead, readHead } from '../store/heads.ts';
 import { maskedTables } from '../store/maskedTables.ts';
 
@@ -44,6 +44,13 @@ export class AuditLog {
         }),
       cursorOf: (event) => event.sequence,
       bytesOf: (event) => Event.encode(event).finish().length,
+    });
+  }
+
+  listActors(organizationId: string, request: PageRequest): Promise<Page<Actor>> {
+    return readPage<Actor>(request, {
+      read: (cursor, limit) => findActors(this.platform.database, organizationId, cursor ?? '', limit),
+      cursorOf: (actor) => actor.id,
     });
   }
 

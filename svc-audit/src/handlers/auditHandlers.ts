@@ -9,6 +9,10 @@ export function auditHandlers(auditLog: AuditLog, checkpoints: Checkpoints): Aud
       const { items, nextPageToken } = await auditLog.list(principal.organizationId, request);
       return { events: items, nextPageToken };
     },
+    async listActors(request, { principal }) {
+      const { items, nextPageToken } = await auditLog.listActors(principal.organizationId, request);
+      return { actors: items, nextPageToken };
+    },
     async *followEvents({ afterSequence }, { principal, signal }) {
       for await (const event of auditLog.follow(principal.organizationId, afterSequence, signal)) yield { event };
     },

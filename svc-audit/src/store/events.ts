@@ -52,24 +52,80 @@ const FILTER_INDEXES = [
   ['machineId', 'by_machine'],
   ['channelId', 'by_channel'],
   ['actorId', 'by_actor'],
+  ['actorOperatorId', 'by_maker'],
   ['action', 'by_action'],
 ] as const;
 
 const MAX_STRETCH_EVENTS = 50_000;
 
+const IS_CHANGE = `NOT (event.action LIKE 'identity.session.%' OR event.action LIKE '%.fired'
+  OR (LOCATE('"execution_id":', event.details) > 0 OR LOCATE('"command":', event.details) > 0)
+    AND event.action NOT LIKE 'chat.%' AND LOCATE('"approval_id":', event.details) = 0)`;
+
+type Equalities = Partial<Record<(typeof FILTER_INDEXES)[number][0], string>>;
+
 export async function findEvents(session: Session, query: EventQuery): Promise<Event[]> {
-  const { organizationId, filter, order, cursor, limit } = query;
-  const conditions = FILTER_INDEXES.filter(([field]) => filter?.[field]);
-  const select = session.manager.createQueryBuilder(eventEntity, 'event').where({ organizationId });
-  for (const [field] of conditions) select.andWhere({ [field]: filter?.[field] });
+  const { order, limit } = query;
+  const stretch = await stretchOf(session, query);
+  const found = new Map<number, EventRow>();
+  for (const equalities of await alternativesOf(session, query)) {
+    for (const row of await selectEvents(session, query, equalities, stretch)) found.set(row.sequence, row);
+  }
+  return [...found.values()]
+    .sort((a, b) => (order === 'ASC' ? a.sequence - b.sequence : b.sequence - a.sequence))
+    .slice(0, limit)
+    .map(eventOf);
+}
+
+/** An index gives events in order for one value only. So a filter that admits several is read once for each. */
+async function alternativesOf({ manager }: Session, { organizationId, filter }: EventQuery): Promise<Equalities[]> {
+  if (!filter) return [{}];
+  if (filter.actorId) return [filter, { ...filter, actorId: '', actorOperatorId: filter.actorId }];
+  if (!filter.actionPrefix || filter.action || filter.subjectId || filter.machineId || filter.channelId)
+    return [filter];
+  const rows = await manager.query<{ action: string }[]>(
+    'SELECT action FROM audit_events WHERE organization_id = ? GROUP BY organization_id, action',
+    [organizationId],
+  );
+  return rows.filter(({ action }) => action.startsWith(filter.actionPrefix)).map(({ action }) => ({ action }));
+}
+
+function selectEvents(
+  { manager }: Session,
+  { organizationId, filter, order, cursor, limit }: EventQuery,
+  equalities: Equalities,
+  stretch: { first: number; last: number } | undefined,
+): Promise<EventRow[]> {
+  const conditions = FILTER_INDEXES.filter(([field]) => equalities[field]);
+  const select = manager.createQueryBuilder(eventEntity, 'event').where({ organizationId });
+  for (const [field] of conditions) select.andWhere({ [field]: equalities[field] });
   if (conditions[0]) select.useIndex(conditions[0][1]);
+  if (filter?.actionPrefix) select.andWhere('LOCATE(:prefix, event.action) = 1', { prefix: filter.actionPrefix });
+  if (filter?.changesOnly) select.andWhere(IS_CHANGE);
   if (filter?.since) select.andWhere('event.time >= :since', { since: filter.since });
   if (filter?.until) select.andWhere('event.time < :until', { until: filter.until });
-  const stretch = await stretchOf(session, query);
   if (stretch) select.andWhere('event.sequence BETWEEN :first AND :last', stretch);
   if (stretch && !conditions[0]) select.useIndex('PRIMARY');
   if (cursor !== undefined) select.andWhere(`event.sequence ${order === 'ASC' ? '>' : '<'} :cursor`, { cursor });
-  return (await select.orderBy('event.sequence', order).limit(limit).getMany()).map(eventOf);
+  return select.orderBy('event.sequence', order).limit(limit).getMany();
+}
+
+/** In the order of their ids, as each one's latest event names them. */
+export function findActors(
+  { manager }: Session,
+  organizationId: string,
+  afterId: string,
+  limit: number,
+): Promise<Actor[]> {
+  return manager.query(
+    `SELECT actor_kind AS kind, latest.actor_id AS id, actor_name AS name, actor_operator_id AS operatorId
+     FROM (
+       SELECT organization_id, actor_id, MAX(sequence) AS sequence FROM audit_events
+       WHERE organization_id = ? GROUP BY organization_id, actor_id
+     ) latest JOIN audit_events USING (organization_id, sequence)
+     WHERE latest.actor_id > ? AND actor_kind <> 'ACTOR_KIND_AGENT' ORDER BY latest.actor_id LIMIT ?`,
+    [organizationId, afterId, limit],
+  );
 }
 
 /**

@@ -40,4 +40,9 @@ export const migrations: Migration[] = [
       hash VARCHAR(64) NOT NULL
     ) ${TABLE_OPTIONS}`,
   ),
+  migration(
+    4,
+    'IndexMakers',
+    'ALTER TABLE audit_events ADD INDEX by_maker (organization_id, actor_operator_id, sequence)',
+  ),
 ];

@@ -1,6 +1,7 @@
 import {
   type MaskedTables,
   anyJson,
+  labels,
   ENUM,
   json,
   message,
@@ -29,7 +30,7 @@ export const maskedTables: MaskedTables = {
   chat_channels: named(),
   chat_presets: named({ columns: { instructions: text, mcp_servers: json } }),
   chat_workers: named({
-    columns: { zone: text, machine_selector: text, observed_reason: text, model: name, problem: text },
+    columns: { zone: text, machine_selector: labels, observed_reason: text, model: name, problem: text },
     exempt: { memory_scope: ENUM, desired_state: ENUM, observed_state: ENUM },
   }),
   chat_model_checks: {

@@ -1,18 +1,10 @@
-import {
-  type MaskedTables,
-  anyJson,
-  ENUM,
-  message,
-  name,
-  named,
-  text,
-} from '@nythronix/kit/service/store/maskedTables';
+import { type MaskedTables, labels, ENUM, message, name, named, text } from '@nythronix/kit/service/store/maskedTables';
 import { Approval } from '@nythronix/proto/approval';
 import { Execution, FleetRun, MachineFacts, RunFromChannelRequest } from '@nythronix/proto/exec';
 
 export const maskedTables: MaskedTables = {
   exec_machines: named({
-    columns: { labels: anyJson, facts: message(MachineFacts), conflict: text },
+    columns: { labels, facts: message(MachineFacts), conflict: text },
     exempt: { instance_ids: "Ids of the agent's processes." },
   }),
   exec_fleet_runs: {

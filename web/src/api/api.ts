@@ -9,6 +9,7 @@ import {
 } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import {
+  AccessReviewServiceDefinition,
   ApiKeyServiceDefinition,
   EnrolmentServiceDefinition,
   OperatorServiceDefinition,
@@ -49,6 +50,7 @@ const gateway = createChannel('/api');
 const clients = createClientFactory().use(withDottedErrors);
 
 export const api = {
+  access: clients.create(AccessReviewServiceDefinition, gateway),
   apiKeys: clients.create(ApiKeyServiceDefinition, gateway),
   approvals: clients.create(ApprovalServiceDefinition, gateway),
   audit: clients.create(AuditServiceDefinition, gateway),

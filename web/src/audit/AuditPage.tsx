@@ -23,6 +23,8 @@ import { Page } from '../ui/Page.tsx';
 import { Revealed } from '../ui/Revealed.tsx';
 import { ShowMore } from '../ui/ShowMore.tsx';
 import { Time } from '../ui/Time.tsx';
+import { LinkButton } from '../ui/buttons.tsx';
+import { ActorName } from './ActorName.tsx';
 import { AuditFilters } from './AuditFilters.tsx';
 import { EventDetail } from './EventDetail.tsx';
 import { exportCheckpoint, exportEvents } from './exportEvents.ts';
@@ -53,7 +55,16 @@ export function AuditPage(): ReactNode {
     </Anchor>
   );
   return (
-    <Page title={common.audit} actions={<ExportMenu filter={filter} />} maxWidth={1200}>
+    <Page
+      title={common.audit}
+      actions={
+        <>
+          <LinkButton href="/audit/access/" label={words.accessReview} />
+          <ExportMenu filter={filter} />
+        </>
+      }
+      maxWidth={1200}
+    >
       <ChainState />
       <AuditFilters seenActions={pages.data?.map(({ action }) => action) ?? []} />
       <Loaded query={pages} empty={<Empty icon={ScrollText} title={words.noEvents} hint={words.noEventsHint} />}>
@@ -63,7 +74,7 @@ export function AuditPage(): ReactNode {
             items={events}
             columns={[
               [words.action, opener],
-              [words.actor, ({ actor }) => actor?.name],
+              [words.actor, ({ actor }) => <ActorName of={actor} />],
               [common.machine, ({ machineId }) => machines?.find(({ id }) => id === machineId)?.name],
               [words.what, (event) => <Gist of={event} />],
               [words.time, ({ time }) => <Time value={time} format={formatMoment} />],
@@ -104,16 +115,27 @@ function ChainState(): ReactNode {
     staleTime: 'static', // It reads the whole log, so only a visit or the button starts it.
     gcTime: 0,
   });
-  if (error) return <ErrorCallout error={error} />;
+  const again = (
+    <Anchor component="button" inherit c="inherit" underline="always" onClick={() => void refetch()}>
+      {words.verifyAgain}
+    </Anchor>
+  );
+  if (error && !isFetching)
+    return (
+      <div>
+        <ErrorCallout error={error} />
+        <Text size="sm" mt={4}>
+          {again}
+        </Text>
+      </div>
+    );
   if (!data || isFetching) return <Callout role="status">{words.verifying}</Callout>;
   return (
     <Callout role="status" tone={data.whole ? 'good' : 'bad'}>
       {data.whole
         ? words.whole(formatCount(data.eventCount))
         : `${words.broken(data.firstBadSequence)} ${worded(data.problemPhrase, data.problem)}`}{' '}
-      <Anchor component="button" inherit c="inherit" underline="always" onClick={() => void refetch()}>
-        {words.verifyAgain}
-      </Anchor>
+      {again}
     </Callout>
   );
 }

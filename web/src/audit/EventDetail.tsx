@@ -12,6 +12,7 @@ import { Revealed } from '../ui/Revealed.tsx';
 import { Time } from '../ui/Time.tsx';
 import { isProse } from './isProse.ts';
 import { words } from './words.ts';
+import { ActorName } from './ActorName.tsx';
 
 export function EventDetail({ event, onClose }: DialogProps & { event: Event }): ReactNode {
   const { action, actor, time, channelId, machineId, subjectId } = event;
@@ -22,7 +23,9 @@ export function EventDetail({ event, onClose }: DialogProps & { event: Event }):
       <Stack>
         <Facts>
           <Fact label={words.action}>{action}</Fact>
-          <Fact label={words.actor}>{actor?.name}</Fact>
+          <Fact label={words.actor}>
+            <ActorName of={actor} />
+          </Fact>
           <Fact label={words.time}>
             <Time value={time} format={formatMoment} />
           </Fact>

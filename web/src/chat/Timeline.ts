@@ -34,6 +34,7 @@ export class Timeline {
   #isLoadingOlder = false;
   #isLoadingNewer = false;
   #mayBeBehind = false;
+  #reading = 0;
 
   /** Opens around a sequence number or, given zero, at the end. */
   constructor(channelId: string, list: ListMessages, aroundSequence = 0) {
@@ -50,9 +51,13 @@ export class Timeline {
   };
 
   handle(event: LiveEvent): void {
-    if (event.kind === 'connected') return this.#catchUp();
+    if (event.kind === 'connected') {
+      this.#catchUp();
+      return void this.#readAgain();
+    }
     if (event.kind === 'lost') return this.#set({ drafts: [] });
-    const { message, live } = event.update;
+    const { message, live, changes } = event.update;
+    if (changes?.collections.includes('history')) void this.#readAgain();
     if (message?.channelId === this.#channelId) this.#receive(message);
     else if (live?.channelId === this.#channelId && live.answer) this.#write(live.answer);
     else if (this.#state.error && !message && !live) this.#catchUp();
@@ -106,6 +111,24 @@ export class Timeline {
     const reachesEnd = opensAtEnd || !page.nextPageToken;
     this.#append(page.messages, { isLive: this.#state.isLive || reachesEnd, error: undefined });
     if (!reachesEnd) this.#mayBeBehind = true;
+  }
+
+  /** Masking a secret rewrites messages in place. The newest are read first, and a later reading takes over. */
+  async #readAgain(): Promise<void> {
+    const reading = ++this.#reading;
+    const first = this.#state.messages?.[0]?.sequence ?? Infinity;
+    try {
+      for (let beforeSequence = this.#lastSequence() + 1; beforeSequence > first;) {
+        const page = await this.#list({ pageSize: PAGE_SIZE, beforeSequence });
+        if (reading !== this.#reading) return;
+        const fresh = new Map(page.messages.map((message) => [message.sequence, message]));
+        const messages = this.#state.messages?.map((known) => fresh.get(known.sequence) ?? known);
+        this.#set({ messages, changedAtStart: false });
+        beforeSequence = page.messages[0]?.sequence ?? 0;
+      }
+    } catch (error) {
+      this.#set({ error });
+    }
   }
 
   #catchUp(): void {

@@ -13,7 +13,9 @@ export async function sequenceAtTime(list: ListMessages, timeMs: number, subject
   const about = messages.find(
     ({ approval, execution, fleetRun }) => (approval ?? execution ?? fleetRun)?.id === subjectId,
   );
-  return about?.sequence ?? first;
+  // A schedule or a hook posts first, and its event follows.
+  const posted = messages.findLast(({ author, time }) => author?.id === subjectId && Number(time) <= timeMs);
+  return (about ?? posted)?.sequence ?? first;
 }
 
 /** The first message at or after a time, else the last. */

@@ -10,6 +10,9 @@ export function refreshQueries(event: LiveEvent, operatorId: string): void {
   if (event.kind === 'connected') void queryClient.invalidateQueries();
   if (event.kind !== 'update') return;
   event.update.changes?.collections.forEach(refreshSoon);
+  // A masking can change anything that was fetched, and not only lists.
+  if (event.update.changes?.collections.includes('history'))
+    void queryClient.invalidateQueries({}, { cancelRefetch: false });
   if (event.update.channel) noteChannel(event.update.channel);
   if (event.update.message) noteMessage(event.update.message, operatorId);
 }

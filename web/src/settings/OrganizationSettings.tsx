@@ -1,18 +1,16 @@
-import { Autocomplete, Box, Text, TextInput } from '@mantine/core';
-import { useInputState } from '@mantine/hooks';
+import { Autocomplete, Box, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { toastSaved } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { useHasRole, useSelf } from '../session/self.ts';
-import { DialogButton } from '../ui/buttons.tsx';
 import { CodeBlock } from '../ui/CodeBlock.tsx';
-import type { DialogProps } from '../ui/dialogs.tsx';
-import { Form, FormDialog } from '../ui/Form.tsx';
+import { Form } from '../ui/Form.tsx';
 import { Section } from '../ui/Page.tsx';
 import { useEdit } from '../ui/useEdit.ts';
 import { TIME_ZONES } from './timeZones.ts';
 import { words } from './words.ts';
+import { MaskSecret } from './MaskSecret.tsx';
 
 export function OrganizationSettings(): ReactNode {
   const { id, name, timeZone } = useSelf().organization;
@@ -44,39 +42,7 @@ export function OrganizationSettings(): ReactNode {
           <CodeBlock text={id} />
         </Box>
       </Section>
-      {isOwner && (
-        <Section title={words.maskSecret} hint={words.maskHint}>
-          <div>
-            <DialogButton label={words.maskSecret} dialog={(props) => <MaskDialog {...props} />} />
-          </div>
-        </Section>
-      )}
+      {isOwner && <MaskSecret />}
     </>
-  );
-}
-
-function MaskDialog(dialog: DialogProps): ReactNode {
-  const [text, setText] = useInputState('');
-  return (
-    <FormDialog
-      {...dialog}
-      title={words.maskSecret}
-      submitLabel={words.mask}
-      submit={() => api.memory.maskSecret({ text })}
-      onSuccess={toastSaved}
-      isDangerous
-    >
-      <Text size="sm">{words.maskHint}</Text>
-      <TextInput
-        label={words.secret}
-        autoComplete="off"
-        spellCheck={false}
-        minLength={6}
-        value={text}
-        onChange={setText}
-        required
-        data-autofocus
-      />
-    </FormDialog>
   );
 }

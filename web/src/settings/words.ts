@@ -71,8 +71,8 @@ export const words = defineWords({
   ],
   maskSecret: ['Mask a pasted secret', 'Скрыть вставленный секрет'],
   maskHint: [
-    'Replaces this exact text in messages, notes, cards, output and the audit log. It cannot be undone. Change the secret too.',
-    'Заменяет точно такой текст в сообщениях, заметках, карточках, выводе и аудите. Отменить нельзя. Сам секрет тоже смените.',
+    'Replaces this exact text everywhere: in messages, notes, cards, output, schedules, names and the audit log. It cannot be undone. Change the secret too.',
+    'Заменяет точно такой текст везде: в сообщениях, заметках, карточках, выводе, расписаниях, названиях и аудите. Отменить нельзя. Сам секрет тоже смените.',
   ],
   secret: ['Secret', 'Секрет'],
   mask: ['Mask', 'Скрыть'],

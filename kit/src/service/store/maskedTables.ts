@@ -1,7 +1,7 @@
 // How a store declares where its tables hold users' text, so that masking a secret reaches it.
 import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../client/ids.ts';
-import { type Masking, maskInJson, maskText } from '../../common/maskText.ts';
+import { type Masking, maskInJson, maskLabels, maskText } from '../../common/maskText.ts';
 
 /** By column name, as the driver gives it. */
 export type Row = Record<string, unknown>;
@@ -38,6 +38,9 @@ export const ENUM = 'One of a few fixed words.';
 
 /** Plain text, or bytes. */
 export const text: ColumnMask = (stored, masking) => maskText(stored, masking);
+
+/** Labels or a selector, which must still parse. */
+export const labels: ColumnMask = maskLabels;
 
 /** JSON that the product wrote: its ids and enums stay. */
 export const json: ColumnMask = (stored, masking) => {

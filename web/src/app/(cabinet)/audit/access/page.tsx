@@ -1,0 +1,1 @@
+export { AccessReviewPage as default } from '../../../../audit/AccessReviewPage.tsx';
