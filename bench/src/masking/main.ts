@@ -4,7 +4,7 @@ import { endRun } from '@nythronix/e2e/cleanups';
 import { startMesh } from '@nythronix/e2e/mesh';
 import { pause } from '@nythronix/kit/client/running';
 import { ExecServiceDefinition } from '@nythronix/proto/exec';
-import { MemoryServiceDefinition } from '@nythronix/proto/memory';
+import { type Masking, MemoryServiceDefinition } from '@nythronix/proto/memory';
 
 const MEGABYTES = Number(process.argv[2] ?? 5120);
 const ROWS_A_SECRET = 500;
@@ -56,7 +56,7 @@ try {
   /** Raising the revision voids the step under way, which is taken again. */
   const setDue = (when: string): Promise<unknown> =>
     mesh.sql(`UPDATE identity_maskings SET revision = revision + 1, due_time = ${when} WHERE due_time IS NOT NULL`);
-  const latest = async () => (await memory.listMaskings({})).maskings[0]!;
+  const latest = async (): Promise<Masking> => (await memory.listMaskings({})).maskings[0]!;
 
   const [during, without]: [number[], number[]] = [[], []];
   let maskingMs = 0;
@@ -75,7 +75,7 @@ try {
     await setDue("'2000-01-01'");
     // The gateway looks for due work every two seconds, so reads wait until the pass has moved.
     const stopped = await latest();
-    const isStill = (now: typeof stopped): boolean =>
+    const isStill = (now: Masking): boolean =>
       now.state === 'MASKING_STATE_RUNNING' && now.searchedCount === stopped.searchedCount;
     while (isStill(await latest())) await pause(100);
   }
