@@ -25,7 +25,7 @@ export function pastLimits(message: DescMessage, own: Furnished, prefix = ''): E
     if (field.fieldKind === 'map') {
       const keys = Array.from({ length: maxItems + 1 }, (_, index) => [`key${index}`, blankOf(field)]);
       excesses.push([tooMany, Object.fromEntries(keys)], [tooLong, { [long]: blankOf(field) }]);
-    } else if (field.message?.typeName.startsWith('nythronix.')) {
+    } else if (field.message !== message && field.message?.typeName.startsWith('nythronix.')) {
       for (const inner of pastLimits(field.message, own, `${name}.`))
         excesses.push([inner.refusal, shaped(inner.request)]);
     } else if (field.scalar === ScalarType.STRING || field.scalar === ScalarType.BYTES) {
