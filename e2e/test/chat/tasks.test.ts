@@ -242,6 +242,13 @@ describe('workers in channels', () => {
       expect(ends.map(({ text }) => text)).to.eql([
         `${team.owner.principal.name} stopped the task of ${lead.name}. Changes that ran:\nweb-1: touch a (exit code 143)`,
       ]);
+
+      const late = { ...execution, id: randomUUID(), command: 'touch b', outcome: {} };
+      await chat.postRecord({ execution: { ...late, revision: 2, state: 'EXECUTION_STATE_FINISHED' } });
+      const correction = (await historyOf(team.owner, channel)).at(-1)!;
+      expect(correction.text)
+        .to.match(/^A late result corrects /)
+        .and.include('touch b (exit code 0)');
     });
   });
 
