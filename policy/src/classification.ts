@@ -12,6 +12,8 @@ export interface Classification extends Explained {
   canStayRead: boolean;
   /** It is a read only on a machine that confines reads. */
   onlyConfined?: boolean;
+  /** Hosts and URL prefixes, if the command would be a read once they were all known. */
+  unknownTargets?: string[];
   stages: StageVerdict[];
   /** Present exactly when the verdict is `auto`. */
   plan?: ReadPlan;

@@ -3,11 +3,11 @@ import { plainFormOf } from './editCommand.ts';
 import { Examiner, type ExaminedCommand } from './examiner.ts';
 import { checkLength } from './limits.ts';
 import { categoriesOf, explain, explained, objection, type Objection } from './objection.ts';
-import { judgeRead } from './reads/judgeRead.ts';
+import { judgeTuned } from './reads/judgeTuned.ts';
 import { reason } from './reasons.ts';
 import type { ParsedScript } from './shell/parseScript.ts';
 import { directoryEnteredBy } from './shell/workingDirectory.ts';
-import { compileTuning, type Tuning } from './tuning.ts';
+import { type CompiledTuning, compileTuning, type Tuning } from './tuning.ts';
 
 const ALL_READS = explained(reason('policy.all_reads'));
 const KNOWN_READ = explained(reason('policy.known_read'));
@@ -18,13 +18,14 @@ const KNOWN_READ = explained(reason('policy.known_read'));
  */
 export function classify(command: string, tuning?: Partial<Tuning>): Classification {
   checkLength(command);
-  const { script, examined } = new Examiner(compileTuning(tuning)).examineScript(plainFormOf(command));
+  const compiled = compileTuning(tuning);
+  const { script, examined } = new Examiner(compiled).examineScript(plainFormOf(command));
   const stages = examined.map(toStageVerdict);
   const objections = [...script.objections, ...examined.flatMap((stage) => stage.objections)];
   if (objections.length === 0) objections.push(...planObjections(script));
 
   if (objections.length === 0) {
-    const read = { ...ALL_READS, stages, plan: toPlan(script), onlyConfined: script.commands.some(needsConfinement) };
+    const read = { ...ALL_READS, stages, plan: toPlan(script), onlyConfined: script.commands.some((one) => needsConfinement(one, compiled)) };
     return { verdict: 'auto', categories: [], opaque: false, canStayRead: false, ...read };
   }
   return {
@@ -33,12 +34,19 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
     ...explain(objections),
     opaque: objections.some(({ opaque }) => opaque),
     canStayRead: stages.length > 0 && objections.every(({ categories, denied }) => categories.length === 0 && !denied),
+    unknownTargets: unknownTargetsOf(objections),
     stages,
   };
 }
 
-function needsConfinement({ words }: ParsedScript['commands'][number]): boolean {
-  const { onlyReads, reader } = judgeRead(words);
+function unknownTargetsOf(objections: readonly Objection[]): string[] {
+  const targets = objections.flatMap(({ unknownTarget }) => unknownTarget ?? []);
+  return targets.length === objections.length ? [...new Set(targets)] : [];
+}
+
+function needsConfinement({ words }: ParsedScript['commands'][number], tuning: CompiledTuning): boolean {
+  const { onlyReads, reader, contacts = [] } = judgeTuned(words, tuning);
+  if (onlyReads && contacts.length > 0) return true;
   return onlyReads && (reader?.call.usages.some(({ onlyConfined }) => onlyConfined) ?? false);
 }
 

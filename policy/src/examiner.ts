@@ -2,7 +2,7 @@ import { changeObjections } from './changes/changeObjections.ts';
 import { assignmentObjections, redirectObjections } from './changes/shellObjections.ts';
 import { unwrap, type Wrapped } from './changes/unwrap.ts';
 import { checkDepth, CommandLimitError, MAX_COMMAND_BYTES } from './limits.ts';
-import { objection, quoted, unseenCode, type Objection } from './objection.ts';
+import { categoriesOf, objection, quoted, unseenCode, type Objection } from './objection.ts';
 import { deviceObjections } from './reads/deviceObjections.ts';
 import { judgeRead } from './reads/judgeRead.ts';
 import type { FileRead } from './reads/rule.ts';
@@ -13,6 +13,7 @@ import { parseScript, type ParsedScript, type SimpleCommand } from './shell/pars
 import { literalWord, type ShellWord } from './shell/shellWord.ts';
 import { directoryEnteredBy, enter } from './shell/workingDirectory.ts';
 import type { CompiledTuning } from './tuning.ts';
+import { judgeTuned } from './reads/judgeTuned.ts';
 
 export interface ExaminedCommand {
   command: SimpleCommand;
@@ -49,13 +50,21 @@ export class Examiner {
     this.spend(argv.join(' ').length);
     if (argv.length === 0) return [];
 
-    const { onlyReads, objections, reads, innerArgv } = judgeRead(words, depth);
+    const { onlyReads, isOwnRead, objections, reads, contacts = [], innerArgv } = judgeTuned(words, this.tuning, depth);
     const found = [
       ...objections,
       ...[argv, innerArgv].flatMap((one) => this.denials(one)),
       ...this.readObjections(reads, words),
+      ...contacts.flatMap((contact) => this.tuning.targets.objectionTo(contact) ?? []),
     ];
-    if (onlyReads) return found;
+    if (onlyReads) {
+      // A query to an unknown server still needs its program's own category, such as `db`.
+      const isStopped = contacts.length > 0 && found.some(({ categories }) => categories.includes('network'));
+      if (!isStopped) return found;
+      const categories = categoriesOf(changeObjections(innerArgv.map(literalWord), found, this.directory));
+      const own = categories.filter((category) => category !== 'other');
+      return found.map((one) => ({ ...one, categories: [...one.categories, ...own] }));
+    }
 
     const wrapped = unwrap(words, input);
     if (wrapped) {
@@ -66,8 +75,8 @@ export class Examiner {
     }
     if (!wrapped?.isTransparent) found.push(...changeObjections(words, found, this.directory));
     found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
-    if (!this.tuning.isExactRead(argv) && !this.tuning.isExactRead(innerArgv)) return found;
-    return found.filter(({ denied, categories }) => denied || categories.includes('secret'));
+    if (!isOwnRead) return found;
+    return found.filter(({ denied, overridesRules, categories }) => denied || overridesRules || categories.includes('secret'));
   }
 
   private examine(command: SimpleCommand): Objection[] {

@@ -3,6 +3,7 @@ import type { FoundFile, ReadSystem, Target } from './readSystem.ts';
 import { GIT_ENVIRONMENT } from './rules/git.ts';
 import { HardLinks } from './secrets/hardLinks.ts';
 import { globMatcher, hasWildcard, unescapeGlob } from './shell/glob.ts';
+import { lookUp } from './probes/lookUp.ts';
 
 export interface LocalSystemOptions extends Pick<ReadSystem, 'cwd' | 'home' | 'tuning'> {
   /** Runs a program as reads run: git must be asked with the same user and the same groups. */
@@ -52,6 +53,7 @@ export function localSystem(options: LocalSystemOptions): ReadSystem {
     home,
     tuning,
     follow,
+    lookUp,
     glob: (pattern, directory) => glob(pattern, directory, boundedLister(options), plainFiles, options),
     filesBelow: (path, { followsLinks }) => filesBelow(path, boundedLister(options), followsLinks ? follow : undefined),
     hardLinkObjection(realPaths, secrets) {

@@ -9,6 +9,10 @@ export interface Objection {
   categories: Category[];
   opaque?: boolean;
   denied?: boolean;
+  /** An organization's read rule does not lift it. */
+  overridesRules?: boolean;
+  /** The host or URL prefix that would lift it, if it were known. */
+  unknownTarget?: string;
 }
 
 export function objection(reason: Phrase, ...categories: Category[]): Objection {

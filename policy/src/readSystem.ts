@@ -16,6 +16,8 @@ export interface ReadSystem {
   filesBelow(path: string, options: { followsLinks: boolean }): FoundFile[] | undefined;
   /** An objection to the first of these real paths that is, or may be, another name of a secret file. */
   hardLinkObjection(realPaths: string[], secrets: SecretPaths): Objection | undefined;
+  /** A name's addresses. It throws if there are none. */
+  lookUp(name: string): Promise<string[]>;
   /** The names of the content filters that git would use in that folder. Undefined if git can't tell. */
   gitFilters(directory: string): Promise<string[] | undefined>;
   /** What git prints in that folder: nothing if it refuses, and undefined if it gives no whole answer. */

@@ -14,7 +14,8 @@ import {
   unpackerOf,
 } from './reads/contentUse.ts';
 import { deviceObjections, HARMLESS_DEVICE, pipeObjection } from './reads/deviceObjections.ts';
-import { judgeRead } from './reads/judgeRead.ts';
+import { pinContacts } from './probes/pinContacts.ts';
+import { judgeTuned } from './reads/judgeTuned.ts';
 import { isLog, type Need } from './reads/needs.ts';
 import { needsOf } from './reads/needsOf.ts';
 import type { ParsedCall } from './reads/parseCall.ts';
@@ -26,7 +27,7 @@ import { gitObjection, showsPatches } from './secrets/gitSecrets.ts';
 import type { SecretPaths } from './secrets/secretPaths.ts';
 import { escapeGlob, wildcardMatcher } from './shell/glob.ts';
 import { literalWord, type ShellWord } from './shell/shellWord.ts';
-import { compileTuning } from './tuning.ts';
+import { compileTuning, type Tuning } from './tuning.ts';
 
 export interface ReadStage {
   ok: true;
@@ -47,6 +48,8 @@ export interface ReadStage {
   /** The command that decompresses a file as the program would. */
   unpacker?: string[];
   outputFormat?: OutputFormat;
+  /** It talks to a host, so nothing that is piped to it may reach it. */
+  hasNoInput?: boolean;
 }
 
 export interface Refusal {
@@ -66,9 +69,9 @@ const MAX_EXPANDED_CHARACTERS = 4 * 2 ** 20;
 const READ_ENVIRONMENT = { PAGER: 'cat', SYSTEMD_PAGER: '', SYSTEMD_PAGERSECURE: '1' };
 
 /** Whether resolving the stage looks at any path, and so may block. */
-export function touchesFiles({ words, directories }: PlannedStage): boolean {
+export function touchesFiles({ words, directories }: PlannedStage, tuning?: Partial<Tuning>): boolean {
   if (directories.length > 0 || words.some(({ glob }) => glob !== undefined)) return true;
-  const { reads, reader } = judgeRead(words);
+  const { reads, reader } = judgeTuned(words, compileTuning(tuning));
   return reads.length > 0 || reader?.rule.program === 'git';
 }
 
@@ -84,8 +87,8 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
   const argv = expanded.flatMap((words) => words ?? []);
   const words = argv.map(literalWord);
 
-  const judgement = judgeRead(words);
-  const { onlyReads, reads, reader } = judgement;
+  const judgement = judgeTuned(words, tuning);
+  const { onlyReads, reads, reader, contacts = [] } = judgement;
   const objections = examine(new Examiner(tuning, cwd, MAX_EXPANDED_CHARACTERS), words);
   if (objections.length > 0) return refusal(...objections);
   const reached: Reached = { targets: [], filesBelow: [] };
@@ -105,8 +108,11 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
     files: [],
     readsLogs: reached.targets.length > 0 && reached.targets.every(({ realPath }) => isLog(realPath)),
   };
-  // An organization's exact read runs as it was written.
-  if (!onlyReads || !reader) return resolved;
+  // An organization's own read runs as it was written.
+  if (!onlyReads || !reader) {
+    const linked = system.hardLinkObjection(reached.targets.map(({ realPath }) => realPath), tuning.secrets);
+    return linked ? refusal(linked) : resolved;
+  }
   const { rule, call } = reader;
   const wrapper = argv.slice(0, -call.argv.length);
   const inputs = inputsOf(call, wrapper, reads, reached);
@@ -115,6 +121,14 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
     const realPaths = [reached.targets, ...reached.filesBelow].flat().map(({ realPath }) => realPath);
     const found = system.hardLinkObjection(realPaths, tuning.secrets);
     if (found) return refusal(found);
+  }
+
+  const pin = call.usages.findLast((usage) => usage.pin)?.pin;
+  if (pin) {
+    const pins = await pinContacts(contacts, tuning.targets, system);
+    if ('reason' in pins) return refusal(pins);
+    const env = { ...READ_ENVIRONMENT, ...rule.env };
+    return { ...resolved, argv: wrapper.concat(pin(call, pins)), env, hasNoInput: true };
   }
 
   const gitFolder = call.values('-C').reduce(absolute, cwd);

@@ -1,3 +1,5 @@
+import { type KnownMachine, KnownTargets } from './probes/knownTargets.ts';
+import { isPattern, matchPattern, parsePattern } from './readPattern.ts';
 import { DECLARABLE_NEEDS, type Need } from './reads/needs.ts';
 import { RULE_SETS } from './ruleSets.ts';
 import { SecretPaths } from './secrets/secretPaths.ts';
@@ -5,7 +7,7 @@ import { plainWords } from './shell/plainWords.ts';
 
 /** What an organization adds to the built-in policy. */
 export interface Tuning {
-  /** Commands that are reads when given with exactly these words. One may start with `needs=network,...`. */
+  /** Commands that are reads: exact words, or a pattern. One may start with `needs=network,...`. */
   readCommands: string[];
   /** Files and folders that need `secret`: absolute paths, or names that match at any depth. `*` is a wildcard. */
   secretPaths: string[];
@@ -13,13 +15,17 @@ export interface Tuning {
   deniedCommands: string[];
   /** Names from `RULE_SETS`. */
   ruleSets: string[];
+  /** Domains, address ranges and URL prefixes that probes may contact. */
+  probeTargets: string[];
+  /** Never stored: the server adds the machines that one command names. */
+  knownMachines: KnownMachine[];
 }
 
 export interface CompiledTuning {
   secrets: SecretPaths;
-  isExactRead(argv: readonly string[]): boolean;
-  /** What the organization's rules for this command say that it needs. */
-  declaredNeeds(argv: readonly string[]): Need[];
+  targets: KnownTargets;
+  /** If the organization's rules make the command a read: what they say it needs, and the files in their slots. */
+  ownRead(argv: readonly string[]): { needs: Need[]; files: string[] } | undefined;
   /** The deny rule that the command meets, if any. */
   denialOf(argv: readonly string[]): string | undefined;
 }
@@ -46,17 +52,16 @@ export function exactReadsOf({ readCommands = [], ruleSets = [] }: Partial<Tunin
 }
 
 export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
-  const { secretPaths = [], deniedCommands = [], readCommands = [] } = tuning;
-  const exactReads = exactReadsOf(tuning).map((rule) => cachedWords(rule));
-  const denials = deniedCommands.map((rule) => ({ rule, words: cachedWords(rule, true) }));
+  const { secretPaths = [], deniedCommands = [], readCommands = [], ruleSets, probeTargets = [], knownMachines = [] } = tuning;
+  const denials = deniedCommands.map((rule) => ({ rule, words: cachedDenial(rule) }));
   return {
     secrets: new SecretPaths(secretPaths.filter((path) => path.trim() !== '')),
-    isExactRead: (argv) => exactReads.some((words) => areSame(words, argv)),
-    declaredNeeds: (argv) =>
-      readCommands
-        .map(parseReadRule)
-        .filter(({ command, needs }) => needs.length > 0 && areSame(cachedWords(command), argv))
-        .flatMap(({ needs }) => needs.flatMap((name) => needNamed(name) ?? [])),
+    targets: new KnownTargets(probeTargets, knownMachines),
+    ownRead(argv) {
+      const matches = [...readCommands, ...exactReadsOf({ ruleSets })].flatMap((rule) => cachedRead(rule)(argv) ?? []);
+      if (matches.length === 0) return undefined;
+      return { needs: matches.flatMap(({ needs }) => needs), files: matches.flatMap(({ files }) => files) };
+    },
     denialOf: (argv) => denials.find(({ words }) => words && meetsDenial(argv, words))?.rule,
   };
 }
@@ -78,13 +83,30 @@ function partsOf(word: string): string[] {
   return [word.replace(/\/+/g, '/').replace(/(?<=.)\/$|\.service$/, '')];
 }
 
+function compileRead(rule: string): CompiledTuning['ownRead'] {
+  const { command, needs: names, switchesUser } = parseReadRule(rule);
+  if (switchesUser) return () => undefined;
+  const needs = names.flatMap((name) => needNamed(name) ?? []);
+  const words = plainWords(command);
+  const pattern = !words && isPattern(command) ? parsePattern(command) : undefined;
+  return (argv) => {
+    if (areSame(words, argv)) return { needs, files: [] };
+    const files = pattern && 'sections' in pattern ? matchPattern(pattern, argv) : undefined;
+    return files && { needs, files };
+  };
+}
+
 const MAX_CACHED_RULES = 10_000;
-const wordsByRule = new Map<string, string[] | undefined>();
 
 /** The same rules arrive with every command, and parsing them would cost more than judging it. */
-function cachedWords(rule: string, keepsPatterns = false): string[] | undefined {
-  if (wordsByRule.size > MAX_CACHED_RULES) wordsByRule.clear();
-  const key = `${keepsPatterns} ${rule}`;
-  if (!wordsByRule.has(key)) wordsByRule.set(key, plainWords(rule, { keepsPatterns }));
-  return wordsByRule.get(key);
+function cached<Parsed>(parse: (rule: string) => Parsed): (rule: string) => Parsed {
+  const byRule = new Map<string, Parsed>();
+  return (rule) => {
+    if (byRule.size > MAX_CACHED_RULES) byRule.clear();
+    if (!byRule.has(rule)) byRule.set(rule, parse(rule));
+    return byRule.get(rule) as Parsed;
+  };
 }
+
+const cachedRead = cached(compileRead);
+const cachedDenial = cached((rule) => plainWords(rule, { keepsPatterns: true }));

@@ -7,6 +7,11 @@ import { reason } from './reasons.ts';
 import { RULE_SETS } from './ruleSets.ts';
 import { plainWords } from './shell/plainWords.ts';
 import { needNamed, parseReadRule, type Tuning } from './tuning.ts';
+import { unwrap } from './changes/unwrap.ts';
+import { targetProblem } from './probes/knownTargets.ts';
+import { probeReason } from './probes/reasons.ts';
+import { isPattern, isSlotExample, parsePattern, type ReadPattern } from './readPattern.ts';
+import { literalWord } from './shell/shellWord.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_ENTRY_LENGTH = 2000;
@@ -19,6 +24,7 @@ export function validateTuning(tuning: Partial<Tuning>): Phrase[] {
     ...problemsOf(reason('policy.tuning.denied_command'), tuning.deniedCommands, denialProblem),
     ...problemsOf(reason('policy.tuning.secret_path'), tuning.secretPaths, secretPathProblem),
     ...problemsOf(reason('policy.tuning.rule_set'), tuning.ruleSets, ruleSetProblem),
+    ...problemsOf(probeReason('probe.entry.kind'), tuning.probeTargets, targetProblem),
   ];
 }
 
@@ -38,16 +44,28 @@ function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): Phrase
   const unknown = needs.find((name) => !needNamed(name));
   if (unknown)
     return reason('policy.tuning.unknown_need', { need: quoted(unknown), valid: DECLARABLE_NEEDS.join(', ') });
-  const [program] = plainWords(command) ?? [];
+  const pattern = !plainWords(command) && isPattern(command) ? parsePattern(command) : undefined;
+  if (pattern && !('example' in pattern)) return pattern;
+  const example = pattern?.example.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ') ?? command.trim();
+  const [program] = plainWords(example) ?? [];
   if (program === undefined) return NOT_PLAIN;
   if (program.includes('/') && !program.startsWith('/')) return reason('policy.tuning.relative');
   try {
-    const { categories } = classify(command.trim(), { secretPaths: secretPaths?.slice(0, MAX_ENTRIES) });
+    const { categories } = classify(example, { secretPaths: secretPaths?.slice(0, MAX_ENTRIES) });
+    if (pattern && wrapsSlot(pattern)) return probeReason('pattern.runs_commands');
     return categories.includes('secret') ? reason('policy.tuning.reads_secret') : undefined;
   } catch (error) {
     if (error instanceof CommandLimitError) return reason('policy.tuning.too_deep');
     throw error;
   }
+}
+
+/** A slot that names the program to run, as in `env <name>`, would make a read of every program. */
+function wrapsSlot({ example }: ReadPattern): boolean {
+  const { commands = [], scripts = [] } = unwrap(example.map(literalWord)) ?? {};
+  const isInterpreter = /(^|\/)((ba|da|z|k)?sh|python[\d.]*|perl|ruby|node|php[\d.]*)$/.test(example[0] ?? '');
+  const programs = [...commands.map(([first]) => first?.value), ...scripts, ...(isInterpreter ? [example.slice(1).find((word) => !word.startsWith('-'))] : [])];
+  return programs.some((program) => program !== undefined && isSlotExample(program));
 }
 
 function denialProblem(rule: string): Phrase | undefined {

@@ -55,9 +55,9 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
   const { command, tuning } = start;
   const startedAt = performance.now();
 
-  // A reads-only machine takes from the server what tightens the policy, and nothing that loosens it.
+  // A reads-only machine takes from the server what tightens the policy, and nothing that an organization adds to it.
   const ownTuning = {
-    ...(readsOnly ? { deniedCommands: tuning?.deniedCommands } : tuning),
+    ...(readsOnly ? { deniedCommands: tuning?.deniedCommands, knownMachines: tuning?.knownMachines } : tuning),
     secretPaths: [...(tuning?.secretPaths ?? []), ...protectedPaths],
   };
   let cause = '';

@@ -41,7 +41,7 @@ export class Read {
   async resolve(stages: PlannedStage[]): Promise<ReadStage[]> {
     const { tuning, runner } = this.#options;
     const { cwd, home } = runner.account;
-    const resolved = stages.some(touchesFiles)
+    const resolved = stages.some((stage) => touchesFiles(stage, tuning))
       ? await this.#inThread('resolve', stages)
       : await Promise.all(
           stages.map((stage) => resolveStage(stage, localSystem({ cwd, home, tuning, run: this.#ask }))),

@@ -76,5 +76,5 @@ function withFiles(stage: ReadStage, opened: OpenedFile[], aliases: Aliases): Pr
     files.length === 0
       ? stage.readsLogs
       : realFiles.length > 0 && realFiles.every((file) => 'isLog' in file && file.isLog);
-  return { argv, env, cwd, mergeStderr, needs, inputs, readsLogs };
+  return { argv, env, cwd, mergeStderr, needs, inputs, readsLogs, hasNoInput: stage.hasNoInput };
 }

@@ -26,6 +26,8 @@ export interface Program {
   needs?: readonly Need[];
   /** Every file that it opens is a log. */
   readsLogs?: boolean;
+  /** Its input is empty, whatever the program before it prints. */
+  hasNoInput?: boolean;
   /** Its descriptors from 3 on: one of the caller's, a file with these bytes, or a pipe from another program. */
   inputs?: (number | Uint8Array | Program)[];
   /** What it prints passes through this. */
@@ -140,7 +142,7 @@ export class Runner {
         return own(this.#startStage(input, undefined, run, run.feeders));
       });
       const { readFd, writeFd } = ownPipe();
-      const fds = [stdinFd, writeFd, program.mergeStderr ? writeFd : run.errorFd, ...inputFds];
+      const fds = [program.hasNoInput ? undefined : stdinFd, writeFd, program.mergeStderr ? writeFd : run.errorFd, ...inputFds];
       started.push(
         this.#launchOrComplain(program, fds, (complaint) =>
           program.mergeStderr ? writeSync(writeFd, complaint) : run.stderr.write(complaint),

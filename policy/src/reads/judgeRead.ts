@@ -6,12 +6,14 @@ import { READ_RULES } from '../rules/index.ts';
 import type { ShellWord } from '../shell/shellWord.ts';
 import { parseCall, type GivenOption, type ParsedCall } from './parseCall.ts';
 import type { FileRead, ReadRule, Usage } from './rule.ts';
+import type { Contact } from '../probes/contact.ts';
 
 export interface ReadJudgement {
   /** False if the program has no rule, or the rule does not list all that it was given. */
   onlyReads: boolean;
   objections: Objection[];
   reads: FileRead[];
+  contacts?: Contact[];
   /** The command inside any `timeout` or `nice`. */
   innerArgv: readonly string[];
   /** Its rule, if it has one, and how that rule parses it. */
@@ -28,7 +30,7 @@ export function systemProgram(word: string): string | undefined {
   return name.includes('/') ? undefined : name;
 }
 
-/** Holds one command against its program's rule. Whether the files that it reads are secret is for the caller. */
+/** Holds one command against its program's rule. Whether its files are secret, or its hosts known, is for the caller. */
 export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement {
   checkDepth(depth);
   const argv = words.map(({ value }) => value);
@@ -62,7 +64,8 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   const reads = [...paths.map((path) => ({ path })), ...findings.flatMap((finding) => finding.reads ?? [])];
   const onlyReads = objections.every(({ categories }) => categories.length === 1 && categories[0] === 'secret');
   if (rule.hint && objections.length > 0) objections.push(objection(rule.hint));
-  return { onlyReads, objections, reads, innerArgv: argv, reader: { rule, call } };
+  const contacts = findings.flatMap((finding) => finding.contacts ?? []);
+  return { onlyReads, objections, reads, contacts, innerArgv: argv, reader: { rule, call } };
 }
 
 function asksAboutItself({ argv: [, word = '', ...rest], given: [first] }: ParsedCall): boolean {

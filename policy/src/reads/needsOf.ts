@@ -27,7 +27,7 @@ export function needsOf(
     return [
       ...[...needs].filter((need) => DECLARABLE_NEEDS.includes(need)),
       ...(isClient ? (['network', 'unixSocket'] as const) : []),
-      ...tuning.declaredNeeds(tuning.isExactRead(argv) ? argv : innerArgv),
+      ...((tuning.ownRead(argv) ?? tuning.ownRead(innerArgv))?.needs ?? []),
     ];
   }
   // These two let a program open any file, so one that is told to open a file does without.

@@ -2,6 +2,8 @@ import type { Category } from '../categories.ts';
 import type { Objection } from '../objection.ts';
 import type { Phrase } from '../phrase.ts';
 import type { Need } from './needs.ts';
+import type { Contact, Pins } from '../probes/contact.ts';
+import type { ParsedCall } from './parseCall.ts';
 
 /**
  * What a program, or one of its sub-commands, may be given and still only read. Whatever is not listed asks.
@@ -36,6 +38,8 @@ export interface Usage {
   onlyConfined?: boolean;
   /** For what lists can't say, such as whether a script only prints. */
   inspect?: (call: Call) => Finding;
+  /** The argv to run instead, which reaches its contacts only at their checked addresses. It gets empty input. */
+  pin?: (call: ParsedCall, pins: Pins) => string[];
 }
 
 export interface Operands {
@@ -114,6 +118,8 @@ export interface TreeRead {
 export interface Finding {
   objections?: Objection[];
   reads?: FileRead[];
+  /** Each must be a known target, and makes the read `onlyConfined`. A usage that connects also needs `pin`. */
+  contacts?: Contact[];
 }
 
 export const text: Operands = { kind: 'text' };

@@ -1,10 +1,12 @@
 import { atMost, matching, text, type Call, type Finding, type ReadRule, refuse } from '../reads/rule.ts';
 import { reason } from '../reasons.ts';
+import { queries } from './dnsProbes.ts';
 
 function lookedUp({ operands: [database, ...keys] }: Call): Finding {
   if (database === 'shadow' || database === 'gshadow') return refuse(reason('policy.getent.hashes'), 'secret');
   if (/^(passwd|group|initgroups|services|protocols|rpc|netgroup)$/.test(database ?? '')) return {};
   if (database === 'hosts' && keys.length === 0) return {};
+  if (/^(hosts|ahosts(v[46])?)$/.test(database ?? '')) return queries(keys);
   return refuse(reason('policy.getent.lookup'));
 }
 
@@ -56,10 +58,10 @@ export const accounts: ReadRule[] = [
   },
   {
     program: 'getent',
-    needs: ['unixSocket'],
+    needs: ({ operands: [database = ''] }) => (database.includes('hosts') ? ['unixSocket', 'network'] : ['unixSocket']),
     operands: text,
     inspect: lookedUp,
-    reads: ['getent passwd deploy', 'getent group sudo'],
+    reads: ['getent passwd deploy', 'getent group sudo', 'getent hosts localhost'],
     asks: { 'getent shadow': ['secret'], 'getent hosts example.com': ['network'] },
   },
   {

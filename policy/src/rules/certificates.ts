@@ -1,5 +1,6 @@
 import { atMost, files, matching, text, type Call, type Finding, type ReadRule, type Usage } from '../reads/rule.ts';
 import { reason } from '../reasons.ts';
+import { tlsClient } from './connectionProbes.ts';
 
 /** These print the certificate in a file, and never a key that shares it. A name that says "key" still asks. */
 function certificateFiles(call: Call): Finding {
@@ -42,6 +43,7 @@ export const certificates: ReadRule[] = [
         writes: '-out=',
         secret: reason('policy.shown.private_key'),
       },
+      s_client: tlsClient,
       version: { options: '-a -v -d -b' },
       ciphers: { options: '-v -V -s -tls1_2 -tls1_3', operands: atMost(1, text) },
     },
@@ -49,6 +51,7 @@ export const certificates: ReadRule[] = [
       'openssl x509 -in /etc/nginx/site.pem -noout -dates',
       'openssl verify -CAfile ca.pem a.crt',
       'openssl version -a',
+      'echo | openssl s_client -connect localhost:443 -servername shop.example',
     ],
     asks: {
       'openssl x509 -in a.crt -out b.crt': ['filesystem'],

@@ -18,16 +18,22 @@ import { shell } from './shell.ts';
 import { storage } from './storage.ts';
 import { systemd } from './systemd.ts';
 import { textTools } from './textTools.ts';
+import { connectionProbes } from './connectionProbes.ts';
+import { dnsProbes } from './dnsProbes.ts';
+import { httpProbes } from './httpProbes.ts';
 
 export const READ_RULES: ReadRule[] = [
   accounts,
   certificates,
   compressed,
+  connectionProbes,
   containers,
+  dnsProbes,
   files,
   firewalls,
   git,
   host,
+  httpProbes,
   kubernetes,
   network,
   packages,

@@ -1,3 +1,4 @@
+import { PROBE_REASONS } from '@nythronix/policy/probes/reasons';
 import { REASONS } from '@nythronix/policy/reasons';
 import { ACCESS } from './access.ts';
 import { APPROVALS } from './approvals.ts';
@@ -16,6 +17,7 @@ import { WORKERS } from './workers.ts';
 
 export const ENGLISH = {
   ...REASONS,
+  ...PROBE_REASONS,
   ...ACCESS,
   ...APPROVALS,
   ...AUDIT,

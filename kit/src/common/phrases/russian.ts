@@ -14,6 +14,7 @@ import { INTEGRATIONS_RU } from './integrations.ru.ts';
 import { MASKING_RU } from './masking.ru.ts';
 import { MEMORY_RU } from './memory.ru.ts';
 import { NOTICES_RU } from './notices.ru.ts';
+import { PROBES_RU } from './probes.ru.ts';
 import { REQUESTS_RU } from './requests.ru.ts';
 import { WORKERS_RU } from './workers.ru.ts';
 
@@ -31,6 +32,7 @@ export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...MASKING_RU,
   ...MEMORY_RU,
   ...NOTICES_RU,
+  ...PROBES_RU,
   ...REQUESTS_RU,
   ...WORKERS_RU,
 };
