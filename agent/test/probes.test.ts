@@ -6,14 +6,17 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { expect } from 'chai';
 import { connectedAgent } from './support/agentProcess.ts';
 
-const listen = (server) => new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(server.address().port)));
+const listen = (server) =>
+  new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(server.address().port)));
 
 describe('a probe on the agent', () => {
   const knownMachines = [{ name: 'web-1.invalid', address: '127.0.0.1' }];
   let server, web, tls, port, tlsPort, requests, received, serverName;
   before(async () => {
     const T = temporaryFolder();
-    execFileSync('openssl', `req -x509 -newkey ed25519 -nodes -subj /CN=shop -keyout ${T}/k -out ${T}/c`.split(' '), { stdio: 'ignore' });
+    execFileSync('openssl', `req -x509 -newkey ed25519 -nodes -subj /CN=shop -keyout ${T}/k -out ${T}/c`.split(' '), {
+      stdio: 'ignore',
+    });
     web = createServer(({ method, url, headers }, response) => {
       requests.push(`${method} ${headers.host?.replace(/:\d+/, '')}${url}`);
       if (url === '/status') response.writeHead(302, { location: '/flush' });
@@ -31,7 +34,10 @@ describe('a probe on the agent', () => {
 
   it('asks for a health path, as people type it', async () => {
     expect(await server.read(`curl -s localhost:${port}/healthz`)).to.include({ stdout: 'ok', exitCode: 0 });
-    expect(await server.read(`curl -sS -o /dev/null -w '%{http_code}' http://127.0.0.1:${port}/`)).to.include({ stdout: '200', stderr: '' });
+    expect(await server.read(`curl -sS -o /dev/null -w '%{http_code}' http://127.0.0.1:${port}/`)).to.include({
+      stdout: '200',
+      stderr: '',
+    });
     expect(await server.read(`timeout 5 wget -qO- localhost:${port}/metrics`)).to.include({ stdout: 'ok' });
     expect(await server.read('getent hosts localhost')).to.include({ exitCode: 0 });
   });
@@ -62,6 +68,8 @@ describe('a probe on the agent', () => {
     const { server: strict } = await connectedAgent({ env: { NYX_READS_ONLY: 'true' } });
     await strict.read(command, { tuning });
     expect(requests).to.have.length(1);
-    expect(await strict.read(`curl -s web-1.invalid:${port}`, { tuning: { knownMachines } })).to.include({ stdout: 'ok' });
+    expect(await strict.read(`curl -s web-1.invalid:${port}`, { tuning: { knownMachines } })).to.include({
+      stdout: 'ok',
+    });
   });
 });

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline/promises';
 import { refused } from '@nythronix/kit/common/errors';
 import type { Channel } from '@nythronix/proto/chat';
+import { askYes } from './askYes.ts';
 import type { Cli } from './cli.ts';
 
 const WARNING = 'An approved change is running. Stopping kills the command, and may leave the change half done.';
@@ -21,8 +21,5 @@ export async function confirmInterruption(cli: Cli, forScripts: 'warn' | 'refuse
     if (forScripts === 'refuse') throw refusal;
     return cli.note(WARNING);
   }
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  terminal.on('SIGINT', () => process.exit(130));
-  const answer = await terminal.question(`${WARNING} Go ahead? [y/N] `).finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(answer.trim())) throw refusal;
+  if (!(await askYes(`${WARNING} Go ahead?`))) throw refusal;
 }

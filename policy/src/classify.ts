@@ -25,7 +25,12 @@ export function classify(command: string, tuning?: Partial<Tuning>): Classificat
   if (objections.length === 0) objections.push(...planObjections(script));
 
   if (objections.length === 0) {
-    const read = { ...ALL_READS, stages, plan: toPlan(script), onlyConfined: script.commands.some((one) => needsConfinement(one, compiled)) };
+    const read = {
+      ...ALL_READS,
+      stages,
+      plan: toPlan(script),
+      onlyConfined: script.commands.some((one) => needsConfinement(one, compiled)),
+    };
     return { verdict: 'auto', categories: [], opaque: false, canStayRead: false, ...read };
   }
   return {

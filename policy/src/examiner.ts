@@ -76,7 +76,9 @@ export class Examiner {
     if (!wrapped?.isTransparent) found.push(...changeObjections(words, found, this.directory));
     found.push(...this.secretObjections(mentionedPaths(wrapped?.ownWords ?? words), words));
     if (!isOwnRead) return found;
-    return found.filter(({ denied, overridesRules, categories }) => denied || overridesRules || categories.includes('secret'));
+    return found.filter(
+      ({ denied, overridesRules, categories }) => denied || overridesRules || categories.includes('secret'),
+    );
   }
 
   private examine(command: SimpleCommand): Objection[] {

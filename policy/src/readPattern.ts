@@ -57,7 +57,7 @@ const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
 
 /** Whether the text is meant as a pattern. Exact words never hold these signs outside quotes. */
 export function isPattern(text: string): boolean {
-  return /<[^<>\s]+>|(^|\s)\[\s*[-<]/.test(text.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/g, ''));
+  return /<[^<>\s]+>|\s\[\s*[-<]/.test(text.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/g, ''));
 }
 
 /** Whether a word of a pattern's example stands for a slot. */
@@ -113,11 +113,15 @@ function itemsOf(tokens: string[]): Item[] {
     const isOptional = tokens[0] === '[';
     if (isOptional && !tokens.includes(']')) throw malformed('[');
     const takesValue = /^-[^=]*$/.test(tokens[0]!) && tokens[0] !== '--' && tokens[1]?.startsWith('<');
-    const own = isOptional ? tokens.splice(0, tokens.indexOf(']') + 1).slice(1, -1) : tokens.splice(0, takesValue ? 2 : 1);
+    const own = isOptional
+      ? tokens.splice(0, tokens.indexOf(']') + 1).slice(1, -1)
+      : tokens.splice(0, takesValue ? 2 : 1);
     const repeats = own.at(-1)?.endsWith('>...') ?? false;
     const words = own.map((token) => wordOf(token.replace(/>\.\.\.$/, '>')));
     const [first, value] = words;
-    const fits = first?.isOption ? words.length <= 2 && !value?.isOption : words.length === 1 && (first!.hasSlot || !isOptional);
+    const fits = first?.isOption
+      ? words.length <= 2 && !value?.isOption
+      : words.length === 1 && (first!.hasSlot || !isOptional);
     if (!fits) throw malformed(`[${own.join(' ')}]`);
     items.push({ words, isOptional, repeats });
   }
@@ -133,7 +137,11 @@ function sectionsOf(items: Item[]): Section[] {
     const section = sections.at(-1);
     if (!section && (!isHead(item) || word.hasSlot)) throw malformed(word.example);
     // The fixed word after a bare option may be its value, so the two stay together.
-    const staysInPlace = word.isOption && !value && !item.isOptional && (word.example === '--' || (!word.example.includes('=') && isHead(items[index + 1])));
+    const staysInPlace =
+      word.isOption &&
+      !value &&
+      !item.isOptional &&
+      (word.example === '--' || (!word.example.includes('=') && isHead(items[index + 1])));
     if (!section || isHead(item) || staysInPlace) sections.push({ head: word, options: [], operands: [] });
     else (word.isOption ? section.options : section.operands).push(item);
   }

@@ -110,7 +110,10 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
   };
   // An organization's own read runs as it was written.
   if (!onlyReads || !reader) {
-    const linked = system.hardLinkObjection(reached.targets.map(({ realPath }) => realPath), tuning.secrets);
+    const linked = system.hardLinkObjection(
+      reached.targets.map(({ realPath }) => realPath),
+      tuning.secrets,
+    );
     return linked ? refusal(linked) : resolved;
   }
   const { rule, call } = reader;

@@ -52,7 +52,14 @@ export function exactReadsOf({ readCommands = [], ruleSets = [] }: Partial<Tunin
 }
 
 export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
-  const { secretPaths = [], deniedCommands = [], readCommands = [], ruleSets, probeTargets = [], knownMachines = [] } = tuning;
+  const {
+    secretPaths = [],
+    deniedCommands = [],
+    readCommands = [],
+    ruleSets,
+    probeTargets = [],
+    knownMachines = [],
+  } = tuning;
   const denials = deniedCommands.map((rule) => ({ rule, words: cachedDenial(rule) }));
   return {
     secrets: new SecretPaths(secretPaths.filter((path) => path.trim() !== '')),
@@ -88,7 +95,7 @@ function compileRead(rule: string): CompiledTuning['ownRead'] {
   if (switchesUser) return () => undefined;
   const needs = names.flatMap((name) => needNamed(name) ?? []);
   const words = plainWords(command);
-  const pattern = !words && isPattern(command) ? parsePattern(command) : undefined;
+  const pattern = isPattern(command) ? parsePattern(command) : undefined;
   return (argv) => {
     if (areSame(words, argv)) return { needs, files: [] };
     const files = pattern && 'sections' in pattern ? matchPattern(pattern, argv) : undefined;

@@ -44,7 +44,7 @@ function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): Phrase
   const unknown = needs.find((name) => !needNamed(name));
   if (unknown)
     return reason('policy.tuning.unknown_need', { need: quoted(unknown), valid: DECLARABLE_NEEDS.join(', ') });
-  const pattern = !plainWords(command) && isPattern(command) ? parsePattern(command) : undefined;
+  const pattern = isPattern(command) ? parsePattern(command) : undefined;
   if (pattern && !('example' in pattern)) return pattern;
   const example = pattern?.example.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ') ?? command.trim();
   const [program] = plainWords(example) ?? [];
@@ -64,7 +64,11 @@ function readRuleProblem(rule: string, { secretPaths }: Partial<Tuning>): Phrase
 function wrapsSlot({ example }: ReadPattern): boolean {
   const { commands = [], scripts = [] } = unwrap(example.map(literalWord)) ?? {};
   const isInterpreter = /(^|\/)((ba|da|z|k)?sh|python[\d.]*|perl|ruby|node|php[\d.]*)$/.test(example[0] ?? '');
-  const programs = [...commands.map(([first]) => first?.value), ...scripts, ...(isInterpreter ? [example.slice(1).find((word) => !word.startsWith('-'))] : [])];
+  const programs = [
+    ...commands.map(([first]) => first?.value),
+    ...scripts,
+    ...(isInterpreter ? [example.slice(1).find((word) => !word.startsWith('-'))] : []),
+  ];
   return programs.some((program) => program !== undefined && isSlotExample(program));
 }
 

@@ -63,10 +63,11 @@ describe('probes', () => {
   });
 
   it('never reach link-local or metadata addresses, however they are spelled or allowed', () => {
-    const commands = `169.254.169.254 2852039166 0xa9fea9fe 0251.0376.0251.0376 169.254.43518 [::ffff:a9fe:a9fe] [fe80::1]
+    const commands =
+      `169.254.169.254 2852039166 0xa9fea9fe 0251.0376.0251.0376 169.254.43518 [::ffff:a9fe:a9fe] [fe80::1]
       [::ffff:169.254.169.254] [64:ff9b::a9fe:a9fe] [2002:a9fe:a9fe::] [fd00:ec2::254] 100.100.100.200 Metadata.Google.Internal.`
-      .split(/\s+/)
-      .map((host) => `curl 'http://${host}/'`);
+        .split(/\s+/)
+        .map((host) => `curl 'http://${host}/'`);
     expect(reads(commands, { probeTargets: ['0.0.0.0/0', '::/0', '*.internal'], readCommands: commands })).to.be.empty;
   });
 
@@ -86,7 +87,12 @@ describe('probes', () => {
 
   describe('of a name', () => {
     function resolve(command: string, addresses: string[]) {
-      const system = localSystem({ cwd: '/', home: '/', tuning, run: () => Promise.reject(new Error('Nothing runs.')) });
+      const system = localSystem({
+        cwd: '/',
+        home: '/',
+        tuning,
+        run: () => Promise.reject(new Error('Nothing runs.')),
+      });
       const [stage] = classify(command, tuning).plan!.pipelines[0]!.stages;
       return resolveStage(stage!, { ...system, lookUp: () => Promise.resolve(addresses) });
     }
@@ -119,7 +125,12 @@ describe('a read rule that is a pattern', () => {
   ];
 
   it('takes its options in any order, and only words of the right type', () => {
-    const good = ['queue show a', 'queue stats -n 5 a --json b', 'queue show --since=5m a', '-v check --log=/var/log/a'];
+    const good = [
+      'queue show a',
+      'queue stats -n 5 a --json b',
+      'queue show --since=5m a',
+      '-v check --log=/var/log/a',
+    ];
     const bad = lines(`queue show
       queue purge a
       queue show a --purge
@@ -137,7 +148,16 @@ describe('a read rule that is a pattern', () => {
   });
 
   it('is refused if it is malformed, or leaves the program open', () => {
-    const bad = ['<name> x', 'ctl <nope>', 'ctl [-a', 'ctl [-a -b]', 'ctl <name> | sh', 'env <name>', 'bash <file>', 'sudo ctl <name>'];
+    const bad = [
+      '<name> x',
+      'ctl <nope>',
+      'ctl [-a',
+      'ctl [-a -b]',
+      'ctl <name> | sh',
+      'env <name>',
+      'bash <file>',
+      'sudo ctl <name>',
+    ];
     expect(bad.filter((rule) => validateTuning({ readCommands: [rule] }).length === 0)).to.be.empty;
   });
 });

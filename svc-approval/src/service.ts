@@ -11,6 +11,7 @@ import { Decisions } from './domain/decisions.ts';
 import { Grants } from './domain/grants.ts';
 import { Policies } from './domain/policies.ts';
 import { PresentCards } from './domain/presentCards.ts';
+import { Replays } from './domain/replays.ts';
 import { Withdrawals } from './domain/withdrawals.ts';
 import { approvalHandlers } from './handlers/approvalHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
@@ -31,7 +32,7 @@ export async function startApprovalService(settings: Settings, log: Logger): Pro
   return platform.serve(
     (routes) => {
       routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants, present));
-      routes.add(PolicyServiceDefinition, policyHandlers(policies));
+      routes.add(PolicyServiceDefinition, policyHandlers(policies, new Replays(platform, policies)));
       routes.add(ApprovalInternalServiceDefinition, internalHandlers(policies, cards, grants, withdrawals));
     },
     [repeat({ name: 'expiring cards', intervalMs: 1000, log }, () => withdrawals.expireCards())],

@@ -142,7 +142,12 @@ export class Runner {
         return own(this.#startStage(input, undefined, run, run.feeders));
       });
       const { readFd, writeFd } = ownPipe();
-      const fds = [program.hasNoInput ? undefined : stdinFd, writeFd, program.mergeStderr ? writeFd : run.errorFd, ...inputFds];
+      const fds = [
+        program.hasNoInput ? undefined : stdinFd,
+        writeFd,
+        program.mergeStderr ? writeFd : run.errorFd,
+        ...inputFds,
+      ];
       started.push(
         this.#launchOrComplain(program, fds, (complaint) =>
           program.mergeStderr ? writeSync(writeFd, complaint) : run.stderr.write(complaint),

@@ -32,6 +32,8 @@ function details(machine: Machine): string {
     Id: machine.id,
     Status: statusText(machine),
     Conflict: machine.conflict,
+    Address: machine.address,
+    'Seen from': machine.seenAddress,
     Labels: formatLabels(machine.labels),
     System: facts && `${facts.os}, ${facts.architecture}`,
     Agent: facts?.agentVersion,
@@ -74,10 +76,11 @@ export function addMachineCommands(program: Command, cli: Cli): void {
 
   group
     .command('edit <machine>')
-    .description('Rename a machine, or replace its labels')
+    .description('Rename a machine, replace its labels, or set its address')
     .option('--name <name>', 'its new name')
     .option('--labels <labels>', 'all its labels, such as role=web,env=prod', parseSelector)
-    .action(async (name: string, changes: { name?: string; labels?: Labels }) => {
+    .option('--address <ip>', 'where probes reach it; empty for the address that the gateway sees')
+    .action(async (name: string, changes: { name?: string; labels?: Labels; address?: string }) => {
       const current = await machineNamed(cli, name);
       if (Object.keys(changes).length === 0) return cli.print(Machine, current, details);
       const { machine } = await cli

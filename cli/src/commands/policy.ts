@@ -5,6 +5,7 @@ import {
   GetPolicyResponse,
   PolicyServiceDefinition,
   type PolicyTuning,
+  ReplayPolicyResponse,
   UpdatePolicyResponse,
 } from '@nythronix/proto/approval';
 import { ExecServiceDefinition, type PreviewCommandRequest } from '@nythronix/proto/exec';
@@ -14,6 +15,8 @@ import type { Cli } from '../cli.ts';
 import { categoriesText, stagesText, targetsText } from '../display/card.ts';
 import { fields, wordFor } from '../display/text.ts';
 import { present } from '../lookUp.ts';
+import { askYes } from '../askYes.ts';
+import { replayText } from '../display/replay.ts';
 
 /** The policy refuses far less than this, so a longer command need not travel whole. */
 const SENT_COMMAND_LENGTH = 20_000;
@@ -22,6 +25,7 @@ type Where = Partial<Pick<PreviewCommandRequest, 'machine' | 'selector'>>;
 
 const LISTS = {
   read: 'readCommands',
+  target: 'probeTargets',
   'rule-set': 'ruleSets',
   'secret-path': 'secretPaths',
   deny: 'deniedCommands',
@@ -68,14 +72,27 @@ export function addPolicyCommands(program: Command, cli: Cli): void {
       .usage('<list> -- <entry...>')
       .description(`${verb === 'add' ? 'Add' : 'Remove'} an entry of the tuning`)
       .addArgument(new Argument('<list>', 'which list').choices(Object.keys(LISTS)))
-      .argument('<entry...>', 'a command, path, name or label')
-      .action(async (name: keyof typeof LISTS, words: string[]) => {
-        const { tuning, revision } = await service().getPolicy({});
-        const [list, entry] = [present(tuning)[LISTS[name]], words.join(' ').trim()];
-        const entries = verb === 'add' ? [...list, entry] : without(list, entry);
-        const updated = await service().updatePolicy({ revision, tuning: { ...tuning, [LISTS[name]]: entries } });
-        cli.print(UpdatePolicyResponse, updated, () => tuningText(updated.tuning));
-      });
+      .argument('<entry...>', 'a command, pattern, target, path, name or label')
+      .option('--dry-run', 'show which commands of the last 30 days it would judge differently, and save nothing')
+      .option('-y, --yes', 'save without that replay')
+      .action(
+        async (name: keyof typeof LISTS, words: string[], { dryRun, yes }: { dryRun?: boolean; yes?: boolean }) => {
+          const { tuning, revision } = await service().getPolicy({});
+          const [list, entry] = [present(tuning)[LISTS[name]], words.join(' ').trim()];
+          const entries = verb === 'add' ? [...list, entry] : without(list, entry);
+          const edited = { ...tuning, [LISTS[name]]: entries };
+          if (dryRun)
+            return cli.print(ReplayPolicyResponse, await service().replayPolicy({ tuning: edited }), replayText);
+          if (!yes && !cli.isJson) {
+            const replay = await service().replayPolicy({ tuning: edited });
+            cli.note(replayText(replay));
+            const asks = replay.changedCommands > 0 && process.stdin.isTTY;
+            if (asks && !(await askYes('Save it?'))) return cli.done('Nothing was saved.');
+          }
+          const updated = await service().updatePolicy({ revision, tuning: edited });
+          cli.print(UpdatePolicyResponse, updated, () => tuningText(updated.tuning));
+        },
+      );
   }
 }
 

@@ -65,6 +65,9 @@ export function cardText(approval: Approval, { approvers, warnings, ran, unfolds
     Policy: classification && !isFolded ? stagesText(classification) : undefined,
     Warning: classification?.opaque ? 'It runs code that cannot be seen through, and could do anything.' : undefined,
     Categories: categoriesText(approval),
+    'To allow it from now on': isPending
+      ? classification?.unknownTargets.map((target) => `an owner runs: nyx policy add target ${target}`).join('\n')
+      : undefined,
     'Can approve': approvers && (approvers.join(', ') || 'nobody'),
     Decisions: decisions.join('\n'),
     Withdrawn: approval.state === 'APPROVAL_STATE_WITHDRAWN' && !ran ? approval.withdrawalReason : undefined,

@@ -140,12 +140,13 @@ export class Door implements Running {
   }
 
   private headersFor(call: IncomingCall, route: Route, principal: Principal, requestId: string): OutgoingHttpHeaders {
+    const seen = principal.kind === 'ACTOR_KIND_AGENT' ? { address: this.parts.visitorOf(call).address } : undefined;
     const headers: OutgoingHttpHeaders = {
       ':method': 'POST',
       ':path': route.upstreamPath ?? call.path,
       'content-type': 'application/grpc',
       te: 'trailers',
-      [PRINCIPAL_HEADER]: signPrincipal(principal, this.parts.meshSecret),
+      [PRINCIPAL_HEADER]: signPrincipal(seen ? { ...principal, ...seen } : principal, this.parts.meshSecret),
       [REQUEST_ID_HEADER]: requestId,
       ...pick(call.headers, FORWARDED_HEADERS),
     };

@@ -6,6 +6,11 @@ export function newId(): string {
   return v7();
 }
 
+/** Sorts before every id made from that time on. */
+export function firstIdAt(time: Date): string {
+  return v7({ msecs: time.getTime() }).slice(0, 13);
+}
+
 /** SHA-256, in hex, of values that cannot run into each other. */
 export function digestOf(...values: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(values)).digest('hex');

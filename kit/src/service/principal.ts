@@ -21,6 +21,8 @@ export interface Principal {
   scopes?: string[];
   /** The operator who made an API key. */
   operatorId?: string;
+  /** Where the gateway sees an agent dial from. */
+  address?: string;
   /** A worker's epoch. */
   epoch?: number;
   /** The session or other credential that was presented. */

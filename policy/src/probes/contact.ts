@@ -33,7 +33,8 @@ export function mapOperands(call: ParsedCall, map: (operand: string, index: numb
 /** The command's words, with each value of an option mapped. */
 export function mapValues(call: ParsedCall, name: string, map: (value: string) => string): string[] {
   return call.argv.map((word, index) => {
-    const { value } = call.given.find(({ option, position }) => position === index && option.names.includes(name)) ?? {};
+    const { value } =
+      call.given.find(({ option, position }) => position === index && option.names.includes(name)) ?? {};
     return value ? word.slice(0, -value.length) + map(value) : word;
   });
 }

@@ -16,7 +16,9 @@ type Entry = { prefix: HttpUrl } | { range: Range } | { name: string; isExact: b
 function parseEntry(text: string): Entry | undefined {
   if (text.includes('://')) {
     const prefix = parseHttpUrl(text);
-    return prefix && !prefix.query && !prefix.path.includes('*') && isHost(plainHost(prefix.host)) ? { prefix } : undefined;
+    return prefix && !prefix.query && !prefix.path.includes('*') && isHost(plainHost(prefix.host))
+      ? { prefix }
+      : undefined;
   }
   const host = plainHost(text);
   const range = rangeOf(host);

@@ -24,7 +24,9 @@ function portChecks({ operands: [host = '', ...ports] }: Call): Finding {
     return Math.abs(Number(last) - Number(first)) + 1;
   });
   const count = sizes.reduce((sum, size) => sum + size, 0);
-  return count > 0 && count <= MAX_PORTS ? { contacts: [{ host }] } : refuse(probeReason('probe.ports', { limit: MAX_PORTS }));
+  return count > 0 && count <= MAX_PORTS
+    ? { contacts: [{ host }] }
+    : refuse(probeReason('probe.ports', { limit: MAX_PORTS }));
 }
 
 function tlsHosts(call: Call): string[] {
@@ -41,7 +43,9 @@ export const tlsClient: Usage = {
   operands: { kind: 'text', max: 1, pattern: HOST_AND_PORT },
   inspect(call) {
     const hosts = tlsHosts(call);
-    return hosts.length === 1 ? { contacts: [{ host: hosts[0]! }] } : refuse(probeReason('probe.needs_target', { limit: 1 }));
+    return hosts.length === 1
+      ? { contacts: [{ host: hosts[0]! }] }
+      : refuse(probeReason('probe.needs_target', { limit: 1 }));
   },
   pin(call, pins) {
     const host = tlsHosts(call)[0]!;
@@ -89,7 +93,12 @@ export const connectionProbes: ReadRule[] = [
     onlyConfined: true,
     options: '-h,--host= -p,--port= -d,--dbname= -U,--username= -t,--timeout= -q,--quiet -V,--version',
     // A database's name can be a connection string, and a host can be a list.
-    values: { '-d': PLAIN_WORD, '-U': PLAIN_WORD, '-p': /^\d+$/, '-h': /^([\w.:-]+|(\/var)?\/run\/postgresql\/?|\/tmp)$/ },
+    values: {
+      '-d': PLAIN_WORD,
+      '-U': PLAIN_WORD,
+      '-p': /^\d+$/,
+      '-h': /^([\w.:-]+|(\/var)?\/run\/postgresql\/?|\/tmp)$/,
+    },
     inspect: (call) => ({ contacts: call.values('-h').flatMap((host) => (host.startsWith('/') ? [] : { host })) }),
     env: NO_HOME,
     pin: (call, pins) => mapValues(call, '-h', (host) => pinOf(call, pins, host)),

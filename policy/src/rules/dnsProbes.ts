@@ -11,10 +11,14 @@ const RECORD_TYPE = new RegExp(`^(${TYPES})$`, 'i');
 /** `+trace` and `+nssearch` are left out: they ask servers that the command does not name. */
 const DIG_FLAG =
   /^\+((no)?(short|all|answer|authority|additional|question|comments|stats|cmd|tcp|vc|dnssec|search|rec|recurse|multi|multiline|ttlid|ttlunits|identify|cd|cdflag|edns|nsid|yaml)|(time|timeout|tries|retry|bufsize)=\d{1,4})$/;
-const NSLOOKUP_OPTION = new RegExp(`^-((type|query|querytype|q)=(${TYPES})|(timeout|retry|port)=\\d{1,5}|debug|vc)$`, 'i');
+const NSLOOKUP_OPTION = new RegExp(
+  `^-((type|query|querytype|q)=(${TYPES})|(timeout|retry|port)=\\d{1,5}|debug|vc)$`,
+  'i',
+);
 
 export function queries(names: string[], servers: string[] = []): Finding {
-  if (names.length === 0 || names.length > MAX_NAMES) return refuse(probeReason('probe.needs_target', { limit: MAX_NAMES }));
+  if (names.length === 0 || names.length > MAX_NAMES)
+    return refuse(probeReason('probe.needs_target', { limit: MAX_NAMES }));
   const lookedUp = names.map((host): Contact => ({ host, onlyLooksUp: true }));
   return { contacts: [...lookedUp, ...servers.map((host) => ({ host }))] };
 }
@@ -50,7 +54,8 @@ export const dnsProbes: ReadRule[] = [
     operands: text,
     inspect: digQueries,
     env: NO_HOME,
-    pin: (call, pins) => mapOperands(call, (word) => (word.startsWith('@') ? `@${pinOf(call, pins, word.slice(1))}` : word)),
+    pin: (call, pins) =>
+      mapOperands(call, (word) => (word.startsWith('@') ? `@${pinOf(call, pins, word.slice(1))}` : word)),
     reads: ['dig +short localhost A @127.0.0.1', 'dig -x 127.0.0.1'],
     asks: { 'dig example.com @127.0.0.1': ['network'], 'dig localhost axfr': ['network'] },
   },

@@ -15,7 +15,8 @@ const QUERY_FIELD = /^[\w.[\]-]+=/;
 export const NO_HOME = { HOME: '/nonexistent' };
 
 function requests(typed: string[], isCustom: boolean): Finding {
-  if (typed.length === 0 || typed.length > MAX_URLS) return refuse(probeReason('probe.needs_target', { limit: MAX_URLS }));
+  if (typed.length === 0 || typed.length > MAX_URLS)
+    return refuse(probeReason('probe.needs_target', { limit: MAX_URLS }));
   const odd = typed.find((url) => !parseHttpUrl(url));
   if (odd !== undefined) return refuse(probeReason('probe.odd_url', { url: quoted(odd) }));
   return { contacts: parsed(typed).map((url) => ({ host: url.host, url, isCustom })) };
@@ -41,7 +42,8 @@ function wgetRequest(call: Call): Finding {
 export const httpProbes: ReadRule[] = [
   {
     program: 'curl',
-    needs: (call) => [...call.values('-o'), ...call.values('-D')].includes('/dev/null') ? ['network', 'discardsOutput'] : ['network'],
+    needs: (call) =>
+      [...call.values('-o'), ...call.values('-D')].includes('/dev/null') ? ['network', 'discardsOutput'] : ['network'],
     options: `-s,--silent -S,--show-error -f,--fail --fail-with-body -i,--include -I,--head -v,--verbose -k,--insecure
       -L,--location -4,--ipv4 -6,--ipv6 -g,--globoff -G,--get -N,--no-buffer -q,--disable -V,--version --compressed
       --no-progress-meter --no-keepalive -0,--http1.0 --http1.1 --http2 --http2-prior-knowledge --tlsv1.2 --tlsv1.3

@@ -3,7 +3,7 @@ import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { classify, CommandLimitError } from '@nythronix/policy';
 import { explained } from '@nythronix/policy/objection';
 import { plainReadOf } from '@nythronix/policy/plainRead';
-import { type Approval, Classification, type PolicyTuning, type Verdict } from '@nythronix/proto/approval';
+import { type Approval, Classification, type PolicyTuning, type Target, type Verdict } from '@nythronix/proto/approval';
 
 const VERDICTS = {
   auto: 'VERDICT_AUTO',
@@ -25,9 +25,20 @@ export function classifyCommand(command: string, tuning: PolicyTuning): Classifi
       stages,
       opaque,
       onlyConfined = false,
+      unknownTargets = [],
     } = classify(command, tuning);
     const plainRead = (verdict === 'approval' && plainReadOf(command, tuning)) || '';
-    return { verdict: VERDICTS[verdict], plainRead, categories, reason, reasonPhrase, stages, opaque, onlyConfined };
+    return {
+      verdict: VERDICTS[verdict],
+      plainRead,
+      categories,
+      reason,
+      reasonPhrase,
+      stages,
+      opaque,
+      onlyConfined,
+      unknownTargets,
+    };
   } catch (error) {
     if (error instanceof CommandLimitError) return denied(error.phrase);
     throw error;
@@ -54,11 +65,15 @@ export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classificati
     categories: [...new Set(parts.flatMap((part) => part.categories))],
     stages: parts.flatMap((part) => part.stages),
     plainRead: parts.length === 1 ? leading?.plainRead : '',
+    unknownTargets: parts.length === 1 ? leading?.unknownTargets : [],
     opaque: parts.some((part) => part.opaque),
   });
 }
 
-export function takesTwoPeople({ categories, targets }: Approval, tuning: PolicyTuning): boolean {
+export function takesTwoPeople(
+  { categories, targets }: { categories: string[]; targets: Pick<Target, 'labels'>[] },
+  tuning: PolicyTuning,
+): boolean {
   return (
     tuning.twoPersonCategories.some((category) => category === '*' || categories.includes(category)) ||
     tuning.twoPersonLabels

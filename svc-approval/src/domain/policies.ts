@@ -5,7 +5,7 @@ import { formatLabels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { hasRole } from '@nythronix/kit/common/roles';
 import { parseCategories, validateTuning } from '@nythronix/policy';
-import { PolicyTuning, type UpdatePolicyRequest } from '@nythronix/proto/approval';
+import { PolicyTuning, type ReplayPolicyRequest, type UpdatePolicyRequest } from '@nythronix/proto/approval';
 import { applyEdit } from '@nythronix/kit/common/edits';
 import { readPolicy, type StoredPolicy, writePolicy } from '../store/policies.ts';
 
@@ -13,6 +13,7 @@ import { readPolicy, type StoredPolicy, writePolicy } from '../store/policies.ts
 const LISTS = [
   { field: 'readCommands', name: 'read_commands', loosenedBy: 'added' },
   { field: 'ruleSets', name: 'rule_sets', loosenedBy: 'added' },
+  { field: 'probeTargets', name: 'probe_targets', loosenedBy: 'added' },
   { field: 'secretPaths', name: 'secret_paths', loosenedBy: 'removed' },
   { field: 'deniedCommands', name: 'denied_commands', loosenedBy: 'removed' },
   { field: 'twoPersonCategories', name: 'two_person_categories', loosenedBy: 'removed' },
@@ -35,7 +36,20 @@ export class Policies {
 
   /** With the host's own secret paths, which no organization can remove. */
   async inForce(organizationId: string): Promise<PolicyTuning> {
+    return this.withHostPaths((await this.get(organizationId)).tuning);
+  }
+
+  /** The tuning in force, and the one that an edit would put in force. */
+  async withEdit(
+    organizationId: string,
+    request: ReplayPolicyRequest,
+  ): Promise<{ before: PolicyTuning; after: PolicyTuning }> {
     const { tuning } = await this.get(organizationId);
+    const edited = applyEdit(tuning, normalized(PolicyTuning.create(request.tuning)), request.edit);
+    return { before: this.withHostPaths(tuning), after: this.withHostPaths(edited) };
+  }
+
+  private withHostPaths(tuning: PolicyTuning): PolicyTuning {
     return { ...tuning, secretPaths: [...tuning.secretPaths, ...this.protectedPaths] };
   }
 
@@ -83,6 +97,8 @@ function editsBetween(
 function normalized(typed: PolicyTuning): PolicyTuning {
   const tuning: PolicyTuning = {
     readCommands: tidy(typed.readCommands),
+    probeTargets: tidy(typed.probeTargets),
+    knownMachines: [],
     secretPaths: tidy(typed.secretPaths),
     deniedCommands: tidy(typed.deniedCommands),
     ruleSets: tidy(typed.ruleSets.map((name) => name.toLowerCase())),

@@ -14,15 +14,15 @@ export function internalHandlers(
   withdrawals: Withdrawals,
 ): ApprovalInternalServiceImplementation<Caller> {
   return {
-    async classify({ command }, { principal }) {
-      const tuning = await policies.inForce(principal.organizationId);
+    async classify({ command, knownMachines }, { principal }) {
+      const tuning = { ...(await policies.inForce(principal.organizationId)), knownMachines };
       return { classification: classifyCommand(command, tuning), tuning };
     },
     async createApproval({ requestId, plan = Approval.create() }, { principal }) {
       return { approval: await cards.create(principal.organizationId, requestId, plan) };
     },
-    async previewApproval({ plan = Approval.create() }, { principal }) {
-      return { plan: previewPlan(plan, await policies.inForce(principal.organizationId)) };
+    async previewApproval({ plan = Approval.create(), knownMachines }, { principal }) {
+      return { plan: previewPlan(plan, { ...(await policies.inForce(principal.organizationId)), knownMachines }) };
     },
     async redeemToken(request, { principal }) {
       return { approval: await grants.redeem(principal.organizationId, request) };

@@ -3,8 +3,9 @@ import { exactReadsOf, RULE_SETS } from '@nythronix/policy';
 import { type PolicyServiceImplementation } from '@nythronix/proto/approval';
 import { classifyCommand } from '../domain/classifyPlan.ts';
 import type { Policies } from '../domain/policies.ts';
+import type { Replays } from '../domain/replays.ts';
 
-export function policyHandlers(policies: Policies): PolicyServiceImplementation<Caller> {
+export function policyHandlers(policies: Policies, replays: Replays): PolicyServiceImplementation<Caller> {
   return {
     async checkCommands({ commands }, { principal }) {
       const tuning = await policies.inForce(principal.organizationId);
@@ -15,6 +16,9 @@ export function policyHandlers(policies: Policies): PolicyServiceImplementation<
     },
     async listExactReads(_request, { principal }) {
       return { commands: exactReadsOf(await policies.inForce(principal.organizationId)) };
+    },
+    replayPolicy(request, { principal, signal }) {
+      return replays.replay(principal.organizationId, request, signal);
     },
     updatePolicy(request, { principal }) {
       return policies.update(principal, request);

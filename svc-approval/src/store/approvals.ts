@@ -4,7 +4,7 @@ import { notFound } from '@nythronix/kit/common/errors';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { Approval, type ApprovalState } from '@nythronix/proto/approval';
-import { EntitySchema, type FindManyOptions, LessThan, MoreThan } from 'typeorm';
+import { And, EntitySchema, type FindManyOptions, LessThan, MoreThan, Not } from 'typeorm';
 import { findDecisions, type StoredDecision } from './decisions.ts';
 
 interface ApprovalRow {
@@ -105,6 +105,21 @@ export function listApprovals(
     ...(beforeId && { id: LessThan(beforeId) }),
   };
   return find(session, { where, order: { id: 'DESC' }, take: limit });
+}
+
+/** The plans between two ids that were not approved, and so have no execution, newest first. */
+export function listUnapproved(
+  { manager }: Session,
+  organizationId: string,
+  { fromId, beforeId, limit }: { fromId: string; beforeId?: string; limit: number },
+): Promise<Pick<ApprovalRow, 'id' | 'plan'>[]> {
+  const id = beforeId ? And(MoreThan(fromId), LessThan(beforeId)) : MoreThan(fromId);
+  return manager.find(approvalEntity, {
+    select: { id: true, plan: true },
+    where: { organizationId, id, state: Not<ApprovalState>('APPROVAL_STATE_APPROVED') },
+    order: { id: 'DESC' },
+    take: limit,
+  });
 }
 
 /** Those that can still be decided or spent. */

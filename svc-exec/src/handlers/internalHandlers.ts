@@ -4,9 +4,13 @@ import type { ExecInternalServiceImplementation } from '@nythronix/proto/exec';
 import { proposeRollback } from '../domain/dispatch/lateRollbacks.ts';
 import type { Domain } from '../domain/domain.ts';
 import { execMasker } from '../domain/storedText.ts';
+import { countCommands } from '../domain/executions/countCommands.ts';
 
 export function internalHandlers(domain: Domain): ExecInternalServiceImplementation<Caller> {
   return {
+    countCommands(request, { principal }) {
+      return countCommands(domain.database, principal.organizationId, request);
+    },
     async runFromChannel(message, { principal }) {
       await domain.channelRuns.run(principal.organizationId, message);
       return {};

@@ -101,6 +101,19 @@ export function listExecutions(
   );
 }
 
+/** The records of the executions between two ids, newest first. */
+export async function listRecords(
+  { manager }: Session,
+  organizationId: string,
+  { fromId, beforeId, limit }: { fromId: string; beforeId: string; limit: number },
+): Promise<Execution[]> {
+  const rows = await manager.query<{ record: Buffer }[]>(
+    `SELECT record FROM exec_executions WHERE organization_id = ? AND id >= ? ${beforeId && 'AND id < ?'} ORDER BY id DESC LIMIT ?`,
+    [organizationId, fromId, ...(beforeId ? [beforeId] : []), limit],
+  );
+  return rows.map(({ record }) => Execution.decode(record));
+}
+
 /** Fails with a duplicate key if a request is stored already. */
 export async function insertExecutions({ manager }: Session, executions: StoredExecution[]): Promise<void> {
   const rows = executions.map((execution) => ({

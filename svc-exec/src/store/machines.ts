@@ -22,6 +22,10 @@ export interface StoredMachine {
   lastSeenTime: Date | null;
   conflict: string;
   conflictUntil: Date | null;
+  /** For probes, as an admin set it. */
+  address: string;
+  /** Where the gateway last saw its agent dial from. */
+  seenAddress: string;
 }
 export type MachineKey = Pick<StoredMachine, 'organizationId' | 'id'>;
 
@@ -36,7 +40,7 @@ async function select({ manager }: Session, where: string, values: unknown[]): P
   const rows = await manager.query<Row[]>(
     `SELECT id, organization_id AS organizationId, name, name_key AS nameKey, labels, facts, revoked,
        replica_id AS replicaId, link_number AS linkNumber, instance_ids AS instanceIds, last_seen_time AS lastSeenTime,
-       conflict, conflict_until AS conflictUntil
+       conflict, conflict_until AS conflictUntil, address, seen_address AS seenAddress
      FROM exec_machines WHERE ${where}`,
     values,
   );
@@ -50,7 +54,7 @@ async function select({ manager }: Session, where: string, values: unknown[]): P
 }
 
 const SET_COLUMNS = `SET name = ?, name_key = ?, labels = ?, facts = ?, revoked = ?, replica_id = ?, link_number = ?,
-  instance_ids = ?, last_seen_time = ?, conflict = ?, conflict_until = ?`;
+  instance_ids = ?, last_seen_time = ?, conflict = ?, conflict_until = ?, address = ?, seen_address = ?`;
 
 function valuesOf(machine: StoredMachine): unknown[] {
   const { name, nameKey, revoked, replicaId, linkNumber, lastSeenTime, conflict, conflictUntil } = machine;
@@ -68,6 +72,8 @@ function valuesOf(machine: StoredMachine): unknown[] {
     lastSeenTime,
     conflict,
     conflictUntil,
+    machine.address,
+    machine.seenAddress,
   ];
 }
 
@@ -124,6 +130,17 @@ export function listMachines(session: Session, query: MachineQuery): Promise<Sto
     ...labels,
     limit,
   ]);
+}
+
+export type MachineOutline = Pick<StoredMachine, 'id' | 'name' | 'labels' | 'address' | 'seenAddress'>;
+
+/** Every machine that is not revoked. */
+export async function outlineMachines({ manager }: Session, organizationId: string): Promise<MachineOutline[]> {
+  const rows = await manager.query<Pick<Row, keyof MachineOutline>[]>(
+    'SELECT id, name, labels, address, seen_address AS seenAddress FROM exec_machines WHERE organization_id = ? AND NOT revoked',
+    [organizationId],
+  );
+  return rows.map((row) => ({ ...row, labels: parseSelector(row.labels) }));
 }
 
 /** The name keys in use that start with this one. */

@@ -100,4 +100,10 @@ export const migrations: Migration[] = [
   migration(7, 'AddExecutionRevision', 'ALTER TABLE exec_executions ADD COLUMN revision INT NOT NULL DEFAULT 0'),
   migration(8, 'GiveStoredVerdicts', giveStoredVerdicts),
   migration(9, 'DropCanGuard', 'ALTER TABLE exec_machines DROP COLUMN can_guard'),
+  migration(
+    10,
+    'AddMachineAddresses',
+    `ALTER TABLE exec_machines ADD COLUMN address VARCHAR(45) NOT NULL DEFAULT '',
+      ADD COLUMN seen_address VARCHAR(45) NOT NULL DEFAULT ''`,
+  ),
 ];

@@ -10,6 +10,7 @@ import { findMachine, type StoredMachine } from '../../store/machines.ts';
 import type { RequestContext } from '../requests/requestContext.ts';
 import { changeRefusal, reachRefusal } from '../machines/readiness.ts';
 import { selectMachines } from '../machines/selectMachines.ts';
+import { findProbedMachines } from '../machines/knownMachines.ts';
 
 /** Turns a request into a plan with frozen targets, and has svc-approval post its card. */
 export class CardRequests {
@@ -69,7 +70,17 @@ export class CardRequests {
     const { organizationId } = context;
     const machines = await this.aimedAt(context, request);
     const asked = await onMachines(database, { command: request.command }, changeable(machines));
-    const { plan = Approval.create() } = await this.approvals.previewApproval({ plan: asked }, { organizationId });
+    const plain = await this.approvals.previewApproval({ plan: asked }, { organizationId });
+    const knownMachines = await findProbedMachines(
+      database,
+      organizationId,
+      () => context.reach,
+      plain.plan?.classification,
+    );
+    const { plan = Approval.create() } =
+      knownMachines.length > 0
+        ? await this.approvals.previewApproval({ plan: asked, knownMachines }, { organizationId })
+        : plain;
     const classification = Classification.create(plan.classification);
     const isUnconfined = classification.onlyConfined && machines.some(({ facts }) => !isConfined(facts));
     if (classification.verdict === 'VERDICT_AUTO' && (isUnconfined || asked.categories?.length)) {

@@ -47,7 +47,7 @@ export class Commands {
     };
     const [context, classified, found] = await Promise.all([
       origin.context,
-      gate.classify(caller.organizationId, command),
+      gate.classify(caller.organizationId, command, async () => (await origin.context).reach),
       findMachine(database, caller.organizationId, request.machine),
     ]);
     const [machine] = await awaitRedial(database, found ? [found] : []);

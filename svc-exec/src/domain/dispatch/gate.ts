@@ -17,6 +17,8 @@ import type { ExecutionWriter, Written } from '../executions/writer.ts';
 import type { Deliveries } from '../links/deliveries.ts';
 import { changeRefusal, reachRefusal, throwIf } from '../machines/readiness.ts';
 import type { RequestContext, RequestContexts } from '../requests/requestContext.ts';
+import type { Labels } from '@nythronix/kit/common/labels';
+import { findProbedMachines } from '../machines/knownMachines.ts';
 
 const DEFAULT_READ_SECS = 60;
 const DEFAULT_SKILL_SECS = 600;
@@ -54,8 +56,18 @@ export class Gate {
     this.dependencies = dependencies;
   }
 
-  classify(organizationId: string, command: string): Promise<ClassifyResponse> {
-    return this.dependencies.approvals.classify({ command }, { organizationId });
+  /** With `reach`, a probe of enrolled machines within it is a read. */
+  async classify(
+    organizationId: string,
+    command: string,
+    reach?: () => Labels | Promise<Labels>,
+  ): Promise<ClassifyResponse> {
+    const { approvals, database } = this.dependencies;
+    const classified = await approvals.classify({ command }, { organizationId });
+    const knownMachines = reach
+      ? await findProbedMachines(database, organizationId, reach, classified.classification)
+      : [];
+    return knownMachines.length > 0 ? approvals.classify({ command, knownMachines }, { organizationId }) : classified;
   }
 
   /** Audits and throws the refusal, unless the policy calls the command a read. */

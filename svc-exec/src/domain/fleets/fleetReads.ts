@@ -62,7 +62,10 @@ export class FleetReads {
       if (earlier) requireSameRequest(earlier, identity);
       return earlier;
     };
-    const [earlier, classified] = await Promise.all([findEarlier(database), gate.classify(organizationId, command)]);
+    const [earlier, classified] = await Promise.all([
+      findEarlier(database),
+      gate.classify(organizationId, command, () => context.reach),
+    ]);
     if (earlier) return earlier;
 
     const selected = await selectMachines(database, context, selector);

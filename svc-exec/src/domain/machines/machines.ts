@@ -1,5 +1,5 @@
 import type { Database } from '@nythronix/kit/service/store/database';
-import { alreadyExists, notFound } from '@nythronix/kit/common/errors';
+import { alreadyExists, invalid, notFound } from '@nythronix/kit/common/errors';
 import { formatLabels, type Labels, normalizeLabels, parseSelector } from '@nythronix/kit/common/labels';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
@@ -24,6 +24,7 @@ import {
 } from '../../store/machines.ts';
 import { applyEdit } from '@nythronix/kit/common/edits';
 import { conflictOf, machineRevoked } from './readiness.ts';
+import { probeAddressOf } from './knownMachines.ts';
 
 const MAX_NAME_LENGTH = 128;
 
@@ -84,13 +85,19 @@ export class Machines {
 
   update(editor: Principal, request: UpdateMachineRequest): Promise<Machine> {
     const { organizationId } = editor;
-    const given = { name: request.name.trim(), labels: normalizeLabels(request.labels) };
+    const typedAddress = request.address?.trim();
+    const given = {
+      name: request.name.trim(),
+      labels: normalizeLabels(request.labels),
+      address: typedAddress && probeAddressOf(typedAddress),
+    };
+    if (typedAddress && !given.address) throw invalid('machine.bad_address', { address: typedAddress });
     return this.database.transaction(async (transaction) => {
       const before = await lockMachine(transaction, { organizationId, id: request.machineId });
       if (!before) throw notFound('machine.not_found');
       if (before.revoked) throw machineRevoked(before.name);
-      const { name, labels } = applyEdit(before, given, request.edit);
-      const change = { name, nameKey: nameKeyOf(name), labels };
+      const { name, labels, address } = applyEdit(before, given, request.edit);
+      const change = { name, nameKey: nameKeyOf(name), labels, address };
       const isRenamed = change.nameKey !== before.nameKey;
       if (isRenamed && (await findNameKeys(transaction, organizationId, change.nameKey)).includes(change.nameKey)) {
         throw alreadyExists('machine.name_taken', { name });
@@ -105,6 +112,7 @@ export class Machines {
           labels: formatLabels(change.labels),
           previous_name: before.name,
           previous_labels: formatLabels(before.labels),
+          ...(address !== before.address && { address, previous_address: before.address }),
         },
       });
       return describeMachine({ ...before, ...change }, transaction.clock.now());
@@ -164,12 +172,25 @@ function newMachine(
     lastSeenTime: null,
     conflict: '',
     conflictUntil: null,
+    address: '',
+    seenAddress: '',
   };
 }
 
 function describeMachine(machine: StoredMachine, now: Date): Machine {
-  const { id, name, labels, facts, revoked } = machine;
+  const { id, name, labels, facts, revoked, address, seenAddress } = machine;
   const online = machine.replicaId !== '';
   const lastSeenTime = online ? now : (machine.lastSeenTime ?? undefined);
-  return { id, name, online, labels, facts, lastSeenTime, revoked, conflict: conflictOf(machine, now) };
+  return {
+    id,
+    name,
+    online,
+    labels,
+    facts,
+    lastSeenTime,
+    revoked,
+    address,
+    seenAddress,
+    conflict: conflictOf(machine, now),
+  };
 }

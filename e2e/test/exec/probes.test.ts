@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { createServer } from 'node:http';
+import { PolicyServiceDefinition } from '@nythronix/proto/approval';
+import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import { expect } from 'chai';
+import { sharedMesh } from '../../src/mesh.ts';
+import { rejectionOf } from '../../src/rejectionOf.ts';
+import { stdoutOf } from './support/Desk.ts';
+
+describe('probes, and edits of the policy', () => {
+  let organization, owner, admin, web, port;
+  const request = (command) => ({ requestId: randomUUID(), machine: 'web-1', command, reason: 'A test.' });
+  const run = async (command) => stdoutOf((await owner.client(ExecServiceDefinition).exec(request(command))).execution);
+  const codeOf = async (call) => (await rejectionOf(call)).code;
+
+  before(async () => {
+    web = createServer(({ url }, response) => response.end(url));
+    await new Promise((resolve) => web.listen(0, '127.0.0.1', resolve));
+    ({ port } = web.address());
+    organization = await (await sharedMesh()).newOrganization();
+    ({ owner } = organization);
+    [admin] = await Promise.all([
+      organization.invite({ role: 'admin' }),
+      organization.addMachine({ name: 'web-1', labels: { env: 'prod' } }),
+    ]);
+  });
+  after(() => web.close());
+
+  it("knows a machine's name once it has an address", async () => {
+    const machines = admin.client(MachineServiceDefinition);
+    const [{ id: machineId }] = (await machines.listMachines({})).machines;
+    const setAddress = (address) => machines.updateMachine({ machineId, address, edit: { fields: ['address'] } });
+    const command = `curl -s web-1:${port}/health`;
+    expect(await codeOf(run(command))).to.equal('approval.required');
+    expect(await codeOf(setAddress('169.254.169.254'))).to.equal('machine.bad_address');
+
+    await setAddress(' 127.0.0.1 ');
+    expect(await run(command)).to.equal('/health');
+    const { classification } = await owner.client(ExecServiceDefinition).previewCommand({ command });
+    expect(classification.verdict).to.equal('VERDICT_AUTO');
+  });
+
+  it("offers a card's target, replays the edit, and lets only an owner save it", async () => {
+    const command = `curl -s 'localhost:${port}/api/v1/query?query=up'`;
+    const { approval } = await owner
+      .client(ExecServiceDefinition)
+      .requestApproval({ ...request(command), channelId: organization.general.id });
+    expect(approval.classification.unknownTargets).to.deep.equal([`http://localhost:${port}/api/v1/query`]);
+    await run('uptime');
+    await run('uptime');
+
+    const tuning = { probeTargets: approval.classification.unknownTargets, deniedCommands: ['uptime'] };
+    const policy = owner.client(PolicyServiceDefinition);
+    const { changes } = await policy.replayPolicy({ tuning });
+    expect(
+      changes.map(({ command, count, before, after }) => [command, count, before.verdict, after.verdict]),
+    ).to.deep.equal([
+      [command, 1, 'VERDICT_APPROVAL', 'VERDICT_AUTO'],
+      ['uptime', 2, 'VERDICT_AUTO', 'VERDICT_DENIED'],
+    ]);
+    const stricter = await policy.replayPolicy({ tuning: { twoPersonLabels: ['env=prod'] } });
+    expect(stricter.changes.map(({ after }) => after.twoPerson)).to.deep.equal([true]);
+
+    expect(await codeOf(admin.client(PolicyServiceDefinition).updatePolicy({ tuning }))).to.equal('policy.owner_only');
+    expect(await codeOf(run(command))).to.equal('approval.required');
+    await policy.updatePolicy({ tuning });
+    expect(await run(command)).to.equal('/api/v1/query?query=up');
+  });
+});
