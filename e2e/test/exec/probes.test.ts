@@ -28,7 +28,8 @@ describe('probes, and edits of the policy', () => {
 
   it("knows a machine's name once it has an address", async () => {
     const machines = admin.client(MachineServiceDefinition);
-    const [{ id: machineId }] = (await machines.listMachines({})).machines;
+    const [{ id: machineId, seenAddress }] = (await machines.listMachines({})).machines;
+    expect(seenAddress).to.be.oneOf(['127.0.0.1', '::1']);
     const setAddress = (address) => machines.updateMachine({ machineId, address, edit: { fields: ['address'] } });
     const command = `curl -s web-1:${port}/health`;
     expect(await codeOf(run(command))).to.equal('approval.required');

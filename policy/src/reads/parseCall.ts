@@ -14,8 +14,6 @@ export interface ParsedCall extends Call {
   /** The program's usage, then each sub-command's. */
   usages: Usage[];
   given: GivenOption[];
-  /** The index in `argv` of each operand. */
-  operandPositions: number[];
   /** Counts given as options, such as `-20`. */
   counts: string[];
   /** Options and sub-commands that the usage does not list, or that lack their value. */

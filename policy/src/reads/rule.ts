@@ -3,7 +3,6 @@ import type { Objection } from '../objection.ts';
 import type { Phrase } from '../phrase.ts';
 import type { Need } from './needs.ts';
 import type { Contact, Pins } from '../probes/contact.ts';
-import type { ParsedCall } from './parseCall.ts';
 
 /**
  * What a program, or one of its sub-commands, may be given and still only read. Whatever is not listed asks.
@@ -39,7 +38,7 @@ export interface Usage {
   /** For what lists can't say, such as whether a script only prints. */
   inspect?: (call: Call) => Finding;
   /** The argv to run instead, which reaches its contacts only at their checked addresses. It gets empty input. */
-  pin?: (call: ParsedCall, pins: Pins) => string[];
+  pin?: (call: Call, pins: Pins) => string[];
 }
 
 export interface Operands {
@@ -97,6 +96,10 @@ export interface Call {
   /** Where the words after the last sub-command start in `argv`. */
   subcommandEnd: number;
   operands: string[];
+  /** The index in `argv` of each operand. */
+  operandPositions: number[];
+  /** Each option, with the index in `argv` of the word that holds its value. */
+  given: { option: { names: string[] }; value?: string; position: number }[];
   /** Whether any of these options was given, under any of its spellings. */
   has(...options: string[]): boolean;
   values(option: string): string[];

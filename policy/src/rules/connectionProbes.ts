@@ -1,5 +1,5 @@
 import { bracketed, plainHost } from '../probes/addresses.ts';
-import { mapOperands, mapValues, pinOf } from '../probes/contact.ts';
+import { mapOperands, mapValues, pinOf } from '../probes/pinWords.ts';
 import { probeReason } from '../probes/reasons.ts';
 import { atMost, type Call, type Finding, type ReadRule, refuse, text, type Usage } from '../reads/rule.ts';
 import { NO_HOME } from './httpProbes.ts';

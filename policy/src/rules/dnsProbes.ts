@@ -1,5 +1,6 @@
 import { quoted } from '../objection.ts';
-import { type Contact, mapOperands, pinOf } from '../probes/contact.ts';
+import type { Contact } from '../probes/contact.ts';
+import { mapOperands, pinOf } from '../probes/pinWords.ts';
 import { probeReason } from '../probes/reasons.ts';
 import { type Call, type Finding, type ReadRule, refuse, text } from '../reads/rule.ts';
 import { NO_HOME } from './httpProbes.ts';

@@ -1,6 +1,7 @@
+import { list } from '../list.ts';
 import { quoted } from '../objection.ts';
 import { addressOf, bracketed, plainHost } from '../probes/addresses.ts';
-import { mapOperands, pinOf } from '../probes/contact.ts';
+import { mapOperands, pinOf } from '../probes/pinWords.ts';
 import { authorityOf, type HttpUrl, parseHttpUrl } from '../probes/httpUrl.ts';
 import { probeReason } from '../probes/reasons.ts';
 import { type Call, type Finding, type ReadRule, refuse, text } from '../reads/rule.ts';
@@ -70,7 +71,7 @@ export const httpProbes: ReadRule[] = [
     pin: (call, pins) => [
       call.argv[0]!,
       // Only as the first word does `-q` keep .curlrc unread.
-      ...['-q', '--globoff', '--proto', '=http,https', '--proto-default', 'http', '--max-redirs', '0'],
+      ...list('-q --globoff --proto =http,https --proto-default http --max-redirs 0'),
       ...parsed(curlUrls(call)).flatMap(({ host, port }) => {
         const addresses = pins.get(host)?.map(bracketed).join(',');
         const spellings = new Set([host, plainHost(host)]);

@@ -5,6 +5,7 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { type Hello, MachineFacts } from '@nythronix/proto/exec';
 import { lockMachines, type StoredMachine, updateMachine } from '../../store/machines.ts';
 import { conflictOf, machineRevoked } from '../machines/readiness.ts';
+import { probeAddressOf } from '../machines/knownMachines.ts';
 
 const REMEMBERED_INSTANCES = 16;
 /** A refused agent dials again within a minute, so a clone that is silent for this long has gone. */
@@ -35,7 +36,7 @@ export async function admitAll(
     if (signal.aborted) results.push(unavailable('service.unavailable/hung_up'));
     else if (!machine) results.push(unavailable('service.unavailable/not_registered'));
     else {
-      const result = await admitOne(transaction, machine, hello, replicaId);
+      const result = await admitOne(transaction, machine, { agent, hello }, replicaId);
       // A clone may be further down the same list.
       if (!(result instanceof NyxError)) Object.assign(machine, result.machine);
       results.push(result);
@@ -51,7 +52,7 @@ export async function admitAll(
 async function admitOne(
   transaction: Transaction,
   before: StoredMachine,
-  hello: Hello,
+  { agent, hello }: Pick<Arrival, 'agent' | 'hello'>,
   replicaId: string,
 ): Promise<Admission | NyxError> {
   if (before.revoked) return machineRevoked(before.name);
@@ -66,6 +67,7 @@ async function admitOne(
   const machine = {
     ...before,
     facts,
+    seenAddress: probeAddressOf(agent.address),
     replicaId,
     linkNumber: before.linkNumber + 1,
     instanceIds: [...new Set([instanceId, ...before.instanceIds])].slice(0, REMEMBERED_INSTANCES),
