@@ -120,9 +120,8 @@ describe('masking a secret', () => {
     expect((await columnsHolding(MARK)).filter((column) => !whoIsWho.test(column))).to.eql([]);
     expect(await everythingInRedis()).not.to.include(MARK);
     expect((await owner.client(AuditServiceDefinition).verifyChain({})).whole).to.equal(true);
-    expect(
-      (await owner.client(MachineServiceDefinition).listMachines({ selector: 'team=masked' })).machines,
-    ).to.have.length.above(0);
+    const { machines } = await owner.client(MachineServiceDefinition).listMachines({});
+    expect(machines.flatMap(({ labels }) => Object.values(labels)).join()).to.match(/^masked/);
     const { schedules } = await owner.client(IntegrationServiceDefinition).listSchedules({});
     expect(schedules.map(({ text }) => text).join()).to.include('[masked]');
   });

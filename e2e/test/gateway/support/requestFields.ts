@@ -42,7 +42,7 @@ const REFERENCES: Record<string, Thing> = {
 
 /** The text fields that name nothing. One that is in neither list fails the walk. */
 const PLAIN = `request_id page_token name text reason comment command commands labels email categories scopes time_zone
-  current_password new_password issuer client_id client_secret groups_claim group action action_prefix hash public_key signature
+  current_password new_password issuer client_id client_secret groups_claim group key values action action_prefix hash public_key signature
   read_commands secret_paths denied_commands rule_sets two_person_categories two_person_labels zone machine_selector
   instructions mcp_servers model problem content_json worker_name server tool arguments_json check rollback output
   hostname os architecture agent_version run_as groups instance_id capabilities code message cron url
