@@ -91,7 +91,7 @@ describe('hostile text in the cabinet', () => {
       .client(ChannelServiceDefinition)
       .createChannel({ requestId: randomUUID(), name: 'by-key' });
     await goTo(page, 'Audit');
-    await page.getByRole('cell', { name, exact: true }).waitFor();
+    await page.getByRole('cell').getByText(name, { exact: true }).waitFor();
 
     const csv = await downloaded(() => pick(button(page, 'Export'), 'CSV'));
     const lines = await downloaded(() => pick(button(page, 'Export'), 'JSON Lines'));
