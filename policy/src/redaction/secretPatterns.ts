@@ -7,11 +7,11 @@ import { secretlintFindings } from './secretlintFindings.ts';
 // a space. For linear time, each pattern starts at a fixed word, and whatever can fail after it is bounded.
 const { raw } = String;
 
-const OWNERS = 'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl|dn|dbr[ow]';
+const OWNERS = 'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl|dn|dbr[ow]|control|storage|login|web|api|app|sa|cert|trust|backup|redis|mongo|imap|sasl|rpc';
 const PASSWORD_NAME = raw`pass(?:word|wd|phrase|code)|pass(?<=(?:[^a-z]|^|${OWNERS})pass)(?<!(?:proxy|cgi|wsgi|grpc|memcached|first|second|one|two)[_-]pass)|pwd(?<!(?:^|[ \t]|old)pwd(?==))|pw(?<=(?:[_.-]|${OWNERS})pw)`;
-const KEY_NAME = raw`keys?(?<=(?:hmac|api)[_.-]?keys|(?:hash|opaque|encode|store|api|access|account|app|auth|authentication|client|cookie|crypt|encryption|des|aes|hmac|jwt|licen[sc]e|master|shared|priv|private|secret|session|signing)[_.-]?key)`;
-const NAME_ENDING = raw`(?:\d{1,2}|[_.-]?(?:hash|sha2|in|hexphrase|base|b64|base64|value|old|new|prod|production|staging))?`;
-const SECRET_NAME = raw`(?:${PASSWORD_NAME}|${KEY_NAME}|secret(?:_id)?|token(?:(?<=root_token)_id)?|key-data|psk(?<!!psk)|credentials?|community|salt|erlang[_.-]?cookie|cookie(?<=setcookie))${NAME_ENDING}`;
+const KEY_NAME = raw`keys?(?<=(?:hmac|api)[_.-]?keys|(?:hash|opaque|encode|store|api|access|account|app|auth|authentication|client|cookie|crypt|encryption|des|aes|hmac|jwt|licen[sc]e|master|shared|priv|private|secret|session|signing|service|integration|gossip|unseal)[_.-]?key)`;
+const NAME_ENDING = raw`(?:\d{1,2}|[_.-]?(?:hash|sha2|(?:double_)?sha\d{1,3}_hex|in|hexphrase|base|b64|base64|value|old|new|prod|production|staging))?`;
+const SECRET_NAME = raw`(?:${PASSWORD_NAME}|${KEY_NAME}|secret(?:_id)?|token(?:(?<=root_token)_id)?|authtok|creds|clear-text|key-data|psk(?<!!psk)|credentials?|community|salt|erlang[_.-]?cookie|cookie(?<=setcookie))${NAME_ENDING}`;
 /** `passwd:` is a file or a program far more often than a setting, and `PASS:` is a test's result. */
 const COLON = raw`(?<!(?:^|[^\w.-])passwd|--- pass):`;
 const ASSIGNS = raw`[ \t]{0,40}(?:=>|:=|==(?= ")|=(?![=~])|${COLON})[ \t]{0,40}`;
@@ -34,16 +34,21 @@ const TO_VALUE = raw`(?: |\\?["']?,(?: ?|\r?\n {0,40})(?=\\?["'])|["']?\r?\n {0,
 
 /** Options that take a password, by the programs that have them. */
 const PASSWORD_OPTIONS = {
-  'mongo(?:sh|dump|restore|export|import|stat|top|files)?|(?:docker|podman|helm registry|az|oc) login|cqlsh|mydumper|myloader|rabbitmqadmin|cypher-shell|useradd|usermod':
+  'mongo(?:sh|dump|restore|export|import|stat|top|files)?|(?:docker|podman|helm registry|az|oc) login|cqlsh|mydumper|myloader|rabbitmqadmin|cypher-shell|useradd|usermod|beeline|couchbase-cli|cb(?:backup|restore|q|import|export)(?:mgr)?|racadm|ncftp(?:put|get|ls)?|(?:uaa|cf|fly|argocd|skopeo|buildah|oras|crane|nerdctl) (?:auth )?login|check_(?:mysql(?:_query)?|radius)':
     '-p ',
   'ldap(?:search|add|modify|delete|passwd|whoami|compare|modrdn)': '-w ?',
   'ldappasswd|slappasswd': '-s ',
   'ipmitool|mosquitto_(?:pub|sub)|sqlcmd|bcp|isql|tsql|zip|unzip': '-P ?',
   '(?:redis|valkey|keydb)-(?:cli|benchmark)': '(?:-a|--pass) ',
-  'snmp(?:bulk)?(?:walk|get|set|trap|table)': '-[cAX] ',
+  // A pattern finds one option in a command, and these come together.
+  'snmp(?:bulk)?(?:walk|get|set|trap|table)': '-[cA] ',
+  'snmp[a-z]{3,9}|check_snmp': '-X ',
+  '7z[ar]?|unrar|rar': '-p',
+  'swaks': '-ap ',
+  'consul|nomad|serf': '-encrypt[ =]',
   openssl: '(?:-k |-pass(?:in|out)? pass:)',
   'smbclient|rpcclient|smbget|net ads': raw`(?:-U ?|--user[= ])[\w.@\\/-]{1,64}%`,
-  'curl|etcdctl|lftp|http': raw`(?:-[uUa] ?|--(?:proxy-)?user[= ])["']?[\w.@-]{1,64}[:,]`,
+  'curl|etcdctl|lftp|https?|ab|hey': raw`(?:-[uUaA] ?|--(?:proxy-)?user[= ])["']?[\w.@-]{1,64}[:,]`,
   htpasswd: raw`-[A-Za-z]{0,4}b[A-Za-z]{0,4} [!-~]{1,200} [!-~]{1,64} `,
 };
 
@@ -58,7 +63,31 @@ const PASSWORD_POSITIONS = [
   raw`\bLDAPBindDN "[^"\n]{1,256}" `,
   raw`\ballow(?<=^[ \t#]{0,40}allow) [a-z][\w.-]{0,63}:(?![:/]|[\da-f]{0,4}:)`,
   raw`\buser(?<=^[ \t#]{0,40}user)=[a-z][\w.-]{0,63}:(?!(?:root|www-data|nogroup)\b)`,
-  raw`\bwsrep_sst_auth ?= ?"?[\w.-]{1,64}:`,
+  // A user and a password as one value.
+  raw`(?:_auth|_AUTH|\blogin|user[._]info|userpwd) ?= ?"?[\w.@-]{1,64}[:/](?![/:])`,
+  raw` --?auth[ =][\w.@-]{1,64}:(?!\/)`,
+  raw`\bauth ?= ?\(["'][\w.@-]{1,64}["'], ?`,
+  raw`[?&]auth=`,
+  // Keys of network devices and daemons.
+  raw`\bmessage-digest-key \d{1,3} md5 (?:\d )?`,
+  raw`\bcreateUser [!-~]{1,64} (?:MD5|SHA[\d-]{0,4}) `,
+  raw`\bcreateUser [^\n]{1,200}? (?:AES|DES)[\d-]{0,4} `,
+  raw` : (?:PSK|EAP|XAUTH) `,
+  raw`\b(?:encrypt"?|routing_key) ?[=:] ?(?="?(?=[A-Za-z+/]{0,40}\d)[${BASE64}]{10})`,
+  raw`\bkey(?<=^[ \t]{0,40}key) = (?=[${BASE64}]{10,200}=$)`,
+  raw`\b(?:initial_management|agent_recovery) ?= ?`,
+  raw`\btokens ?\{[ \r\n]{0,40}(?:agent|default|master|replication) ?= ?`,
+  raw`\buser_\w{1,64}(?<=^[ \t]{1,40}user_\w{1,64})=(?=")`,
+  raw`\bbasic_?auth (?:[!-~]{1,64} )?\{\r?\n[ \t]{0,40}[\w.@-]{1,64} `,
+  raw`\b(?:mysqli(?:_connect)?|mysql_connect|new PDO)\((?:[^,\n]{1,200}, ?){2}(?=["'])`,
+  // Programs that take it as an operand.
+  raw`\bisql (?:-\w ){0,4}\w[\w.-]{0,63} \w[\w.-]{0,63} (?!-)`,
+  raw`\bconnect to \w{1,64} user \w{1,64} using `,
+  raw`\bmc (?:alias set|config host add) (?:[!-~]{1,200} ){3}`,
+  raw`\b(?:vault (?:login|operator unseal)|radtest [!-~]{1,64}) (?!-)`,
+  raw`\bradtest (?:[!-~]{1,128} ){4}`,
+  raw`freerdp3? (?:[^|;\n]{0,300}? )?\/p:`,
+  raw`,p=(?<=\b[hu]=[!-~]{1,200},p=)`,
 ];
 
 type Patterns = { kind: string; pattern: RegExp }[];
@@ -112,8 +141,12 @@ const HASHES = patterns(
 const ADDRESSES = patterns(
   'password',
   '',
+  raw`\bjdbc:oracle:\w{1,8}:\w{1,64}\/(?<secret>[^\0- @]{1,128})@`,
+  raw`\bregister ?=> ?[\w.+-]{1,64}:(?<secret>[^\0- @]{1,128})@`,
+  // A line of Postfix's table of relay passwords.
+  raw`^\[[\w.-]{1,128}\](?::\d{1,5})?[ \t]{1,40}[\w.+-]{1,64}@[\w.-]{1,128}:(?<secret>[!-\xff]+)$`,
   raw`:\/\/[^\0- /:"'[]{0,128}:(?!\d{1,5}[/?#,])(?<secret>[^\0- "'@]{1,256}(?:@[^\0- "'/,]{0,128})?)@(?!sha256:)`,
-  raw`@(?:tcp|unix)\((?<=\w(?<!REDACTED):(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)\()`,
+  raw`@(?:tcp|unix)?\((?<=\w(?<!REDACTED):(?<secret>[^\0- :"']{1,128})@(?:tcp|unix)?\()`,
   raw`@[\w.-]{1,128}:\d(?<= [\w.-]{1,64}:(?!\/\/)(?<secret>[^\0- :"'@]{1,128})@[\w.-]{1,128}:\d)(?<!@sha256:\d)`,
 );
 
@@ -122,6 +155,7 @@ const COMMAND_LINES = patterns(
   '',
   ...withValue(raw`\b(?:mysql|mariadb)[a-z-]{0,12} (?:[^|;\n]{0,300}? )?-p`),
   ...withValue(raw`\bsshpass -p ?`),
+  raw`\becho (?:-n )?["']?(?<secret>[!-\xff]{1,128}?)["']? ?\| ?(?:sudo -S|[^|;\n]{0,100} --(?:password-)?stdin)\b`,
   ...Object.entries(PASSWORD_OPTIONS).flatMap(([programs, option]) =>
     withValue(raw`\b(?:${programs}) (?:[^|;\n]{0,300}? )?${option}(?![- ])`),
   ),
@@ -143,6 +177,7 @@ const NAMED: Patterns = [
     'password',
     '',
     ...PASSWORD_POSITIONS.flatMap(withValue),
+    raw`\becho ["']?[\w.-]{1,64}:(?<secret>[!-\xff]{1,128}?)["']? ?\| ?(?:sudo )?chpasswd`,
     raw`\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:[^|;\n]{0,100}?[ =])?["']?[\w$#]{1,64}\/(?<secret>[^\0- @/]{1,128})(?![^\0- @])`,
     ...withValue(raw`\brabbitmqctl (?:add_user|change_password|authenticate_user) [!-~]{1,64} `),
     raw`\buser [\w.-]{1,64} o(?:n|ff) (?:[!-~]{1,64} ){0,12}?>(?<secret>[!-\xff]+)`,
@@ -159,7 +194,7 @@ const NAMED: Patterns = [
     raw`${SECRET_NAME}(?<=<[\w:.-]{1,60})(?: [^<>\n]{1,100})?>(?:<!\[CDATA\[)?(?<secret>[^<\n]{1,256}?)(?:\]\]>)?<\/`,
     raw`${SECRET_NAME}(?<=(?:name|key)=["'][\w.:-]{1,80})["'](?:[^<>\n]{0,100}? value=${QUOTED})`,
     raw`${SECRET_NAME}(?<=(?:name|key)=["'][\w.:-]{1,80})["']>(?<secret>[^<\n]{1,256})<\/`,
-    raw`${SECRET_NAME}<\/[\w-]{0,10}name>[ \t\r\n]{0,40}<[\w-]{0,10}value>(?<secret>[^<\n]{1,256})<`,
+    raw`${SECRET_NAME}<\/(?:[\w-]{0,10}name|key)>[ \t\r\n]{0,40}<(?:[\w-]{0,10}value|string)>(?<secret>[^<\n]{1,256})<`,
   ),
   ...patterns(
     'secret',
@@ -167,13 +202,15 @@ const NAMED: Patterns = [
     raw`${SECRET_NAME}\\?["']?\]?${ASSIGNS}${QUOTED}`,
     // A call or a tuple: define('DB_PASSWORD', '…'), {default_pass, <<"…">>}.
     raw`${SECRET_NAME}(?<=(?:\(|\([!-~]{1,40}, ?) ?["'][\w.-]{1,60})["'], ?${QUOTED}`,
-    raw`${SECRET_NAME}(?<=\{\w{1,60}), {0,40}(?:<<)?${QUOTED}`,
+    raw`${SECRET_NAME}(?<=(?:\{|\bset\( ?\$)\w{1,60}), {0,40}(?:<<)?${QUOTED}`,
     raw`${SECRET_NAME}=(?![=>])${WORD}`,
     raw`${SECRET_NAME}(?=[ \t:])${STARTS_LINE}(?:[ \t]{1,40}=(?![=>])[ \t]{0,40}|${COLON}[ \t]{1,40})${REST_OF_LINE}`,
-    raw`${SECRET_NAME}(?:['"]\])?[ \t]{1,40}:?=[ \t]{1,40}${WORD}`,
+    raw`${SECRET_NAME}(?:['"]?\])?[ \t]{1,40}:?=[ \t]{1,40}${WORD}`,
     raw`${SECRET_NAME}\\?["']: ?(?<secret>\d+)`,
     raw`${SECRET_NAME}: [|>][+-]?\r?\n[ \t+-]{1,40}${REST_OF_LINE}`,
+    raw`${SECRET_NAME}:\r?\n[ \t]{1,40}(?![!-~]{1,200}:(?![!-~]))${UNLIKE_A_WORD}${WORD}$`,
     // A name, spaces and a value.
+    ...withValue(raw`${SECRET_NAME}(?<=(?:_header|_param|header set|setenv) [\w-]{1,60}) (?!\$)`),
     raw`${SECRET_NAME}(?=[ \t])${STARTS_LINE}[ \t]{1,40}${QUOTED}`,
     raw`${SECRET_NAME}(?<=^[ \t#]{0,40}sentinel [\w-]{1,40}) ${WORD}${ENDS_LINE}`,
     raw`${SECRET_NAME}(?=[ \t])${STARTS_LINE}(?<![#;/*][ \t]{1,40}[a-z]{1,20})[ \t]{1,40}(?![=:{]|${PROSE})${WORD}${ENDS_LINE}`,
@@ -199,7 +236,7 @@ const GROUPS: { hint: Hint; find: (text: string) => Finding[] }[] = [
   { hint: anyOf(' -[a-z]| --[a-z]'), find: findingsBy(COMMAND_LINES) },
   {
     hint: anyOf(
-      'pass|pwd|pw\\b|pw[_\\d]|secret|token|key|auth|psk|credential|community|salt|cookie|bearer|identified|sqlplus|rman |expdp|impdp|sqlldr|user[ =]|allow |monitor |sqlconn|binddn',
+      'pass|pwd|pw\\b|pw[_\\d]|secret|token|key|auth|psk|credential|community|salt|cookie|bearer|identified|sqlplus|rman |expdp|impdp|sqlldr|user[ =]|allow |monitor |sqlconn|binddn|creds|clear-text|login=|user_|user\\.info| : [ex]a|encrypt|agent_rec|initial_man|mysqli|mysql_conn|new pdo|isql |mc [ac]|vault [lo]|radtest|freerdp|,p=',
     ),
     find: findingsBy(NAMED),
   },

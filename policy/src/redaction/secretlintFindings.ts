@@ -31,14 +31,15 @@ function mayHoldToken(text: string): boolean {
 }
 
 let findings: Finding[] = [];
-const scanners = (rules as unknown as Rule[]).flatMap((rule) => {
-  const name = rule.meta.id.replace('@secretlint/secretlint-rule-', '');
-  if (LEFT_OUT_RULES.has(name)) return [];
+const nameOf = (rule: Rule): string => rule.meta.id.replace('@secretlint/secretlint-rule-', '');
+const usedRules = (rules as unknown as Rule[]).filter((rule) => !LEFT_OUT_RULES.has(nameOf(rule)));
+export const VENDOR_KINDS = usedRules.map((rule) => `${nameOf(rule)}-token`);
+const scanners = usedRules.map((rule, index) => {
   return rule.create(
     {
       createTranslator: () => (messageId) => messageId,
       report({ message, range: [start, end] }) {
-        if (!LEFT_OUT_MESSAGES.has(message)) findings.push({ kind: `${name}-token`, start, end });
+        if (!LEFT_OUT_MESSAGES.has(message)) findings.push({ kind: VENDOR_KINDS[index]!, start, end });
       },
     },
     { enableIDScanRule: true },
