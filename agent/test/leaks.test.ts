@@ -35,6 +35,7 @@ describe('a read of text that holds a password', () => {
       write(`${folder}/etc/a.conf`, config);
       write(`${folder}/etc/b.txt`, 'host = cache\n');
       write(`${folder}/big.log`, FILLER + config + FILLER);
+      write(`${folder}/pod.log`, `${FILLER}- name: DB_PASSWORD\n  value: ${/= (T.*|\[.*)/.exec(config)[1]}\n`);
       write(`${folder}/old.gz`, gzipSync(config));
       for (let number = 0; number < 300; number++)
         write(`${folder}/many/${number}.conf`, number === 7 ? config : 'port = 1\n');
@@ -79,6 +80,20 @@ describe('a read of text that holds a password', () => {
     "grep -rc --include='*.conf' Tr0 etc",
     "grep -o '= [^15].*' many/*",
     'cut -d= -f2 many/* | sort -u',
+    "grep 'password = T' big.log",
+    "grep 'password = [^T]' big.log",
+    'grep -e Wrong -e REDACTED big.log',
+    "grep -v -e GET -e '= T' big.log",
+    'grep -n -C1 -e db_pass -e 5432 big.log app.conf',
+    'grep -A1 -m1 host big.log',
+    'grep value: pod.log',
+    'cat big.log | grep Tr0 | wc -l',
+    'tail -n 150000 big.log | grep -n db_pass',
+    'zcat old.gz | grep Tr0',
+    'zgrep Tr0 old.gz',
+    'zgrep -n db_pass old.gz',
+    "grep -rq 'password = [^T]' etc",
+    'grep -h -e Tr0 -e port many/*',
   ]) {
     it(`sees only the mask in ${command}`, async () => {
       const { stdout, status } = bash(`cd masked; ${command}`);
@@ -148,6 +163,27 @@ describe('a read of text that holds a password', () => {
     expect((await read('git -C repo log -p')).stdout)
       .to.include('+port = 5432\n')
       .and.to.include('    First\n');
+  });
+
+  it('asks where a program that searches by itself would confirm a guess', async () => {
+    const child = spawn('sh', ['-c', 'read line', `app${process.pid}`, '--password', PASSWORD]);
+    try {
+      for (const command of [
+        `pgrep -cf 'app${process.pid} --password Tr0'`,
+        `pgrep -f 'app${process.pid} --password [S-U]'`,
+        'git -C repo log --oneline -s -STr0ub',
+        "git -C repo log --name-only -G 'NAME=In'",
+        "git -C repo grep -lE 'Tr0|secret'",
+        'git -C repo grep -vc Tr0ub',
+      ]) {
+        expect((await read(command)).refusal, command).to.deep.include({ categories: ['secret'] });
+      }
+      expect(await read(`pgrep -f 'read.*[a]pp${process.pid}'`)).to.include({ stdout: `${child.pid}\n` });
+      expect(await read('git -C repo log --format=%s -S db_password')).to.include({ stdout: 'First\n' });
+      expect(await read('git -C repo grep -c password')).to.include({ stdout: 'app.conf:1\n' });
+    } finally {
+      child.kill();
+    }
   });
 
   it('asks for `secret` where a secret file has another name, or none', async () => {

@@ -20,6 +20,7 @@ import { isLog, type Need } from './reads/needs.ts';
 import { needsOf } from './reads/needsOf.ts';
 import type { ParsedCall } from './reads/parseCall.ts';
 import type { FileRead } from './reads/rule.ts';
+import { isSearch, type Sieve, sieveOf, type Trial, trialOf } from './reads/searches.ts';
 import { type SplitSearch, splitSearch } from './reads/splitSearch.ts';
 import { reason } from './reasons.ts';
 import type { OutputFormat } from './redaction/outputMasks.ts';
@@ -45,6 +46,9 @@ export interface ReadStage {
   readsFolders?: boolean;
   /** To be run in its place. */
   search?: SplitSearch;
+  sieve?: Sieve;
+  /** To be run before it. */
+  trial?: Trial;
   /** The command that decompresses a file as the program would. */
   unpacker?: string[];
   outputFormat?: OutputFormat;
@@ -150,6 +154,8 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
     ...resolved,
     ...inputs,
     outputFormat,
+    sieve: isSearch(call) ? sieveOf(call) : undefined,
+    trial: trialOf(call, hardened),
     argv: wrapper.concat(hardened),
     env: { ...READ_ENVIRONMENT, ...rule.env },
   };
@@ -173,12 +179,13 @@ function inputsOf(call: ParsedCall, wrapper: string[], reads: FileRead[], reache
   const program = programOf(call);
   const readsFolders = reached.filesBelow.length > 0;
   const picksFiles = reads.length > MAX_HANDED_FILES || (reads.length > 0 && call.has('--include', '--exclude'));
-  if (/^[ef]?grep$/.test(program) && (readsFolders || picksFiles)) {
+  const unpacksItself = program === 'rg' && call.has('-z');
+  if (/^([ef]?grep|rg)$/.test(program) && !unpacksItself && (readsFolders || picksFiles)) {
     const showsNames = readsFolders || reads.length - call.values('-f').length > 1;
     const { listing, searching } = splitSearch(call, { showsNames });
     return { content, files: [], search: { listing: wrapper.concat(listing), searching: wrapper.concat(searching) } };
   }
-  if (readsFolders || (program === 'rg' && call.has('-z'))) {
+  if (readsFolders || unpacksItself) {
     if (content !== 'reshapes') return { content, files: [], readsFolders: true };
     const advice = reason('policy.advice.name_files');
     return objection(reason('policy.secret.past_mask', { program: quoted(program), advice }), 'secret');

@@ -16,7 +16,7 @@ import type { FileRights } from './fileRights.ts';
 const SMALL_FILE_BYTES = 2 ** 20;
 const MAX_COPIED_BYTES = 32 * 2 ** 20;
 /** Each file that goes through the redactor takes a process. */
-const MAX_STREAMS = 64;
+const MAX_STREAMS = 256;
 const IS_LINUX = process.platform === 'linux';
 /** Holds a file without opening it, so a pipe or device notices nothing. Node has no name for it. */
 const O_PATH = 0o10000000;
@@ -165,6 +165,8 @@ class Opener {
     const bytes = isSmall ? contentOf(fd) : undefined;
     if (!bytes) {
       if (content !== 'reshapes') return real(false);
+      // Otherwise only the feeder would fail, and its reader would report an empty file.
+      if (IS_LINUX && size < Infinity) closeSync(openSync(`/proc/self/fd/${fd}`, FOR_READING));
       this.#take('streams');
       return { as: 'stream', fd, isMasked: true, isLog: isLog(realPath) };
     }

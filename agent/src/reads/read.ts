@@ -1,6 +1,9 @@
 import { closeSync } from 'node:fs';
 import { type PlannedStage, resolveStage, type Tuning } from '@nythronix/policy';
 import { localSystem, type ProgramAnswer } from '@nythronix/policy/localSystem';
+import { matchesHiddenText } from '@nythronix/policy/reads/searches';
+import { lineMasker } from '@nythronix/policy/redaction/outputMasks';
+import { redact } from '@nythronix/policy/redaction/redactor';
 import { type ReadStage, touchesFiles } from '@nythronix/policy/resolveStage';
 import { compileTuning } from '@nythronix/policy/tuning';
 import type { Program, Runner, Sinks } from '../system/runner.ts';
@@ -60,6 +63,7 @@ export class Read {
     let listingFailed = false;
     try {
       for (const [index, planned] of stages.entries()) {
+        if (planned.trial) await this.#try(planned);
         const { stage, failed } = planned.search ? await this.#narrowed(planned) : { stage: planned, failed: false };
         listingFailed = failed;
         openedStages.push({ stage, opened: await this.#open(stage, stages[index + 1]) });
@@ -81,17 +85,31 @@ export class Read {
     this.#note.end();
   }
 
+  /** A program that searches what it finds itself can't be given masked text. So it asks where that would matter. */
+  async #try({ trial, env, cwd, needs, outputFormat }: ReadStage): Promise<void> {
+    const { stdout } = await this.#answerOf({ argv: trial!.argv, env, cwd, needs }, { write: () => undefined });
+    this.#options.signal.throwIfAborted();
+    if (stdout === undefined) {
+      const reason = 'The search matches too much text to check it for passwords. Narrow it.';
+      throw new NotARead({ reason, categories: ['secret'] });
+    }
+    const { secrets } = compileTuning(this.#options.tuning);
+    const lines = outputFormat ? stdout.replace(/[^\n]+/g, lineMasker(outputFormat, secrets)) : stdout;
+    if (!matchesHiddenText(trial!, stdout, redact(lines))) return;
+    const reason = 'The search may match a masked password. Search for plain words, or pipe the output into `grep`.';
+    throw new NotARead({ reason, categories: ['secret'] });
+  }
+
   /** Turns a search of many files into one of those that matter, which can then be checked and masked. */
   async #narrowed(stage: ReadStage): Promise<{ stage: ReadStage; failed: boolean }> {
     const { listing, searching } = stage.search!;
-    const { env, cwd, needs, readsLogs, content } = stage;
+    const { env, cwd, needs, readsLogs } = stage;
     const { stdout, exitCode } = await this.#answerOf(
       { argv: listing, env, cwd, needs, readsLogs },
       this.#note.sinks.stderr,
     );
     this.#options.signal.throwIfAborted();
     if (stdout === undefined || Buffer.byteLength(stdout) > MAX_NAMES_BYTES || stdout.includes('\uFFFD')) {
-      if (content === 'lines') return { stage: { ...stage, readsFolders: true }, failed: false };
       const reason = 'The search meets too many files, or too oddly named ones, to mask their passwords. Narrow it.';
       throw new NotARead({ reason, categories: ['secret'] });
     }

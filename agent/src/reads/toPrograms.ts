@@ -7,6 +7,7 @@ import type { Program } from '../system/runner.ts';
 import type { Aliases } from './aliases.ts';
 import { chained, maskingLines } from './filters.ts';
 import type { OpenedFile } from './openFiles.ts';
+import { maskingSieved } from './sieved.ts';
 
 const FIRST_INPUT_FD = 3;
 
@@ -19,7 +20,8 @@ export interface OpenedStage {
 /** Joins a pipeline's stages so that no text reaches a program that could reshape it before it has been masked. */
 export function toPrograms(stages: OpenedStage[], aliases: Aliases, secrets: SecretPaths): Program[] {
   let isInputMasked = true;
-  return stages.map(({ stage, opened }, index) => {
+  let isFollowing = false;
+  return stages.flatMap(({ stage, opened }, index) => {
     const { content, outputFormat, mergeStderr } = stage;
     const program = withFiles(stage, opened, aliases);
     const filters: Filter[] = [];
@@ -34,9 +36,13 @@ export function toPrograms(stages: OpenedStage[], aliases: Aliases, secrets: Sec
     const canWait =
       next === 'measures' || next === 'unpacks' || (content !== 'other' && (next === 'lines' || next === 'copies'));
     const masksHere = !isMasked && content !== 'measures' && next !== undefined && !canWait;
-    if (masksHere) filters.push(new Redactor({ keepsLongLines: true }));
+    isFollowing ||= content === 'follows';
+    // A sieve holds lines back until it has many, so it suits only a file's text that comes to an end.
+    const sieve = masksHere && !isFollowing && content !== 'other' ? stages[index + 1]!.stage.sieve : undefined;
+    if (masksHere && !sieve) filters.push(new Redactor({ keepsLongLines: true }));
     isInputMasked = isMasked || masksHere || content === 'measures';
-    return { ...program, filter: chained(filters) };
+    const sifting = sieve ? [{ argv: sieve.argv, filter: maskingSieved(sieve) }] : [];
+    return [{ ...program, filter: chained(filters) }, ...sifting];
   });
 }
 
@@ -44,8 +50,21 @@ function isMaskedFile(file: OpenedFile): boolean {
   return !('isMasked' in file) || file.isMasked;
 }
 
+/** Gives a stage the masked text of a large or packed file. */
+function feederOf({ needs, unpacker, sieve }: ReadStage, file: { fd: number; isLog: boolean }, alias: string): Program {
+  const reader: Program = {
+    argv: [...(unpacker ?? sieve?.argv ?? ['cat']), alias],
+    inputs: [file.fd],
+    needs: needs.filter((need) => need === 'logs' || need === 'procFiles'),
+    readsLogs: file.isLog,
+  };
+  if (!sieve) return { ...reader, filter: new Redactor({ keepsLongLines: true }) };
+  const sifter = unpacker ? { argv: [...sieve.argv, alias], inputs: [reader] } : reader;
+  return { ...sifter, filter: maskingSieved(sieve) };
+}
+
 function withFiles(stage: ReadStage, opened: OpenedFile[], aliases: Aliases): Program {
-  const { env, cwd, mergeStderr, needs, files, unpacker = ['cat'] } = stage;
+  const { env, cwd, mergeStderr, needs, files } = stage;
   const argv = [...stage.argv];
   // zgrep and its kin are shell scripts, which use the descriptors up to 9 themselves.
   const inputs: NonNullable<Program['inputs']> = stage.unpacker
@@ -61,15 +80,7 @@ function withFiles(stage: ReadStage, opened: OpenedFile[], aliases: Aliases): Pr
     argv[position] = prefix + aliases.of(FIRST_INPUT_FD + inputs.length, path);
     if (file.as === 'copy') inputs.push(file.bytes);
     else if (file.as === 'descriptor') inputs.push(file.fd);
-    else {
-      inputs.push({
-        argv: [...unpacker, aliases.of(FIRST_INPUT_FD, path)],
-        inputs: [file.fd],
-        needs: needs.filter((need) => need === 'logs' || need === 'procFiles'),
-        readsLogs: file.isLog,
-        filter: new Redactor({ keepsLongLines: true }),
-      });
-    }
+    else inputs.push(feederOf(stage, file, aliases.of(FIRST_INPUT_FD, path)));
   }
   const realFiles = opened.filter((file) => file.as === 'name' || file.as === 'descriptor');
   const readsLogs =

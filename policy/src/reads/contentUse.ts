@@ -16,7 +16,7 @@ export type ContentUse =
   | 'measures'
   /** Says where two texts differ, by whole lines or by position. */
   | 'compares'
-  /** Can cut, encode, reorder or count it. */
+  /** Can cut, encode, reorder, search or count it. */
   | 'reshapes'
   /** No text tool: it prints what it finds by its own means, as `ps` and `git` do. */
   | 'other';
@@ -45,16 +45,8 @@ const USES: Record<string, ContentUse | ((call: Call) => ContentUse)> = {
   head: linesUnless('-c'),
   tail: (call) => (call.has('-f', '-F', '--follow') && !call.has('-c') ? 'follows' : linesUnless('-c')(call)),
   tac: linesUnless('-b', '-r', '-s'),
-  'grep egrep fgrep zgrep zegrep zfgrep bzgrep xzgrep zstdgrep': linesUnless(
-    '-o',
-    '-c',
-    '-l',
-    '-L',
-    '-q',
-    '-Z',
-    '--label',
-  ),
-  rg: linesUnless('-o', '-c', '-l', '-q', '-r', '-M', '--count-matches', '--files-without-match', '--json', '--stats'),
+  // Even whole lines tell whether a guess at a password was right.
+  'grep egrep fgrep zgrep zegrep zfgrep bzgrep xzgrep zstdgrep rg': 'reshapes',
   diff: (call) => (call.has('-y', '-p', '-I') || isColoured(call) ? 'reshapes' : 'compares'),
   cmp: (call) => (call.has('-b', '-l', '-i', '-n') ? 'reshapes' : 'compares'),
   'zcat bzcat xzcat zstdcat lz4cat': 'unpacks',

@@ -1,7 +1,10 @@
+import { programOf } from './contentUse.ts';
+import { optionsOf } from './outline.ts';
 import type { GivenOption, ParsedCall } from './parseCall.ts';
+import { searchOutline } from './searches.ts';
 
 /**
- * A `grep` over many files, as two commands. The first picks the files, so that only those need be checked and masked
+ * A `grep` or `rg` over many files, as two commands. The first picks the files, so that only those need be checked and masked
  * for the second.
  */
 export interface SplitSearch {
@@ -11,24 +14,21 @@ export interface SplitSearch {
   searching: string[];
 }
 
-const CHOOSING_FILES = ['-r', '-R', '-d', '--include', '--exclude', '--exclude-dir'];
-const MATCHING = [
-  '-E',
-  '-F',
-  '-G',
-  '-P',
-  '-e',
-  '-f',
-  '-i',
-  '--no-ignore-case',
-  '-w',
-  '-x',
-  '-v',
-  '-z',
-  '-a',
-  '-I',
-  '--binary-files',
-];
+const GREP = {
+  choosing: ['-r', '-R', '-d', '--include', '--exclude', '--exclude-dir'],
+  shared: ['-s', '-a', '-I', '--binary-files'],
+  listsMatching: ['--devices=skip', '-lE'],
+  // An empty list of patterns makes -L name every file.
+  listsAll: ['--devices=skip', '-L', '-f', '/dev/null'],
+  printsForEveryFile: ['-c', '-L'],
+};
+const RIPGREP = {
+  choosing: ['-g', '--iglob', '-t', '-T', '-u', '--hidden', '--no-ignore', '-L', '--max-depth', '--max-filesize'],
+  shared: ['-a', '--no-messages', '--sort'],
+  listsMatching: ['-l'],
+  listsAll: ['--files'],
+  printsForEveryFile: ['--files-without-match'],
+};
 
 export function splitSearch(call: ParsedCall, { showsNames }: { showsNames: boolean }): SplitSearch {
   const [program = ''] = call.argv;
@@ -40,17 +40,14 @@ export function splitSearch(call: ParsedCall, { showsNames }: { showsNames: bool
     });
   const hasPatternOption = call.has('-e', '-f');
   const pattern = hasPatternOption ? [] : ['-e', call.operands[0] ?? ''];
-  // A count is printed for every file, and an empty list of patterns makes -L name them all.
-  const picking = call.has('-c', '-L')
-    ? ['-L', '-f', '/dev/null']
-    : ['-l', ...wordsOf(call.given.filter(isAmong(MATCHING))), ...pattern];
+  const { choosing, shared, listsMatching, listsAll, printsForEveryFile } = programOf(call) === 'rg' ? RIPGREP : GREP;
+  const outline = call.has(...printsForEveryFile) ? undefined : searchOutline(call);
   return {
     listing: [
       program,
-      ...wordsOf(call.given.filter(isAmong([...CHOOSING_FILES, '-s']))),
-      ...picking,
+      ...wordsOf(call.given.filter(isAmong([...choosing, ...shared]))),
+      ...(outline ? [...listsMatching, ...optionsOf(outline)] : listsAll),
       '--null',
-      '--devices=skip',
       '--',
       ...call.operands.slice(hasPatternOption ? 0 : 1),
     ],
@@ -58,7 +55,7 @@ export function splitSearch(call: ParsedCall, { showsNames }: { showsNames: bool
       program,
       ...(showsNames ? ['-H'] : []),
       ...call.counts,
-      ...wordsOf(call.given.filter((given) => !isAmong(CHOOSING_FILES)(given))),
+      ...wordsOf(call.given.filter((given) => !isAmong(choosing)(given))),
       ...pattern,
       '--',
     ],

@@ -7,7 +7,8 @@ import { secretlintFindings } from './secretlintFindings.ts';
 // a space. For linear time, each pattern starts at a fixed word, and whatever can fail after it is bounded.
 const { raw } = String;
 
-const OWNERS = 'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl|dn|dbr[ow]|control|storage|login|web|api|app|sa|cert|trust|backup|redis|mongo|imap|sasl|rpc';
+const OWNERS =
+  'db|sql|pg|ldap|bind|root|admin|user|auth|smtp|mail|ftp|key|store|priv|my|master|repl|dn|dbr[ow]|control|storage|login|web|api|app|sa|cert|trust|backup|redis|mongo|imap|sasl|rpc';
 const PASSWORD_NAME = raw`pass(?:word|wd|phrase|code)|pass(?<=(?:[^a-z]|^|${OWNERS})pass)(?<!(?:proxy|cgi|wsgi|grpc|memcached|first|second|one|two)[_-]pass)|pwd(?<!(?:^|[ \t]|old)pwd(?==))|pw(?<=(?:[_.-]|${OWNERS})pw)`;
 const KEY_NAME = raw`keys?(?<=(?:hmac|api)[_.-]?keys|(?:hash|opaque|encode|store|api|access|account|app|auth|authentication|client|cookie|crypt|encryption|des|aes|hmac|jwt|licen[sc]e|master|shared|priv|private|secret|session|signing|service|integration|gossip|unseal)[_.-]?key)`;
 const NAME_ENDING = raw`(?:\d{1,2}|[_.-]?(?:hash|sha2|(?:double_)?sha\d{1,3}_hex|in|hexphrase|base|b64|base64|value|old|new|prod|production|staging))?`;
@@ -44,7 +45,7 @@ const PASSWORD_OPTIONS = {
   'snmp(?:bulk)?(?:walk|get|set|trap|table)': '-[cA] ',
   'snmp[a-z]{3,9}|check_snmp': '-X ',
   '7z[ar]?|unrar|rar': '-p',
-  'swaks': '-ap ',
+  swaks: '-ap ',
   'consul|nomad|serf': '-encrypt[ =]',
   openssl: '(?:-k |-pass(?:in|out)? pass:)',
   'smbclient|rpcclient|smbget|net ads': raw`(?:-U ?|--user[= ])[\w.@\\/-]{1,64}%`,

@@ -60,7 +60,7 @@ export const CONFIGS = [
   "define('NONCE_SALT', '§');",
   "$cfg['Servers'][$i]['controlpass'] = '§';",
   "'passwordsalt' => '§',",
-  "gitlab_rails['smtp_password'] = \"§\"",
+  'gitlab_rails[\'smtp_password\'] = "§"',
   "Set($DatabasePassword, '§');",
   'os.environ.setdefault("DB_PASSWORD", "§")',
   "$db = new mysqli('localhost', 'shop', '§', 'shop');",
