@@ -55,7 +55,7 @@ export function endOf({ outcome, refusal, lostPhrase, lost = 'The agent lost the
       ...outcome,
       // A script that looks only at the exit code must not take a lost one for success.
       exitCode: outcome.exitUnknown ? 255 : outcome.exitCode,
-      cause: /^(agent|edit|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
+      cause: /^(agent|edit|read|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
       stdout: stdout.subarray(0, MAX_STREAM_BYTES),
       stderr: stderr.subarray(0, MAX_STREAM_BYTES),
       truncated: outcome.truncated || Math.max(stdout.length, stderr.length) > MAX_STREAM_BYTES,
