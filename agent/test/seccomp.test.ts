@@ -79,12 +79,18 @@ for (const cpu of ['x64', 'arm64'] as const) {
         ['setpriority', 2, 0],
         ['sched_setaffinity', 1],
         ['fcntl', 0, 8],
+        ['fcntl', 0, 4, 0x2000],
         ['clone', 0x10000000],
         ['syslog', 5],
         ['shmctl', 1, 0],
       ]) {
         expect(widest(call[0], ...call.slice(1).map(Number)), call.join()).to.equal('EPERM');
       }
+    });
+
+    it('lets a read see quotas, and not set them or turn them off', () => {
+      const verdicts = [0x80000701, 0x80000801, 0x80000300, 0x580400].map((request) => widest('quotactl', request));
+      expect(verdicts).to.deep.equal(['allowed', 'EPERM', 'EPERM', 'EPERM']);
     });
 
     it('refuses the ioctls that set flags on a file or type into a terminal, even with high bits set', () => {

@@ -58,6 +58,8 @@ const NETLINK_ADDRESS_BYTES = 12;
 const CLONE_NEW_NAMESPACES = 0x7e020000;
 /** F_SETOWN and F_SETOWN_EX aim SIGIO at any process, F_SETLEASE stalls other openers, F_SET_RW_HINT marks a file. */
 const CHANGING_FCNTLS = [8, 15, 1024, 1036];
+/** Set on a terminal, it aims SIGIO at whoever is using that. */
+const [F_SETFL, O_ASYNC] = [4, 0x2000];
 /** It acts on other processes. */
 const PR_SCHED_CORE = 62;
 /** IPT_SO_SET_REPLACE and IPT_SO_SET_ADD_COUNTERS, and IPVS's commands after them. */
@@ -74,6 +76,8 @@ const READING_IOCTLS = [
 ];
 /** SIOCETHTOOL, SIOCGIFBR and SIOCDEVPRIVATE, whose changes need CAP_NET_ADMIN. */
 const INTERFACE_IOCTLS = [0x8946, 0x8940, 0x89f0];
+/** SYNC and the GET commands, then those of XFS. A request's low byte is the kind of quota. */
+const READING_QUOTACTLS = [0x800001, 0x800004, 0x800005, 0x800007, 0x800009, 0x5803, 0x5805, 0x5807, 0x5808, 0x5809];
 
 const is = (argument: number, ...oneOf: number[]): Test => ({ argument, oneOf });
 const bits = (argument: number, mask: number, ...oneOf: number[]): Test => ({ argument, mask, oneOf });
@@ -91,7 +95,8 @@ const DEVICE_RULES = [
   refuse(ENOTTY, 'ioctl', bits(1, 0xff00, 0x6600, 0x5400)),
   // FS_IOC_FSSETXATTR, FS_IOC_SETVERSION, FS_IOC_SETFSLABEL, FIFREEZE, FITRIM and FS_IOC_SHUTDOWN.
   refuse(ENOTTY, 'ioctl', is(1, 0x401c5820, 0x40087602, 0x41009432, 0xc0045877, 0xc0185879, 0x8004587d)),
-  allow('ioctl quotactl'),
+  allow('ioctl'),
+  allow('quotactl', bits(0, 0xffffff00, ...READING_QUOTACTLS.map((command) => command * 0x100))),
 ];
 
 export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
@@ -112,6 +117,7 @@ export function readFilter(cpu: Cpu, options: FilterOptions): Filter {
     ...when(needs.includes('devices'), ...DEVICE_RULES),
     refuse(ENOTTY, 'ioctl'),
     refuse(EPERM, 'fcntl', is(1, ...CHANGING_FCNTLS)),
+    refuse(EPERM, 'fcntl', is(1, F_SETFL), bits(2, O_ASYNC, O_ASYNC)),
     refuse(EPERM, 'prctl', is(0, PR_SCHED_CORE)),
     allow('fcntl prctl'),
     allow('clone', bits(0, CLONE_NEW_NAMESPACES, 0)),
