@@ -107,7 +107,7 @@ class Parser {
   }
 
   parse(pattern: string): Atoms[] {
-    if (this.#dialect === 'fixed') return [[...pattern].map(literal)];
+    if (this.#dialect === 'fixed') return [Array.from(pattern, literal)];
     this.#tokens = (pattern.match(TOKEN) ?? []).map((token) => (this.#dialect === 'basic' ? extended(token) : token));
     const alternatives = this.#alternatives();
     if (this.#tokens.length > 0) throw new Unknown();

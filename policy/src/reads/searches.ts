@@ -52,8 +52,11 @@ export function sieveOf(call: ParsedCall): Sieve | undefined {
   if (!Number.isSafeInteger(context)) return undefined;
   const isNumbered = call.has('-n');
   const argv = [
+    'grep',
+    '-aE',
+    `-A${context}`,
     // One line more, since a name on it can make a secret of the next.
-    ...['grep', '-aE', '-A', `${context}`, '-B', `${context + 1}`],
+    `-B${context + 1}`,
     ...(isNumbered ? ['-n'] : []),
     ...(call.has('-m', '-q', '-l', '--line-buffered') ? ['--line-buffered'] : []),
     ...optionsOf(outline),
