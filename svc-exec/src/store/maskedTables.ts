@@ -4,8 +4,11 @@ import { Execution, FleetRun, MachineFacts, RunFromChannelRequest } from '@nythr
 
 export const maskedTables: MaskedTables = {
   exec_machines: named({
-    columns: { labels, facts: message(MachineFacts), conflict: text },
-    exempt: { instance_ids: "Ids of the agent's processes." },
+    columns: { labels, facts: message(MachineFacts), conflict: text, address: name },
+    exempt: {
+      seen_address: 'The IP address that its agent connects from.',
+      instance_ids: "Ids of the agent's processes.",
+    },
   }),
   exec_fleet_runs: {
     index: 'organization_id',
