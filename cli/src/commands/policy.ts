@@ -69,7 +69,7 @@ export function addPolicyCommands(program: Command, cli: Cli): void {
   for (const verb of ['add', 'remove'] as const) {
     group
       .command(verb)
-      .usage('<list> -- <entry...>')
+      .usage('[options] <list> -- <entry...>')
       .description(`${verb === 'add' ? 'Add' : 'Remove'} an entry of the tuning`)
       .addArgument(new Argument('<list>', 'which list').choices(Object.keys(LISTS)))
       .argument('<entry...>', 'a command, pattern, target, path, name or label')

@@ -15,6 +15,7 @@ import { CardDecision, UnsentComment } from './CardDecision.tsx';
 import { CardFacts } from './CardFacts.tsx';
 import { CardOutcome } from './CardOutcome.tsx';
 import { CardPlan } from './CardPlan.tsx';
+import { TargetOffer } from './TargetOffer.tsx';
 import { type Results, useResults } from './useResults.ts';
 import { useSeenPlan } from './useSeenPlan.ts';
 import { stateWords, words } from './words.ts';
@@ -61,6 +62,7 @@ export function Card({ approval: seen, results: logged, showsChannel = false }: 
           start={plan.start}
           facts={<CardFacts approval={approval} showsChannel={showsChannel} />}
         />
+        {isWaiting(approval) && <TargetOffer targets={approval.classification?.unknownTargets ?? []} />}
       </div>
       <div className={classes.footer}>
         <CardOutcome approval={approval} results={results} query={query} />

@@ -56,6 +56,8 @@ function MachineFacts({ machine }: { machine: Machine }): ReactNode {
         <Labels labels={machine.labels} />
       </Fact>
       <Fact label={words.hostname}>{facts?.hostname}</Fact>
+      <Fact label={words.address}>{machine.address}</Fact>
+      <Fact label={words.seenAddress}>{machine.seenAddress}</Fact>
       <Fact label={words.system}>{facts?.os && `${facts.os} · ${facts.architecture}`}</Fact>
       <Fact label={words.runAs}>
         <RunAs of={machine} />

@@ -93,6 +93,7 @@ export function MachineActions({ machine }: { machine: Machine }): ReactNode {
 function MachineDialog({ machine, ...dialog }: DialogProps & { machine: Machine }): ReactNode {
   const editor = useEdit(useLatest(everyMachineQuery, machine), {
     name: { label: common.name },
+    address: { label: words.address },
     labels: { label: words.labels, text: { format: formatLabels, parse: parseSelector } },
   });
   const save = (): Promise<void> =>
@@ -101,6 +102,7 @@ function MachineDialog({ machine, ...dialog }: DialogProps & { machine: Machine 
     <FormDialog {...dialog} title={machine.name} submitLabel={common.save} submit={save} edit={editor}>
       <TextInput required data-autofocus {...editor.input('name')} />
       <TextInput description={words.labelsHint} {...editor.input('labels')} />
+      <TextInput description={words.addressHint} {...editor.input('address')} />
     </FormDialog>
   );
 }

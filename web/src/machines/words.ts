@@ -38,6 +38,12 @@ export const words = defineWords({
   labels: ['Labels', 'Метки'],
   labelsHint: ['Such as role=web, env=prod.', 'Например: role=web, env=prod.'],
   system: ['System', 'Система'],
+  address: ['Address for probes', 'Адрес для проверок'],
+  addressHint: [
+    'An IP address. If empty, probes use the one that it connects from.',
+    'IP-адрес. Если не указан, проверки идут на адрес, с которого она подключается.',
+  ],
+  seenAddress: ['Connects from', 'Подключается с адреса'],
   hostname: ['Host name', 'Имя хоста'],
   runAs: ['Runs as', 'Пользователь'],
   groups: ['Groups', 'Группы'],

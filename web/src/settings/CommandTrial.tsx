@@ -18,7 +18,11 @@ import { Explanation } from '../approvals/Explanation.tsx';
 import { MachineWarnings } from '../approvals/MachineWarnings.tsx';
 import { words } from '../approvals/words.ts';
 
-const TONES: Partial<Record<Verdict, Tone>> = { VERDICT_AUTO: 'good', VERDICT_APPROVAL: 'warn', VERDICT_DENIED: 'bad' };
+export const VERDICT_TONES: Partial<Record<Verdict, Tone>> = {
+  VERDICT_AUTO: 'good',
+  VERDICT_APPROVAL: 'warn',
+  VERDICT_DENIED: 'bad',
+};
 
 /** "Try a command": what would become of it on a machine, in the words of its card. */
 export function CommandTrial(): ReactNode {
@@ -69,7 +73,7 @@ function Preview({ preview }: { preview: PreviewCommandResponse }): ReactNode {
     <Panel>
       <Stack gap={10}>
         <Group gap={6}>
-          <Tag tone={TONES[classification.verdict]}>{wordFor(verdictWords, classification.verdict)}</Tag>
+          <Tag tone={VERDICT_TONES[classification.verdict]}>{wordFor(verdictWords, classification.verdict)}</Tag>
           <Tags names={categories} />
         </Group>
         {refusal && <Callout tone="bad">{worded(refusal)}</Callout>}

@@ -9,17 +9,20 @@ import { CATEGORY_CHOICES } from '../operators/Rights.tsx';
 import { useHasRole } from '../session/self.ts';
 import { AS_CODE } from '../ui/asCode.ts';
 import { Checkboxes } from '../ui/Checkboxes.tsx';
-import { Form } from '../ui/Form.tsx';
+import { useDialogs } from '../ui/dialogs.tsx';
+import { Form, FormDialog } from '../ui/Form.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Section } from '../ui/Page.tsx';
 import { AS_LINES } from '../ui/textForms.ts';
 import { useEdit } from '../ui/useEdit.ts';
 import { CommandTrial } from './CommandTrial.tsx';
-import { words } from './words.ts';
+import { Replay } from './Replay.tsx';
+import { replayWords, words } from './words.ts';
 
 /** The rules that are typed one a line, each with an example. */
 const LISTS = {
   readCommands: '/opt/app/bin/healthcheck',
+  probeTargets: 'http://prometheus:9090/api/v1/query',
   deniedCommands: 'shutdown',
   secretPaths: '/opt/app/config/*.key',
   twoPersonLabels: 'env=prod',
@@ -48,7 +51,35 @@ function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
     twoPersonCategories: { label: words.twoPersonCategories },
     ruleSets: { label: words.ruleSets },
   });
-  const save = (): Promise<void> => editor.save((tuning, edit) => api.policy.updatePolicy({ tuning, edit }));
+  const dialogs = useDialogs();
+  const saved = (): void => {
+    editor.settle();
+    toastSaved();
+  };
+
+  /** False if the edit would change the verdict on past commands: a dialog then shows them, and saves it. */
+  async function save(): Promise<boolean> {
+    let isSaved = true;
+    await editor.save(async (tuning, edit) => {
+      const update = (): Promise<unknown> => api.policy.updatePolicy({ tuning, edit });
+      const replay = await api.policy.replayPolicy({ tuning, edit });
+      isSaved = replay.changedCommands === 0 && !replay.partial;
+      if (isSaved) return update();
+      return dialogs.open((props) => (
+        <FormDialog
+          {...props}
+          size="lg"
+          title={replayWords.title}
+          submitLabel={common.save}
+          submit={update}
+          onSuccess={saved}
+        >
+          <Replay of={replay} />
+        </FormDialog>
+      ));
+    });
+    return isSaved;
+  }
 
   const fields = (
     <Stack gap="lg">
@@ -83,7 +114,12 @@ function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
     );
   }
   return (
-    <Form submitLabel={common.save} submit={save} edit={editor} onSuccess={toastSaved}>
+    <Form
+      submitLabel={common.save}
+      submit={save}
+      edit={{ conflicts: editor.conflicts, settle() {} }}
+      onSuccess={(isSaved) => isSaved && saved()}
+    >
       {fields}
     </Form>
   );

@@ -11,8 +11,13 @@ export const words = defineWords({
   ],
   readCommands: ['Commands that count as reads', 'Команды, которые считаются чтением'],
   readCommandsHint: [
-    'Exact commands, one a line. They run unasked.',
-    'Точные команды, по одной в строке. Выполняются без вопросов.',
+    'Commands or patterns, one a line, such as ctl show <name> [-n <number>]. They run unasked.',
+    'Команды или шаблоны, по одному в строке, например ctl show <name> [-n <number>]. Выполняются без вопросов.',
+  ],
+  probeTargets: ['Targets for probes', 'Цели для проверок'],
+  probeTargetsHint: [
+    'Domains, address ranges and URL prefixes, one a line. curl, ping and dig reach them unasked.',
+    'Домены, диапазоны адресов и префиксы URL, по одному в строке. curl, ping и dig обращаются к ним без вопросов.',
   ],
   deniedCommands: ['Commands that never run', 'Запрещённые команды'],
   deniedCommandsHint: [
@@ -99,6 +104,29 @@ export const words = defineWords({
   thisSession: ['this one', 'текущая'],
   endSession: ['End', 'Завершить'],
   endConsequence: ['That browser or terminal is signed out.', 'В том браузере или терминале придётся войти заново.'],
+});
+
+export const replayWords = defineWords({
+  title: ['Before you save', 'Перед сохранением'],
+  changed: [
+    (changed: number, all: number) =>
+      `Commands of the last 30 days that would be judged differently: ${changed} of ${all}.`,
+    (changed: number, all: number) =>
+      `Команд за последние 30 дней, которые получили бы другую оценку: ${changed} из ${all}.`,
+  ],
+  partial: [
+    'There were too many, so the oldest were left out.',
+    'Команд слишком много, поэтому самые старые пропущены.',
+  ],
+  more: [(count: number) => `And ${count} more.`, (count: number) => `И ещё ${count}.`],
+  twoPeople: ['two people', 'два человека'],
+  offer: ['Allow this target from now on…', 'Разрешить эту цель на будущее…'],
+  allowTitle: ['Allow probes of this target', 'Разрешить проверки этой цели'],
+  allowHint: [
+    'Probes of it will run unasked, on any machine that is not reads-only. A domain covers its subdomains, and a URL covers any query and the paths below it. This card still needs a decision.',
+    'Её проверки будут выполняться без вопросов на всех машинах, кроме машин только для чтения. Домен включает поддомены, а URL — любые параметры и вложенные пути. По этой карточке всё равно нужно решение.',
+  ],
+  allow: ['Allow', 'Разрешить'],
 });
 
 export const verdictWords = defineWords({
