@@ -9,6 +9,7 @@ import {
   IntegrationServiceDefinition,
   SupervisorServiceDefinition,
   TaskServiceDefinition,
+  ThreadServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { Channels } from './domain/channels/channels.ts';
@@ -22,6 +23,7 @@ import { Subscriptions } from './domain/log/subscriptions.ts';
 import { waitingTasks } from './domain/metrics.ts';
 import { Leases } from './domain/tasks/leases.ts';
 import { TaskWork } from './domain/tasks/taskWork.ts';
+import { Threads } from './domain/threads/threads.ts';
 import { markSilentWorkersOffline } from './domain/workers/presence.ts';
 import { Presets } from './domain/workers/presets.ts';
 import { Supervision } from './domain/workers/supervision.ts';
@@ -33,6 +35,7 @@ import { alertIntakeHandlers, integrationHandlers } from './handlers/integration
 import { internalHandlers } from './handlers/internalHandlers.ts';
 import { supervisorHandlers } from './handlers/supervisorHandlers.ts';
 import { taskHandlers } from './handlers/taskHandlers.ts';
+import { threadHandlers } from './handlers/threadHandlers.ts';
 import { workerHandlers } from './handlers/workerHandlers.ts';
 import type { Settings } from './settings.ts';
 import { schema } from './store/schema.ts';
@@ -49,6 +52,7 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     channels: new Channels(database),
     messages: new Messages(database),
     records: new Records(database),
+    threads: new Threads(database),
     subscriptions: new Subscriptions({ database, wakeups, log }),
     leases: new Leases(platform),
     taskWork: new TaskWork(platform),
@@ -73,6 +77,7 @@ export async function startChatService(settings: Settings, log: Logger): Promise
 
   return platform.serve((routes) => {
     routes.add(ChannelServiceDefinition, channelHandlers(domain));
+    routes.add(ThreadServiceDefinition, threadHandlers(domain));
     routes.add(WorkerServiceDefinition, workerHandlers(domain));
     routes.add(TaskServiceDefinition, taskHandlers(domain));
     routes.add(DiagnosisServiceDefinition, diagnosisHandlers(domain));

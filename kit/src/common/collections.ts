@@ -15,6 +15,7 @@ export const COLLECTIONS = {
   enrolmentTokens: { rpc: 'ListEnrolmentTokens', actions: ['identity.enrolment_token.', 'identity.operator.'] },
   singleSignOn: { rpc: 'GetSingleSignOn', actions: ['identity.single_sign_on.'] },
   workers: { rpc: 'ListWorkers', actions: ['chat.worker.'] },
+  threads: { rpc: 'ListThreads', actions: ['chat.worker.', 'chat.channel.'] },
   tokenUse: { rpc: 'GetTokenUse' },
   presets: { rpc: 'ListPresets', actions: ['chat.preset.'] },
   notes: { rpc: 'ListNotes' },

@@ -9,6 +9,7 @@ import type { Records } from '../domain/channels/records.ts';
 import type { Subscriptions } from '../domain/log/subscriptions.ts';
 import type { Leases } from '../domain/tasks/leases.ts';
 import type { TaskWork } from '../domain/tasks/taskWork.ts';
+import type { Threads } from '../domain/threads/threads.ts';
 import type { Presets } from '../domain/workers/presets.ts';
 import type { Supervision } from '../domain/workers/supervision.ts';
 import type { TokenLedger } from '../domain/workers/tokenLedger.ts';
@@ -21,6 +22,7 @@ export interface Domain {
   channels: Channels;
   messages: Messages;
   records: Records;
+  threads: Threads;
   subscriptions: Subscriptions;
   leases: Leases;
   taskWork: TaskWork;

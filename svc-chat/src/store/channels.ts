@@ -68,3 +68,7 @@ export async function readHeads({ manager }: Session, organizationId: string): P
 export async function reviseChannels({ manager }: Session, ids: string[]): Promise<void> {
   if (ids.length > 0) await manager.increment(channelEntity, { id: In(ids) }, 'revision', 1);
 }
+
+export async function findChannelNames({ manager }: Session, ids: string[]): Promise<Map<string, string>> {
+  return new Map((await manager.findBy(channelEntity, { id: In(ids) })).map(({ id, name }) => [id, name]));
+}

@@ -13,7 +13,7 @@ export interface MemberRow {
   /** The earliest to join is the lead. */
   joinedSequence: number;
   paused: boolean;
-  /** Empty when it is idle. Being one column, it allows one task at a time. */
+  /** Its task in the main line, or empty. Being one column, it allows one there at a time. */
   runningTaskId: string;
   /** What the channel was last told that its messages wait for. */
   toldObstacle: Obstacle | '';

@@ -23,7 +23,12 @@ export interface LogAddress {
   organizationId: string;
   channelId: string;
 }
-export type LogRange = ({ after: number } | { before: number }) & { limit: number };
+export type LogRange = ({ after: number } | { before: number }) & {
+  limit: number;
+  threadId?: string;
+  /** Leaves out the entries of threads, but for the first of each. */
+  mainLine?: boolean;
+};
 
 const { key, text, integer, boolean, bigint } = columns;
 
@@ -87,6 +92,18 @@ export async function findBySequences({ manager }: Session, log: LogAddress, seq
   );
 }
 
+/** Entries of any channels, by their positions. */
+export async function findEntries(
+  { manager }: Session,
+  positions: Pick<MessageRow, 'channelId' | 'sequence'>[],
+): Promise<Message[]> {
+  const where = [...new Set(positions.map(({ channelId }) => channelId))].map((channelId) => ({
+    channelId,
+    sequence: In(positions.filter((each) => each.channelId === channelId).map(({ sequence }) => sequence)),
+  }));
+  return where.length > 0 ? (await manager.findBy(messageEntity, where)).map(({ message }) => message) : [];
+}
+
 export interface SizedMessage {
   message: Message;
   sizeBytes: number;
@@ -117,11 +134,25 @@ export async function readSelected(
 export function readRange(session: Session, log: LogAddress, range: LogRange): Promise<SizedMessage[]> {
   const [comparison, position, order] =
     'after' in range ? ['>', range.after, 'sequence'] : ['<', range.before, 'sequence DESC'];
+  const { channelId, organizationId } = log;
+  if (range.threadId) {
+    return readSelected(session, {
+      keysQuery: `SELECT channel_id, sequence, size_bytes
+        FROM chat_thread_entries FORCE INDEX (by_thread) JOIN chat_messages USING (channel_id, sequence)
+        WHERE thread_id = ? AND channel_id = ? AND organization_id = ? AND sequence ${comparison} ?
+        ORDER BY ${order} LIMIT ?`,
+      order,
+      values: [range.threadId, channelId, organizationId, position, range.limit],
+    });
+  }
+  const inMainLine = `AND COALESCE((SELECT is_first FROM chat_thread_entries filed
+    WHERE filed.channel_id = entry.channel_id AND filed.sequence = entry.sequence), TRUE)`;
   return readSelected(session, {
-    keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages
-      WHERE channel_id = ? AND organization_id = ? AND sequence ${comparison} ? ORDER BY ${order} LIMIT ?`,
+    keysQuery: `SELECT channel_id, sequence, size_bytes FROM chat_messages entry
+      WHERE channel_id = ? AND organization_id = ? AND sequence ${comparison} ? ${range.mainLine ? inMainLine : ''}
+      ORDER BY ${order} LIMIT ?`,
     order,
-    values: [log.channelId, log.organizationId, position, range.limit],
+    values: [channelId, organizationId, position, range.limit],
   });
 }
 

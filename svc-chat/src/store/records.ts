@@ -8,6 +8,7 @@ export interface RecordRow {
   organizationId: string;
   channelId: string;
   taskId: string;
+  threadId: string;
   revision: number;
   sequence: number;
   kind: 'card' | 'read' | 'change' | 'ending';
@@ -24,6 +25,7 @@ export const recordEntity = new EntitySchema<RecordRow>({
     organizationId: text,
     channelId: text,
     taskId: text,
+    threadId: text,
     revision: integer,
     sequence: bigint,
     kind: text,
@@ -31,25 +33,37 @@ export const recordEntity = new EntitySchema<RecordRow>({
   },
 });
 
-/** Plain SQL, like `saveRecord`: every trace of a command waits for both. */
-export async function findRecord(
+export interface RecordPlace {
+  /** Unset if this is its first revision. */
+  known?: Pick<RecordRow, 'revision' | 'isOpen'>;
+  /** The thread of its earlier revision, of its task, or of the record that it follows from. */
+  threadId: string | null;
+}
+
+/** One plain statement, like `saveRecord`: every trace of a command waits for both. */
+export async function findRecordPlace(
   { manager }: Session,
-  organizationId: string,
-  id: string,
-): Promise<Pick<RecordRow, 'revision' | 'isOpen'> | undefined> {
-  const [row] = await manager.query<{ revision: number; is_open: number }[]>(
-    'SELECT revision, is_open FROM chat_records WHERE organization_id = ? AND id = ?',
-    [organizationId, id],
+  { id, channelId, taskId, parentId }: Pick<RecordRow, 'id' | 'channelId' | 'taskId'> & { parentId: string },
+): Promise<RecordPlace> {
+  const [row] = await manager.query<{ revision: number | null; is_open: number; thread_id: string | null }[]>(
+    `SELECT known.revision, known.is_open, COALESCE(known.thread_id, task.thread_id, parent.thread_id) AS thread_id
+     FROM chat_channels channel
+     LEFT JOIN chat_records known ON known.id = ? AND known.organization_id = channel.organization_id
+     LEFT JOIN chat_tasks task ON task.id = ? AND task.channel_id = channel.id
+     LEFT JOIN chat_records parent ON parent.id = ? AND parent.channel_id = channel.id
+     WHERE channel.id = ?`,
+    [id, taskId, parentId, channelId],
   );
-  return row && { revision: row.revision, isOpen: Boolean(row.is_open) };
+  if (!row || row.revision === null) return { threadId: row?.thread_id ?? null };
+  return { known: { revision: row.revision, isOpen: Boolean(row.is_open) }, threadId: row.thread_id };
 }
 
 export async function saveRecord({ manager }: Session, row: RecordRow, { isNew }: { isNew: boolean }): Promise<void> {
-  const { id, organizationId, channelId, taskId, revision, sequence, kind, isOpen } = row;
+  const { id, organizationId, channelId, taskId, threadId, revision, sequence, kind, isOpen } = row;
   await (isNew
     ? manager.query(
-        'INSERT INTO chat_records (id, organization_id, channel_id, task_id, revision, sequence, kind, is_open) VALUES (?)',
-        [[id, organizationId, channelId, taskId, revision, sequence, kind, isOpen]],
+        'INSERT INTO chat_records (id, organization_id, channel_id, task_id, thread_id, revision, sequence, kind, is_open) VALUES (?)',
+        [[id, organizationId, channelId, taskId, threadId, revision, sequence, kind, isOpen]],
       )
     : manager.query('UPDATE chat_records SET revision = ?, sequence = ?, kind = ?, is_open = ? WHERE id = ?', [
         revision,

@@ -13,6 +13,8 @@ import { stepEntity } from './steps.ts';
 import { supervisorEntity } from './supervisorPolls.ts';
 import { taskInputEntity } from './taskInputs.ts';
 import { taskEntity } from './tasks.ts';
+import { threadMigrations } from './threads/migrations.ts';
+import { threadEntity } from './threads/threads.ts';
 import { tokenDayEntity, tokenReceiptEntity } from './tokenUse.ts';
 import { workerEntity } from './workers.ts';
 
@@ -30,10 +32,11 @@ export const schema: Schema = {
     supervisorEntity,
     taskEntity,
     taskInputEntity,
+    threadEntity,
     tokenDayEntity,
     tokenReceiptEntity,
     workerEntity,
     ...integrationEntities,
   ],
-  migrations: [...migrations, ...integrationMigrations],
+  migrations: [...migrations, ...integrationMigrations, ...threadMigrations],
 };

@@ -14,10 +14,6 @@ export async function insertInput({ manager }: Session, taskId: string, sequence
   await manager.insert(taskInputEntity, { taskId, sequence });
 }
 
-export function countInputs({ manager }: Session, taskId: string): Promise<number> {
-  return manager.countBy(taskInputEntity, { taskId });
-}
-
 export async function findInputSequences({ manager }: Session, taskId: string, after: number): Promise<number[]> {
   return (await manager.findBy(taskInputEntity, { taskId, sequence: MoreThan(after) })).map(({ sequence }) => sequence);
 }

@@ -10,6 +10,8 @@ export interface TaskRow extends TokenUse {
   id: string;
   organizationId: string;
   channelId: string;
+  /** Empty in the main line. */
+  threadId: string;
   workerId: string;
   workerName: string;
   state: TaskState;
@@ -29,6 +31,7 @@ export const taskEntity = new EntitySchema<TaskRow>({
     id: key,
     organizationId: text,
     channelId: text,
+    threadId: text,
     workerId: text,
     workerName: text,
     state: text,
@@ -54,7 +57,7 @@ export async function findTask(
   lock?: typeof FOR_UPDATE,
 ): Promise<TaskRow | undefined> {
   const [row] = await manager.query<RawTask[]>(
-    `SELECT id, organization_id AS organizationId, channel_id AS channelId, worker_id AS workerId,
+    `SELECT id, organization_id AS organizationId, channel_id AS channelId, thread_id AS threadId, worker_id AS workerId,
        worker_name AS workerName, state, first_sequence AS firstSequence, asked_by AS askedBy, origin_id AS originId,
        create_time AS createTime, step_count AS stepCount, prompt_tokens AS promptTokens,
        completion_tokens AS completionTokens, cached_tokens AS cachedTokens
@@ -95,7 +98,7 @@ export function findRunningTasks({ manager }: Session, organizationId: string, w
 
 export function isQueued(
   { manager }: Session,
-  task: { id: string } | Pick<TaskRow, 'organizationId' | 'originId'>,
+  task: Pick<TaskRow, 'organizationId' | 'originId'>,
 ): Promise<boolean> {
   return manager.existsBy(taskEntity, { ...task, state: 'TASK_STATE_QUEUED' });
 }
@@ -112,8 +115,9 @@ export async function stopQueuedTasks({ manager }: Session, member: MemberRow): 
   await manager.update(taskEntity, queueOf(member), { state: 'TASK_STATE_STOPPED' });
 }
 
+/** In the main line. */
 function queueOf({ organizationId, channelId, workerId }: MemberRow): Partial<TaskRow> {
-  return { organizationId, channelId, workerId, state: 'TASK_STATE_QUEUED' };
+  return { organizationId, channelId, workerId, threadId: '', state: 'TASK_STATE_QUEUED' };
 }
 
 export function findFirstQueued({ manager }: Session, member: MemberRow): Promise<TaskRow | null> {
@@ -126,12 +130,13 @@ export function findFirstQueued({ manager }: Session, member: MemberRow): Promis
     .getOne();
 }
 
-/** Whether a person's own message waits, as opposed to an alert, a schedule or a hand-off. */
+/** Whether a person's own message waits in the main line, as opposed to a hand-off. */
 export async function isPersonWaiting({ manager }: Session, { workerId, channelId }: MemberRow): Promise<boolean> {
   const rows = await manager.query<unknown[]>(
     `SELECT 1 FROM chat_tasks task FORCE INDEX (by_queue)
      STRAIGHT_JOIN chat_messages entry ON entry.channel_id = task.channel_id AND entry.sequence = task.first_sequence
      WHERE task.worker_id = ? AND task.state = 'TASK_STATE_QUEUED' AND task.channel_id = ? AND entry.id = task.origin_id
+       AND task.thread_id = ''
        AND JSON_UNQUOTE(JSON_EXTRACT(task.asked_by, '$[0].kind')) IN ('ACTOR_KIND_OPERATOR', 'ACTOR_KIND_API_KEY')
      LIMIT 1`,
     [workerId, channelId],
@@ -139,13 +144,14 @@ export async function isPersonWaiting({ manager }: Session, { workerId, channelI
   return rows.length > 0;
 }
 
-/** The channels in which a worker is idle and not paused, while a task waits for it. */
+/** The channels in whose main line a worker is idle and not paused, while a task waits for it. */
 export async function findStartableChannelIds({ manager }: Session, workerId: string): Promise<string[]> {
   const rows = await manager.query<{ channel_id: string }[]>(
     `SELECT channel_id FROM chat_members membership
      WHERE worker_id = ? AND NOT paused AND running_task_id = '' AND (
        SELECT 1 FROM chat_tasks
-       WHERE worker_id = membership.worker_id AND state = 'TASK_STATE_QUEUED' AND channel_id = membership.channel_id LIMIT 1
+       WHERE worker_id = membership.worker_id AND state = 'TASK_STATE_QUEUED' AND channel_id = membership.channel_id
+         AND thread_id = '' LIMIT 1
      )`,
     [workerId],
   );

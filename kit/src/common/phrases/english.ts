@@ -13,6 +13,7 @@ import { MASKING } from './masking.ts';
 import { MEMORY } from './memory.ts';
 import { NOTICES } from './notices.ts';
 import { REQUESTS } from './requests.ts';
+import { THREADS } from './threads.ts';
 import { WORKERS } from './workers.ts';
 
 export const ENGLISH = {
@@ -31,5 +32,6 @@ export const ENGLISH = {
   ...MEMORY,
   ...NOTICES,
   ...REQUESTS,
+  ...THREADS,
   ...WORKERS,
 } as const;

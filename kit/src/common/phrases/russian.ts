@@ -16,6 +16,7 @@ import { MEMORY_RU } from './memory.ru.ts';
 import { NOTICES_RU } from './notices.ru.ts';
 import { PROBES_RU } from './probes.ru.ts';
 import { REQUESTS_RU } from './requests.ru.ts';
+import { THREADS_RU } from './threads.ru.ts';
 import { WORKERS_RU } from './workers.ru.ts';
 
 export const RUSSIAN: Translation<typeof ENGLISH> = {
@@ -34,5 +35,6 @@ export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...NOTICES_RU,
   ...PROBES_RU,
   ...REQUESTS_RU,
+  ...THREADS_RU,
   ...WORKERS_RU,
 };

@@ -4,8 +4,9 @@ import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Control } from '@nythronix/proto/chat';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Member, updateMember } from '../../store/members.ts';
-import { stopRunningTask } from '../tasks/endTask.ts';
+import { stopCurrentTasks } from '../tasks/endTask.ts';
 import { startNextTask } from '../tasks/taskQueue.ts';
+import { startThreadTasks } from '../tasks/threadQueue.ts';
 import { raiseEpoch } from '../workers/presence.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
@@ -21,15 +22,16 @@ export async function applyControl(
   if (control === 'CONTROL_RESTART') return restart(channel, caller, members);
   if (control === 'CONTROL_STOP' && !worker.trim()) stopTypedCommands(channel, caller);
   for (const member of members) {
-    if (control === 'CONTROL_STOP') await stopRunningTask(channel, member, caller);
+    if (control === 'CONTROL_STOP') await stopCurrentTasks(channel, member, caller);
     else await setPaused(channel, caller, member, control === 'CONTROL_PAUSE');
     await startNextTask(channel, member);
+    if (control === 'CONTROL_RESUME') await startThreadTasks(channel, member);
   }
 }
 
 /** What people run in the channel themselves, as with /run, belongs to no task. Each trace then says who stopped it. */
-export function stopTypedCommands({ transaction, organizationId, channelId }: LockedChannel, caller: Principal): void {
-  const request = { channelId, stoppedBy: actorOf(caller), stopTime: transaction.clock.now() };
+export function stopTypedCommands({ transaction, organizationId, channelId }: LockedChannel, caller: Principal, threadId = ''): void {
+  const request = { channelId, threadId, stoppedBy: actorOf(caller), stopTime: transaction.clock.now() };
   transaction.send(ExecInternalServiceDefinition, 'cancelTask', organizationId, request);
 }
 

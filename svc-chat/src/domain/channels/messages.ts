@@ -1,5 +1,5 @@
 import type { Database } from '@nythronix/kit/service/store/database';
-import { forbidden, invalid, requestIdReused } from '@nythronix/kit/common/errors';
+import { forbidden, invalid, notFound, requestIdReused } from '@nythronix/kit/common/errors';
 import { requestKeyOf } from '@nythronix/kit/client/ids';
 import { numericCursor, type Page, readPage } from '@nythronix/kit/service/paging';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
@@ -11,12 +11,16 @@ import type {
   SearchMessagesRequest,
   SendMessageRequest,
 } from '@nythronix/proto/chat';
+import type { Actor } from '@nythronix/proto/common';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { findByRequest, readRange, type SizedMessage } from '../../store/messages.ts';
 import { searchMessages } from '../../store/searchMessages.ts';
+import { findThread, type ThreadRow } from '../../store/threads/threads.ts';
 import { inChannel, inChannelIfAny } from '../log/inChannel.ts';
-import { channelCatalog, PRODUCT, requireActive } from '../log/lockedChannel.ts';
+import { channelCatalog, type LockedChannel, PRODUCT, requireActive } from '../log/lockedChannel.ts';
 import { routeMessage } from '../tasks/routeMessage.ts';
+import { markOpen } from '../threads/resolution.ts';
+import { threadIdOf } from '../threads/threads.ts';
 
 /** Writing to a channel's log, and reading it. */
 export class Messages {
@@ -26,47 +30,54 @@ export class Messages {
     this.database = database;
   }
 
-  send(caller: Principal, { requestId, channel: reference, text }: SendMessageRequest): Promise<Message> {
+  send(caller: Principal, request: SendMessageRequest): Promise<Message> {
+    const { requestId, channel: reference, text } = request;
     const runText = runTextOf(caller, text);
     const requestKey = requestKeyOf(caller, requestId);
     const author = actorOf(caller);
     return inChannel(this.database, caller.organizationId, reference, async (channel) => {
       const { channelId, organizationId } = channel;
       const earlier = await findByRequest(channel.transaction, requestKey);
-      if (earlier && (earlier.text !== text || earlier.channelId !== channelId)) throw requestIdReused();
+      if (earlier && (earlier.channelId !== channelId || !isSameMessage(earlier, request))) throw requestIdReused();
       if (earlier) return earlier;
       requireActive(channel.row);
-      if (runText === undefined) return routeMessage(channel, { author, text }, { requestKey });
+      const thread = await threadFor(channel, author, request);
+      if (runText === undefined) return routeMessage(channel, { author, text }, { requestKey, thread });
 
-      const message = await channel.append({ author, text }, { requestKey });
-      const run = { messageId: message.id, channelId, requester: author, text: runText };
+      const threadId = thread?.id;
+      const message = await channel.append({ author, text, threadId }, { requestKey });
+      const run = { messageId: message.id, channelId, threadId, requester: author, text: runText };
       channel.transaction.send(ExecInternalServiceDefinition, 'runFromChannel', organizationId, run);
       return message;
     });
   }
 
   async postNotice(caller: Principal, request: PostNoticeRequest): Promise<void> {
-    const { text, notice, author = PRODUCT } = request;
+    const { text, notice, threadId, author = PRODUCT } = request;
     const requestKey = requestKeyOf(caller, request.requestId);
     await inChannelIfAny(this.database, caller.organizationId, request.channelId, async (channel) => {
       if (await findByRequest(channel.transaction, requestKey)) return;
-      await channel.append({ text, notice, author }, { requestKey });
+      await channel.append({ text, notice, author, threadId }, { requestKey });
     });
   }
 
   async list(organizationId: string, request: ListMessagesRequest): Promise<Page<Message>> {
     const { database } = this;
-    const { afterSequence, beforeSequence } = request;
+    const { afterSequence, beforeSequence, mainLine } = request;
+    const threadId = threadIdOf(request.threadId);
+    if (threadId && mainLine) throw invalid('request.invalid/thread_and_main_line');
     const isForwards = afterSequence !== undefined;
     if (isForwards && beforeSequence > 0) {
       throw invalid('request.invalid/two_cursors');
     }
     const { id: channelId, lastSequence } = await channelCatalog.get(database, organizationId, request.channel);
+    if (threadId && (await findThread(database, organizationId, threadId))?.channelId !== channelId)
+      throw notFound('thread.not_found');
     const page = await readPage<SizedMessage>(request, {
       read(cursor, limit) {
         const position = cursor ? numericCursor(cursor) : (afterSequence ?? (beforeSequence || lastSequence + 1));
         const range = isForwards ? { after: position, limit } : { before: position, limit };
-        return readRange(database, { organizationId, channelId }, range);
+        return readRange(database, { organizationId, channelId }, { ...range, threadId, mainLine });
       },
       cursorOf: ({ message }) => message.sequence,
       bytesOf: ({ sizeBytes }) => sizeBytes,
@@ -88,6 +99,26 @@ export class Messages {
     });
     return { items: page.items.map(({ message }) => message), nextPageToken: anyWord ? '' : page.nextPageToken };
   }
+}
+
+function isSameMessage(earlier: Message, { text, threadId, newThread }: SendMessageRequest): boolean {
+  return earlier.text === text && (newThread ? earlier.startsThread : earlier.threadId === threadIdOf(threadId));
+}
+
+/** The thread that a message starts or goes to. Undefined for the main line. */
+async function threadFor(
+  channel: LockedChannel,
+  author: Actor,
+  { threadId, newThread, sourceSequence }: SendMessageRequest,
+): Promise<ThreadRow | undefined> {
+  if (newThread && threadId) throw invalid('request.invalid/two_threads');
+  if (sourceSequence > (newThread ? channel.row.lastSequence : 0)) throw invalid('request.invalid/thread_source');
+  if (newThread) return channel.threads.start(author, { sourceSequence, titleSequence: sourceSequence, isAttended: true });
+  if (!threadId) return undefined;
+  const thread = await channel.threads.get(threadIdOf(threadId));
+  thread.isAttended = true;
+  markOpen(thread);
+  return thread;
 }
 
 /** What follows /run, or undefined for any other message. */

@@ -1,18 +1,21 @@
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { PostRecordRequest } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
-import { findRecord, type RecordRow, saveRecord } from '../../store/records.ts';
+import { findRecordPlace, type RecordRow, saveRecord } from '../../store/records.ts';
 import { findTask } from '../../store/tasks.ts';
 import { withVerdicts } from '../../store/withVerdicts.ts';
 import { inChannelIfAny } from '../log/inChannel.ts';
 import { type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
 import { hasEnded, withdrawCards } from '../tasks/endTask.ts';
 import { logTaskEnd } from '../tasks/logTaskEnd.ts';
+import { markOpen } from '../threads/resolution.ts';
 import { approvalText, executionText, fleetRunText } from '../log/recordText.ts';
 
 interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {
-  record: Pick<RecordRow, 'id' | 'revision' | 'channelId' | 'taskId'> & { requester: Actor | undefined };
+  record: Pick<RecordRow, 'id' | 'revision' | 'channelId' | 'taskId' | 'threadId'> & { requester: Actor | undefined };
   text: string;
+  /** The card or rollout that it follows from, whose thread it shares. */
+  parentId: string;
 }
 
 /** Logs the cards, traces and fleet runs of other services. Their revisions can come late, twice and out of order. */
@@ -27,21 +30,23 @@ export class Records {
     const detail = withVerdicts(request);
     const posted = readRecord(detail);
     if (!posted?.record.channelId) return;
-    const { text, kind, isOpen } = posted;
+    const { text, kind, isOpen, parentId } = posted;
     const { id, revision, channelId, taskId, requester = PRODUCT } = posted.record;
 
     await inChannelIfAny(this.database, organizationId, channelId, async (channel) => {
       const { transaction } = channel;
-      const known = await findRecord(transaction, organizationId, id);
+      const { known, ...place } = await findRecordPlace(transaction, { id, channelId, taskId, parentId });
+      const threadId = place.threadId ?? posted.record.threadId;
       if (known && known.revision >= revision) return;
       const isNewCard = kind === 'card' && isOpen && !known;
       const { sequence } = await channel.append(
-        { ...detail, text, taskId, author: requester },
+        { ...detail, text, taskId, threadId, author: requester },
         { isNotable: isNewCard },
       );
-      const row = { id, organizationId, channelId, taskId, revision, sequence, kind, isOpen };
+      const row = { id, organizationId, channelId, taskId, threadId, revision, sequence, kind, isOpen };
       await saveRecord(transaction, row, { isNew: !known });
       if (isOpen !== (known?.isOpen ?? false)) channel.revise();
+      if (threadId && isNewCard && !taskId) markOpen(await channel.threads.get(threadId));
       if (taskId && (isNewCard || (kind === 'change' && !isOpen))) await settleIfLate(channel, row);
     });
   }
@@ -50,17 +55,18 @@ export class Records {
 function readRecord({ approval, execution, fleetRun }: PostRecordRequest): Posted | undefined {
   if (approval) {
     const isOpen = approval.state === 'APPROVAL_STATE_PENDING';
-    return { record: approval, text: approvalText(approval), kind: 'card', isOpen };
+    const parentId = approval.supersedesId || approval.retryOfId;
+    return { record: approval, parentId, text: approvalText(approval), kind: 'card', isOpen };
   }
   if (execution) {
     // A rollout's executions are counted through its fleet run.
     const isChange = execution.approvalId !== '' && execution.fleetRunId === '';
     const isRunning = execution.state === 'EXECUTION_STATE_PENDING' || execution.state === 'EXECUTION_STATE_RUNNING';
-    return { record: execution, text: executionText(execution), ...runOf(isChange, isRunning) };
+    return { record: execution, parentId: execution.approvalId || execution.fleetRunId, text: executionText(execution), ...runOf(isChange, isRunning) };
   }
   if (fleetRun) {
     const isRunning = fleetRun.state === 'FLEET_RUN_STATE_RUNNING' || fleetRun.runningMachineNames.length > 0;
-    return { record: fleetRun, text: fleetRunText(fleetRun), ...runOf(fleetRun.approvalId !== '', isRunning) };
+    return { record: fleetRun, parentId: fleetRun.approvalId, text: fleetRunText(fleetRun), ...runOf(fleetRun.approvalId !== '', isRunning) };
   }
   return undefined;
 }

@@ -4,6 +4,7 @@ import type { ChannelRow } from '../../store/channels.ts';
 import { findMembers, type Member } from '../../store/members.ts';
 import { countUnread } from '../../store/readMarks.ts';
 import { findOpenRecords } from '../../store/records.ts';
+import { findRunningThreadTasks } from '../../store/threads/threadTasks.ts';
 
 /** One organization's channels, in a fixed number of queries. Without a reader, unread counts are zero. */
 export async function describeChannels(session: Session, rows: ChannelRow[], readerId?: string): Promise<Channel[]> {
@@ -16,6 +17,13 @@ export async function describeChannels(session: Session, rows: ChannelRow[], rea
     readerId ? countUnread(session, readerId, rows) : undefined,
   ]);
   const changingTaskIds = new Set(openRecords.filter(({ kind }) => kind === 'change').map(({ taskId }) => taskId));
+  const threadTasks = await findRunningThreadTasks(session, [...new Set(members.map(({ workerId }) => workerId))]);
+  const runningIdsOf = (member: Member): string[] => [
+    ...(member.runningTaskId ? [member.runningTaskId] : []),
+    ...threadTasks
+      .filter(({ channelId, workerId }) => channelId === member.channelId && workerId === member.workerId)
+      .map(({ id }) => id),
+  ];
 
   return rows.map(({ id, name, archived, lastSequence }) => ({
     id,
@@ -30,16 +38,16 @@ export async function describeChannels(session: Session, rows: ChannelRow[], rea
       .map((member) => ({
         workerId: member.workerId,
         name: member.worker.name,
-        status: statusOf(member),
+        status: statusOf(member, runningIdsOf(member).length > 0),
         paused: member.paused,
-        runningChange: member.runningTaskId !== '' && changingTaskIds.has(member.runningTaskId),
+        runningChange: runningIdsOf(member).some((taskId) => changingTaskIds.has(taskId)),
       })),
   }));
 }
 
-/** A paused worker shows as working until it has finished its task. */
-function statusOf(member: Member): MemberStatus {
+/** A paused worker shows as working until it has finished its tasks. */
+function statusOf(member: Member, isWorking: boolean): MemberStatus {
   if (!member.worker.online || member.worker.desiredState === 'DESIRED_STATE_STOPPED') return 'MEMBER_STATUS_OFFLINE';
-  if (member.runningTaskId) return 'MEMBER_STATUS_WORKING';
+  if (isWorking) return 'MEMBER_STATUS_WORKING';
   return member.paused ? 'MEMBER_STATUS_PAUSED' : 'MEMBER_STATUS_ONLINE';
 }

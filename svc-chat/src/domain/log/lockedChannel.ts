@@ -10,6 +10,7 @@ import { findMembers, type Member } from '../../store/members.ts';
 import { insertMessage, type LogAddress } from '../../store/messages.ts';
 import { Catalog } from '../catalog.ts';
 import { topics } from '../topics.ts';
+import { LockedThreads } from './lockedThreads.ts';
 
 /** svc-memory hears of a channel's growth once in this many entries. */
 const ACTIVITY_STRIDE = 20;
@@ -17,7 +18,7 @@ const ACTIVITY_STRIDE = 20;
 export const PRODUCT: Actor = { kind: 'ACTOR_KIND_SERVICE', id: 'chat', name: 'Nythronix', operatorId: '' };
 export const channelCatalog = new Catalog('channel', channelRows);
 
-export type Entry = Partial<Omit<Message, 'channelId' | 'sequence' | 'time'>>;
+export type Entry = Partial<Omit<Message, 'channelId' | 'sequence' | 'time' | 'startsThread'>>;
 export interface EntryOptions {
   requestKey?: string;
   /** It counts as unread. By default speech does, and nothing else. */
@@ -30,7 +31,7 @@ export function requireActive(channel: ChannelRow): void {
 
 /**
  * A channel whose row this transaction has locked. That one lock puts its log's entries in commit order with no gap,
- * and guards its members and the states of its tasks.
+ * and guards its members, its threads and the states of its tasks.
  */
 export class LockedChannel implements LogAddress {
   readonly transaction: Transaction;
@@ -38,6 +39,7 @@ export class LockedChannel implements LogAddress {
   readonly row: ChannelRow;
   readonly organizationId: string;
   readonly channelId: string;
+  readonly threads: LockedThreads;
   private loadedMembers: Member[] | undefined;
 
   private constructor(transaction: Transaction, row: ChannelRow) {
@@ -46,6 +48,7 @@ export class LockedChannel implements LogAddress {
     this.row = { ...row };
     this.organizationId = row.organizationId;
     this.channelId = row.id;
+    this.threads = new LockedThreads(transaction, this);
   }
 
   /** Runs the work on a row that is already locked, and then stores what it did to the row. */
@@ -56,6 +59,7 @@ export class LockedChannel implements LogAddress {
   ): Promise<Result> {
     const channel = new LockedChannel(transaction, locked);
     const result = await work(channel);
+    await channel.threads.save();
     const { id, name, nameKey, archived, lastSequence, revision } = channel.row;
     if (name !== locked.name || archived !== locked.archived)
       await channelRows.update(transaction, id, { name, nameKey, archived });
@@ -86,6 +90,7 @@ export class LockedChannel implements LogAddress {
 
   async append(entry: Entry, options: EntryOptions = {}): Promise<Message> {
     const { organizationId, channelId } = this;
+    const thread = entry.threadId ? await this.threads.get(entry.threadId) : undefined;
     const sequence = ++this.row.lastSequence;
     const message = Message.fromPartial({
       id: newId(),
@@ -93,13 +98,12 @@ export class LockedChannel implements LogAddress {
       ...entry,
       channelId,
       sequence,
+      startsThread: thread?.firstSequence === 0,
       time: this.transaction.clock.now(),
     });
-    await insertMessage(this.transaction, message, {
-      organizationId,
-      requestKey: options.requestKey ?? null,
-      isNotable: options.isNotable ?? isSpeech(message),
-    });
+    const { requestKey = null, isNotable = isSpeech(message) } = options;
+    await insertMessage(this.transaction, message, { organizationId, requestKey, isNotable });
+    if (thread) await this.threads.addEntry(message, isNotable);
     this.transaction.wake(topics.log(channelId), Buffer.from(Message.encode(message).finish()).toString('base64'));
     if (sequence % ACTIVITY_STRIDE === 0) for (const member of await this.members()) this.noteActivity(member.workerId);
     return message;

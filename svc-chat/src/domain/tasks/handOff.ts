@@ -16,16 +16,16 @@ export async function handOff(channel: LockedChannel, task: TaskRow, answer: Mes
   );
   if (colleagues.length === 0) return;
 
-  const { originId, askedBy } = task;
+  const { originId, askedBy, threadId } = task;
   const family = await findTasksByOrigin(channel.transaction, task.organizationId, originId);
   const originSequence = Math.min(...family.map(({ firstSequence }) => firstSequence));
   let handOffs = family.filter(({ firstSequence }) => firstSequence > originSequence).length;
   for (const member of colleagues) {
     if (handOffs++ < MAX_HAND_OFFS) {
-      await queueTask(channel, member, { originId, askedBy, firstSequence: answer.sequence });
+      await queueTask(channel, member, { originId, askedBy, threadId, firstSequence: answer.sequence });
     } else {
       const values = { worker: member.worker.name, limit: String(MAX_HAND_OFFS) };
-      await channel.append(notice('notice.task.hop_limit', values), { isNotable: true });
+      await channel.append({ ...notice('notice.task.hop_limit', values), threadId }, { isNotable: true });
     }
   }
 }

@@ -14,6 +14,7 @@ import { currentCopy, describeWorker } from '../workers/workerCatalog.ts';
 import { describeTask } from './describeTask.ts';
 import { activeWorker, ownTask, requireRunning } from './liveTask.ts';
 import { startNextTask } from './taskQueue.ts';
+import { findStartable, startThreadTasks } from './threadQueue.ts';
 
 const KEEP_ALIVE_MS = 15_000;
 
@@ -71,15 +72,26 @@ export class Leases {
   private async runningTasks(worker: WorkerStatus): Promise<Task[]> {
     const { database } = this;
     const { id: workerId, organizationId } = worker;
-    for (const channelId of worker.online ? await findStartableChannelIds(database, workerId) : []) {
-      await inChannel(this.database, organizationId, channelId, async (channel) => {
-        const member = await channel.memberOf(workerId);
-        if (member) await startNextTask(channel, member);
-      });
-    }
+    if (worker.online) await this.startQueued(worker);
     const tasks = await findRunningTasks(database, organizationId, workerId);
     const memberships = tasks.length > 0 ? await findMemberships(database, worker) : [];
     return tasks.map((task) => describeAmong(memberships, task));
+  }
+
+  private async startQueued({ id: workerId, organizationId }: WorkerStatus): Promise<void> {
+    const { database } = this;
+    const [inMainLine, inThreads] = await Promise.all([
+      findStartableChannelIds(database, workerId),
+      findStartable(database, workerId),
+    ]);
+    for (const channelId of new Set([...inThreads.map((task) => task.channelId), ...inMainLine])) {
+      await inChannel(database, organizationId, channelId, async (channel) => {
+        const member = await channel.memberOf(workerId);
+        if (!member) return;
+        await startNextTask(channel, member);
+        if (inThreads.length > 0) await startThreadTasks(channel, member);
+      });
+    }
   }
 }
 

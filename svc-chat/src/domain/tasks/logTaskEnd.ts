@@ -20,7 +20,7 @@ const MAX_CHANGES_BYTES = 2 ** 20;
  */
 export async function logTaskEnd(channel: LockedChannel, task: TaskRow, stoppedBy?: Actor): Promise<void> {
   const { transaction, organizationId, channelId } = channel;
-  const { id, workerName } = task;
+  const { id, workerName, threadId } = task;
   const records = await findTaskRecords(transaction, organizationId, id);
   const changeRecords = records.filter(({ kind }) => kind === 'change');
   const ending = records.find(({ kind }) => kind === 'ending');
@@ -28,8 +28,8 @@ export async function logTaskEnd(channel: LockedChannel, task: TaskRow, stoppedB
   const author = stoppedBy ?? earlier?.author ?? PRODUCT;
 
   async function log(entry: Entry): Promise<void> {
-    const { sequence } = await channel.append({ ...entry, author, taskId: id });
-    const row = { id, organizationId, channelId, taskId: id, revision: 0, sequence, isOpen: false };
+    const { sequence } = await channel.append({ ...entry, author, taskId: id, threadId });
+    const row = { id, organizationId, channelId, taskId: id, threadId, revision: 0, sequence, isOpen: false };
     await saveRecord(transaction, { ...row, kind: 'ending' }, { isNew: !ending });
   }
 

@@ -6,8 +6,9 @@ import { insertInput } from '../../store/taskInputs.ts';
 import { findFirstQueued, insertTask, lockTask, type TaskRow, updateTask } from '../../store/tasks.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
 import { topics } from '../topics.ts';
+import { startThreadTasks } from './threadQueue.ts';
 
-export interface Assignment extends Pick<TaskRow, 'askedBy' | 'originId' | 'firstSequence'> {
+export interface Assignment extends Pick<TaskRow, 'askedBy' | 'originId' | 'firstSequence' | 'threadId'> {
   id?: string;
 }
 
@@ -39,6 +40,12 @@ export async function queueTask(channel: LockedChannel, member: Member, assignme
   };
   await insertTask(channel.transaction, task);
   await insertInput(channel.transaction, task.id, task.firstSequence);
+  if (task.threadId) {
+    // What it waits for shows in the thread's state.
+    (await channel.threads.get(task.threadId)).workerId ||= member.workerId;
+    await startThreadTasks(channel, member);
+    return task.id;
+  }
 
   const obstacle = obstacleOf(member);
   if (obstacle && obstacle !== member.toldObstacle) {
@@ -49,7 +56,7 @@ export async function queueTask(channel: LockedChannel, member: Member, assignme
   return task.id;
 }
 
-/** Gives an idle worker the oldest task that waits for it here, unless something is in the way. */
+/** Gives an idle worker the oldest task that waits for it in the main line, unless something is in the way. */
 export async function startNextTask(channel: LockedChannel, member: Member): Promise<void> {
   if (member.runningTaskId || obstacleOf(member)) return;
   const next = await findFirstQueued(channel.transaction, member);
@@ -60,17 +67,17 @@ export async function startNextTask(channel: LockedChannel, member: Member): Pro
   channel.transaction.wake(topics.worker(member.workerId));
 }
 
-/** Adds a message to the running task's inputs, and its author to those who asked. */
+/** Adds a message to a task's inputs, and its author to those who asked. */
 export async function steerTask(
   channel: LockedChannel,
-  member: Member,
+  taskId: string,
   sequence: number,
   author: Actor,
 ): Promise<void> {
   const { transaction } = channel;
-  const { id, askedBy } = await lockTask(transaction, member.runningTaskId);
+  const { id, askedBy, workerId } = await lockTask(transaction, taskId);
   await insertInput(transaction, id, sequence);
   if (askedBy.some((actor) => actor.id === author.id)) return;
   await updateTask(transaction, id, { askedBy: [...askedBy, author] });
-  channel.transaction.wake(topics.worker(member.workerId));
+  channel.transaction.wake(topics.worker(workerId));
 }

@@ -26,6 +26,7 @@ import { inChannel } from '../log/inChannel.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
 import { publishLive } from '../log/liveUpdates.ts';
 import { finishedTasks } from '../metrics.ts';
+import { resolveIfRecovered } from '../threads/resolution.ts';
 import { endTask } from './endTask.ts';
 import { handOff } from './handOff.ts';
 import { activeWorker, liveTask, notLive, ownTask, requireRunning } from './liveTask.ts';
@@ -83,13 +84,13 @@ export class TaskWork {
       const requestKey = requestKeyOf(caller, requestId);
       if (await findByRequest(channel.transaction, requestKey)) return;
       requireRunning(task);
-      await channel.append({ author, text, taskId }, { requestKey });
+      await channel.append({ author, text, taskId, threadId: task.threadId }, { requestKey });
     });
   }
 
   async streamAnswer(caller: Principal, delta: AnswerDelta): Promise<void> {
-    const { channelId, workerName } = await liveTask(this.database, caller, delta.taskId);
-    publishLive(this.wakeups, caller.organizationId, { channelId, answer: { ...delta, workerName }, recipientId: '' });
+    const { channelId, workerName, threadId } = await liveTask(this.database, caller, delta.taskId);
+    publishLive(this.wakeups, caller.organizationId, { channelId, answer: { ...delta, workerName, threadId }, recipientId: '' });
   }
 
   async finish(caller: Principal, { taskId, text, failed, lastInputSequence }: FinishTaskRequest): Promise<void> {
@@ -101,11 +102,16 @@ export class TaskWork {
       const member = await channel.memberOf(caller.id);
       if (!member) throw notLive(phrase('not_live.left_channel'));
 
-      const answer = await channel.append({ author, text, taskId });
-      await endTask(channel, member, failed ? 'TASK_STATE_FAILED' : 'TASK_STATE_DONE');
+      const { threadId } = task;
+      const answer = await channel.append({ author, text, taskId, threadId });
+      await endTask(channel, taskId, failed ? 'TASK_STATE_FAILED' : 'TASK_STATE_DONE');
       await requeue(channel, member, await inputsAfter(channel, task, lastInputSequence));
       await startNextTask(channel, member);
       if (!failed) await handOff(channel, task, answer);
+      if (!threadId) return;
+      const thread = await channel.threads.get(threadId);
+      thread.conclusionSequence = answer.sequence;
+      await resolveIfRecovered(channel, thread);
     });
     if (!isRepeat) finishedTasks.inc({ outcome: failed ? 'failed' : 'done' });
   }
@@ -135,6 +141,7 @@ async function requeue(channel: LockedChannel, member: Member, unseen: Message[]
   const [first, ...others] = unseen;
   if (!first) return;
   const askedBy = distinctActors(unseen.map(({ author }) => author));
-  const taskId = await queueTask(channel, member, { originId: first.id, firstSequence: first.sequence, askedBy });
+  const { id: originId, sequence: firstSequence, threadId } = first;
+  const taskId = await queueTask(channel, member, { originId, firstSequence, askedBy, threadId });
   for (const { sequence } of others) await insertInput(channel.transaction, taskId, sequence);
 }

@@ -11,6 +11,7 @@ export interface AlertHookRow extends IntegrationRow {
   windowTime: Date;
   windowTasks: number;
   windowAlerts: number;
+  /** Not read. The column has no default, so a new row needs it. */
   lastTaskId: string;
 }
 
@@ -18,6 +19,8 @@ export interface AlertRow {
   id: string;
   organizationId: string;
   hookId: string;
+  /** Empty if it never fired here, or was stored before there were threads. */
+  threadId: string;
   /** The same each time that one thing goes wrong. */
   identity: string;
   nameDigest: string;
@@ -55,6 +58,7 @@ export const alertEntity = new EntitySchema<AlertRow>({
     id: key,
     organizationId: text,
     hookId: text,
+    threadId: text,
     identity: text,
     nameDigest: text,
     state: text,
@@ -85,34 +89,59 @@ export async function saveAlerts({ manager }: Session, rows: AlertRow[]): Promis
   }
 }
 
+export type Holding = Pick<AlertRow, 'hookId' | 'threadId'>;
+
 /** The first held alert of each name, oldest first, and how many share that name. */
 export async function findHeldKinds(
   { manager }: Session,
-  hookId: string,
+  { hookId, threadId }: Holding,
   limit: number,
 ): Promise<{ example: Alert; count: number }[]> {
   const rows = await manager.query<{ alert: Buffer; count: string }[]>(
     `SELECT example.alert, kind.count FROM (
-       SELECT MIN(id) AS id, COUNT(*) AS count FROM chat_alerts WHERE hook_id = ? AND is_held = TRUE
+       SELECT MIN(id) AS id, COUNT(*) AS count FROM chat_alerts WHERE hook_id = ? AND thread_id = ? AND is_held = TRUE
        GROUP BY name_digest ORDER BY 1 LIMIT ?
      ) kind JOIN chat_alerts example ON example.id = kind.id ORDER BY kind.id`,
-    [hookId, limit],
+    [hookId, threadId, limit],
   );
   return rows.map(({ alert, count }) => ({ example: Alert.decode(alert), count: Number(count) }));
 }
 
-export function countHeldAlerts({ manager }: Session, hookId: string): Promise<number> {
-  return manager.countBy(alertEntity, { hookId, isHeld: true });
+export function countHeldAlerts({ manager }: Session, holding: Holding | Pick<Holding, 'hookId'>): Promise<number> {
+  return manager.countBy(alertEntity, { ...holding, isHeld: true });
 }
 
-/** Where the first held alerts stand in the log. */
-export async function findHeldSequences({ manager }: Session, hookId: string, take: number): Promise<number[]> {
-  const where = { hookId, isHeld: true, sequence: MoreThan(0) };
-  return (await manager.find(alertEntity, { where, order: { sequence: 'ASC' }, take })).map(({ sequence }) => sequence);
+/** The held alerts that stand in the log, in its order. */
+export function findHeldPosted({ manager }: Session, holding: Holding, take: number): Promise<AlertRow[]> {
+  const where = { ...holding, isHeld: true, sequence: MoreThan(0) };
+  return manager.find(alertEntity, { where, order: { sequence: 'ASC' }, take });
 }
 
-export async function releaseHeldAlerts({ manager }: Session, hookId: string): Promise<void> {
-  await manager.update(alertEntity, { hookId, isHeld: true }, { isHeld: false });
+export async function releaseHeldAlerts({ manager }: Session, holding: Holding): Promise<void> {
+  await manager.update(alertEntity, { ...holding, isHeld: true }, { isHeld: false });
+}
+
+/** The oldest first. */
+export function findThreadAlerts({ manager }: Session, threadId: string, take: number): Promise<AlertRow[]> {
+  return manager.find(alertEntity, { where: { threadId }, order: { id: 'ASC' }, take });
+}
+
+/** By thread id. A thread with no alert is left out. */
+export async function countThreadAlerts(
+  { manager }: Session,
+  threadIds: string[],
+): Promise<Map<string, Record<'alertCount' | 'firingCount' | 'repeatCount', number>>> {
+  const rows = await manager.query<Record<'id' | 'alerts' | 'firing' | 'repeats', string>[]>(
+    `SELECT thread_id AS id, COUNT(*) AS alerts, SUM(state = 'firing') AS firing, SUM(repeat_count) AS repeats
+     FROM chat_alerts WHERE thread_id IN (?) GROUP BY thread_id`,
+    [threadIds],
+  );
+  return new Map(
+    rows.map(({ id, alerts, firing, repeats }) => [
+      id,
+      { alertCount: Number(alerts), firingCount: Number(firing), repeatCount: Number(repeats) },
+    ]),
+  );
 }
 
 /** The newest first. */

@@ -12,6 +12,7 @@ import {
 } from '@nythronix/proto/chat';
 import type { Settings } from '../../../settings.ts';
 import { type AlertHookRow, alertHookRows, deleteAlertsOf, listAlerts } from '../../../store/integrations/alerts.ts';
+import { releaseThreadsOf } from '../../../store/threads/threads.ts';
 import type { IntegrationRow } from '../../../store/integrations/integrationRows.ts';
 import { derivedSecret, IntegrationCatalog, type WithChannel } from '../integrationCatalog.ts';
 
@@ -57,6 +58,7 @@ export class AlertHooks {
     await this.database.transaction(async (transaction) => {
       const { id } = await alertHookCatalog.remove(transaction, caller, reference);
       await deleteAlertsOf(transaction, id);
+      await releaseThreadsOf(transaction, id);
     });
   }
 

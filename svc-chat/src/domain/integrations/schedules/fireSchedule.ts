@@ -6,10 +6,12 @@ import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Actor } from '@nythronix/proto/common';
 import { readTimeZone, type ScheduleRow, scheduleRows } from '../../../store/integrations/schedules.ts';
 import { isQueued } from '../../../store/tasks.ts';
+import { findStartedThreadIds } from '../../../store/threads/threads.ts';
 import { inChannel } from '../../log/inChannel.ts';
 import type { LockedChannel } from '../../log/lockedChannel.ts';
 import { addresseesOf } from '../../tasks/routeMessage.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
+import { resolveIfIdle } from '../../threads/resolution.ts';
 import { isDue } from '../dueQueue.ts';
 import { nextTime } from './cron.ts';
 
@@ -29,7 +31,7 @@ export async function fireSchedule(database: Database, id: string): Promise<void
   });
 }
 
-/** It never steers a running task, which is someone else's work. */
+/** Each run has a thread of its own, and resolves that of the run before unless a person has attended to it. */
 async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<ScheduleRow>> {
   const { id, name, text, organizationId, channelId } = row;
   if (channel.row.archived) return { problem: phrase('problem.channel_archived') };
@@ -43,10 +45,13 @@ async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<S
   const author: Actor = { kind: 'ACTOR_KIND_SCHEDULE', id, name: `${name} (schedule)`, operatorId };
   const { members, absentNames } = await addresseesOf(channel, text);
   const tasks = members.map((member) => ({ member, id: newId() }));
-  const { id: originId, sequence: firstSequence } = await channel.append({ author, text, taskId: tasks[0]?.id });
+  const [previousId] = await findStartedThreadIds(channel.transaction, { starterId: id, channelId, isHeld: false }, 1);
+  if (previousId) await resolveIfIdle(channel, await channel.threads.get(previousId));
+  const { id: threadId } = await channel.threads.start(author);
+  const { id: originId, sequence: firstSequence } = await channel.append({ author, text, threadId, taskId: tasks[0]?.id });
   for (const task of tasks)
-    await queueTask(channel, task.member, { id: task.id, originId, firstSequence, askedBy: [author] });
-  for (const worker of absentNames) await channel.append(notice('notice.worker.not_member', { worker }));
+    await queueTask(channel, task.member, { id: task.id, originId, threadId, firstSequence, askedBy: [author] });
+  for (const worker of absentNames) await channel.append({ ...notice('notice.worker.not_member', { worker }), threadId });
   const fact = { action: 'chat.schedule.fired', subjectId: id, channelId, details: { name, task_id: tasks[0]?.id } };
   channel.transaction.audit(organizationId, author, fact);
   const problem = tasks.length > 0 ? SILENCE : phrase('problem.not_taken');
