@@ -39,6 +39,10 @@ export const maskedTables: MaskedTables = {
     scope: 'worker_id IN (SELECT id FROM chat_workers WHERE organization_id = ?)',
   },
   chat_tasks: { columns: { worker_name: name, asked_by: json }, exempt: { state: ENUM } },
+  chat_threads: {
+    columns: { started_by: json, owner: json, resolved_by: json, machine_names: json },
+    exempt: { outcome: ENUM },
+  },
   chat_messages: {
     key: ['channel_id', 'sequence'],
     columns: { message: message(Message) },

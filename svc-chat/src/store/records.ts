@@ -36,23 +36,22 @@ export const recordEntity = new EntitySchema<RecordRow>({
 export interface RecordPlace {
   /** Unset if this is its first revision. */
   known?: Pick<RecordRow, 'revision' | 'isOpen'>;
-  /** The thread of its earlier revision, of its task, or of the record that it follows from. */
+  /** The thread of its earlier revision or of its task. */
   threadId: string | null;
 }
 
 /** One plain statement, like `saveRecord`: every trace of a command waits for both. */
 export async function findRecordPlace(
   { manager }: Session,
-  { id, channelId, taskId, parentId }: Pick<RecordRow, 'id' | 'channelId' | 'taskId'> & { parentId: string },
+  { id, channelId, taskId }: Pick<RecordRow, 'id' | 'channelId' | 'taskId'>,
 ): Promise<RecordPlace> {
   const [row] = await manager.query<{ revision: number | null; is_open: number; thread_id: string | null }[]>(
-    `SELECT known.revision, known.is_open, COALESCE(known.thread_id, task.thread_id, parent.thread_id) AS thread_id
+    `SELECT known.revision, known.is_open, COALESCE(known.thread_id, task.thread_id) AS thread_id
      FROM chat_channels channel
      LEFT JOIN chat_records known ON known.id = ? AND known.organization_id = channel.organization_id
      LEFT JOIN chat_tasks task ON task.id = ? AND task.channel_id = channel.id
-     LEFT JOIN chat_records parent ON parent.id = ? AND parent.channel_id = channel.id
      WHERE channel.id = ?`,
-    [id, taskId, parentId, channelId],
+    [id, taskId, channelId],
   );
   if (!row || row.revision === null) return { threadId: row?.thread_id ?? null };
   return { known: { revision: row.revision, isOpen: Boolean(row.is_open) }, threadId: row.thread_id };

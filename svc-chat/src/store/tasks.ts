@@ -96,10 +96,7 @@ export function findRunningTasks({ manager }: Session, organizationId: string, w
   });
 }
 
-export function isQueued(
-  { manager }: Session,
-  task: Pick<TaskRow, 'organizationId' | 'originId'>,
-): Promise<boolean> {
+export function isQueued({ manager }: Session, task: Pick<TaskRow, 'organizationId' | 'originId'>): Promise<boolean> {
   return manager.existsBy(taskEntity, { ...task, state: 'TASK_STATE_QUEUED' });
 }
 

@@ -38,14 +38,14 @@ export class ChannelRuns {
   }
 
   async run(organizationId: string, message: RunFromChannelRequest): Promise<void> {
-    const { messageId, channelId, requester = Actor.create() } = message;
+    const { messageId, channelId, threadId, requester = Actor.create() } = message;
     try {
-      await this.readOrAsk(contextFor(organizationId, requester, channelId), message);
+      await this.readOrAsk({ ...contextFor(organizationId, requester, channelId), threadId }, message);
     } catch (error) {
       if (!isFinal(error)) throw error;
       const said = notice('notice.run.refused', { message: error.phrase });
       said.notice.values = { code: error.code, message: error.message };
-      const request = { requestId: `run ${messageId}`, channelId, ...said };
+      const request = { requestId: `run ${messageId}`, channelId, threadId, ...said };
       await this.dependencies.chat.postNotice(request, { organizationId });
     }
   }

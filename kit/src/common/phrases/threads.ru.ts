@@ -3,7 +3,8 @@ import type { THREADS } from './threads.ts';
 
 export const THREADS_RU: Translation<typeof THREADS> = {
   'thread.not_found': 'Такого треда здесь нет. Проверьте его id и канал.',
-  'thread.change_running': 'В этом треде ещё выполняется подтверждённое изменение. Дождитесь результата или сначала остановите его.',
+  'thread.change_running':
+    'В этом треде ещё выполняется подтверждённое изменение. Дождитесь результата или сначала остановите его.',
   'request.invalid/two_threads': 'Сообщение либо начинает тред, либо идёт в существующий.',
   'request.invalid/thread_and_main_line': 'Запросите либо один тред, либо основную ленту.',
   'request.invalid/thread_source': 'Новый тред можно начать только с записи его же канала.',
@@ -18,5 +19,6 @@ export const THREADS_RU: Translation<typeof THREADS> = {
   'notice.thread.released': '{by} оставил(а) этот тред без ответственного.',
   'notice.thread.resolved': '{by} закрыл(а) этот тред.',
   'notice.thread.reopened': '{by} снова открыл(а) этот тред.',
-  'notice.channel.no_worker': 'В этом канале нет воркера, поэтому сообщение прочтут только люди. Добавьте воркера или выполните команду сами через /run.',
+  'notice.channel.no_worker':
+    'В этом канале нет воркера, поэтому сообщение прочтут только люди. Добавьте воркера или выполните команду сами через /run.',
 };

@@ -9,11 +9,13 @@ export const THREADS = {
   'thread.waits.offline': '{worker} is offline.',
   'thread.waits.busy': '{worker} is busy with {count} {count|thread|threads}, and takes this one when a place is free.',
   'thread.waits.no_worker': 'This channel has no worker.',
-  'thread.waits.alert_limit': 'This hook has reached its limit of tasks for now. Alerts gather here, and share the next one.',
+  'thread.waits.alert_limit':
+    'This hook has reached its limit of tasks for now. Alerts gather here, and share the next one.',
   'withdrawn.thread_closed': '{by} stopped or resolved its thread.',
   'notice.thread.taken': '{by} took this thread.',
   'notice.thread.released': '{by} left this thread with no owner.',
   'notice.thread.resolved': '{by} resolved this thread.',
   'notice.thread.reopened': '{by} reopened this thread.',
-  'notice.channel.no_worker': 'This channel has no worker, so only people will read this. Add a worker, or run a command yourself with /run.',
+  'notice.channel.no_worker':
+    'This channel has no worker, so only people will read this. Add a worker, or run a command yourself with /run.',
 } as const;

@@ -30,7 +30,11 @@ export async function applyControl(
 }
 
 /** What people run in the channel themselves, as with /run, belongs to no task. Each trace then says who stopped it. */
-export function stopTypedCommands({ transaction, organizationId, channelId }: LockedChannel, caller: Principal, threadId = ''): void {
+export function stopTypedCommands(
+  { transaction, organizationId, channelId }: LockedChannel,
+  caller: Principal,
+  threadId = '',
+): void {
   const request = { channelId, threadId, stoppedBy: actorOf(caller), stopTime: transaction.clock.now() };
   transaction.send(ExecInternalServiceDefinition, 'cancelTask', organizationId, request);
 }

@@ -113,7 +113,8 @@ async function threadFor(
 ): Promise<ThreadRow | undefined> {
   if (newThread && threadId) throw invalid('request.invalid/two_threads');
   if (sourceSequence > (newThread ? channel.row.lastSequence : 0)) throw invalid('request.invalid/thread_source');
-  if (newThread) return channel.threads.start(author, { sourceSequence, titleSequence: sourceSequence, isAttended: true });
+  if (newThread)
+    return channel.threads.start(author, { sourceSequence, titleSequence: sourceSequence, isAttended: true });
   if (!threadId) return undefined;
   const thread = await channel.threads.get(threadIdOf(threadId));
   thread.isAttended = true;

@@ -14,8 +14,6 @@ import { approvalText, executionText, fleetRunText } from '../log/recordText.ts'
 interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {
   record: Pick<RecordRow, 'id' | 'revision' | 'channelId' | 'taskId' | 'threadId'> & { requester: Actor | undefined };
   text: string;
-  /** The card or rollout that it follows from, whose thread it shares. */
-  parentId: string;
 }
 
 /** Logs the cards, traces and fleet runs of other services. Their revisions can come late, twice and out of order. */
@@ -30,12 +28,12 @@ export class Records {
     const detail = withVerdicts(request);
     const posted = readRecord(detail);
     if (!posted?.record.channelId) return;
-    const { text, kind, isOpen, parentId } = posted;
+    const { text, kind, isOpen } = posted;
     const { id, revision, channelId, taskId, requester = PRODUCT } = posted.record;
 
     await inChannelIfAny(this.database, organizationId, channelId, async (channel) => {
       const { transaction } = channel;
-      const { known, ...place } = await findRecordPlace(transaction, { id, channelId, taskId, parentId });
+      const { known, ...place } = await findRecordPlace(transaction, { id, channelId, taskId });
       const threadId = place.threadId ?? posted.record.threadId;
       if (known && known.revision >= revision) return;
       const isNewCard = kind === 'card' && isOpen && !known;
@@ -55,18 +53,17 @@ export class Records {
 function readRecord({ approval, execution, fleetRun }: PostRecordRequest): Posted | undefined {
   if (approval) {
     const isOpen = approval.state === 'APPROVAL_STATE_PENDING';
-    const parentId = approval.supersedesId || approval.retryOfId;
-    return { record: approval, parentId, text: approvalText(approval), kind: 'card', isOpen };
+    return { record: approval, text: approvalText(approval), kind: 'card', isOpen };
   }
   if (execution) {
     // A rollout's executions are counted through its fleet run.
     const isChange = execution.approvalId !== '' && execution.fleetRunId === '';
     const isRunning = execution.state === 'EXECUTION_STATE_PENDING' || execution.state === 'EXECUTION_STATE_RUNNING';
-    return { record: execution, parentId: execution.approvalId || execution.fleetRunId, text: executionText(execution), ...runOf(isChange, isRunning) };
+    return { record: execution, text: executionText(execution), ...runOf(isChange, isRunning) };
   }
   if (fleetRun) {
     const isRunning = fleetRun.state === 'FLEET_RUN_STATE_RUNNING' || fleetRun.runningMachineNames.length > 0;
-    return { record: fleetRun, parentId: fleetRun.approvalId, text: fleetRunText(fleetRun), ...runOf(fleetRun.approvalId !== '', isRunning) };
+    return { record: fleetRun, text: fleetRunText(fleetRun), ...runOf(fleetRun.approvalId !== '', isRunning) };
   }
   return undefined;
 }

@@ -6,7 +6,13 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { LogAddress } from '../../store/messages.ts';
-import { findThread, insertThread, insertThreadEntry, type ThreadRow, updateThread } from '../../store/threads/threads.ts';
+import {
+  findThread,
+  insertThread,
+  insertThreadEntry,
+  type ThreadRow,
+  updateThread,
+} from '../../store/threads/threads.ts';
 
 const MAX_MACHINES = 20;
 const MAX_MACHINE_NAME_LENGTH = 256;

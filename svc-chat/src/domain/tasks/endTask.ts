@@ -19,12 +19,7 @@ export function hasEnded({ state }: TaskRow): boolean {
   return state !== 'TASK_STATE_QUEUED' && state !== 'TASK_STATE_RUNNING';
 }
 
-export async function endTask(
-  channel: LockedChannel,
-  id: string,
-  state: TaskState,
-  stoppedBy?: Actor,
-): Promise<void> {
+export async function endTask(channel: LockedChannel, id: string, state: TaskState, stoppedBy?: Actor): Promise<void> {
   const { transaction } = channel;
   const task = await lockTask(transaction, id);
   await updateTask(transaction, id, { state });

@@ -90,7 +90,11 @@ export class TaskWork {
 
   async streamAnswer(caller: Principal, delta: AnswerDelta): Promise<void> {
     const { channelId, workerName, threadId } = await liveTask(this.database, caller, delta.taskId);
-    publishLive(this.wakeups, caller.organizationId, { channelId, answer: { ...delta, workerName, threadId }, recipientId: '' });
+    publishLive(this.wakeups, caller.organizationId, {
+      channelId,
+      answer: { ...delta, workerName, threadId },
+      recipientId: '',
+    });
   }
 
   async finish(caller: Principal, { taskId, text, failed, lastInputSequence }: FinishTaskRequest): Promise<void> {

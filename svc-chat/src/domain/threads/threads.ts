@@ -92,7 +92,11 @@ export class Threads {
 
   async markOverviewSeen(caller: Principal, readTime: Date | undefined): Promise<void> {
     const now = this.database.clock.now();
-    await advanceVisitTime(this.database, caller.id, readTime && readTime < now && readTime.getTime() > 0 ? readTime : now);
+    await advanceVisitTime(
+      this.database,
+      caller.id,
+      readTime && readTime < now && readTime.getTime() > 0 ? readTime : now,
+    );
   }
 
   private async find({ organizationId }: Principal, id: string): Promise<ThreadRow> {

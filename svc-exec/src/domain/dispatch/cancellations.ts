@@ -20,10 +20,11 @@ interface Dependencies {
 
 /** Whether a Stop reaches an execution or a rollout: it is the task's, or it is the channel's and has no task. */
 export function isStoppedBy(
-  { taskId, channelId, stopTime }: CancelTaskRequest,
-  work: Pick<Execution, 'taskId' | 'channelId' | 'createTime'>,
+  { taskId, channelId, threadId, stopTime }: CancelTaskRequest,
+  work: Pick<Execution, 'taskId' | 'channelId' | 'threadId' | 'createTime'>,
 ): boolean {
   if (taskId || work.taskId) return work.taskId === taskId;
+  if (threadId && work.threadId !== threadId) return false;
   return channelId !== '' && work.channelId === channelId && !(stopTime && work.createTime! > stopTime);
 }
 

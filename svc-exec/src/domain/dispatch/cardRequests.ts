@@ -119,8 +119,8 @@ export class CardRequests {
     asked: Partial<Approval>,
     machines: StoredMachine[],
   ): Promise<Approval> {
-    const { organizationId, requester, askedBy, channelId, taskId } = context;
-    const plan = { ...(await onMachines(session, asked, machines)), requester, askedBy, channelId, taskId };
+    const { organizationId, requester, askedBy, channelId, threadId, taskId } = context;
+    const plan = { ...(await onMachines(session, asked, machines)), requester, askedBy, channelId, threadId, taskId };
     const { approval = Approval.create() } = await this.approvals.createApproval(
       { requestId, plan },
       { organizationId },

@@ -23,10 +23,10 @@ export async function proposeRollback(
   try {
     const { approval } = await mesh.client(ApprovalServiceDefinition).getApproval({ approvalId }, { principal });
     if (!approval?.guard?.rollback) return;
-    const { channelId, askedBy, timeoutSecs, guard } = approval;
+    const { channelId, threadId, askedBy, timeoutSecs, guard } = approval;
     const request = { requestId: `rollback ${executionId}`, machine: machineId, command: guard.rollback, timeoutSecs };
     await cardRequests.request(
-      { ...contextFor(organizationId, actorOf(principal), channelId), askedBy },
+      { ...contextFor(organizationId, actorOf(principal), channelId), threadId, askedBy },
       RequestApprovalRequest.create({ ...request, reason: REASON }),
       { selfStarting: true },
     );

@@ -26,9 +26,9 @@ interface Dependencies {
 
 function contextOf(
   organizationId: string,
-  { requester = Actor.create(), channelId, taskId }: Approval,
+  { requester = Actor.create(), channelId, threadId, taskId }: Approval,
 ): RequestContext {
-  return contextFor(organizationId, requester, channelId, taskId);
+  return { ...contextFor(organizationId, requester, channelId, taskId), threadId };
 }
 
 /** Presents the tokens of approvals that run by themselves, on their requester's behalf. */

@@ -62,7 +62,7 @@ export class ExecutionWriter {
 
   /** A pending execution that is not stored yet. */
   draft(
-    { organizationId, requester, channelId, taskId }: RequestContext,
+    { organizationId, requester, channelId, threadId, taskId }: RequestContext,
     fields: Partial<Execution>,
     request: RequestIdentity & Partial<Pick<StoredExecution, 'audience' | 'runMessage'>>,
   ): StoredExecution {
@@ -72,7 +72,7 @@ export class ExecutionWriter {
       ...request,
       id,
       organizationId,
-      record: Execution.create({ ...fields, id, state, requester, channelId, taskId, createTime }),
+      record: Execution.create({ ...fields, id, state, requester, channelId, threadId, taskId, createTime }),
       start: null,
       runMessage: request.runMessage ?? null,
       audience: request.audience ?? 'channel',

@@ -50,7 +50,7 @@ export class FleetReads {
   ): Promise<StoredFleetRun> {
     const { platform, gate, writer, deliveries, cancellations } = this.dependencies;
     const { database } = platform;
-    const { organizationId, requester, channelId, taskId } = context;
+    const { organizationId, requester, channelId, threadId, taskId } = context;
     const { command, reason, timeoutSecs } = request;
     const selector = request.selector.trim();
     const identity = {
@@ -80,6 +80,7 @@ export class FleetReads {
       reason,
       requester,
       channelId,
+      threadId,
       taskId,
       total: machines.length,
       createTime: platform.clock.now(),

@@ -90,7 +90,7 @@ export class RolloutControls {
     if (isOpen) throw refused('rollout.running');
     // A two-person rule still excludes those who asked the first time.
     const askedBy = [...plan.askedBy.filter(({ id }) => id !== caller.id), actorOf(caller)];
-    const context = { ...(await contexts.ofCall(caller, '', plan.channelId)), askedBy };
+    const context = { ...(await contexts.ofCall(caller, '', plan.channelId)), threadId: plan.threadId, askedBy };
 
     return database.transaction(async (transaction) => {
       const first = (await lockFleetRun(transaction, { organizationId, id: plan.retryOfId || fleetRunId }))!;

@@ -75,6 +75,7 @@ export class Rollouts {
         reason,
         requester,
         channelId,
+        threadId: approval.threadId,
         taskId,
         approvalId,
         retryOfId,

@@ -12,13 +12,14 @@ export interface RequestContext {
   /** A worker's epoch. Zero for work that outlives its restart. */
   epoch: number;
   channelId: string;
+  threadId: string;
   taskId: string;
   askedBy: Actor[];
   reach: Labels;
 }
 
 export function contextFor(organizationId: string, requester: Actor, channelId = '', taskId = ''): RequestContext {
-  return { organizationId, requester, epoch: 0, channelId, taskId, askedBy: [requester], reach: {} };
+  return { organizationId, requester, epoch: 0, channelId, threadId: '', taskId, askedBy: [requester], reach: {} };
 }
 
 /** A worker's channel and reach come from svc-chat, never from its own words. */
@@ -55,6 +56,13 @@ export class RequestContexts {
     const reach = parseSelector(worker?.settings?.machineSelector ?? '');
     // Its credential keeps the name that it had when it started.
     const renamed = { ...requester, name: worker?.name ?? requester.name };
-    return { ...context, requester: renamed, channelId: task?.channelId ?? '', askedBy: task?.askedBy ?? [], reach };
+    return {
+      ...context,
+      requester: renamed,
+      channelId: task?.channelId ?? '',
+      threadId: task?.threadId ?? '',
+      askedBy: task?.askedBy ?? [],
+      reach,
+    };
   }
 }

@@ -67,7 +67,8 @@ export class LockedHook {
     const changed = new Set<AlertRow>();
     const counts = { fired: 0, repeated: 0, resolved: 0 };
     const hasCritical = reports.some(
-(report) => isCritical(report) && judgeReport(report, latest.get(report.identity), this.now) === 'fires');
+      (report) => isCritical(report) && judgeReport(report, latest.get(report.identity), this.now) === 'fires',
+    );
 
     for (const report of reports) {
       const known = latest.get(report.identity);

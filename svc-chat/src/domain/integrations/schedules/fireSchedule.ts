@@ -48,10 +48,16 @@ async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<S
   const [previousId] = await findStartedThreadIds(channel.transaction, { starterId: id, channelId, isHeld: false }, 1);
   if (previousId) await resolveIfIdle(channel, await channel.threads.get(previousId));
   const { id: threadId } = await channel.threads.start(author);
-  const { id: originId, sequence: firstSequence } = await channel.append({ author, text, threadId, taskId: tasks[0]?.id });
+  const { id: originId, sequence: firstSequence } = await channel.append({
+    author,
+    text,
+    threadId,
+    taskId: tasks[0]?.id,
+  });
   for (const task of tasks)
     await queueTask(channel, task.member, { id: task.id, originId, threadId, firstSequence, askedBy: [author] });
-  for (const worker of absentNames) await channel.append({ ...notice('notice.worker.not_member', { worker }), threadId });
+  for (const worker of absentNames)
+    await channel.append({ ...notice('notice.worker.not_member', { worker }), threadId });
   const fact = { action: 'chat.schedule.fired', subjectId: id, channelId, details: { name, task_id: tasks[0]?.id } };
   channel.transaction.audit(organizationId, author, fact);
   const problem = tasks.length > 0 ? SILENCE : phrase('problem.not_taken');
