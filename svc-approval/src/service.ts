@@ -31,7 +31,7 @@ export async function startApprovalService(settings: Settings, log: Logger): Pro
 
   return platform.serve(
     (routes) => {
-      routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants, present));
+      routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants, present, withdrawals));
       routes.add(PolicyServiceDefinition, policyHandlers(policies, new Replays(platform, policies)));
       routes.add(ApprovalInternalServiceDefinition, internalHandlers(policies, cards, grants, withdrawals));
     },

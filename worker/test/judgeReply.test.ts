@@ -11,7 +11,7 @@ describe('a reply with no calls', () => {
     'The log says `panic in <function=main>`.',
     'The log holds a stray <tool_call> tag and [TOOL_CALLS] too.',
   ]) {
-    it(`is an answer: ${JSON.stringify(text)}`, () => expect(kindOf(text)).to.equal('answer'));
+    it(`is an answer: ${JSON.stringify(text)}`, () => expect(kindOf(text)).to.equal('reply'));
   }
 
   for (const text of [

@@ -1,7 +1,7 @@
 import { phrase, phraseOr, SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { Masker } from '@nythronix/kit/service/masker';
-import { servicePrincipal } from '@nythronix/kit/service/principal';
+import { type Principal, servicePrincipal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import type { WithdrawApprovalsRequest } from '@nythronix/proto/approval';
 import {
@@ -40,6 +40,18 @@ export class Withdrawals {
         if (isLive(successor, transaction.clock.now()))
           await end(transaction, successor, 'APPROVAL_STATE_WITHDRAWN', why);
       }
+    });
+  }
+
+  /** The caller must be known to have asked for the card. Returns the id of its latest edit, or its own. */
+  withdrawOwn({ organizationId, name }: Principal, id: string, reason: string): Promise<string> {
+    return this.database.transaction(async (transaction) => {
+      let card = await lockApproval(transaction, { organizationId, id });
+      while (card.supersededById) card = await lockApproval(transaction, { organizationId, id: card.supersededById });
+      if (card.state === 'APPROVAL_STATE_PENDING') {
+        await end(transaction, card, 'APPROVAL_STATE_WITHDRAWN', phrase('withdrawn.by_worker', { name, reason }));
+      }
+      return card.id;
     });
   }
 

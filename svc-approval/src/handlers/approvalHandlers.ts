@@ -4,12 +4,14 @@ import type { Cards } from '../domain/cards.ts';
 import type { Decisions } from '../domain/decisions.ts';
 import type { Grants } from '../domain/grants.ts';
 import type { PresentCards } from '../domain/presentCards.ts';
+import type { Withdrawals } from '../domain/withdrawals.ts';
 
 export function approvalHandlers(
   cards: Cards,
   decisions: Decisions,
   grants: Grants,
   present: PresentCards,
+  withdrawals: Withdrawals,
 ): ApprovalServiceImplementation<Caller> {
   return {
     async listApprovals(request, { principal }) {
@@ -29,6 +31,10 @@ export function approvalHandlers(
     },
     async editApproval(request, { principal }) {
       return { approval: await present.one(principal.organizationId, await cards.edit(principal, request)) };
+    },
+    async withdrawApproval({ approvalId, reason }, { principal }) {
+      const { id } = await cards.get(principal, approvalId);
+      return { approval: await cards.get(principal, await withdrawals.withdrawOwn(principal, id, reason)) };
     },
     getToken({ approvalId }, { principal }) {
       return grants.tokenOfRequester(principal, approvalId);

@@ -2,8 +2,15 @@ import type { Caller } from '@nythronix/kit/service/serve';
 import type { TaskServiceImplementation } from '@nythronix/proto/chat';
 import type { Domain } from './domain.ts';
 import { recordHeartbeat } from '../domain/workers/presence.ts';
+import { watchInputs } from '../domain/tasks/watchInputs.ts';
 
-export function taskHandlers({ database, leases, taskWork, tokenLedger }: Domain): TaskServiceImplementation<Caller> {
+export function taskHandlers({
+  database,
+  wakeups,
+  leases,
+  taskWork,
+  tokenLedger,
+}: Domain): TaskServiceImplementation<Caller> {
   return {
     async heartbeat(request, { principal }) {
       await recordHeartbeat(database, principal, request);
@@ -22,6 +29,9 @@ export function taskHandlers({ database, leases, taskWork, tokenLedger }: Domain
     },
     listInputs(request, { principal }) {
       return taskWork.listInputs(principal, request);
+    },
+    watchInputs(request, { principal, signal }) {
+      return watchInputs({ database, wakeups }, principal, request, signal);
     },
     async say(request, { principal }) {
       await taskWork.say(principal, request);

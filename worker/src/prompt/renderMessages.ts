@@ -53,14 +53,19 @@ export function renderMessages({ instructions, background, steps, modelId }: Tra
   return messages;
 }
 
-/** By call id, the results that came between a reply and the next, in whatever order. */
+/** By call id, the results, or else the cards, that came between a reply and the next, in whatever order. */
 function timelyResults(steps: readonly Step[], replyIndex: number): Map<string, string> {
   const results = new Map<string, string>();
   for (const step of steps.slice(replyIndex + 1)) {
     if (step.kind === 'reply') break;
+    if (step.kind === 'card') results.set(step.callId, cardWaits(step.approvalId));
     if (step.kind === 'result') results.set(step.callId, step.text);
   }
   return results;
+}
+
+function cardWaits(approvalId: string): string {
+  return `${NO_RESULT_YET} Its card ${approvalId} waits, or was approved and runs. It stays valid while you answer or read: do not ask again.`;
 }
 
 function resultBytes(exchange: number, { exchanges, shrunk, pieceBytes }: Cut): number {

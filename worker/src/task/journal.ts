@@ -7,10 +7,14 @@ export interface OpenCall {
   call: Call;
   /** The same in every process that takes the task up, which is what makes a replay harmless. */
   key: string;
+  replyIndex: number;
   /** What the model said along with its calls, if this is the first of them. */
   preamble: string;
   approvalId?: string;
 }
+
+/** `stored` is what outlives this process, where that must be less than the model sees. */
+export type Append = (step: Step, stored?: Step) => Promise<void>;
 
 interface Parts {
   taskId: string;
@@ -23,6 +27,7 @@ interface Parts {
 export class Journal {
   readonly steps: Step[];
   private readonly parts: Parts;
+  private writing: Promise<unknown> = Promise.resolve();
 
   private constructor(parts: Parts, steps: Step[]) {
     this.parts = parts;
@@ -36,37 +41,56 @@ export class Journal {
     return new Journal(parts, steps);
   }
 
+  get latestReplyIndex(): number {
+    return this.steps.findLastIndex(({ kind }) => kind === 'reply');
+  }
+
   get lastInputSequence(): number {
     return this.steps.findLast((step) => step.kind === 'input')?.sequence ?? 0;
   }
 
-  /** `stored` is what outlives this process, where that must be less than the model sees. */
-  async append(step: Step, stored: Step = step): Promise<void> {
+  /**
+   * Lets one writer in at a time. The model's turn is one such write, so that no result slips in between a prompt and
+   * its reply: the prompt could not be built again, and the reasoning signed for it would be void.
+   */
+  write<Result>(work: (append: Append) => Promise<Result>): Promise<Result> {
+    const written = this.writing.then(() => work((step, stored) => this.append(step, stored)));
+    // The writer gets its own failure.
+    this.writing = Promise.allSettled([written]);
+    return written;
+  }
+
+  /** The calls that have no result yet, of every reply, in their order. */
+  openCalls(): OpenCall[] {
+    const { steps } = this;
+    const done = new Set(steps.flatMap((step) => (step.kind === 'result' ? step.callId : [])));
+    const cards = new Map(steps.flatMap((step) => (step.kind === 'card' ? [[step.callId, step.approvalId]] : [])));
+    return steps
+      .flatMap((step, replyIndex) =>
+        step.kind === 'reply'
+          ? step.calls.map((call, position) => ({
+              call,
+              key: `${this.parts.taskId}:${replyIndex}:${position}`,
+              replyIndex,
+              preamble: position === 0 ? step.text : '',
+              approvalId: cards.get(call.id),
+            }))
+          : [],
+      )
+      .filter(({ call }) => !done.has(call.id));
+  }
+
+  /** Whether a card of this reply was not approved. */
+  hasDeclinedCard(replyIndex: number): boolean {
+    const reply = this.steps[replyIndex];
+    const ids = reply?.kind === 'reply' ? reply.calls.map(({ id }) => id) : [];
+    return this.steps.some((step) => step.kind === 'result' && step.isDeclined && ids.includes(step.callId));
+  }
+
+  private async append(step: Step, stored: Step = step): Promise<void> {
     const { taskId, plane, caller, secrets } = this.parts;
     const contentJson = JSON.stringify(secrets.scrub(stored));
     await caller.call(plane.tasks.appendStep, { taskId, step: { index: this.steps.length, contentJson } });
     this.steps.push(step);
-  }
-
-  /** The calls of the latest reply that have no result yet. Results are stored in the order of the calls. */
-  openCalls(): OpenCall[] {
-    const replyIndex = this.steps.findLastIndex(({ kind }) => kind === 'reply');
-    const reply = this.steps[replyIndex];
-    if (reply?.kind !== 'reply') return [];
-    const later = this.steps.slice(replyIndex + 1);
-    const done = later.filter(({ kind }) => kind === 'result').length;
-    const last = later.at(-1);
-    return reply.calls.slice(done).map((call, offset) => ({
-      call,
-      key: `${this.parts.taskId}:${replyIndex}:${done + offset}`,
-      preamble: later.length + offset === 0 ? reply.text : '',
-      approvalId: offset === 0 && last?.kind === 'card' ? last.approvalId : undefined,
-    }));
-  }
-
-  /** Whether a card of the latest reply was not approved. */
-  get hasDeclinedCard(): boolean {
-    const replyIndex = this.steps.findLastIndex(({ kind }) => kind === 'reply');
-    return this.steps.slice(replyIndex + 1).some((step) => step.kind === 'result' && step.isDeclined);
   }
 }

@@ -35,7 +35,7 @@ const CALL_AS_TEXT: Flaw = {
     'turn that on in its server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).',
 };
 
-export type Judgement = { kind: 'answer'; text: string } | ReplyStep | CorrectionStep;
+export type Judgement = ReplyStep | CorrectionStep;
 
 /** Decides what a reply amounts to, and repairs its calls so that any provider accepts them in a history. */
 export function judgeReply(reply: Reply, toolNames: string[], steps: readonly Step[]): Judgement {
@@ -45,7 +45,6 @@ export function judgeReply(reply: Reply, toolNames: string[], steps: readonly St
     if (corrections >= MAX_CORRECTIONS_IN_A_ROW) throw new GiveUp(flaw.toChannel);
     return { kind: 'correction', text: `(From the system, not a person.) ${flaw.toModel}` };
   }
-  if (reply.calls.length === 0) return { kind: 'answer', text: reply.text };
 
   const usedIds = new Set(steps.flatMap((step) => (step.kind === 'reply' ? step.calls.map(({ id }) => id) : [])));
   const calls = withoutCopies(reply.calls)

@@ -1,3 +1,5 @@
+import { hasCode } from '@nythronix/kit/common/errors';
+import { ModelError } from '../model/modelError.ts';
 import type { ModelOptions } from '../settings.ts';
 import type { Call, Cost, Step } from './step.ts';
 
@@ -7,6 +9,11 @@ const REPEATS_TO_GIVE_UP = 5;
 
 /** Ends a task without an answer. Its message is said in the channel. */
 export class GiveUp extends Error {}
+
+/** Whether the error's own words tell the channel why the model cannot be asked. */
+export function isToldInChannel(error: unknown): error is Error {
+  return error instanceof GiveUp || error instanceof ModelError || hasCode(error, 'worker.daily_cap');
+}
 
 /** `unstored` is what the step under way has cost so far. */
 export function enforceLimits(steps: readonly Step[], options: ModelOptions, unstored: Cost): void {

@@ -1,9 +1,8 @@
 import { hasCode, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
 import { Caller } from '../controlPlane.ts';
-import { ModelError } from '../model/modelError.ts';
 import { Journal } from './journal.ts';
 import type { Lease } from './leases.ts';
-import { GiveUp } from './limits.ts';
+import { GiveUp, isToldInChannel } from './limits.ts';
 import { TaskLoop } from './taskLoop.ts';
 import type { WorkerParts } from './workerParts.ts';
 
@@ -27,9 +26,7 @@ export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSig
       return { text: await new TaskLoop({ ...parts, model, lease, caller, journal }).run(), failed: false };
     } catch (error) {
       if (isOver(error)) throw error;
-      if (error instanceof GiveUp || error instanceof ModelError || hasCode(error, 'worker.daily_cap')) {
-        return { text: error.message, failed: true };
-      }
+      if (isToldInChannel(error)) return { text: error.message, failed: true };
       log.error({ taskId, err: secrets.scrub(error instanceof Error ? error.stack : error) }, 'a task failed');
       return { text: `I could not go on: ${messageOf(error)}`, failed: true };
     }

@@ -39,7 +39,7 @@ export interface PromptRecord {
   cut: Cut;
 }
 
-/** A reply that calls tools. It is stored before any of them is called. */
+/** A reply that calls tools, stored before any is called. One with no calls was said while an older call was open. */
 export interface ReplyStep {
   kind: 'reply';
   text: string;

@@ -1,7 +1,7 @@
-import { hasCode, NyxError, Status } from '@nythronix/kit/common/errors';
+import { setTimeout } from 'node:timers/promises';
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import type { Message } from '@nythronix/proto/chat';
-import type { Caller } from '../controlPlane.ts';
+import { Caller } from '../controlPlane.ts';
 import type { Model, ModelRequest } from '../model/model.ts';
 import { ModelError } from '../model/modelError.ts';
 import { recordTokenUse } from '../model/recordTokenUse.ts';
@@ -10,12 +10,13 @@ import { type Background, describeBackground, MAX_LISTED_MACHINES } from '../pro
 import { buildTranscript, bytesOf } from '../prompt/buildTranscript.ts';
 import { instructionsFor } from '../prompt/instructions.ts';
 import { builtInTools } from '../tools/builtInTools.ts';
-import { MAX_RESULT_BYTES, specificationOf, type ToolContext, type ToolResult } from '../tools/tool.ts';
+import { specificationOf } from '../tools/tool.ts';
 import { AnswerDraft } from './answerDraft.ts';
-import type { Journal, OpenCall } from './journal.ts';
+import { CallRunner } from './callRunner.ts';
+import type { Append, Journal } from './journal.ts';
 import { judgeReply } from './judgeReply.ts';
 import type { Lease } from './leases.ts';
-import { enforceLimits, essenceOf, fellShortBefore, objectToRepeat } from './limits.ts';
+import { enforceLimits, isToldInChannel } from './limits.ts';
 import type { Cost, PromptRecord, Step } from './step.ts';
 import { Toolbox } from './toolbox.ts';
 import type { WorkerParts } from './workerParts.ts';
@@ -25,6 +26,8 @@ const MAX_MEMORY_BYTES = 32_768;
 /** Whatever it holds, this much fits in a stored step once it is escaped. */
 const MAX_QUESTION_BYTES = 131_072;
 const MAX_LATER_MESSAGE_BYTES = 32_768;
+/** A call gets this long to finish before a message may overtake it. */
+const QUICK_CALL_MS = 750;
 const MAX_OVERFLOWS = 3;
 const REASONING_REFUSED = /signature|thinking|reasoning|encrypted/i;
 
@@ -43,6 +46,8 @@ export class TaskLoop {
   private ownReads: string[] = [];
   private toolbox: Toolbox;
   private promptBytes: number;
+  /** How many steps there were when a turn last failed. Only a later one is worth another turn. */
+  private failedAt = 0;
 
   constructor(parts: Parts) {
     this.parts = parts;
@@ -54,28 +59,78 @@ export class TaskLoop {
 
   /** Returns the answer. */
   async run(): Promise<string> {
-    const { journal, plane, caller } = this.parts;
+    const { journal } = this.parts;
     await Promise.all([this.gatherBackground(), this.gatherSkills()]);
+    const { taskId, toolbox, ownReads } = this;
+    const calls = new CallRunner({ ...this.parts, taskId, tools: toolbox.all, ownReads });
     for (;;) {
-      for (let batch = this.nextBatch(); batch.length > 0; batch = this.nextBatch()) await this.actOnAll(batch);
-      await this.checkLimits();
-      await this.takeInputs();
-
-      const startedAt = performance.now();
-      let tokens = 0;
-      const cost = (): Cost => ({ tokens, workMs: Math.round(performance.now() - startedAt) });
-      const { reply, prompt } = await this.think({
-        beforeRetry: () => this.checkLimits(cost()),
-        onTokenUse: (tokenUse) => {
-          tokens += tokenUse.promptTokens + tokenUse.completionTokens;
-          return recordTokenUse(plane, caller, { taskId: this.taskId, tokenUse });
-        },
-      });
-      const toolNames = this.toolbox.all.map(({ name }) => name);
-      const judgement = judgeReply(reply, toolNames, journal.steps);
-      if (judgement.kind === 'answer') return judgement.text;
-      await journal.append({ ...judgement, ...(judgement.kind === 'reply' && { prompt }), ...cost() });
+      const index = journal.latestReplyIndex;
+      const latest = journal.steps[index];
+      if (latest?.kind === 'reply' && latest.calls.length === 0) await this.say(`${taskId}:${index}:say`, latest.text);
+      calls.start();
+      await this.awaitNews(calls);
+      const answer = await journal.write((append) => this.takeTurn(append).catch((error) => this.outlast(error)));
+      if (answer !== undefined) return answer;
     }
+  }
+
+  /** Waits for the latest reply's results or, if they are slow, for a message or an older call's result. */
+  private async awaitNews(calls: CallRunner): Promise<void> {
+    const { journal, plane, caller } = this.parts;
+    if (journal.openCalls().length === 0) return;
+    const index = journal.latestReplyIndex;
+    const own = journal.openCalls().filter(({ replyIndex }) => replyIndex === index);
+    const isNews = (step: Step): boolean =>
+      step.kind === 'result' ? !own.some(({ call }) => call.id === step.callId) : step.kind !== 'card';
+    const hasNews = (): boolean => journal.steps.slice(Math.max(index + 1, this.failedAt)).some(isNews);
+    const isComplete = (): boolean =>
+      journal.openCalls().every(({ replyIndex }) => replyIndex !== index) && (own.length > 0 || hasNews());
+
+    const waiting = new AbortController();
+    const signal = AbortSignal.any([caller.signal, waiting.signal]);
+    const listen = async (): Promise<unknown> => {
+      if (own.length > 0) await setTimeout(QUICK_CALL_MS, undefined, { signal });
+      const request = { taskId: this.taskId, afterSequence: journal.lastInputSequence };
+      const message = new Caller(signal).watch(plane.tasks.watchInputs, request, ({ arrived }) => arrived || undefined);
+      return Promise.race([message, calls.until(hasNews, signal)]);
+    };
+    await Promise.race([calls.until(isComplete, signal), listen()]).finally(() => waiting.abort());
+  }
+
+  /** Asks the model once. Returns its answer, if that ends the task. */
+  private async takeTurn(append: Append): Promise<string | undefined> {
+    const { journal, plane, caller } = this.parts;
+    // With a call open, the task outlasts a limit, and a message left unread would wake it again and again.
+    const isWaiting = journal.openCalls().length > 0;
+    if (!isWaiting) await this.checkLimits();
+    await this.takeInputs(append);
+    if (isWaiting) await this.checkLimits();
+
+    const startedAt = performance.now();
+    let tokens = 0;
+    const cost = (): Cost => ({ tokens, workMs: Math.round(performance.now() - startedAt) });
+    const { reply, prompt } = await this.think({
+      beforeRetry: () => this.checkLimits(cost()),
+      onTokenUse: (tokenUse) => {
+        tokens += tokenUse.promptTokens + tokenUse.completionTokens;
+        return recordTokenUse(plane, caller, { taskId: this.taskId, tokenUse });
+      },
+    });
+    const toolNames = this.toolbox.all.map(({ name }) => name);
+    const judgement = judgeReply(reply, toolNames, journal.steps);
+    if (judgement.kind === 'reply' && judgement.calls.length === 0 && !isWaiting) return judgement.text;
+    await append({ ...judgement, ...(judgement.kind === 'reply' && { prompt }), ...cost() });
+    return undefined;
+  }
+
+  /** Ending the task would withdraw its card, so a turn that fails beside an open call is only reported. */
+  private async outlast(error: unknown): Promise<undefined> {
+    const { journal } = this.parts;
+    if (!isToldInChannel(error) || journal.openCalls().length === 0) throw error;
+    this.failedAt = journal.steps.length;
+    const text = `${error.message} What I have already asked for or started still stands.`;
+    await this.say(`${this.taskId}:failure:${this.failedAt}`, text);
+    return undefined;
   }
 
   private async checkLimits(unstored: Cost = {}): Promise<void> {
@@ -109,7 +164,7 @@ export class TaskLoop {
     if (news) await this.say(`${this.taskId}:skills`, news);
   }
 
-  private async takeInputs(): Promise<void> {
+  private async takeInputs(append: Append): Promise<void> {
     const { plane, caller, journal } = this.parts;
     const request = { taskId: this.taskId, afterSequence: journal.lastInputSequence };
     const { messages, colleagueNames } = await caller.call(plane.tasks.listInputs, request);
@@ -117,7 +172,7 @@ export class TaskLoop {
     for (const message of messages) {
       const limit = journal.lastInputSequence ? MAX_LATER_MESSAGE_BYTES : MAX_QUESTION_BYTES;
       const maxBytes = Math.min(limit, Math.floor(this.parts.model.promptBytes / 2));
-      await journal.append({ kind: 'input', sequence: message.sequence, text: describeInput(message, maxBytes) });
+      await append({ kind: 'input', sequence: message.sequence, text: describeInput(message, maxBytes) });
     }
   }
 
@@ -176,78 +231,9 @@ export class TaskLoop {
     await this.say(`${this.taskId}:tools:${journal.steps.length}`, text);
   }
 
-  /** The next open call and, if it only reads, the reads that follow it. So no read passes a change. */
-  private nextBatch(): OpenCall[] {
-    const open = this.parts.journal.openCalls();
-    if (open.length < 2) return open;
-    const essences = open.map(({ call }) => essenceOf(call));
-    const end = open.findIndex(({ call }, position) => {
-      const tool = this.toolbox.all.find(({ name }) => name === call.name);
-      const onlyReads = tool?.onlyReads?.(JSON.parse(call.arguments) as Record<string, unknown>, this.ownReads);
-      // The same read twice is meant to compare two moments.
-      return !onlyReads || essences.indexOf(essences[position]!) < position;
-    });
-    return end < 0 ? open : open.slice(0, Math.max(1, end));
-  }
-
-  /** The calls start together. Their cards and results keep their order, which is what a successor counts on. */
-  private async actOnAll(batch: OpenCall[]): Promise<void> {
-    const [first] = batch;
-    if (first?.preamble) await this.say(`${first.key}:say`, first.preamble);
-    await batch.reduce((earlier, open) => this.act(open, earlier), Promise.resolve());
-  }
-
-  private async act(open: OpenCall, earlier: Promise<void>): Promise<void> {
-    const { journal, secrets } = this.parts;
-    // Time that it shared with an earlier call has been counted.
-    const [startedAt, result] = await Promise.all([
-      earlier.then(() => performance.now()),
-      this.resultOf(open, earlier),
-    ]);
-    const { text, textToStore = text, isDeclined, fellShort } = secrets.scrub(result);
-    const workMs = journal.openCalls()[0]?.approvalId ? 0 : Math.round(performance.now() - startedAt);
-    const stepOf = (content: string): Step => ({
-      kind: 'result',
-      callId: open.call.id,
-      text: headAndTail(content, MAX_RESULT_BYTES),
-      isDeclined,
-      fellShort,
-      workMs,
-    });
-    await journal.append(stepOf(text), stepOf(textToStore));
-  }
-
-  /** A refusal is a result like any other: the model can often find another way. */
-  private async resultOf({ call, key, approvalId }: OpenCall, earlier: Promise<void>): Promise<ToolResult> {
-    const { plane, caller, journal, skills } = this.parts;
-    const objection = objectToRepeat(call, journal.steps);
-    if (call.fault || objection) return { text: `Error: ${call.fault ?? objection}` };
-    const tool = this.toolbox.all.find(({ name }) => name === call.name);
-    const context: ToolContext = {
-      plane,
-      caller,
-      taskId: this.taskId,
-      approvalId,
-      ownReads: this.ownReads,
-      fellShortBefore: fellShortBefore(call, journal.steps),
-      followsDeclinedCard: () => earlier.then(() => journal.hasDeclinedCard),
-      requestId: (purpose) => `${key}:${purpose}`,
-      noteCard: (id) => journal.append({ kind: 'card', callId: call.id, approvalId: id }),
-    };
-    try {
-      if (tool) return await tool.run(JSON.parse(call.arguments) as Record<string, unknown>, context);
-      // The tool's server is away, but its card still waits, or the call has been made.
-      if (approvalId) return await skills.followCard(context);
-      return { text: `Error: ${call.name} is no longer available.` };
-    } catch (error) {
-      const isRefusal = error instanceof NyxError && error.status !== Status.UNAUTHENTICATED;
-      if (!isRefusal || hasCode(error, 'task.not_live', 'worker.stale_epoch')) throw error;
-      return { text: `Error: ${(error as NyxError).message}` };
-    }
-  }
-
   private async say(requestId: string, text: string): Promise<void> {
-    await this.parts.caller.call(this.parts.plane.tasks.say, { requestId, taskId: this.taskId, text });
+    const { caller, plane, secrets } = this.parts;
+    await caller.call(plane.tasks.say, { requestId, taskId: this.taskId, text: secrets.scrub(text) });
   }
 }
 

@@ -4,5 +4,6 @@ import { recall, remember } from './memoryTools.ts';
 import { readOutput } from './readOutput.ts';
 import { runCommand } from './runCommand.ts';
 import type { Tool } from './tool.ts';
+import { withdrawCard } from './withdrawCard.ts';
 
-export const builtInTools: Tool[] = [runCommand, editFile, readOutput, listMachines, remember, recall];
+export const builtInTools: Tool[] = [runCommand, editFile, readOutput, listMachines, remember, recall, withdrawCard];

@@ -15,6 +15,8 @@ export interface ToolContext {
   ownReads: string[];
   /** An earlier result of this very call said that making it again asks for approval. */
   fellShortBefore: boolean;
+  /** The cards of earlier replies' calls that have no result yet. */
+  openCards: { id: string; replyEnded?: Promise<void> }[];
   /** Waits for the reply's earlier calls. If one had a card that was not approved, this one must post none. */
   followsDeclinedCard(): Promise<boolean>;
   /** The same for this call in every process, so a replay does nothing twice. */

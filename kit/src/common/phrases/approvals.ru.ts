@@ -44,6 +44,7 @@ export const APPROVALS_RU: Translation<typeof APPROVALS> = {
   'withdrawn.key_revoked': 'Ключ {name} отозван.',
   'withdrawn.task_stopped': 'Задачу остановили.',
   'withdrawn.task_ended': 'Задача завершилась.',
+  'withdrawn.by_worker': 'Воркер {name} отозвал её: {reason}',
   'withdrawn.masked': 'В карточке был секрет, который замаскировали.',
   'withdrawn.no_reason': 'Карточка отозвана.',
   'rollout.not_found/card_closed': 'Карточка закрыта, поэтому раскатки не было.',

@@ -40,6 +40,7 @@ export const APPROVALS = {
   'withdrawn.key_revoked': 'The key {name} was revoked.',
   'withdrawn.task_stopped': 'Its task was stopped.',
   'withdrawn.task_ended': 'Its task ended.',
+  'withdrawn.by_worker': '{name} took it back: {reason}',
   'withdrawn.masked': 'It held a secret that was masked.',
   'withdrawn.no_reason': 'It was withdrawn.',
   'rollout.not_found/card_closed': 'The card was closed, so nothing rolled out.',
