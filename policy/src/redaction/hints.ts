@@ -1,11 +1,19 @@
-/** Finds the next place, from an index on, that is worth a closer look. It gives -1 if there is none. */
+/** Finds the next place, from an index on, that is worth a closer look, or -1. A text is searched from 0, and onwards. */
 export type Hint = (text: string, from: number) => number;
 
-export function anyOf(source: string): Hint {
-  const pattern = new RegExp(source, 'gi');
+/** V8 skips ahead by a pattern's shortest word, and only if it has few. So two lists can be much quicker than one. */
+export function anyOf(...sources: string[]): Hint {
+  const searches = sources.map((source) => ({ pattern: new RegExp(source, 'gi'), next: 0 }));
   return (text, from) => {
-    pattern.lastIndex = from;
-    return pattern.exec(text)?.index ?? -1;
+    let first = Infinity;
+    for (const search of searches) {
+      if (from === 0 || search.next < from) {
+        search.pattern.lastIndex = from;
+        search.next = search.pattern.exec(text)?.index ?? Infinity;
+      }
+      first = Math.min(first, search.next);
+    }
+    return first === Infinity ? -1 : first;
   };
 }
 

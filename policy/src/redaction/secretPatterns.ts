@@ -73,22 +73,19 @@ const PASSWORD_POSITIONS = [
   raw`\bmessage-digest-key \d{1,3} md5 (?:\d )?`,
   raw`\bcreateUser [!-~]{1,64} (?:MD5|SHA[\d-]{0,4}) `,
   raw`\bcreateUser [^\n]{1,200}? (?:AES|DES)[\d-]{0,4} `,
-  raw` : (?:PSK|EAP|XAUTH) `,
+  raw` : (?:PSK|XAUTH) `,
   raw`\b(?:encrypt"?|routing_key) ?[=:] ?(?="?(?=[A-Za-z+/]{0,40}\d)[${BASE64}]{10})`,
   raw`\bkey(?<=^[ \t]{0,40}key) = (?=[${BASE64}]{10,200}=$)`,
   raw`\b(?:initial_management|agent_recovery) ?= ?`,
   raw`\btokens ?\{[ \r\n]{0,40}(?:agent|default|master|replication) ?= ?`,
   raw`\buser_\w{1,64}(?<=^[ \t]{1,40}user_\w{1,64})=(?=")`,
   raw`\bbasic_?auth (?:[!-~]{1,64} )?\{\r?\n[ \t]{0,40}[\w.@-]{1,64} `,
-  raw`\b(?:mysqli(?:_connect)?|mysql_connect|new PDO)\((?:[^,\n]{1,200}, ?){2}(?=["'])`,
   // Programs that take it as an operand.
-  raw`\bisql (?:-\w ){0,4}\w[\w.-]{0,63} \w[\w.-]{0,63} (?!-)`,
   raw`\bconnect to \w{1,64} user \w{1,64} using `,
-  raw`\bmc (?:alias set|config host add) (?:[!-~]{1,200} ){3}`,
+  raw`\bmc alias set (?:[!-~]{1,200} ){3}`,
   raw`\b(?:vault (?:login|operator unseal)|radtest [!-~]{1,64}) (?!-)`,
   raw`\bradtest (?:[!-~]{1,128} ){4}`,
   raw`freerdp3? (?:[^|;\n]{0,300}? )?\/p:`,
-  raw`,p=(?<=\b[hu]=[!-~]{1,200},p=)`,
 ];
 
 type Patterns = { kind: string; pattern: RegExp }[];
@@ -139,6 +136,8 @@ const HASHES = patterns(
   raw`SCRAM-SHA-256\$\d{1,9}:[${BASE64}$:]{20,}`,
 );
 
+const PHP_CONNECTIONS = patterns('password', '', ...withValue(raw`\b(?:mysqli(?:_connect)?|mysql_connect|new PDO)\((?:[^,\n]{1,200}, ?){2}(?=["'])`));
+
 const ADDRESSES = patterns(
   'password',
   '',
@@ -156,6 +155,8 @@ const COMMAND_LINES = patterns(
   '',
   ...withValue(raw`\b(?:mysql|mariadb)[a-z-]{0,12} (?:[^|;\n]{0,300}? )?-p`),
   ...withValue(raw`\bsshpass -p ?`),
+  ...withValue(raw`\bisql (?:-\w ){0,4}\w[\w.-]{0,63} \w[\w.-]{0,63} (?!-)`),
+  ...withValue(raw`,p=(?<=\b[hu]=[!-~]{1,200},p=)`),
   raw`\becho (?:-n )?["']?(?<secret>[!-\xff]{1,128}?)["']? ?\| ?(?:sudo -S|[^|;\n]{0,100} --(?:password-)?stdin)\b`,
   ...Object.entries(PASSWORD_OPTIONS).flatMap(([programs, option]) =>
     withValue(raw`\b(?:${programs}) (?:[^|;\n]{0,300}? )?${option}(?![- ])`),
@@ -232,12 +233,13 @@ const randomWords = findingsBy(RANDOM_WORDS);
 const GROUPS: { hint: Hint; find: (text: string) => Finding[] }[] = [
   { hint: (text, from) => text.indexOf('PRIVATE KEY', from), find: findingsBy(KEYS_ON_ONE_LINE) },
   { hint: runOf(raw`\w+-`, 16), find: (text) => [...secretlintFindings(text), ...randomWords(text)] },
-  { hint: (text, from) => text.indexOf('$', from), find: findingsBy(HASHES) },
+  { hint: (text, from) => text.indexOf('$', from), find: findingsBy([...HASHES, ...PHP_CONNECTIONS]) },
   { hint: (text, from) => text.indexOf('@', from), find: findingsBy(ADDRESSES) },
   { hint: anyOf(' -[a-z]| --[a-z]'), find: findingsBy(COMMAND_LINES) },
   {
     hint: anyOf(
-      'pass|pwd|pw\\b|pw[_\\d]|secret|token|key|auth|psk|credential|community|salt|cookie|bearer|identified|sqlplus|rman |expdp|impdp|sqlldr|user[ =]|allow |monitor |sqlconn|binddn|creds|clear-text|login=|user_|user\\.info| : [ex]a|encrypt|agent_rec|initial_man|mysqli|mysql_conn|new pdo|isql |mc [ac]|vault [lo]|radtest|freerdp|,p=',
+      'pass|pwd|pw\\b|pw[_\\d]|psk|key|auth|salt|user[ =_.]|cred|rman ',
+      'secret|token|community|cookie|bearer|identified|sqlplus|expdp|impdp|sqlldr|allow |monitor |sqlconn|binddn|clear-text|login=|encrypt|agent_rec|initial_man|mc alias|vault |radtest|freerdp',
     ),
     find: findingsBy(NAMED),
   },
