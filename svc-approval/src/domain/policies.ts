@@ -1,3 +1,4 @@
+import { parseReadRule } from '@nythronix/policy/tuning';
 import { sentences } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { conflict, forbidden, invalid, phraseOf } from '@nythronix/kit/common/errors';
@@ -45,7 +46,7 @@ export class Policies {
     request: ReplayPolicyRequest,
   ): Promise<{ before: PolicyTuning; after: PolicyTuning }> {
     const { tuning } = await this.get(organizationId);
-    const edited = applyEdit(tuning, normalized(PolicyTuning.create(request.tuning)), request.edit);
+    const edited = applyEdit(tuning, normalized(request.tuning, tuning), request.edit);
     return { before: this.withHostPaths(tuning), after: this.withHostPaths(edited) };
   }
 
@@ -55,9 +56,9 @@ export class Policies {
 
   update(editor: Principal, request: UpdatePolicyRequest): Promise<StoredPolicy> {
     const { organizationId } = editor;
-    const given = normalized(PolicyTuning.create(request.tuning));
     return this.database.transaction(async (transaction) => {
       const before = await readPolicy(transaction, organizationId);
+      const given = normalized(request.tuning, before.tuning);
       if (!request.edit && before.revision !== request.revision) throw changedMeanwhile();
       const tuning = applyEdit(before.tuning, given, request.edit);
       const edits = editsBetween(before.tuning, tuning);
@@ -94,7 +95,8 @@ function editsBetween(
   );
 }
 
-function normalized(typed: PolicyTuning): PolicyTuning {
+function normalized(given: PolicyTuning | undefined, stored: PolicyTuning): PolicyTuning {
+  const typed = PolicyTuning.create(given);
   const tuning: PolicyTuning = {
     readCommands: tidy(typed.readCommands),
     probeTargets: tidy(typed.probeTargets),
@@ -105,7 +107,11 @@ function normalized(typed: PolicyTuning): PolicyTuning {
     twoPersonCategories: categoriesIn(typed.twoPersonCategories),
     twoPersonLabels: tidy(tidy(typed.twoPersonLabels).map((labels) => formatLabels(parseSelector(labels)) || '*')),
   };
-  const problems = validateTuning(tuning);
+  // A stored rule that switches user has no effect, and must not stand in the way of another edit.
+  const readCommands = tuning.readCommands.filter(
+    (rule) => !(stored.readCommands.includes(rule) && parseReadRule(rule).switchesUser),
+  );
+  const problems = validateTuning({ ...tuning, readCommands });
   if (problems.length > 0) throw invalid('policy.invalid', sentences(...problems));
   return tuning;
 }
