@@ -1,10 +1,12 @@
 import { closeSync } from 'node:fs';
 import { type PlannedStage, resolveStage, type Tuning } from '@nythronix/policy';
 import { localSystem, type ProgramAnswer } from '@nythronix/policy/localSystem';
+import { objection } from '@nythronix/policy/objection';
 import { matchesHiddenText } from '@nythronix/policy/reads/searches';
+import { reason } from '@nythronix/policy/reasons';
 import { lineMasker } from '@nythronix/policy/redaction/outputMasks';
 import { redact } from '@nythronix/policy/redaction/redactor';
-import { type ReadStage, touchesFiles } from '@nythronix/policy/resolveStage';
+import { type ReadStage, refusal, touchesFiles } from '@nythronix/policy/resolveStage';
 import { compileTuning } from '@nythronix/policy/tuning';
 import type { Program, Runner, Sinks } from '../system/runner.ts';
 import { Aliases } from './aliases.ts';
@@ -90,14 +92,12 @@ export class Read {
     const { stdout } = await this.#answerOf({ argv: trial!.argv, env, cwd, needs }, { write: () => undefined });
     this.#options.signal.throwIfAborted();
     if (stdout === undefined) {
-      const reason = 'The search matches too much text to check it for passwords. Narrow it.';
-      throw new NotARead({ reason, categories: ['secret'] });
+      throw new NotARead(refusal(objection(reason('policy.secret.too_much_to_check'), 'secret')));
     }
     const { secrets } = compileTuning(this.#options.tuning);
     const lines = outputFormat ? stdout.replace(/[^\n]+/g, lineMasker(outputFormat, secrets)) : stdout;
     if (!matchesHiddenText(trial!, stdout, redact(lines))) return;
-    const reason = 'The search may match a masked password. Search for plain words, or pipe the output into `grep`.';
-    throw new NotARead({ reason, categories: ['secret'] });
+    throw new NotARead(refusal(objection(reason('policy.secret.guess'), 'secret')));
   }
 
   /** Turns a search of many files into one of those that matter, which can then be checked and masked. */

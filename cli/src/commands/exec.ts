@@ -26,6 +26,7 @@ interface ExecOptions {
   timeout?: number;
   reason?: string;
   channel?: string;
+  ask?: boolean;
   requestId: string;
 }
 
@@ -38,23 +39,25 @@ export function addExecCommands(program: Command, cli: Cli): void {
     .option('--timeout <secs>', 'its time limit (default: 60 for a read, or as approved)', seconds)
     .option('-r, --reason <text>', 'why, for the audit log and the card')
     .option('-c, --channel <channel>', 'if it needs approval, post a card there and wait')
+    .option('--ask', 'post a card even for a read, which then runs unconfined; needs --channel')
     .addOption(requestIdOption())
-    .action(async (machine: string, words: string[], { timeout, channel, ...options }: ExecOptions) => {
+    .action(async (machine: string, words: string[], { timeout, channel, ask, ...options }: ExecOptions) => {
       cli.failureExitCode = FAILURE_EXIT_CODE;
       const request = { ...options, machine, command: words.join(' '), timeoutSecs: timeout };
       const signal = new AbortController().signal;
-      const gated = await runGated(gateClientsOf(cli), workOf(cli, request, channel), { signal });
+      const gated = await runGated(gateClientsOf(cli), workOf(cli, request, { channel, ask }), { signal });
       if (gated.kind === 'declined') throw declinedError(gated.approval);
     });
   addExecutionCommands(program, cli);
 }
 
-function workOf(cli: Cli, request: Partial<ExecRequest>, channel: string | undefined): GatedWork<void> {
+function workOf(cli: Cli, request: Partial<ExecRequest>, { channel, ask }: Partial<ExecOptions>): GatedWork<void> {
   return {
-    attempt: () => execute(cli, request),
+    attempt: ask ? undefined : () => execute(cli, request),
     async plan(refusal) {
       if (!channel) {
-        throw refused('approval.required', `${refusal?.message} To ask for it and wait, add --channel <channel>.`);
+        const why = refusal?.message ?? '--ask posts a card.';
+        throw refused('approval.required', `${why} To ask for it and wait, add --channel <channel>.`);
       }
       const channelId = (await channelNamed(cli, channel)).id;
       return { ...request, channelId, reason: request.reason || 'Asked for with nyx exec.' };
@@ -108,6 +111,7 @@ async function execute(cli: Cli, exec: Partial<ExecRequest>): Promise<void> {
   if (cli.isJson) return cli.printValue(executionJson(ended), () => '');
   for (const stream of ['stdout', 'stderr'] as const) process[stream].write(outcome[stream].subarray(shown[stream]));
   for (const note of resultNotes(ended)) cli.note(`nyx: ${note}`);
+  if (/^read\.(confined|\w+_cap)$/.test(ended.cause)) cli.note('nyx: For a card, add --ask --channel <channel>.');
 }
 
 export function outcomeOf({ state, outcome, errorCode, errorMessage }: Execution): Outcome {

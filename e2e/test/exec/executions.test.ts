@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, symlinkSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '@nythronix/e2e/eventually';
 import { sharedMesh } from '@nythronix/e2e/mesh';
@@ -165,6 +165,17 @@ describe('an execution', () => {
       const { sequence } = await desk.say('/run `echo hello`');
       const { execution } = await desk.entry((message) => message.execution?.outcome, sequence);
       expect(stdoutOf(execution)).to.equal('hello\n');
+    });
+
+    it('posts a card for a read with --ask, and then runs it unconfined', async () => {
+      for (const start of ['--ask @web', '@web --ask']) {
+        const { sequence } = await desk.say(`/run ${start} grep Seccomp_filters /proc/self/status`);
+        const { approval } = await desk.entry((message) => message.approval, sequence);
+        await desk.approve(approval!);
+        const { execution } = await desk.entry((message) => message.execution?.outcome, sequence);
+        expect(readFileSync('/proc/self/status', 'utf8')).to.include(stdoutOf(execution));
+        expect(stdoutOf(execution)).to.match(/^Seccomp_filters/);
+      }
     });
 
     it('waits for a card, and then runs what was approved after an edit', async () => {

@@ -46,7 +46,7 @@ export const ENGLISH = {
     'edit.not_written': 'The edit could not be written, so the file is as it was.',
     'read.memory_cap': 'The read was ended at its memory cap.',
     'read.temporary_cap': 'The read was ended at its cap on temporary files.',
-    'read.confined': 'The read was refused something. With approval it would run unconfined.',
+    'read.confined': 'The read was refused something. With approval it would run unconfined: /run --ask posts a card.',
     'read.partial': 'The view may be partial: the rest takes sudo, or an agent installed with --inspect.',
     'rollback.interrupted': 'The machine went down during the rollback, which was not started again.',
     'rollback.overdue': 'The rollback was over an hour late, so it needs a new approval.',

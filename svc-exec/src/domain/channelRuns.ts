@@ -20,6 +20,8 @@ import { isFinal } from './dispatch/gate.ts';
 import type { FleetReads } from './fleets/fleetReads.ts';
 
 const NAMES_OFFERED = 5;
+/** Before or after the target, it asks for a card even for a read. */
+const ASK = /^(\s*(?:@\S*(?:\s+[^\s=]+=\S+)*\s+)?)--ask(?:\s+|$)/;
 
 interface Dependencies {
   session: Session;
@@ -29,7 +31,7 @@ interface Dependencies {
   cardRequests: CardRequests;
 }
 
-/** `/run [@machine | @selector] command`. It never waits for the command, whose trace tells the rest. */
+/** `/run [@machine | @selector] [--ask] command`. It never waits for the command, whose trace tells the rest. */
 export class ChannelRuns {
   private readonly dependencies: Dependencies;
 
@@ -51,13 +53,13 @@ export class ChannelRuns {
   }
 
   private async readOrAsk(context: RequestContext, message: RunFromChannelRequest): Promise<void> {
-    const { target, command } = splitRunText(message.text);
+    const { target, command } = splitRunText(message.text.replace(ASK, '$1'));
     const aim = /[=*]/.test(target) ? { selector: target } : { machine: target || (await this.soleMachineId(context)) };
     const reason = phrase('card.typed_run', { name: context.requester.name }).text;
     const request = RequestApprovalRequest.create({ ...aim, requestId: message.messageId, command, reason });
     validateRequest('.nythronix.exec.v1.RequestApprovalRequest', request);
 
-    const needsCard = await this.read(context, request, message).catch((error: unknown) => {
+    const needsCard = ASK.test(message.text) || await this.read(context, request, message).catch((error: unknown) => {
       if (hasCode(error, 'approval.required')) return true;
       throw error;
     });

@@ -177,6 +177,8 @@ export const POLICY_RU: Translation<typeof REASONS> = {
   'policy.tuning.too_deep': 'слишком глубокая вложенность',
   'policy.tuning.parent': 'в пути не может быть `..`',
   'policy.tuning.unknown_set': 'такого нет. Допустимые: {valid}',
+  'policy.secret.too_much_to_check': 'Поиск находит слишком много текста, чтобы проверить его на пароли. Сузьте его.',
+  'policy.secret.guess': 'Поиск может совпасть с замаскированным паролем. Ищите обычные слова или передайте вывод в `grep`.',
   'policy.secret.too_many_to_mask':
     'Среди этих файлов слишком много больших или с паролями, все не замаскировать. Укажите меньше файлов.',
 };
