@@ -171,7 +171,8 @@ export const REASONS = {
   'policy.tuning.parent': 'must not hold `..`',
   'policy.tuning.unknown_set': 'does not exist. Valid ones: {valid}',
   'policy.secret.too_much_to_check': 'The search matches too much text to check it for passwords. Narrow it.',
-  'policy.secret.guess': 'The search may match a masked password. Search for plain words, or pipe the output into `grep`.',
+  'policy.secret.guess':
+    'The search may match a masked password. Search for plain words, or pipe the output into `grep`.',
   'policy.secret.too_many_to_mask':
     'Too many of these files are large or hold passwords for all to be masked. Name fewer.',
 } as const;

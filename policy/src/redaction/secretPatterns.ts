@@ -136,7 +136,11 @@ const HASHES = patterns(
   raw`SCRAM-SHA-256\$\d{1,9}:[${BASE64}$:]{20,}`,
 );
 
-const PHP_CONNECTIONS = patterns('password', '', ...withValue(raw`\b(?:mysqli(?:_connect)?|mysql_connect|new PDO)\((?:[^,\n]{1,200}, ?){2}(?=["'])`));
+const PHP_CONNECTIONS = patterns(
+  'password',
+  '',
+  ...withValue(raw`\b(?:mysqli(?:_connect)?|mysql_connect|new PDO)\((?:[^,\n]{1,200}, ?){2}(?=["'])`),
+);
 
 const ADDRESSES = patterns(
   'password',

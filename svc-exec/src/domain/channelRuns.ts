@@ -59,10 +59,12 @@ export class ChannelRuns {
     const request = RequestApprovalRequest.create({ ...aim, requestId: message.messageId, command, reason });
     validateRequest('.nythronix.exec.v1.RequestApprovalRequest', request);
 
-    const needsCard = ASK.test(message.text) || await this.read(context, request, message).catch((error: unknown) => {
-      if (hasCode(error, 'approval.required')) return true;
-      throw error;
-    });
+    const needsCard =
+      ASK.test(message.text) ||
+      (await this.read(context, request, message).catch((error: unknown) => {
+        if (hasCode(error, 'approval.required')) return true;
+        throw error;
+      }));
     if (needsCard) await this.dependencies.cardRequests.request(context, request, { selfStarting: true });
   }
 
