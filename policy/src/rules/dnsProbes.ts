@@ -5,6 +5,8 @@ import { probeReason } from '../probes/reasons.ts';
 import { type Call, type Finding, type ReadRule, refuse, text } from '../reads/rule.ts';
 import { NO_HOME } from './httpProbes.ts';
 
+/** BIND's tools open a Unix socket as they start, to test for support, and complain if they can't. */
+const BIND_NEEDS: ReadRule['needs'] = ['network', 'unixSocket'];
 const MAX_NAMES = 8;
 /** Zone transfers are left out. */
 const TYPES = 'a|aaaa|any|caa|cname|dnskey|ds|https|mx|naptr|ns|ptr|soa|srv|sshfp|tlsa|txt';
@@ -49,7 +51,7 @@ function nslookupOperands(call: Call): string[] {
 export const dnsProbes: ReadRule[] = [
   {
     program: 'dig',
-    needs: ['network'],
+    needs: BIND_NEEDS,
     options: '-4 -6 -r -u -x= -t= -p=',
     values: { '-t': RECORD_TYPE, '-p': /^\d+$/ },
     operands: text,
@@ -62,7 +64,7 @@ export const dnsProbes: ReadRule[] = [
   },
   {
     program: 'host',
-    needs: ['network'],
+    needs: BIND_NEEDS,
     options: '-4 -6 -v -T -r -t= -W= -R= -p=',
     values: { '-t': RECORD_TYPE },
     operands: text,
@@ -74,7 +76,7 @@ export const dnsProbes: ReadRule[] = [
   {
     program: 'nslookup',
     syntax: 'free',
-    needs: ['network'],
+    needs: BIND_NEEDS,
     operands: text,
     inspect: (call) => oneQuery(nslookupOperands(call)),
     pin(call, pins) {
