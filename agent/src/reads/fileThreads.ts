@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { LocalSystemOptions } from '@nythronix/policy/localSystem';
+import { releaseMemory } from '../system/releaseMemory.ts';
 import type { FromThread, Job, JobContext, Jobs, ToThread } from './jobs.ts';
 import { PathWatch } from './pathWatch.ts';
 
@@ -108,7 +109,7 @@ export class FileThreads {
     const retire = (): void => {
       if (this.#idle.length === 1 && idleMs === SPARE_IDLE_MS) return wait(LAST_IDLE_MS);
       this.#forget(thread);
-      void thread.worker.terminate();
+      void thread.worker.terminate().then(() => this.#all.size === 0 && releaseMemory());
     };
     let idleMs = 0;
     const wait = (ms: number): void => void (thread.retirement = setTimeout(retire, (idleMs = ms)).unref());
