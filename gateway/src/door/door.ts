@@ -51,7 +51,7 @@ export class Door implements Running {
   }
 
   async admit(call: IncomingCall): Promise<void> {
-    const relay = new Relay(call);
+    const relay = new Relay(call, this.parts.log);
     try {
       await this.forward(call, relay);
     } catch (err) {

@@ -8,6 +8,7 @@ import {
   type NyxError,
   unavailable,
 } from '@nythronix/kit/common/errors';
+import type { Logger } from '@nythronix/kit/client/log';
 import { REQUEST_ID_HEADER } from '@nythronix/kit/client/log';
 import { FrameCounter } from './frameCounter.ts';
 import { type IncomingCall, trailersOf } from './incomingCall.ts';
@@ -44,6 +45,7 @@ export class Relay {
   /** The call's gRPC status, once it is over. */
   status: string | undefined;
   private readonly call: IncomingCall;
+  private readonly log: Logger;
   private readonly onEnd: (() => void)[] = [];
   private upstream: ClientHttp2Stream | undefined;
   /** A one-message request, kept until its answer begins in case another replica must have it. */
@@ -51,10 +53,11 @@ export class Relay {
   private isRequestWhole = false;
   private resends = 0;
 
-  constructor(call: IncomingCall) {
+  constructor(call: IncomingCall, log: Logger) {
     const givenId = String(call.headers[REQUEST_ID_HEADER] ?? '');
     this.requestId = /^[\w-]{1,64}$/.test(givenId) ? givenId : randomUUID();
     this.call = call;
+    this.log = log;
     call.response.once('close', () => this.end({ 'grpc-status': '1' }));
   }
 
@@ -142,7 +145,10 @@ export class Relay {
     if (!this.kept || ++this.resends > MAX_RESENDS) return this.fail(serviceAway());
     this.upstream = undefined;
     this.call.request.resume();
-    this.attach(destination).catch(() => this.fail(serviceAway()));
+    this.attach(destination).catch((err: unknown) => {
+      this.log.debug({ method: this.call.path, requestId: this.requestId, err }, 'no other replica took the call');
+      this.fail(serviceAway());
+    });
   }
 
   private end(trailers: OutgoingHttpHeaders): void {

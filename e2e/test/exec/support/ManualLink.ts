@@ -54,7 +54,9 @@ export class ManualLink {
   /** Through the gateway, or straight to one replica. */
   static async open(mesh: TestMesh, machine: Enrolled, hello: Partial<Hello> = {}, replica?: string) {
     const link = new ManualLink(mesh, machine, hello, replica);
-    const refusal = await Promise.race([link.ended, link.hears(({ welcome }) => welcome).then(() => undefined)]);
+    let refusal;
+    void link.ended.then((error) => (refusal = error));
+    await eventually(() => refusal !== undefined || link.heard.some(({ welcome }) => welcome));
     if (refusal) throw refusal;
     return link;
   }
