@@ -12,6 +12,8 @@ export async function gatherFacts(
   const osRelease = await readFile('/etc/os-release', 'utf8').catch(() => '');
   const sudoListing = await ask(['sudo', '-n', '-l', ...(account.switchTo ? ['-U', account.name] : [])]);
   return {
+    // The server fills this in from the Hello.
+    capabilities: [],
     hostname: hostname(),
     os: /^PRETTY_NAME=["']?([^"'\n]+)/m.exec(osRelease)?.[1] ?? `${type()} ${release()}`,
     architecture: machine(),

@@ -45,7 +45,7 @@ export function addFleetCommands(program: Command, cli: Cli): void {
     .action((selector: string, words: string[], options: PlanOptions & { batchSize?: number; deadline?: number }) =>
       requestCard(cli, words, options, {
         selector,
-        rollout: { batchSize: options.batchSize ?? 0, deadlineSecs: options.deadline ?? 0 },
+        rollout: { soakSecs: 0, batchSize: options.batchSize ?? 0, deadlineSecs: options.deadline ?? 0 },
       }),
     );
 

@@ -79,6 +79,7 @@ function completeTargets({ targets, command, guard }: Approval): Target[] {
 function completeRollout({ rollout, targets }: Approval): RolloutPlan {
   return {
     batchSize: rollout?.batchSize || Math.ceil(targets.length / 10),
+    soakSecs: rollout?.soakSecs ?? 0,
     deadlineSecs: rollout?.deadlineSecs || DEFAULT_ROLLOUT_DEADLINE_SECS,
   };
 }

@@ -82,6 +82,9 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
     async retryRollout(request, { principal }) {
       return { approval: await rolloutControls.retry(principal, request) };
     },
+    undoPlan() {
+      throw new NyxError(Status.UNIMPLEMENTED, 'request.unsupported', 'Plans cannot be undone yet.');
+    },
     beginSkillCall(request, { principal }) {
       return skillCalls.begin(principal, request);
     },

@@ -46,7 +46,8 @@ const PLAIN = `request_id page_token name text reason comment command commands l
   read_commands secret_paths denied_commands rule_sets two_person_categories two_person_labels zone machine_selector
   instructions mcp_servers model problem content_json worker_name server tool arguments_json check rollback output
   hostname os architecture agent_version run_as groups instance_id capabilities code message cron url
-  bot_token chat_id check_id sudo lost fields expected confinement_problem cause allowed_domains`.split(/\s+/);
+  bot_token chat_id check_id sudo lost fields expected confinement_problem cause allowed_domains
+  run undo apply path old_text new_text content mode`.split(/\s+/);
 
 /** Values for required fields that not just any word would pass. */
 const VALUES: Record<string, () => JsonValue> = {

@@ -35,6 +35,7 @@ export function helloOf(given: Hello | undefined): Hello {
       confinement: facts.confinement,
       confinementProblem: short(facts.confinementProblem),
       inspects: facts.inspects,
+      capabilities: shortList(given.capabilities),
     },
   };
 }
