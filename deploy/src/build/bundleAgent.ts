@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { copyKoffi, KOFFI_BESIDE_BUNDLE } from './agentKoffi.ts';
 import { CHECKOUT } from './checkout.ts';
 import { LEAN_BUNDLE, narrowed, publish } from './leanBundle.ts';
+import { bundleSqlParsers, sqlParsersIn } from './sqlParsers.ts';
 
 const DIST = join(CHECKOUT, 'dist/agent');
 
@@ -14,10 +15,11 @@ const ENTRIES = { 'nythronix-agent.cjs': 'agent/src/main.ts', 'nythronix-files.c
 export async function bundleAgent(): Promise<void> {
   await mkdir(DIST, { recursive: true });
   await copyKoffi(DIST);
+  await bundleSqlParsers(DIST);
   for (const [name, entry] of Object.entries(ENTRIES)) {
     const { outputFiles } = await build({
       ...LEAN_BUNDLE,
-      plugins: [...LEAN_BUNDLE.plugins, KOFFI_BESIDE_BUNDLE],
+      plugins: [...LEAN_BUNDLE.plugins, KOFFI_BESIDE_BUNDLE, sqlParsersIn('__dirname')],
       absWorkingDir: CHECKOUT,
       entryPoints: [entry],
       format: 'cjs',

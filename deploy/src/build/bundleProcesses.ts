@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { glob } from 'tinyglobby';
 import { CHECKOUT } from './checkout.ts';
 import { LEAN_BUNDLE, narrowed, publish } from './leanBundle.ts';
+import { sqlParsersIn } from './sqlParsers.ts';
 
 const DIST = join(CHECKOUT, 'dist');
 
@@ -17,6 +18,8 @@ export async function bundleProcesses(): Promise<void> {
   const entries = await glob(['*/src/main.ts', '!{agent,bench,e2e,web}/**'], { cwd: CHECKOUT });
   const { outputFiles } = await build({
     ...LEAN_BUNDLE,
+    // The services share the agent's copy. Their code lies in `dist` or in `dist/chunks`.
+    plugins: [...LEAN_BUNDLE.plugins, sqlParsersIn(`import.meta.dirname.replace(/.chunks$/, '') + '/agent'`)],
     absWorkingDir: CHECKOUT,
     entryPoints: entries.map((entry) => ({ in: entry, out: entry.replace('/src/main.ts', '') })),
     outdir: DIST,

@@ -6,13 +6,15 @@ import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { READ_RULES } from '@nythronix/policy/rules/index';
 import { expect } from 'chai';
 import { agentOn, hostWithAgentFiles } from './support/agentOn.ts';
-import { makeDebian } from './support/debianRoot.ts';
+import { addPackages, makeDebian } from './support/debianRoot.ts';
 
 const PACKAGES = `acl attr bc binutils bridge-utils bsdextrautils btrfs-progs busybox bzip2 chrony conntrack cron
   cryptsetup-bin debsums dmidecode dmsetup efibootmgr ethtool fdisk file gawk gdisk git haproxy hdparm iproute2 ipset
   iptables ipvsadm iw jq kmod libcap2-bin lsb-release lshw lsof lsscsi lvm2 lz4 mdadm ncal net-tools nftables nginx numactl
   nvme-cli openssh-client openssl parted pciutils procps psmisc quota ripgrep smartmontools sudo sysstat systemd tree tzdata
   udev unzip usbutils util-linux-extra wireguard-tools xfsprogs xxd xz-utils zstd`.split(/\s+/);
+const SERVERS = `bind9 bind9-utils caddy cloud-init logrotate mariadb-server multipath-tools nfs-kernel-server php-cli php-fpm
+  postfix postgresql rabbitmq-server redis-server`.split(/\s+/);
 const FIXTURES = `mount -t sysfs -o ro none /sys; mount -t tmpfs none /tmp; mount -t tmpfs none /run; mount -t tmpfs none /home
   mkdir -p /dev/shm /home/work /srv/shop; mount -t tmpfs none /srv/shop; chmod 1777 /dev/shm; cd /home/work
   for name in a b a.log app.log access.log a.csv a.conf a.bin; do printf 'error b 2\\nwarn a 1\\n' > $name; done
@@ -23,11 +25,12 @@ const RESTLESS =
   /^(ps|top|pstree|pgrep|lsof|lsns|lslocks|fuser|pidstat|ss|netstat|nstat|vmstat|iostat|mpstat|sar|free|uptime|w|shuf|sysctl|slabtop|dmesg|du|df|find \/ |systemd-cg)/;
 
 async function debian() {
-  const root = join(CHECKOUT, 'node_modules/.cache/read-examples', hash('sha256', PACKAGES.join()).slice(0, 12));
+  const root = join(CHECKOUT, 'node_modules/.cache/read-examples', hash('sha256', [PACKAGES, SERVERS].join()).slice(0, 12));
   if (existsSync(`${root}.done`)) return root;
   rmSync(root, { recursive: true, force: true });
   mkdirSync(root, { recursive: true });
   await makeDebian(root, PACKAGES);
+  await addPackages(root, SERVERS);
   writeFileSync(`${root}.done`, '');
   return root;
 }

@@ -7,7 +7,7 @@ import { answerText, type HttpRoute } from '../door/httpRoute.ts';
 import type { Settings } from '../settings.ts';
 import { AgentArchive } from './agentArchive.ts';
 
-const PROGRAM_FILE = /\.(cjs|node|txt)$/;
+const PROGRAM_FILE = /\.(cjs|node|wasm|txt)$/;
 const SCRIPT_PATH = '/install/agent.sh';
 const ARCHIVE_PATH = /^\/install\/nythronix-agent-([\w-]+)\.tar\.gz$/;
 const FACTS_LINE = /^ *: 'The gateway writes .*$/m;

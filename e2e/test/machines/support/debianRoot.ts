@@ -12,3 +12,14 @@ export async function makeDebian(root: string, packages: string[]) {
   });
   return root;
 }
+
+const INSTALL = `printf '#!/bin/sh\\nexit 101\\n' > /usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d; mount -t proc none /proc
+  DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io "$@"`;
+
+/** Adds packages whose dependencies only apt can work out. Their set-up has no network, and starts no server. */
+export async function addPackages(root: string, packages: string[]) {
+  const apt = ['apt-get', 'install', '-y', '--no-install-recommends', '--download-only'];
+  await runToEnd('unshare', ['--mount', 'chroot', root, ...apt, ...packages]);
+  const namespaces = ['--mount', '--pid', '--net', '--uts', '--ipc', '--fork'];
+  await runToEnd('unshare', [...namespaces, 'chroot', root, 'sh', '-c', INSTALL, 'sh', ...packages]);
+}
