@@ -28,8 +28,10 @@ Installs the Nythronix agent, or upgrades it. Put options at the end of the inst
   --inspect        Let built-in reads see as root does: processes, sockets, file names, logs, the firewall.
   --docker         Let commands use Docker. An approved command can then become root.
   --sudo           Let approved commands use sudo, which makes them root. Reads still can't.
+  --postgresql     Make a monitoring login in the local PostgreSQL. Reads see every session's query text.
+  --mysql          The same in the local MySQL or MariaDB.
   --reads-only     Run only the built-in reads, whatever the control plane says.
-  --no-logs, --no-inspect, --no-docker, --no-sudo, --no-reads-only
+  --no-logs, --no-inspect, --no-docker, --no-sudo, --no-postgresql, --no-mysql, --no-reads-only
                    Take one of those back. An upgrade keeps what it is not told to change.
   --name NAME      Enrol under this name, not the host's.
   --server HOST:PORT   Reach the gateway's gRPC port at another address.
@@ -50,12 +52,12 @@ has() { command -v "$1" >/dev/null; }
 has_systemd() { [[ -d /run/systemd/system ]]; }
 
 read_options() {
-  logs='' inspect='' docker='' sudo='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
+  logs='' inspect='' docker='' sudo='' postgresql='' mysql='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
   while (($#)); do
     local option=${1#--}
     case $1 in
-      --logs | --inspect | --docker | --sudo | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
-      --no-logs | --no-inspect | --no-docker | --no-sudo | --no-reads-only | --no-plaintext)
+      --logs | --inspect | --docker | --sudo | --postgresql | --mysql | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
+      --no-logs | --no-inspect | --no-docker | --no-sudo | --no-postgresql | --no-mysql | --no-reads-only | --no-plaintext)
         option=${option#no-}
         printf -v "${option//-/_}" false
         ;;
@@ -95,6 +97,8 @@ check_machine() {
   [[ $(setpriv --version 2>&1) == *util-linux* ]] || fail "The agent needs util-linux's setpriv. On Alpine: apk add setpriv"
   [[ $sudo != true ]] || has visudo || fail '--sudo needs sudo, which is not installed.'
   [[ $docker != true ]] || getent group docker >/dev/null || fail '--docker needs the group docker. Install Docker first.'
+  [[ -z $postgresql ]] || as_postgres 'SELECT 1' >/dev/null || fail '--postgresql needs a running local server that the user postgres can log in to.'
+  [[ -z $mysql ]] || as_mysql_root 'SELECT 1' >/dev/null || fail '--mysql needs a running local server that root can log in to, by its socket or ~/.my.cnf.'
   [[ -z $ca_file || -f $ca_file ]] || fail "--ca-file: there is no file $ca_file."
   [[ ${NYX_ENROL_TOKEN:-} || -e $STATE/credential ]] || fail 'NYX_ENROL_TOKEN is not set. Ask an admin for an install line.'
 }
@@ -190,6 +194,46 @@ set_up_worker() {
   fi
 }
 
+as_postgres() {
+  (cd / && setpriv --reuid postgres --regid postgres --init-groups env HOME=/ psql -XAtqw -v ON_ERROR_STOP=1 -d postgres -c "$1")
+}
+
+as_mysql_root() { HOME=~root "$(command -v mariadb || echo mysql)" -BN -e "$1"; }
+
+# Neither login has a password: the server asks the kernel who is on its socket. A file in $STATE says that it is ours.
+set_postgresql_login() {
+  local role=\"$WORKER\" exists
+  [[ $1 ]] || return 0
+  exists=$(as_postgres "SELECT 1 FROM pg_roles WHERE rolname = '$WORKER'") || return
+  if [[ $1 == false ]]; then
+    as_postgres "SET client_min_messages = warning; DROP ROLE IF EXISTS $role" && rm -f $STATE/postgresql-login
+    return
+  fi
+  if [[ ! $exists ]]; then as_postgres "CREATE ROLE $role LOGIN CONNECTION LIMIT 20" && : >$STATE/postgresql-login || return; fi
+  as_postgres "SET client_min_messages = warning; GRANT pg_monitor TO $role" || return
+  echo "PostgreSQL: $WORKER has pg_monitor. It sees statistics, settings and every session's query text, and no table's rows."
+}
+
+set_mysql_login() {
+  local user="'$WORKER'@'localhost'" exists plugin=unix_socket rights='PROCESS, REPLICATION CLIENT, REFERENCES'
+  [[ $1 ]] || return 0
+  exists=$(as_mysql_root "SELECT 1 FROM mysql.user WHERE user = '$WORKER' AND host = 'localhost'") || return
+  # Kept out of the binary log: on a replica these would be errant transactions.
+  if [[ $1 == false ]]; then
+    as_mysql_root "SET sql_log_bin = 0; DROP USER IF EXISTS $user" && rm -f $STATE/mysql-login
+    return
+  fi
+  if [[ $(as_mysql_root 'SELECT VERSION()') == *MariaDB* ]]; then
+    if [[ $(as_mysql_root 'SHOW PRIVILEGES') == *'Slave monitor'* ]]; then rights+=', SLAVE MONITOR'; fi
+  else
+    plugin=auth_socket
+    [[ $(as_mysql_root 'SHOW PLUGINS') == *auth_socket* ]] || as_mysql_root "INSTALL PLUGIN auth_socket SONAME 'auth_socket.so'" || return
+  fi
+  if [[ ! $exists ]]; then as_mysql_root "SET sql_log_bin = 0; CREATE USER $user IDENTIFIED WITH $plugin" && : >$STATE/mysql-login || return; fi
+  as_mysql_root "SET sql_log_bin = 0; GRANT $rights ON *.* TO $user; GRANT SELECT ON performance_schema.* TO $user; GRANT SELECT, EXECUTE ON sys.* TO $user" || return
+  echo "MySQL: $WORKER sees statistics, settings, the names of tables and every session's query text, and no table's rows."
+}
+
 write_command() {
   mkdir -p "${COMMAND%/*}"
   cat >$COMMAND <<END
@@ -277,9 +321,13 @@ install_agent() {
   start
   $COMMAND status --wait || fail "The agent is installed, but not connected. See: $show_log"
   echo "Commands run as $WORKER (groups: $(id -Gn $WORKER); sudo: $([[ -f $SUDOERS ]] && echo yes || echo no))."
+  set_postgresql_login "$postgresql" || fail 'The agent runs, but its PostgreSQL login was not changed. A standby gets it from its primary.'
+  set_mysql_login "$mysql" || fail 'The agent runs, but its MySQL login was not changed.'
 }
 
 uninstall_agent() {
+  [[ ! -f $STATE/postgresql-login ]] || set_postgresql_login false || echo "The PostgreSQL role $WORKER is still there. Drop it by hand."
+  [[ ! -f $STATE/mysql-login ]] || set_mysql_login false || echo "The MySQL user $WORKER is still there. Drop it by hand."
   stop_without_systemd
   if has_systemd && [[ -f $UNIT ]]; then systemctl stop nythronix-agent; fi
   if has systemctl && [[ -f $UNIT ]]; then systemctl disable --quiet nythronix-agent; fi

@@ -14,6 +14,23 @@ const WITH_VALUE = new Set(
 );
 const NEWER_THAN = /^-newer[aBcm][aBcmt]$/;
 
+/** Programs that show only names and sizes, with the options that they may be given. None of these opens a file. */
+const LISTING_OPTIONS = new Map([
+  ['ls', /^(-[aAdFhiklnrsSt1Z]+|--(full-time|time-style=[\w-]+|human-readable))$/],
+  ['du', /^(-[abchkmsSx]+|-d\d+|--(max-depth=\d+|apparent-size|inodes|time))$/],
+  ['stat', /^(-[Lt]|-c|--(format|printf)(=.*)?|[^-]*%.*)$/s],
+  ['basename', /^-a$/],
+  ['dirname', /^-z$/],
+  ['readlink', /^-[fe]$/],
+  ['realpath', /^-e$/],
+]);
+
+/** A `+` ends the command only after `{}`, so that must be its last word. */
+function showsOnlyNames([program = '', ...rest]: readonly string[]): boolean {
+  const option = LISTING_OPTIONS.get(program.replace(/^(\/usr)?\/bin\//, ''));
+  return option !== undefined && rest.at(-1) === '{}' && rest.slice(0, -1).every((word) => option.test(word));
+}
+
 /** Proves that the arguments of `find` are start paths, then only tests and actions that print. */
 export function proveFind(words: readonly string[]): Finding {
   const expressionStart = words.findIndex((word) => /^(-(?![HLP]$)|[(!]$)/.test(word));
@@ -23,8 +40,10 @@ export function proveFind(words: readonly string[]): Finding {
     if (WITH_VALUE.has(word) || NEWER_THAN.test(word)) {
       index++;
     } else if (/^-(exec|ok)(dir)?$/.test(word)) {
-      objections.push(objection(reason('policy.find.runs', { action: word })));
+      const start = index + 1;
       while (index < words.length && !/^[;+]$/.test(words[index] ?? '')) index++;
+      const isListing = word === '-exec' && index < words.length && showsOnlyNames(words.slice(start, index));
+      if (!isListing) objections.push(objection(reason('policy.find.runs', { action: word })));
     } else if (/^-(delete|fprint0?|fprintf|fls)$/.test(word)) {
       objections.push(objection(reason('policy.find.changes', { action: word }), 'filesystem'));
     } else if (!ALONE.has(word) && objections.length === 0) {

@@ -179,8 +179,11 @@ export const host: ReadRule[] = [
   {
     program: 'cloud-init',
     needs: ['unixSocket'],
-    subcommands: { status: { options: '-l,--long --format=' } },
-    reads: ['cloud-init status --long'],
+    subcommands: {
+      status: { options: '-l,--long -w,--wait --format=' },
+      analyze: { onlyConfined: true, subcommands: { 'show blame boot': {} } },
+    },
+    reads: ['cloud-init status --long', 'cloud-init analyze blame'],
   },
   {
     program: 'cpupower',

@@ -123,8 +123,11 @@ export const scripted: ReadRule[] = [
     needs: ['names'],
     syntax: 'free',
     operands: text,
+    onlyConfined: ({ operands }) => operands.includes('-exec'),
     inspect: ({ operands }) => proveFind(operands),
     reads: [
+      'find /etc -name "*.conf" -size +8k -exec ls -lh {} \\;',
+      "find /etc/apt -type f -exec stat -c '%s %n' {} + -exec du -h {} +",
       'find / -xdev -type f -size +500M -ls',
       "find -L /srv \\( -name '*.key' -o -name -delete \\) -printf '%s %p\\n'",
       "find /var/log -newermt '1 hour ago'",
@@ -132,6 +135,8 @@ export const scripted: ReadRule[] = [
     asks: {
       'find /tmp -mtime +7 -delete': ['filesystem'],
       'find . -fprint out': ['filesystem'],
+      'find . -exec ls {} + -delete': ['filesystem'],
+      'find . -exec du --files0-from {} +': ['other'],
       'find . -exec rm {} +': ['filesystem'],
       'find /srv -name .env -exec cat {} \\;': ['secret', 'other'],
     },

@@ -1,6 +1,8 @@
 import { atMost, matching, refuse, type ReadRule } from '../reads/rule.ts';
 import { reason } from '../reasons.ts';
 
+const APACHE_READ = /^(-[vVtSMl]|configtest|-t -D DUMP_(VHOSTS|MODULES|RUN_CFG|INCLUDES))$/;
+
 /** Servers that can describe themselves. Each reads only the configuration that the system gave it. */
 export const servers: ReadRule[] = [
   {
@@ -16,8 +18,8 @@ export const servers: ReadRule[] = [
     program: 'apachectl apache2ctl httpd apache2',
     needs: ['network', 'unixSocket'],
     syntax: 'free',
-    operands: atMost(1, matching(/^(-[vVtSMl]|configtest)$/)),
-    inspect: ({ operands }) => (operands.length > 0 ? {} : refuse(reason('policy.starts_server'))),
+    operands: matching(/^(-[vVtSMlD]|configtest|DUMP_\w+)$/),
+    inspect: ({ operands }) => (APACHE_READ.test(operands.join(' ')) ? {} : refuse(reason('policy.starts_server'))),
     reads: ['apachectl -S', 'apache2ctl configtest'],
     asks: { 'apachectl graceful': ['service'], httpd: ['service'] },
   },
@@ -31,7 +33,21 @@ export const servers: ReadRule[] = [
     reads: ['haproxy -vv', 'haproxy -c -f /etc/haproxy/haproxy.cfg'],
     asks: { 'haproxy -f /etc/haproxy/haproxy.cfg': ['service'] },
   },
-  { program: 'caddy', subcommands: { 'version list-modules': {} }, reads: ['caddy version'] },
+  {
+    program: 'caddy',
+    syntax: 'cobra',
+    subcommands: {
+      'version build-info': {},
+      'list-modules': { options: '--versions --packages -s,--skip-standard' },
+      'adapt validate': {
+        onlyConfined: true,
+        options: '--config=FILE --adapter= --pretty',
+        values: { '--config': /^\/etc\/caddy\/\w[\w.-]*$/ },
+        needsOneOf: '--config',
+      },
+    },
+    reads: ['caddy version', 'caddy adapt --config /etc/caddy/Caddyfile', 'caddy validate --config /etc/caddy/Caddyfile'],
+  },
   {
     program: 'sshd',
     needs: ['network', 'nullDevice'],
@@ -60,9 +76,9 @@ export const servers: ReadRule[] = [
   {
     program: 'postconf',
     needs: ['network', 'netlink'],
-    options: '-n -d -h -x',
+    options: '-n -d -h -x -f -m -M -P',
     operands: matching(/^\w+$/),
-    reads: ['postconf -n'],
+    reads: ['postconf -n', 'postconf -Mf'],
     asks: { 'postconf a=b': ['other'] },
   },
   { program: 'pg_lsclusters', options: '-h', reads: ['pg_lsclusters'] },
@@ -78,13 +94,23 @@ export const servers: ReadRule[] = [
   {
     program: 'rabbitmqctl',
     needs: ['network', 'unixSocket'],
-    options: '-p,--vhost= -q,--quiet',
+    options: '-p,--vhost= -q,--quiet -s,--silent --formatter= --no-table-headers',
     subcommands: {
-      'status cluster_status list_vhosts': {},
-      'list_queues list_connections list_channels list_consumers list_exchanges': { operands: matching(/^\w+$/) },
+      'status cluster_status list_vhosts list_users list_policies list_permissions': {},
+      'list_queues list_connections list_channels list_consumers list_exchanges list_bindings': { operands: matching(/^\w+$/) },
     },
     reads: ['rabbitmqctl list_queues name messages'],
     asks: { 'rabbitmqctl purge_queue mail': ['service'] },
+  },
+  {
+    program: 'rabbitmq-diagnostics',
+    needs: ['network', 'unixSocket'],
+    onlyConfined: true,
+    options: '-q,--quiet -s,--silent --formatter= --unit=',
+    subcommands: {
+      'status cluster_status ping alarms listeners memory_breakdown check_running check_local_alarms check_port_connectivity': {},
+    },
+    reads: ['rabbitmq-diagnostics -q alarms'],
   },
   {
     program: 'pcs',

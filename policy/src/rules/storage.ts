@@ -170,10 +170,10 @@ export const storage: ReadRule[] = [
   {
     program: 'multipath',
     needs: ['devices', 'unixSocket', 'netlink'],
-    options: '-l -v=',
-    needsOneOf: '-l',
+    options: '-l -t -v=',
+    needsOneOf: '-l -t',
     operands: text,
-    reads: ['multipath -ll'],
+    reads: ['multipath -ll', 'multipath -t'],
     asks: { multipath: ['filesystem'] },
   },
   {
@@ -238,7 +238,7 @@ export const storage: ReadRule[] = [
   { program: 'quota repquota', needs: ['devices'], options: '-a -u -g -s -v', operands: text, reads: ['repquota -as'] },
   {
     program: 'nfsstat',
-    options: '-c -s -m -n -r -l -v -3 -4',
+    options: '-c -s -m -n -r -l -v -3 -4 -o=',
     reads: ['nfsstat -m'],
     asks: { 'nfsstat -z': ['other'] },
   },
@@ -248,6 +248,7 @@ export const storage: ReadRule[] = [
     program: 'showmount',
     needs: ['network', 'unixSocket'],
     options: '-e,--exports -a,--all -d',
+    operands: atMost(1, matching(/^(localhost|127\.0\.0\.1)$/)),
     reads: ['showmount -e'],
     asks: { 'showmount -e nas': ['network'] },
   },

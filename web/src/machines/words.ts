@@ -85,5 +85,10 @@ export const optionWords = defineWords({
     'Пользоваться Docker. Тогда подтверждённая команда может стать root.',
   ],
   '--sudo': ['Use sudo, in approved commands only.', 'Пользоваться sudo, только в подтверждённых командах.'],
+  '--postgresql': [
+    "Get a monitoring login in the local PostgreSQL. Reads see every session's query text, and no table's rows.",
+    'Получить учётную запись мониторинга в локальном PostgreSQL. Чтению виден текст запросов всех сеансов, но не строки таблиц.',
+  ],
+  '--mysql': ['The same in the local MySQL or MariaDB.', 'То же в локальном MySQL или MariaDB.'],
   '--reads-only': ['Only read, whatever is approved here.', 'Только читать, что бы здесь ни подтвердили.'],
 });
