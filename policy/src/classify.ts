@@ -52,7 +52,9 @@ function unknownTargetsOf(objections: readonly Objection[]): string[] {
 function needsConfinement({ words }: ParsedScript['commands'][number], tuning: CompiledTuning): boolean {
   const { onlyReads, reader, contacts = [] } = judgeTuned(words, tuning);
   if (onlyReads && contacts.length > 0) return true;
-  return onlyReads && (reader?.call.usages.some(({ onlyConfined }) => onlyConfined) ?? false);
+  if (!onlyReads || !reader || tuning.isInRuleSet(reader.call.argv)) return false;
+  const { call } = reader;
+  return call.usages.some(({ onlyConfined }) => (typeof onlyConfined === 'function' ? onlyConfined(call) : onlyConfined));
 }
 
 function toStageVerdict({ command: { text }, objections }: ExaminedCommand): StageVerdict {

@@ -50,7 +50,7 @@ export class Examiner {
     this.spend(argv.join(' ').length);
     if (argv.length === 0) return [];
 
-    const { onlyReads, isOwnRead, objections, reads, contacts = [], innerArgv } = judgeTuned(words, this.tuning, depth);
+    const { onlyReads, isOwnRead, objections, reads, contacts = [], innerArgv, reader } = judgeTuned(words, this.tuning, depth);
     const found = [
       ...objections,
       ...[argv, innerArgv].flatMap((one) => this.denials(one)),
@@ -58,6 +58,7 @@ export class Examiner {
       ...contacts.flatMap((contact) => this.tuning.targets.objectionTo(contact) ?? []),
     ];
     if (onlyReads) {
+      if (depth > 0 && reader?.rule.whenWrapped) found.push(reader.rule.whenWrapped);
       // A query to an unknown server still needs its program's own category, such as `db`.
       const isStopped = contacts.length > 0 && found.some(({ categories }) => categories.includes('network'));
       if (!isStopped) return found;

@@ -5,6 +5,6 @@ export { CommandLimitError, MAX_COMMAND_BYTES, MAX_NESTING_DEPTH } from './limit
 export type { ReadSystem } from './readSystem.ts';
 export { resolveStage, type ResolvedStage } from './resolveStage.ts';
 export { reveal, revealAsText, type RevealedPiece } from './reveal.ts';
-export { RULE_SETS, type RuleSet } from './ruleSets.ts';
+export { prepareSqlParsers } from './sql/parseSql.ts';
 export { exactReadsOf, type Tuning } from './tuning.ts';
 export { validateTuning } from './validateTuning.ts';

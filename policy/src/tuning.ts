@@ -1,7 +1,7 @@
 import { type KnownMachine, KnownTargets } from './probes/knownTargets.ts';
 import { isPattern, matchPattern, parsePattern } from './readPattern.ts';
 import { DECLARABLE_NEEDS, type Need } from './reads/needs.ts';
-import { RULE_SETS } from './ruleSets.ts';
+import { isInRuleSets } from './ruleSets.ts';
 import { SecretPaths } from './secrets/secretPaths.ts';
 import { plainWords } from './shell/plainWords.ts';
 
@@ -13,7 +13,7 @@ export interface Tuning {
   secretPaths: string[];
   /** A program, and any words that it must be given. No approval lets it run. */
   deniedCommands: string[];
-  /** Names from `RULE_SETS`. */
+  /** Names from `RULE_SET_NAMES`. */
   ruleSets: string[];
   /** Domains, address ranges and URL prefixes that probes may contact. */
   probeTargets: string[];
@@ -26,6 +26,7 @@ export interface CompiledTuning {
   targets: KnownTargets;
   /** If the organization's rules make the command a read: what they say it needs, and the files in their slots. */
   ownRead(argv: readonly string[]): { needs: Need[]; files: string[] } | undefined;
+  isInRuleSet(argv: readonly string[]): boolean;
   /** The deny rule that the command meets, if any. */
   denialOf(argv: readonly string[]): string | undefined;
 }
@@ -45,10 +46,8 @@ export function needNamed(name: string): Need | undefined {
 }
 
 /** The commands that count as reads only because the organization says so. */
-export function exactReadsOf({ readCommands = [], ruleSets = [] }: Partial<Tuning>): string[] {
-  const chosenSets = RULE_SETS.filter(({ name }) => ruleSets.includes(name));
-  const own = readCommands.map(parseReadRule).flatMap(({ command, switchesUser }) => (switchesUser ? [] : command));
-  return [...own, ...chosenSets.flatMap(({ commands }) => commands)];
+export function exactReadsOf({ readCommands = [] }: Partial<Tuning>): string[] {
+  return readCommands.map(parseReadRule).flatMap(({ command, switchesUser }) => (switchesUser ? [] : command));
 }
 
 export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
@@ -56,7 +55,7 @@ export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
     secretPaths = [],
     deniedCommands = [],
     readCommands = [],
-    ruleSets,
+    ruleSets = [],
     probeTargets = [],
     knownMachines = [],
   } = tuning;
@@ -65,10 +64,11 @@ export function compileTuning(tuning: Partial<Tuning> = {}): CompiledTuning {
     secrets: new SecretPaths(secretPaths.filter((path) => path.trim() !== '')),
     targets: new KnownTargets(probeTargets, knownMachines),
     ownRead(argv) {
-      const matches = [...readCommands, ...exactReadsOf({ ruleSets })].flatMap((rule) => cachedRead(rule)(argv) ?? []);
+      const matches = readCommands.flatMap((rule) => cachedRead(rule)(argv) ?? []);
       if (matches.length === 0) return undefined;
       return { needs: matches.flatMap(({ needs }) => needs), files: matches.flatMap(({ files }) => files) };
     },
+    isInRuleSet: (argv) => isInRuleSets(ruleSets, argv),
     denialOf: (argv) => denials.find(({ words }) => words && meetsDenial(argv, words))?.rule,
   };
 }

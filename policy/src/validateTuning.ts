@@ -4,7 +4,7 @@ import { quoted } from './objection.ts';
 import type { Phrase } from './phrase.ts';
 import { DECLARABLE_NEEDS } from './reads/needs.ts';
 import { reason } from './reasons.ts';
-import { RULE_SETS } from './ruleSets.ts';
+import { RULE_SET_NAMES } from './ruleSets.ts';
 import { plainWords } from './shell/plainWords.ts';
 import { needNamed, parseReadRule, type Tuning } from './tuning.ts';
 import { unwrap } from './changes/unwrap.ts';
@@ -85,6 +85,5 @@ function secretPathProblem(path: string): Phrase | undefined {
 }
 
 function ruleSetProblem(name: string): Phrase | undefined {
-  const names = RULE_SETS.map((set) => set.name);
-  return names.includes(name) ? undefined : reason('policy.tuning.unknown_set', { valid: names.join(', ') });
+  return RULE_SET_NAMES.includes(name) ? undefined : reason('policy.tuning.unknown_set', { valid: RULE_SET_NAMES.join(', ') });
 }

@@ -65,7 +65,7 @@ describe('a refusal', () => {
     'less app.log': 'use `cat`',
     top: 'only reads with one of: -b',
     'sort -o a b': 'Drop it to only print',
-    'find . -exec ls -l {} +': 'use `-ls` or `-printf`',
+    'find . -exec file {} +': 'use `-ls` or `-printf`',
     'docker inspect web': "--format '{{json .State}}'",
     'grep -r listen /etc': 'Name a narrower folder',
     'ls\r\n': 'a Windows line ending',

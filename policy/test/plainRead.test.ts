@@ -12,6 +12,8 @@ describe('the plain read of a command', () => {
       'systemctl status nginx && tail /var/log/syslog',
     'sudo ps aux': 'ps aux',
     'sudo crontab -l -u shop': 'crontab -l -u shop',
+    'sudo -u postgres psql -c "SELECT * FROM pg_locks"': 'psql -d postgres -c "SELECT * FROM pg_locks"',
+    "sudo -iu postgres psql shop -c '\\dt'": "psql shop -c '\\dt'",
     'sudo -u postgres pg_lsclusters': 'pg_lsclusters',
   };
   for (const [command, read] of Object.entries(plain)) {

@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { classify, RULE_SETS, validateTuning } from '../src/index.ts';
+import { classify, validateTuning } from '../src/index.ts';
 
 function expectVerdict(verdict, tuning, commands) {
   expect(commands.filter((command) => classify(command, tuning).verdict !== verdict)).to.deep.equal([]);
@@ -78,16 +79,21 @@ describe('a denial', () => {
   });
 });
 
-describe('the query sets', () => {
-  for (const { name, commands } of RULE_SETS) {
-    it(`${name} is off until chosen, and then covers only its own queries`, () => {
-      const altered = commands.map((command) => command.replace(/"$/, '; DROP TABLE a"'));
+describe('a stored rule set', () => {
+  const commands = readFileSync(new URL('fixtures/ruleSetCommands.txt', import.meta.url), 'utf8').trim().split('\n');
+  const ruleSets = ['postgresql', 'mysql'];
 
-      expectVerdict('approval', {}, commands);
-      expectVerdict('auto', { ruleSets: [name] }, commands);
-      expectVerdict('approval', { ruleSets: [name] }, [...altered, ...commands.map((command) => `${command} -h db-2`)]);
-    });
-  }
+  it('still lets its commands run on a machine that does not confine reads', () => {
+    for (const command of commands) {
+      expect(classify(command), command).to.include({ verdict: 'auto', onlyConfined: true });
+      expect(classify(command, { ruleSets }), command).to.include({ verdict: 'auto', onlyConfined: false });
+    }
+  });
+
+  it('covers no change and no other server', () => {
+    const altered = commands.map((command) => command.replace(/"$/, '; DROP TABLE a"'));
+    expectVerdict('approval', { ruleSets }, [...altered, ...commands.map((command) => `${command} -h db-2`)]);
+  });
 });
 
 describe('validateTuning', () => {

@@ -1,4 +1,4 @@
-import { classify } from '@nythronix/policy';
+import { classify, prepareSqlParsers } from '@nythronix/policy';
 import { NotARead } from '../reads/notARead.ts';
 import { Read, type ReadOptions } from '../reads/read.ts';
 import { TERMINATED_EXIT_CODE } from '../system/runner.ts';
@@ -11,6 +11,7 @@ export { NotARead };
  */
 export async function runRead(command: string, options: ReadOptions): Promise<number> {
   const { tuning, runner, signal } = options;
+  await prepareSqlParsers(command);
   const classification = classify(command, tuning);
   if (!classification.plan) throw new NotARead(classification);
   if (classification.onlyConfined && !runner.confines) {

@@ -58,12 +58,9 @@ export function addPolicyCommands(program: Command, cli: Cli): void {
 
   group
     .command('show')
-    .description("Show the organization's tuning, and the rule sets on offer")
+    .description("Show the organization's tuning")
     .action(async () => {
-      cli.print(GetPolicyResponse, await service().getPolicy({}), ({ tuning, availableRuleSets }) => {
-        const sets = fields(Object.fromEntries(availableRuleSets.map(({ name, description }) => [name, description])));
-        return `${tuningText(tuning)}\n\nRule sets on offer:\n${sets}`;
-      });
+      cli.print(GetPolicyResponse, await service().getPolicy({}), ({ tuning }) => tuningText(tuning));
     });
 
   for (const verb of ['add', 'remove'] as const) {

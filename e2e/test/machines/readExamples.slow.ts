@@ -1,20 +1,9 @@
 // npm run test:read-examples. It needs root, and the first run takes minutes to fetch Debian.
-import { hash } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { CHECKOUT } from '@nythronix/deploy/build/checkout';
 import { READ_RULES } from '@nythronix/policy/rules/index';
 import { expect } from 'chai';
 import { agentOn, hostWithAgentFiles } from './support/agentOn.ts';
-import { addPackages, makeDebian } from './support/debianRoot.ts';
+import { debianWithServers } from './support/debianWithServers.ts';
 
-const PACKAGES = `acl attr bc binutils bridge-utils bsdextrautils btrfs-progs busybox bzip2 chrony conntrack cron
-  cryptsetup-bin debsums dmidecode dmsetup efibootmgr ethtool fdisk file gawk gdisk git haproxy hdparm iproute2 ipset
-  iptables ipvsadm iw jq kmod libcap2-bin lsb-release lshw lsof lsscsi lvm2 lz4 mdadm ncal net-tools nftables nginx numactl
-  nvme-cli openssh-client openssl parted pciutils procps psmisc quota ripgrep smartmontools sudo sysstat systemd tree tzdata
-  udev unzip usbutils util-linux-extra wireguard-tools xfsprogs xxd xz-utils zstd`.split(/\s+/);
-const SERVERS = `bind9 bind9-utils caddy cloud-init logrotate mariadb-server multipath-tools nfs-kernel-server php-cli php-fpm
-  postfix postgresql rabbitmq-server redis-server`.split(/\s+/);
 const FIXTURES = `mount -t sysfs -o ro none /sys; mount -t tmpfs none /tmp; mount -t tmpfs none /run; mount -t tmpfs none /home
   mkdir -p /dev/shm /home/work /srv/shop; mount -t tmpfs none /srv/shop; chmod 1777 /dev/shm; cd /home/work
   for name in a b a.log app.log access.log a.csv a.conf a.bin; do printf 'error b 2\\nwarn a 1\\n' > $name; done
@@ -24,21 +13,10 @@ const FIXTURES = `mount -t sysfs -o ro none /sys; mount -t tmpfs none /tmp; moun
 const RESTLESS =
   /^(ps|top|pstree|pgrep|lsof|lsns|lslocks|fuser|pidstat|ss|netstat|nstat|vmstat|iostat|mpstat|sar|free|uptime|w|shuf|sysctl|slabtop|dmesg|du|df|find \/ |systemd-cg)/;
 
-async function debian() {
-  const root = join(CHECKOUT, 'node_modules/.cache/read-examples', hash('sha256', [PACKAGES, SERVERS].join()).slice(0, 12));
-  if (existsSync(`${root}.done`)) return root;
-  rmSync(root, { recursive: true, force: true });
-  mkdirSync(root, { recursive: true });
-  await makeDebian(root, PACKAGES);
-  await addPackages(root, SERVERS);
-  writeFileSync(`${root}.done`, '');
-  return root;
-}
-
 describe("the rules' examples, confined and bare", () => {
   let host;
   before(async () => {
-    host = await hostWithAgentFiles({ root: await debian() });
+    host = await hostWithAgentFiles({ root: await debianWithServers() });
     await host.output(
       `sed -i '/^nyx-worker:/d; s|^root:.*|root:x:0:0::/home/work:/bin/bash|' /etc/passwd; ${FIXTURES}`,
     );

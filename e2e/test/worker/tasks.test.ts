@@ -184,7 +184,7 @@ describe('a worker in a channel', () => {
     const { revision } = await policy.getPolicy({});
     await policy.updatePolicy({ revision, tuning: { readCommands: ['shopctl status'], ruleSets: ['mysql'] } });
     await channel.ask('Look.');
-    expect(model.requests[0].messages[0].content).to.include('word for word:\nshopctl status\nmysql -e');
+    expect(model.requests[0].messages[0].content).to.include('word for word:\nshopctl status\n');
   });
 
   describe('with a card', () => {

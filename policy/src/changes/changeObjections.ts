@@ -36,6 +36,8 @@ export function changeObjections(
   const argumentText = ` ${rest.join(' ')} `;
   const objections = changesOf(program)
     .filter(({ when, unless }) => (when?.test(argumentText) ?? true) && !unless?.test(argumentText))
+    // What was found in a statement says more than that its client can change things.
+    .filter(({ category }) => category !== 'db' || !found.some(({ categories }) => categories.includes('db')))
     .map(({ category }): Objection => {
       const why = reason('policy.has_effect', { program: quoted(program), effect: EFFECTS[category] });
       return category === 'shell' ? unseenCode(why) : objection(why, category);

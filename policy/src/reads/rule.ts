@@ -34,11 +34,11 @@ export interface Usage {
   /** What the kernel must leave open to it, beyond reading files. A sub-command adds to its program's needs. */
   needs?: Need[] | ((call: Call) => Need[]);
   /** It is a read only on a machine that confines reads. Anywhere else it asks. */
-  onlyConfined?: boolean;
+  onlyConfined?: boolean | ((call: Call) => boolean);
   /** For what lists can't say, such as whether a script only prints. */
   inspect?: (call: Call) => Finding;
   /** The argv to run instead, which reaches its contacts only at their checked addresses. It gets empty input. */
-  pin?: (call: Call, pins: Pins) => string[];
+  pin?: (call: Call, pins: Pins, isInRuleSet: boolean) => string[];
 }
 
 export interface Operands {
@@ -69,12 +69,16 @@ export interface Syntax {
 export interface ReadRule extends Usage, Syntax {
   /** A list of the names that the program goes by. */
   program: string;
+  /** Where this is false, the program is judged as one that has no rule. */
+  appliesTo?: (argv: readonly string[]) => boolean;
   /** The program runs the command that follows this many operands of its own. */
   wrapsAfter?: number;
   /** Whether the program would choose between its input and the working folder. After a pipe, it is given `-`. */
   guessesInput?: (call: Call) => boolean;
   /** How to stay a read, added to each refusal. */
   hint?: Phrase;
+  /** Holds against the read when another command, such as `sudo` or `docker exec`, runs it. */
+  whenWrapped?: Objection;
   /** Set when the read runs. */
   env?: Record<string, string>;
   /** The argv to run instead, with the program's helpers turned off. Undefined if they can't be. */

@@ -1,6 +1,7 @@
-import { type Contact, mapValues, pinOf, type Pins } from '../probes/contact.ts';
-import type { ParsedCall } from '../reads/parseCall.ts';
-import { type Call, type Finding, matching, type ReadRule, refuse, text, type Usage } from '../reads/rule.ts';
+import { objection } from '../objection.ts';
+import type { Contact, Pins } from '../probes/contact.ts';
+import { mapValues, pinOf } from '../probes/pinWords.ts';
+import { type Call, type Finding, matching, type ReadRule, refuse, text } from '../reads/rule.ts';
 import { judgeMysql } from '../sql/judgeMysql.ts';
 import { judgePostgresql } from '../sql/judgePostgresql.ts';
 import { judgeRedis } from '../sql/judgeRedis.ts';
@@ -13,14 +14,18 @@ const NAME = /^\w[\w.-]*$/;
 const HOST = /^[\w:][\w.:-]*$/;
 const PORT = /^\d{1,5}$/;
 
-const client: Usage = { needs: ['network', 'unixSocket'], onlyConfined: true };
+const client: Partial<ReadRule> = {
+  needs: ['network', 'unixSocket'],
+  onlyConfined: true,
+  whenWrapped: objection(sqlReason('sql.wrapped'), 'db'),
+};
 
 function contactsOf(call: Call): Contact[] {
   return call.values('-h').flatMap((host) => (host.startsWith('/') ? [] : { host }));
 }
 
 /** The command's words, with its host at the checked address, and these options first. */
-function pinned(call: ParsedCall, pins: Pins, options: string[]): string[] {
+function pinned(call: Call, pins: Pins, options: string[]): string[] {
   return mapValues(call, '-h', (host) => pinOf(call, pins, host)).toSpliced(1, 0, ...options);
 }
 
@@ -46,7 +51,7 @@ const MYSQL_VALUES = {
 };
 
 /** `--no-defaults` counts only as the first word, and only once. */
-function withoutOptionFiles(call: ParsedCall, pins: Pins, options: string[]): string[] {
+function withoutOptionFiles(call: Call, pins: Pins, options: string[]): string[] {
   const argv = pinned(call, pins, options).filter((word) => word !== '--no-defaults');
   return argv.toSpliced(1, 0, '--no-defaults');
 }
@@ -101,7 +106,10 @@ export const databases: ReadRule[] = [
     values: { ...MYSQL_VALUES, '-D': NAME },
     operands: { kind: 'text', max: 1, pattern: NAME },
     inspect: inspectMysql,
-    pin: (call, pins) => withoutOptionFiles(call, pins, [`--init-command=${MYSQL_SESSION}`, '--connect-timeout=10']),
+    pin(call, pins, isInRuleSet) {
+      const options = [`--init-command=${MYSQL_SESSION}`, '--connect-timeout=10'];
+      return (isInRuleSet && !call.has('--no-defaults') ? pinned : withoutOptionFiles)(call, pins, options);
+    },
     reads: ["mysql -e 'SHOW REPLICA STATUS\\G'", 'mariadb -Ne "SHOW VARIABLES LIKE \'max_connections\'"'],
     asks: { "mysql -e 'KILL 7'": ['db'], "mysql -e 'SHOW GRANTS'": ['secret', 'db'] },
   },

@@ -14,11 +14,14 @@ import { processes } from './processes.ts';
 import { scripted } from './scripted.ts';
 import { search } from './search.ts';
 import { servers } from './servers.ts';
+import { serverTools } from './serverTools.ts';
 import { shell } from './shell.ts';
 import { storage } from './storage.ts';
 import { systemd } from './systemd.ts';
 import { textTools } from './textTools.ts';
+import { versions } from './versions.ts';
 import { connectionProbes } from './connectionProbes.ts';
+import { databases } from './databases.ts';
 import { dnsProbes } from './dnsProbes.ts';
 import { httpProbes } from './httpProbes.ts';
 
@@ -28,6 +31,7 @@ export const READ_RULES: ReadRule[] = [
   compressed,
   connectionProbes,
   containers,
+  databases,
   dnsProbes,
   files,
   firewalls,
@@ -41,8 +45,10 @@ export const READ_RULES: ReadRule[] = [
   scripted,
   search,
   servers,
+  serverTools,
   shell,
   storage,
   systemd,
   textTools,
+  versions,
 ].flat();

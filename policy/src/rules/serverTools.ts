@@ -13,6 +13,7 @@ function configuration(pattern: RegExp): Operands {
 const rules: ReadRule[] = [
   {
     program: PHP_VERSIONS.map((version) => `php${version}`).join(' '),
+    appliesTo: (argv) => argv.length === 2,
     options: '-v,--version -m,--modules --ini',
     needsOneOf: '-v -m --ini',
     reads: ['php -v', 'php -m', 'php --ini'],

@@ -30,7 +30,8 @@ export function judgeMysql(script: string, database = ''): Objection[] {
   else if (depthOf(blanked) > MAX_DEPTH) problems.add('unparsed');
   else {
     for (const { 0: text, index } of blanked.matchAll(/[^;\s][^;]*/g)) {
-      new Statement(problems, database).judge(script.slice(index, index + text.length).trim());
+      const statement = script.slice(index, index + text.length).trim();
+      problems.whileWalking(() => new Statement(problems, database).judge(statement));
     }
   }
   return problems.objections();

@@ -26,7 +26,7 @@ export function judgePostgresql(commands: readonly string[]): Objection[] {
     }
     const parsed = parseSql('postgresql', command);
     if ('error' in parsed) problems.add('unparsed');
-    else for (const { stmt } of parsed.tree as RawStmt[]) new Statement(problems).judge(stmt!);
+    else for (const { stmt } of parsed.tree as RawStmt[]) problems.whileWalking(() => new Statement(problems).judge(stmt!));
   }
   return problems.objections();
 }

@@ -25,9 +25,19 @@ export class Problems {
     if (!this.firstOfKind.has(kind)) this.firstOfKind.set(kind, name);
   }
 
+  /** A parser can build a tree that is deeper than the stack. */
+  whileWalking(walk: () => void): void {
+    try {
+      walk();
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.add('unparsed');
+    }
+  }
+
   objections(): Objection[] {
     const kinds = (Object.keys(PROBLEMS) as Kind[]).filter((kind) => this.firstOfKind.has(kind));
-    const secret = kinds.find((kind) => kind === 'secret' || kind === 'settings');
+    const secret = kinds.find((kind) => kind === 'secret');
     return [...new Set([kinds[0], secret])].flatMap((kind) => {
       if (!kind) return [];
       const why = PROBLEMS[kind](quoted(this.firstOfKind.get(kind)!));

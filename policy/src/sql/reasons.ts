@@ -13,6 +13,7 @@ export const SQL_REASONS = {
   'sql.query_text':
     'Query text can hold passwords. Select {name} whole or as `left(…, 100)` in the outer query, so that it can be redacted.',
   'sql.rows': "This is a plain `SELECT` that calls nothing unknown, but {name} is no statistics view and may hold users' rows.",
+  'sql.wrapped': 'The query only reads statistics, but here it has another login and no read-only session.',
   'sql.needs_statement': 'Give the statement with {option}. What a client reads from its input is not seen.',
   'sql.redis.values': "{command} changes nothing, but it shows keys or their values, which may be users' data.",
   'sql.redis.unknown': "{command} is not one of Redis's status commands, and may change data or the server.",

@@ -1,4 +1,5 @@
 import type { Caller } from '@nythronix/kit/service/serve';
+import { prepareSqlParsers } from '@nythronix/policy';
 import { Approval, type ApprovalInternalServiceImplementation } from '@nythronix/proto/approval';
 import type { Cards } from '../domain/cards.ts';
 import { classifyCommand } from '../domain/classifyPlan.ts';
@@ -16,6 +17,7 @@ export function internalHandlers(
   return {
     async classify({ command, knownMachines }, { principal }) {
       const tuning = { ...(await policies.inForce(principal.organizationId)), knownMachines };
+      await prepareSqlParsers(command);
       return { classification: classifyCommand(command, tuning), tuning };
     },
     async createApproval({ requestId, plan = Approval.create() }, { principal }) {

@@ -13,7 +13,7 @@ export async function makeDebian(root: string, packages: string[]) {
   return root;
 }
 
-const INSTALL = `printf '#!/bin/sh\\nexit 101\\n' > /usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d; mount -t proc none /proc
+const INSTALL = `printf '#!/bin/sh\\nexit 101\\n' > /usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d; mount -t proc none /proc; ip link set lo up
   DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io "$@"`;
 
 /** Adds packages whose dependencies only apt can work out. Their set-up has no network, and starts no server. */
