@@ -61,7 +61,7 @@ describe('statistics of real servers, read by a superuser', () => {
     await host.output(`rm /root/.psqlrc /root/.my.cnf; mysql -e 'SELECT * FROM shop.orders'
       psql postgres -c "CREATE VIEW pg_stat_statements AS SELECT nextval('orders_id_seq')"`);
     expect((await server.read("psql -c 'TABLE pg_stat_statements'")).stderr).to.contain('read-only transaction');
-    await host.output(`psql postgres -c "DROP VIEW pg_stat_statements; CREATE VIEW pg_stat_statements AS SELECT pg_sleep(40)"`);
+    await host.output(`psql postgres -c "DROP VIEW pg_stat_statements; CREATE VIEW pg_stat_statements AS SELECT pg_sleep(40)::text"`);
     expect((await server.read("psql -c 'TABLE pg_stat_statements'")).stderr).to.contain('statement timeout');
   });
 
@@ -103,7 +103,9 @@ describe("the installer's monitoring logins", () => {
   });
 
   it("answer statistics, and read no table's rows", async () => {
-    const commands = [...READS.psql, ...READS.mysql].filter((command) => !command.includes('EXPLAIN'));
+    const commands = [...READS.psql, ...READS.mysql].filter((command) => !/EXPLAIN|shop\.orders/.test(command));
+    const sizes = "mysql -Ne 'SELECT table_name, data_length FROM information_schema.tables'";
+    expect((await admin.read(id, sizes)).stdout).to.match(/^orders\t\d+$/m);
     expect(await failuresOf(commands, (command) => admin.read(id, command))).to.deep.equal([]);
     for (const command of ["psql postgres -c 'TABLE orders'", "mysql -e 'SELECT * FROM shop.orders'"]) {
       expect((await admin.change(id, command)).stderr).to.contain('denied');

@@ -1,6 +1,4 @@
-import { quoted } from '../objection.ts';
-import { atMost, matching, type Operands, type ReadRule, refuse } from '../reads/rule.ts';
-import { reason } from '../reasons.ts';
+import { atMost, matching, type Operands, type ReadRule } from '../reads/rule.ts';
 
 const names = matching(/^\w[\w.-]*$/);
 const PHP_VERSIONS = ['', '7.4', '8.0', '8.1', '8.2', '8.3', '8.4', '8.5'];
@@ -21,14 +19,13 @@ const rules: ReadRule[] = [
   },
   {
     program: PHP_VERSIONS.map((version) => `php-fpm${version}`).join(' '),
-    needs: ['nullDevice'],
-    syntax: 'words',
-    options: '-v,--version -m -t,--test',
-    // It prints each pool's environment, as does a second `-t`.
-    reveals: '-tt',
-    needsOneOf: '-v -m -t -tt',
-    inspect: ({ argv }) => (argv.length > 2 ? refuse(reason('policy.unknown_use', { use: quoted(argv.join(' ')) })) : {}),
-    reads: ['php-fpm8.2 -v', 'php-fpm8.2 -m', 'php-fpm8.2 -t'],
+    // `-t` is left out: it opens the log for writing.
+    appliesTo: (argv) => argv.length === 2,
+    options: '-v,--version -m',
+    needsOneOf: '-v -m',
+    // OPcache would make a lock file in /tmp.
+    harden: ({ argv }) => argv.toSpliced(1, 0, '-d', 'opcache.enable=0'),
+    reads: ['php-fpm8.2 -v', 'php-fpm8.2 -m'],
   },
   {
     program: 'named-checkconf',

@@ -3,6 +3,13 @@ import { reason } from '../reasons.ts';
 
 const APACHE_READ = /^(-[vVtSMl]|configtest|-t -D DUMP_(VHOSTS|MODULES|RUN_CFG|INCLUDES))$/;
 
+/** The packages' wrapper switches user, which a read can't. The tool behind it needs only the cookie in this home. */
+const rabbitmq: Partial<ReadRule> = {
+  needs: ['network', 'unixSocket', 'discardsOutput'],
+  env: { HOME: '/var/lib/rabbitmq', LANG: 'C.UTF-8', RABBITMQ_CTL_ERL_ARGS: '-dist_listen false -start_epmd false' },
+  harden: ({ argv: [program = '', ...rest] }) => [`/usr/lib/rabbitmq/bin/${program.split('/').at(-1)}`, ...rest],
+};
+
 /** Servers that can describe themselves. Each reads only the configuration that the system gave it. */
 export const servers: ReadRule[] = [
   {
@@ -64,10 +71,10 @@ export const servers: ReadRule[] = [
     reads: ['ssh -V'],
     asks: { 'ssh db-1 reboot': ['network', 'service'] },
   },
-  { program: 'mailq', needs: ['unixSocket'], reads: ['mailq'] },
+  { program: 'mailq', needs: ['unixSocket', 'network', 'netlink'], reads: ['mailq'] },
   {
     program: 'postqueue',
-    needs: ['unixSocket'],
+    needs: ['unixSocket', 'network', 'netlink'],
     options: '-p -j',
     needsOneOf: '-p -j',
     reads: ['postqueue -p'],
@@ -92,8 +99,8 @@ export const servers: ReadRule[] = [
     reads: ['exim -bpc'],
   },
   {
+    ...rabbitmq,
     program: 'rabbitmqctl',
-    needs: ['network', 'unixSocket'],
     options: '-p,--vhost= -q,--quiet -s,--silent --formatter= --no-table-headers',
     subcommands: {
       'status cluster_status list_vhosts list_users list_policies list_permissions': {},
@@ -103,8 +110,8 @@ export const servers: ReadRule[] = [
     asks: { 'rabbitmqctl purge_queue mail': ['service'] },
   },
   {
+    ...rabbitmq,
     program: 'rabbitmq-diagnostics',
-    needs: ['network', 'unixSocket'],
     onlyConfined: true,
     options: '-q,--quiet -s,--silent --formatter= --unit=',
     subcommands: {

@@ -6,7 +6,7 @@ const PROGRAMS_BY_FLAGS = {
   '--version': `bash gcc g++ cc clang make cmake xargs rsync containerd dockerd runc kubelet etcd prometheus node_exporter
     dovecot ansible gunicorn pg_config pg_dump mysqldump mongod`,
   '--version -v': 'node nodejs npm ruby perl redis-server valkey-server keepalived squid',
-  '--version -V': 'python python2 python3 postgres mysqld mariadbd memcached pgbouncer sudo',
+  '--version -V': 'python python2 python3 postgres mysqld mariadbd memcached pgbouncer',
   '--version -version': 'java',
   '-v': 'rsyslogd',
   '-v -V': 'named',

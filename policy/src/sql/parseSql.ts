@@ -1,5 +1,5 @@
-// The parsers take about 30 MiB, which only the end of a thread gives back. So they live in one that starts with the
-// first query and ends when idle. It also lets a synchronous caller use a parser that loads asynchronously.
+// The parsers take about 30 MiB, which only the end of a process gives back. So they live in one that starts with the
+// first query and ends when idle. A thread talks to it, which lets a synchronous caller wait for the answer.
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { PARSER_THREAD_PATH } from './parserThreadPath.ts';
 
@@ -67,7 +67,7 @@ function start(): Thread {
 
 function stop(): void {
   clearTimeout(thread?.retirement);
-  void thread?.worker.terminate();
+  thread?.worker.postMessage('stop');
   thread = undefined;
   remembered.clear();
 }

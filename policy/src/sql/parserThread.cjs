@@ -1,23 +1,41 @@
-// The thread that holds the SQL parsers. It is plain JavaScript because Node 20 gives a thread no TypeScript loader.
-const { parentPort, workerData } = require('node:worker_threads');
+// As a thread, this passes statements to a process of its own. As that process, it holds the SQL parsers.
+// It is plain JavaScript because Node 20 gives a thread no TypeScript loader.
+const { isMainThread, parentPort, workerData } = require('node:worker_threads');
 
-const { port, answered } = workerData;
 const PARSERS = {
   postgresql: async (sql) => (await require('libpg-query').parse(sql)).stmts,
   mysql: (sql) => new (require('node-sql-parser/build/mysql').Parser)().astify(sql),
 };
 
-port.on('message', async ({ dialect, sql }) => {
+async function answerTo({ dialect, sql }) {
   try {
-    port.postMessage({ json: JSON.stringify(await PARSERS[dialect](sql)) });
+    return { json: JSON.stringify(await PARSERS[dialect](sql)) };
   } catch (error) {
-    port.postMessage({ error: String(error?.message) });
+    return { error: String(error?.message) };
   }
-  Atomics.store(answered, 0, 1);
-  Atomics.notify(answered, 0);
-});
+}
 
-// The first statement is what takes time.
-void Promise.allSettled(Object.values(PARSERS).map(async (parse) => parse('SELECT 1'))).then(() =>
-  parentPort.postMessage('ready'),
-);
+function serve() {
+  process.on('message', async (request) => process.send(await answerTo(request)));
+  process.on('disconnect', () => process.exit());
+  // The first statement is what takes time.
+  const firstAnswers = Object.keys(PARSERS).map((dialect) => answerTo({ dialect, sql: 'SELECT 1' }));
+  void Promise.all(firstAnswers).then(() => process.send('ready'));
+}
+
+function relay({ port, answered }) {
+  const stdio = ['ignore', 'ignore', 'inherit', 'ipc'];
+  const parsers = require('node:child_process').fork(__filename, { env: {}, stdio });
+  port.on('message', (request) => parsers.send(request));
+  parentPort.on('message', () => parsers.kill('SIGKILL'));
+  parsers.on('exit', () => process.exit());
+  parsers.on('message', (answer) => {
+    if (answer === 'ready') return parentPort.postMessage(answer);
+    port.postMessage(answer);
+    Atomics.store(answered, 0, 1);
+    Atomics.notify(answered, 0);
+  });
+}
+
+if (isMainThread) serve();
+else relay(workerData);

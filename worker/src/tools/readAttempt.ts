@@ -10,7 +10,7 @@ import type { ToolContext, ToolResult } from './tool.ts';
 type Request = ({ machine: string } | { selector: string }) & { command: string };
 
 const DENIED =
-  /(permission|access|command) denied|not permitted|(must|need to) be (run as )?(root|superuser)|requires? (root|superuser)|insufficient (privilege|permission)|not seeing messages|authentication failed|role "[^"]*" does not exist|no password supplied/i;
+  /(permission|access|command) denied|not permitted|eacces|(must|need to) be (run as )?(root|superuser)|requires? (root|superuser)|insufficient (privilege|permission)|not seeing messages|authentication failed|role "[^"]*" does not exist|no password supplied/i;
 
 /** Whether the command, or its plain read, changes nothing as far as the worker can tell. */
 export function isRead(command: string, ownReads: string[]): boolean {
