@@ -1,7 +1,9 @@
 import { type PhraseMaker, phraseMaker } from './phrase.ts';
+import { SQL_REASONS } from './sql/reasons.ts';
 
 /** Everything that the policy says. The Russian is in kit/src/common/phrases/policy.ru.ts. */
 export const REASONS = {
+  ...SQL_REASONS,
   'policy.all_reads': 'Every stage is a known read.',
   'policy.not_category': '"{name}" is not a category. Valid ones: {valid}.',
   'policy.effect.secret': 'can show or handle secrets',

@@ -23,8 +23,8 @@ const rules: ReadRule[] = [
     appliesTo: (argv) => argv.length === 2,
     options: '-v,--version -m',
     needsOneOf: '-v -m',
-    // OPcache would make a lock file in /tmp.
-    harden: ({ argv }) => argv.toSpliced(1, 0, '-d', 'opcache.enable=0'),
+    // OPcache would make a lock file in /tmp. `-v` heeds no setting, so it goes without php.ini.
+    harden: (call) => call.argv.toSpliced(1, 0, ...(call.has('-v') ? ['-n'] : ['-d', 'opcache.enable=0'])),
     reads: ['php-fpm8.2 -v', 'php-fpm8.2 -m'],
   },
   {

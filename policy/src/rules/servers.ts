@@ -3,7 +3,7 @@ import { reason } from '../reasons.ts';
 
 const APACHE_READ = /^(-[vVtSMl]|configtest|-t -D DUMP_(VHOSTS|MODULES|RUN_CFG|INCLUDES))$/;
 
-/** The packages' wrapper switches user, which a read can't. The tool behind it needs only the cookie in this home. */
+/** The packages' wrapper switches user, which a read can't. The tool behind it needs only the cookie, and no port of its own. */
 const rabbitmq: Partial<ReadRule> = {
   needs: ['network', 'unixSocket', 'discardsOutput'],
   env: { HOME: '/var/lib/rabbitmq', LANG: 'C.UTF-8', RABBITMQ_CTL_ERL_ARGS: '-dist_listen false -start_epmd false' },

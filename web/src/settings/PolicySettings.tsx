@@ -97,13 +97,12 @@ function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
         ))}
       </SimpleGrid>
       <Checkboxes choices={CATEGORY_CHOICES} columns={3} maw={440} {...editor.input<string[]>('twoPersonCategories')} />
-      <Checkboxes
-        choices={policy.availableRuleSets.map(({ name, description, commands }) => ({
-          value: name,
-          description: <span title={commands.join('\n')}>{description}</span>,
-        }))}
-        {...editor.input<string[]>('ruleSets')}
-      />
+      {policy.availableRuleSets.length > 0 && (
+        <Checkboxes
+          choices={policy.availableRuleSets.map(({ name }) => ({ value: name }))}
+          {...editor.input<string[]>('ruleSets')}
+        />
+      )}
     </Stack>
   );
   if (!mayChange) {

@@ -1,7 +1,9 @@
 import type { Translation } from '@nythronix/policy/phrase';
 import type { REASONS } from '@nythronix/policy/reasons';
+import { SQL_RU } from './sql.ru.ts';
 
 export const POLICY_RU: Translation<typeof REASONS> = {
+  ...SQL_RU,
   'policy.all_reads': 'Каждый шаг — известное чтение.',
   'policy.not_category': 'Категории «{name}» нет. Допустимые: {valid}.',
   'policy.effect.secret': 'может показать секреты или работать с ними',
