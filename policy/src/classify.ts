@@ -54,7 +54,9 @@ function needsConfinement({ words }: ParsedScript['commands'][number], tuning: C
   if (onlyReads && contacts.length > 0) return true;
   if (!onlyReads || !reader || tuning.isInRuleSet(reader.call.argv)) return false;
   const { call } = reader;
-  return call.usages.some(({ onlyConfined }) => (typeof onlyConfined === 'function' ? onlyConfined(call) : onlyConfined));
+  return call.usages.some(({ onlyConfined }) =>
+    typeof onlyConfined === 'function' ? onlyConfined(call) : onlyConfined,
+  );
 }
 
 function toStageVerdict({ command: { text }, objections }: ExaminedCommand): StageVerdict {

@@ -50,7 +50,15 @@ export class Examiner {
     this.spend(argv.join(' ').length);
     if (argv.length === 0) return [];
 
-    const { onlyReads, isOwnRead, objections, reads, contacts = [], innerArgv, reader } = judgeTuned(words, this.tuning, depth);
+    const {
+      onlyReads,
+      isOwnRead,
+      objections,
+      reads,
+      contacts = [],
+      innerArgv,
+      reader,
+    } = judgeTuned(words, this.tuning, depth);
     const found = [
       ...objections,
       ...[argv, innerArgv].flatMap((one) => this.denials(one)),

@@ -85,5 +85,7 @@ function secretPathProblem(path: string): Phrase | undefined {
 }
 
 function ruleSetProblem(name: string): Phrase | undefined {
-  return RULE_SET_NAMES.includes(name) ? undefined : reason('policy.tuning.unknown_set', { valid: RULE_SET_NAMES.join(', ') });
+  return RULE_SET_NAMES.includes(name)
+    ? undefined
+    : reason('policy.tuning.unknown_set', { valid: RULE_SET_NAMES.join(', ') });
 }

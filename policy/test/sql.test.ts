@@ -22,7 +22,9 @@ describe('database statistics', () => {
   it('tell a plain SELECT from one that acts', () => {
     const reasonOf = (sql) => classify(`psql -c "${sql}"`).reason;
     expect(reasonOf('SELECT * FROM orders')).to.match(/^This is a plain `SELECT`.*`orders`/);
-    expect(reasonOf('SELECT pg_terminate_backend(pid) FROM orders')).to.match(/^`pg_terminate_backend` acts on the server/);
+    expect(reasonOf('SELECT pg_terminate_backend(pid) FROM orders')).to.match(
+      /^`pg_terminate_backend` acts on the server/,
+    );
     expect(reasonOf('SELECT * FROM orders; ALTER SYSTEM RESET ALL')).to.contain('`ALTER SYSTEM` can change');
     expect(CHANGES.filter((command) => /^This is a plain/.test(classify(command).reason))).to.deep.equal([]);
   });

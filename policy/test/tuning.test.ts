@@ -80,7 +80,9 @@ describe('a denial', () => {
 });
 
 describe('a stored rule set', () => {
-  const commands = readFileSync(new URL('fixtures/ruleSetCommands.txt', import.meta.url), 'utf8').trim().split('\n');
+  const commands = readFileSync(new URL('fixtures/ruleSetCommands.txt', import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
   const ruleSets = ['postgresql', 'mysql'];
 
   it('still lets its commands run on a machine that does not confine reads', () => {

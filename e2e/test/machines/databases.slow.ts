@@ -21,7 +21,9 @@ const START_SERVERS = `set -e; for folder in /tmp /run /opt /usr/local /root; do
 async function startServers(host) {
   await host.output(START_SERVERS);
   await eventually(() => host.output('mysqladmin status && redis-cli set a 1'));
-  await host.output("mysql -e 'CREATE DATABASE shop; CREATE TABLE shop.orders (id INT); INSERT shop.orders VALUES (1)'");
+  await host.output(
+    "mysql -e 'CREATE DATABASE shop; CREATE TABLE shop.orders (id INT); INSERT shop.orders VALUES (1)'",
+  );
 }
 
 async function failuresOf(commands, read) {
@@ -61,19 +63,25 @@ describe('statistics of real servers, read by a superuser', () => {
     await host.output(`rm /root/.psqlrc /root/.my.cnf; mysql -e 'SELECT * FROM shop.orders'
       psql postgres -c "CREATE VIEW pg_stat_statements AS SELECT nextval('orders_id_seq')"`);
     expect((await server.read("psql -c 'TABLE pg_stat_statements'")).stderr).to.contain('read-only transaction');
-    await host.output(`psql postgres -c "DROP VIEW pg_stat_statements; CREATE VIEW pg_stat_statements AS SELECT pg_sleep(40)::text"`);
+    await host.output(
+      `psql postgres -c "DROP VIEW pg_stat_statements; CREATE VIEW pg_stat_statements AS SELECT pg_sleep(40)::text"`,
+    );
     expect((await server.read("psql -c 'TABLE pg_stat_statements'")).stderr).to.contain('statement timeout');
   });
 
   it("keep the login in mysql's option files under a stored rule set", async () => {
-    await host.output(`mysql -e "CREATE USER watcher@localhost IDENTIFIED BY 'pw'"; printf '[client]\\nuser=watcher\\npassword=pw\\n' > /root/.my.cnf`);
+    await host.output(
+      `mysql -e "CREATE USER watcher@localhost IDENTIFIED BY 'pw'"; printf '[client]\\nuser=watcher\\npassword=pw\\n' > /root/.my.cnf`,
+    );
     const { stdout } = await server.read('mysql -e "SHOW PROCESSLIST"', { tuning: { ruleSets: ['mysql'] } });
     await host.output('rm /root/.my.cnf');
     expect(stdout).to.contain('watcher');
   });
 
   it('show query text with its passwords masked, even when it is cut short', async () => {
-    await host.output(`setsid psql postgres -c "ALTER ROLE root PASSWORD 'hunter2hunter2'; SELECT pg_sleep(60)" > /dev/null 2>&1 &`);
+    await host.output(
+      `setsid psql postgres -c "ALTER ROLE root PASSWORD 'hunter2hunter2'; SELECT pg_sleep(60)" > /dev/null 2>&1 &`,
+    );
     for (const column of ['query', 'left(query, 33)']) {
       await eventually(async () => {
         const { stdout } = await server.read(`psql -c 'SELECT ${column} FROM pg_stat_activity'`);
@@ -97,7 +105,9 @@ describe("the installer's monitoring logins", () => {
 
   it('are made, and made again, with a word on what they give away', async () => {
     for (let round = 0; round < 2; round++) {
-      expect(await host.output(`${line} --postgresql --mysql`)).to.match(/PostgreSQL: .*query text[^]*MySQL: .*query text/);
+      expect(await host.output(`${line} --postgresql --mysql`)).to.match(
+        /PostgreSQL: .*query text[^]*MySQL: .*query text/,
+      );
     }
     ({ id } = await admin.online('test-host'));
   });

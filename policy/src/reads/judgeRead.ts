@@ -35,7 +35,8 @@ export function judgeRead(words: readonly ShellWord[], depth = 0): ReadJudgement
   checkDepth(depth);
   const argv = words.map(({ value }) => value);
   const rule = rulesByProgram.get(systemProgram(argv[0] ?? '') ?? '');
-  if (!rule || rule.appliesTo?.(argv) === false) return { onlyReads: false, objections: [], reads: [], innerArgv: argv };
+  if (!rule || rule.appliesTo?.(argv) === false)
+    return { onlyReads: false, objections: [], reads: [], innerArgv: argv };
 
   const call = parseCall(argv, rule);
   if (asksAboutItself(call)) return { onlyReads: true, objections: [], reads: [], innerArgv: argv };

@@ -42,7 +42,8 @@ function inspectMysql(call: Call): Finding {
   return { objections: judgeMysql(script, databases.length === 1 ? databases[0] : ''), contacts: contactsOf(call) };
 }
 
-const MYSQL_CONNECTION = '-h,--host= -P,--port= -u,--user= -S,--socket= --protocol= --connect-timeout= --no-defaults -V,--version';
+const MYSQL_CONNECTION =
+  '-h,--host= -P,--port= -u,--user= -S,--socket= --protocol= --connect-timeout= --no-defaults -V,--version';
 const MYSQL_VALUES = {
   '-h': HOST,
   '-P': PORT,
@@ -130,7 +131,12 @@ export const databases: ReadRule[] = [
     syntax: 'words',
     optionsFirst: true,
     options: '-h= -p= -s= -n= --raw --no-raw --latency -v,--version',
-    values: { '-h': HOST, '-p': PORT, '-n': PORT, '-s': /^(\/var)?\/(run(\/[\w-]+)?|tmp)\/(redis|valkey)[\w.-]*\.sock$/ },
+    values: {
+      '-h': HOST,
+      '-p': PORT,
+      '-n': PORT,
+      '-s': /^(\/var)?\/(run(\/[\w-]+)?|tmp)\/(redis|valkey)[\w.-]*\.sock$/,
+    },
     operands: text,
     inspect: (call) => ({
       objections: call.has('--latency') && call.operands.length === 0 ? [] : judgeRedis(call.operands),

@@ -38,7 +38,10 @@ const rules: ReadRule[] = [
     program: 'named-checkzone',
     options: '-q -j -d',
     writes: '-o=',
-    operands: atMost(2, configuration(/^([\w-][\w.-]*|\/(etc\/bind|var\/(named|(lib|cache)\/bind))(\/[\w-][\w.-]*)+)$/)),
+    operands: atMost(
+      2,
+      configuration(/^([\w-][\w.-]*|\/(etc\/bind|var\/(named|(lib|cache)\/bind))(\/[\w-][\w.-]*)+)$/),
+    ),
     reads: ['named-checkzone localhost /etc/bind/db.local'],
   },
   {
@@ -59,7 +62,13 @@ const rules: ReadRule[] = [
     program: 'multipathd',
     needs: ['unixSocket'],
     subcommands: {
-      'show list': { subcommands: { 'paths maps multipaths topology status daemon devices': { operands: atMost(1, matching(/^(status|stats|topology)$/)) } } },
+      'show list': {
+        subcommands: {
+          'paths maps multipaths topology status daemon devices': {
+            operands: atMost(1, matching(/^(status|stats|topology)$/)),
+          },
+        },
+      },
     },
     reads: ['multipathd show paths'],
   },
@@ -79,12 +88,23 @@ const rules: ReadRule[] = [
     operands: configuration(/^\/etc\/logrotate\.(conf|d\/[\w*][\w.*-]*)$/),
     reads: ['logrotate -d /etc/logrotate.conf', 'logrotate -d /etc/logrotate.d/nginx'],
   },
-  { program: 'run-parts', options: '--test --list', needsOneOf: '--test --list', operands: atMost(1, matching(/^\//)), reads: ['run-parts --test /etc/cron.daily'] },
+  {
+    program: 'run-parts',
+    options: '--test --list',
+    needsOneOf: '--test --list',
+    operands: atMost(1, matching(/^\//)),
+    reads: ['run-parts --test /etc/cron.daily'],
+  },
   { program: 'pwck', options: '-r,--read-only -q,--quiet', needsOneOf: '-r', reads: ['pwck -r'] },
   { program: 'grpck', options: '-r,--read-only', needsOneOf: '-r', reads: ['grpck -r'] },
   { program: 'pinky', options: '-s -f -w -i -q', operands: names, reads: ['pinky'] },
   { program: 'systemd-path', operands: names, reads: ['systemd-path temporary'] },
-  { program: 'systemd-tmpfiles', options: '--cat-config --no-pager', needsOneOf: '--cat-config', reads: ['systemd-tmpfiles --cat-config'] },
+  {
+    program: 'systemd-tmpfiles',
+    options: '--cat-config --no-pager',
+    needsOneOf: '--cat-config',
+    reads: ['systemd-tmpfiles --cat-config'],
+  },
   { program: 'findfs', operands: atMost(1, matching(/^(PART)?(LABEL|UUID)=/)), reads: ['findfs LABEL=data'] },
   // With a second operand it sets the label.
   { program: 'e2label', needs: ['devices'], operands: atMost(1, matching(/^\/dev\//)), reads: ['e2label /dev/sda1'] },

@@ -53,7 +53,11 @@ export const servers: ReadRule[] = [
         needsOneOf: '--config',
       },
     },
-    reads: ['caddy version', 'caddy adapt --config /etc/caddy/Caddyfile', 'caddy validate --config /etc/caddy/Caddyfile'],
+    reads: [
+      'caddy version',
+      'caddy adapt --config /etc/caddy/Caddyfile',
+      'caddy validate --config /etc/caddy/Caddyfile',
+    ],
   },
   {
     program: 'sshd',
@@ -104,7 +108,9 @@ export const servers: ReadRule[] = [
     options: '-p,--vhost= -q,--quiet -s,--silent --formatter= --no-table-headers',
     subcommands: {
       'status cluster_status list_vhosts list_users list_policies list_permissions': {},
-      'list_queues list_connections list_channels list_consumers list_exchanges list_bindings': { operands: matching(/^\w+$/) },
+      'list_queues list_connections list_channels list_consumers list_exchanges list_bindings': {
+        operands: matching(/^\w+$/),
+      },
     },
     reads: ['rabbitmqctl list_queues name messages'],
     asks: { 'rabbitmqctl purge_queue mail': ['service'] },
@@ -115,7 +121,8 @@ export const servers: ReadRule[] = [
     onlyConfined: true,
     options: '-q,--quiet -s,--silent --formatter= --unit=',
     subcommands: {
-      'status cluster_status ping alarms listeners memory_breakdown check_running check_local_alarms check_port_connectivity': {},
+      'status cluster_status ping alarms listeners memory_breakdown check_running check_local_alarms check_port_connectivity':
+        {},
     },
     reads: ['rabbitmq-diagnostics -q alarms'],
   },

@@ -57,7 +57,8 @@ class Statement {
   judge(text: string): void {
     const keyword = /^\w*/.exec(text)![0].toUpperCase();
     if (/^(SHOW|DESC|DESCRIBE)$/.test(keyword)) return this.show(text.replace(/\s+/g, ' '));
-    if (keyword !== 'SELECT') return this.problems.add(/^(WITH|EXPLAIN|USE|)$/.test(keyword) ? 'syntax' : 'change', keyword || text);
+    if (keyword !== 'SELECT')
+      return this.problems.add(/^(WITH|EXPLAIN|USE|)$/.test(keyword) ? 'syntax' : 'change', keyword || text);
     const select = this.parse(text);
     if (select) this.select(select, 'output');
     const view = this.hasStar && this.views.find((name) => known.VIEWS_WITH_SECRET_COLUMN.test(name));
@@ -80,7 +81,8 @@ class Statement {
     if (select) this.select(select, 'expression');
     if (!/^show (\w+ )?variables$/i.test(form)) return;
     const patterns = like === undefined ? variablesPickedBy(select?.['where'] as Node | undefined) : [like];
-    if (!patterns || patterns.some((one) => mayMatchSecretSetting('mysql', likeToWildcard(one)))) this.problems.add('settings');
+    if (!patterns || patterns.some((one) => mayMatchSecretSetting('mysql', likeToWildcard(one))))
+      this.problems.add('settings');
   }
 
   private select(node: Node, destination: Destination): void {
@@ -93,7 +95,10 @@ class Statement {
 
     for (const source of nodesOf(from)) this.source(source);
     for (const { expr, as } of nodesOf(columns)) this.target(expr as Node, as, next ? 'expression' : destination);
-    const keys = [...nodesOf((groupby as Node | null)?.['columns']), ...nodesOf(orderby).map(({ expr }) => expr as Node)];
+    const keys = [
+      ...nodesOf((groupby as Node | null)?.['columns']),
+      ...nodesOf(orderby).map(({ expr }) => expr as Node),
+    ];
     this.visit([keys.filter((key) => !queryTextIn(key)), rest]);
   }
 
@@ -150,7 +155,8 @@ class Statement {
 
   private call(name: string): void {
     if (name === 'load_file') this.problems.add('secret', name);
-    else if (!known.FUNCTIONS.has(name)) this.problems.add(known.ACTING_FUNCTIONS.test(name) ? 'acts' : 'function', name);
+    else if (!known.FUNCTIONS.has(name))
+      this.problems.add(known.ACTING_FUNCTIONS.test(name) ? 'acts' : 'function', name);
   }
 }
 
@@ -178,7 +184,9 @@ function variablesPickedBy(node: Node | undefined): string[] | undefined {
   }
   const isMatch = /^(=|IN|LIKE)$/.test(String(node['operator'])) && columnOf(left)?.toLowerCase() === 'variable_name';
   const values = right.type === 'expr_list' ? nodesOf(right['value']) : [right];
-  const arePlain = values.every(({ type, value, escape }) => type?.endsWith('e_quote_string') && !escape && !/^variable_name$/i.test(String(value)));
+  const arePlain = values.every(
+    ({ type, value, escape }) => type?.endsWith('e_quote_string') && !escape && !/^variable_name$/i.test(String(value)),
+  );
   return isMatch && arePlain ? values.map(({ value }) => String(value)) : undefined;
 }
 
@@ -186,7 +194,9 @@ function nameOf({ name }: Node): string {
   if (typeof name === 'string') return name.toLowerCase();
   const parts = [...nodesOf((name as Node)['schema']), ...nodesOf((name as Node)['name'])];
   // A quoted name is a stored function's.
-  return parts.map(({ type, value }) => (type?.includes('quote') ? `"${String(value)}"` : String(value).toLowerCase())).join('.');
+  return parts
+    .map(({ type, value }) => (type?.includes('quote') ? `"${String(value)}"` : String(value).toLowerCase()))
+    .join('.');
 }
 
 function columnOf(node: Node): string | undefined {

@@ -1,4 +1,14 @@
-import type { A_Expr, ColumnRef, ExplainStmt, FuncCall, Node, RangeVar, RawStmt, SelectStmt, TypeName } from 'libpg-query';
+import type {
+  A_Expr,
+  ColumnRef,
+  ExplainStmt,
+  FuncCall,
+  Node,
+  RangeVar,
+  RawStmt,
+  SelectStmt,
+  TypeName,
+} from 'libpg-query';
 import { list } from '../list.ts';
 import type { Objection } from '../objection.ts';
 import { wildcardMatcher } from '../shell/glob.ts';
@@ -26,7 +36,9 @@ export function judgePostgresql(commands: readonly string[]): Objection[] {
     }
     const parsed = parseSql('postgresql', command);
     if ('error' in parsed) problems.add('unparsed');
-    else for (const { stmt } of parsed.tree as RawStmt[]) problems.whileWalking(() => new Statement(problems).judge(stmt!));
+    else
+      for (const { stmt } of parsed.tree as RawStmt[])
+        problems.whileWalking(() => new Statement(problems).judge(stmt!));
   }
   return problems.objections();
 }
@@ -84,7 +96,8 @@ class Statement {
     for (const source of fromClause) this.source(source, select);
     for (const target of targetList) this.target(target, destination);
     for (const key of [...groupClause, ...sortClause]) {
-      if (!queryTextIn('SortBy' in key ? key.SortBy.node : key) || ('SortBy' in key && key.SortBy.useOp)) this.visit(key);
+      if (!queryTextIn('SortBy' in key ? key.SortBy.node : key) || ('SortBy' in key && key.SortBy.useOp))
+        this.visit(key);
     }
     this.visit(clauses);
     this.queryNames = outerNames;
@@ -241,7 +254,8 @@ function queryTextIn(node: Node | undefined): string | undefined {
   if (node && 'FuncCall' in node) {
     const { funcname, args = [], funcformat: _format, location: _location, ...rest } = node.FuncCall;
     const length = args[1] && 'A_Const' in args[1] ? (args[1].A_Const.ival?.ival ?? 0) : 0;
-    if (builtInName(funcname) !== 'left' || args.length !== 2 || length <= 0 || Object.keys(rest).length > 0) return undefined;
+    if (builtInName(funcname) !== 'left' || args.length !== 2 || length <= 0 || Object.keys(rest).length > 0)
+      return undefined;
     column = args[0];
   }
   const name = namesOf(column)?.at(-1);

@@ -9,14 +9,16 @@ const STATUS = list(`ping info dbsize role time lastsave client:list client:info
   sentinel:sentinels sentinel:ckquorum sentinel:get-master-addr-by-name module:list command:count acl:whoami pubsub:numpat
   pubsub:numsub config:get type ttl pttl exists strlen llen scard zcard hlen xlen xinfo:groups xinfo:consumers
   object:encoding object:idletime object:freq`);
-const SHOWS_DATA = list(`get mget getrange hget hmget hgetall hkeys hvals hscan lrange lindex smembers sscan zrange zrevrange
+const SHOWS_DATA =
+  list(`get mget getrange hget hmget hgetall hkeys hvals hscan lrange lindex smembers sscan zrange zrevrange
   zrangebyscore zscan xrange xrevrange xinfo:stream dump keys scan randomkey monitor`);
 const SHOWS_CREDENTIALS = ['acl:list', 'acl:getuser'];
 
 /** The objections to a command of Redis, given as its words. */
 export function judgeRedis(words: readonly string[]): Objection[] {
   const [first = '', second = ''] = words.map((word) => word.toLowerCase());
-  const isIn = (names: string[]): boolean => !first.includes(':') && (names.includes(first) || names.includes(`${first}:${second}`));
+  const isIn = (names: string[]): boolean =>
+    !first.includes(':') && (names.includes(first) || names.includes(`${first}:${second}`));
   const command = quoted(words.slice(0, 2).join(' '));
   const showsSecret =
     first === 'config' && second === 'get' && words.slice(2).some((pattern) => mayMatchSecretSetting('redis', pattern));

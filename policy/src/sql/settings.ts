@@ -23,7 +23,9 @@ export function isSecretSetting(name: string): boolean {
 export function mayMatchSecretSetting(server: keyof typeof SECRET_SETTINGS, wildcard: string): boolean {
   const matches = wildcardMatcher(wildcard.toLowerCase());
   const plain = wildcard.replaceAll('*', '').replaceAll('?', '_');
-  return !/^[\w*?.-]+$/.test(wildcard) || isSecretSetting(plain) || SECRET_SETTINGS[server].some((name) => matches(name));
+  return (
+    !/^[\w*?.-]+$/.test(wildcard) || isSecretSetting(plain) || SECRET_SETTINGS[server].some((name) => matches(name))
+  );
 }
 
 export function likeToWildcard(pattern: string): string {

@@ -15,7 +15,11 @@ export function policyHandlers(policies: Policies, replays: Replays): PolicyServ
     async getPolicy(_request, { principal }) {
       const policy = await policies.get(principal.organizationId);
       // None is on offer, but one that is stored can be seen and removed.
-      const availableRuleSets = (policy.tuning?.ruleSets ?? []).map((name) => ({ name, description: '', commands: [] }));
+      const availableRuleSets = (policy.tuning?.ruleSets ?? []).map((name) => ({
+        name,
+        description: '',
+        commands: [],
+      }));
       return { ...policy, availableRuleSets };
     },
     async listExactReads(_request, { principal }) {

@@ -9,12 +9,17 @@ const PACKAGES = `acl attr bc binutils bridge-utils bsdextrautils btrfs-progs bu
   iptables ipvsadm iw jq kmod libcap2-bin lsb-release lshw lsof lsscsi lvm2 lz4 mdadm ncal net-tools nftables nginx numactl
   nvme-cli openssh-client openssl parted pciutils procps psmisc quota ripgrep smartmontools sudo sysstat systemd tree tzdata
   udev unzip usbutils util-linux-extra wireguard-tools xfsprogs xxd xz-utils zstd`.split(/\s+/);
-const SERVERS = `bind9 bind9-utils caddy cloud-init curl logrotate mariadb-server multipath-tools nfs-kernel-server php-cli php-fpm
+const SERVERS =
+  `bind9 bind9-utils caddy cloud-init curl logrotate mariadb-server multipath-tools nfs-kernel-server php-cli php-fpm
   postfix postgresql rabbitmq-server redis-server`.split(/\s+/);
 
 /** A Debian with the programs of the read rules. It is made once, and kept. */
 export async function debianWithServers() {
-  const root = join(CHECKOUT, 'node_modules/.cache/read-examples', hash('sha256', [PACKAGES, SERVERS].join()).slice(0, 12));
+  const root = join(
+    CHECKOUT,
+    'node_modules/.cache/read-examples',
+    hash('sha256', [PACKAGES, SERVERS].join()).slice(0, 12),
+  );
   if (existsSync(`${root}.done`)) return root;
   rmSync(root, { recursive: true, force: true });
   mkdirSync(root, { recursive: true });
@@ -23,4 +28,3 @@ export async function debianWithServers() {
   writeFileSync(`${root}.done`, '');
   return root;
 }
-
