@@ -26,7 +26,7 @@ describe('database statistics', () => {
       /^`pg_terminate_backend` acts on the server/,
     );
     expect(reasonOf('SELECT * FROM orders; ALTER SYSTEM RESET ALL')).to.contain('`ALTER SYSTEM` can change');
-    expect(CHANGES.filter((command) => /^This is a plain/.test(classify(command).reason))).to.deep.equal([]);
+    expect(CHANGES.filter((command) => classify(command).reason.startsWith('This is a plain'))).to.deep.equal([]);
   });
 
   it('run on a server only once it is known', () => {

@@ -30,7 +30,8 @@ async function failuresOf(commands, read) {
   const failures = [];
   for (const command of commands) {
     const { exitCode, stdout, stderr, refusal } = await read(command);
-    if (exitCode !== 0 || /^ERR/.test(stdout)) failures.push(`${command}: ${refusal?.message ?? stderr + stdout}`);
+    if (exitCode !== 0 || stdout?.startsWith('ERR'))
+      failures.push(`${command}: ${refusal?.message ?? stderr + stdout}`);
   }
   return failures;
 }

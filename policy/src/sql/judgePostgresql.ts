@@ -259,7 +259,7 @@ function queryTextIn(node: Node | undefined): string | undefined {
     column = args[0];
   }
   const name = namesOf(column)?.at(-1);
-  return name && holdsQueryText(name) && !/^pg_/.test(name) ? name : undefined;
+  return name && holdsQueryText(name) && !name.startsWith('pg_') ? name : undefined;
 }
 
 /** Wildcards for the names that a condition lets through, if it limits them. */

@@ -35,7 +35,7 @@ export function parseSql(dialect: Dialect, sql: string): Parsed {
     stop();
     return { error: 'timeout' };
   }
-  const { json, error = '' } = receiveMessageOnPort(port)?.message as { json?: string; error?: string };
+  const { json, error = '' } = receiveMessageOnPort(port)!.message as { json?: string; error?: string };
   const parsed = json === undefined ? { error } : { tree: JSON.parse(json) as unknown };
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
   remembered.set(key, parsed);
