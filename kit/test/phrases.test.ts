@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { GAP, PLURAL_FORMS, translate } from '@nythronix/policy/phrase';
+import { PROBE_REASONS } from '@nythronix/policy/probes/reasons';
 import { REASONS } from '@nythronix/policy/reasons';
 import { expect } from 'chai';
 import { Metadata } from 'nice-grpc-common';
@@ -35,7 +36,7 @@ describe('the catalogues', () => {
     const folder = new URL('../src/common/phrases/', import.meta.url);
     const files = readdirSync(folder).filter((name) => !/\.ru\.ts$|^(english|russian)\.ts$/.test(name));
     const modules = await Promise.all(files.map((name) => import(new URL(name, folder).href)));
-    const keys = [REASONS, ...modules.flatMap(Object.values)].flatMap(Object.keys);
+    const keys = [REASONS, PROBE_REASONS, ...modules.flatMap(Object.values)].flatMap(Object.keys);
     expect(keys.sort()).to.deep.equal(Object.keys(ENGLISH).sort());
   });
 });

@@ -7,7 +7,7 @@ import { judgePostgresql } from '../sql/judgePostgresql.ts';
 import { judgeRedis } from '../sql/judgeRedis.ts';
 import { SESSION_SETTINGS as MYSQL_SESSION } from '../sql/mysqlCatalogue.ts';
 import { SESSION_SETTINGS as POSTGRESQL_SESSION } from '../sql/postgresqlCatalogue.ts';
-import { sqlReason } from '../sql/reasons.ts';
+import { reason } from '../reasons.ts';
 
 /** Anything else could be a connection string, or a list of hosts. */
 const NAME = /^\w[\w.-]*$/;
@@ -17,7 +17,7 @@ const PORT = /^\d{1,5}$/;
 const client: Partial<ReadRule> = {
   needs: ['network', 'unixSocket'],
   onlyConfined: true,
-  whenWrapped: objection(sqlReason('sql.wrapped'), 'db'),
+  whenWrapped: objection(reason('sql.wrapped'), 'db'),
 };
 
 function contactsOf(call: Call): Contact[] {
@@ -30,7 +30,7 @@ function pinned(call: Call, pins: Pins, options: string[]): string[] {
 }
 
 function inspectPsql(call: Call): Finding {
-  if (!call.has('-c', '-l')) return refuse(sqlReason('sql.needs_statement', { option: '`-c`' }));
+  if (!call.has('-c', '-l')) return refuse(reason('sql.needs_statement', { option: '`-c`' }));
   return { objections: judgePostgresql(call.values('-c')), contacts: contactsOf(call) };
 }
 
@@ -38,7 +38,7 @@ function inspectMysql(call: Call): Finding {
   // Given several, one client takes the last and another joins them.
   const [script, ...more] = call.values('-e');
   const databases = [...call.values('-D'), ...call.operands];
-  if (!script?.trim() || more.length > 0) return refuse(sqlReason('sql.needs_statement', { option: '`-e`' }));
+  if (!script?.trim() || more.length > 0) return refuse(reason('sql.needs_statement', { option: '`-e`' }));
   return { objections: judgeMysql(script, databases.length === 1 ? databases[0] : ''), contacts: contactsOf(call) };
 }
 

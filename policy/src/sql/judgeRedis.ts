@@ -1,6 +1,6 @@
 import { list } from '../list.ts';
 import { type Objection, objection, quoted } from '../objection.ts';
-import { sqlReason } from './reasons.ts';
+import { reason } from '../reasons.ts';
 import { mayMatchSecretSetting } from './settings.ts';
 
 const STATUS = list(`ping info dbsize role time lastsave client:list client:info slowlog:get slowlog:len latency:latest
@@ -23,9 +23,9 @@ export function judgeRedis(words: readonly string[]): Objection[] {
   const showsSecret =
     first === 'config' && second === 'get' && words.slice(2).some((pattern) => mayMatchSecretSetting('redis', pattern));
   if (showsSecret || isIn(SHOWS_CREDENTIALS)) {
-    return [objection(sqlReason('sql.secret', { name: quoted(words.join(' ')) }), 'secret', 'db')];
+    return [objection(reason('sql.secret', { name: quoted(words.join(' ')) }), 'secret', 'db')];
   }
   // Another kind of server on that port could take a line of its own for a command.
   if (isIn(STATUS) && words.every((word) => /^[!-~]+$/.test(word))) return [];
-  return [objection(sqlReason(isIn(SHOWS_DATA) ? 'sql.redis.values' : 'sql.redis.unknown', { command }), 'db')];
+  return [objection(reason(isIn(SHOWS_DATA) ? 'sql.redis.values' : 'sql.redis.unknown', { command }), 'db')];
 }

@@ -1,19 +1,19 @@
 import { type Objection, objection, quoted } from '../objection.ts';
-import { sqlReason } from './reasons.ts';
+import { reason } from '../reasons.ts';
 
 /** The weightiest first. A card gives only that one, so "a plain SELECT" is said only where nothing worse was found. */
 const PROBLEMS = {
-  change: (what: string) => sqlReason('sql.change', { what }),
-  acts: (name: string) => sqlReason('sql.acts', { name }),
-  unparsed: () => sqlReason('sql.unparsed'),
-  clientCommand: () => sqlReason('sql.client_command'),
-  function: (name: string) => sqlReason('sql.function', { name }),
-  syntax: (what: string) => sqlReason('sql.syntax', { what }),
-  secret: (name: string) => sqlReason('sql.secret', { name }),
-  settings: () => sqlReason('sql.settings'),
-  rows: (name: string) => sqlReason('sql.rows', { name }),
-  queryText: (name: string) => sqlReason('sql.query_text', { name }),
-  ownSetting: (name: string) => sqlReason('sql.own_setting', { name }),
+  change: (what: string) => reason('sql.change', { what }),
+  acts: (name: string) => reason('sql.acts', { name }),
+  unparsed: () => reason('sql.unparsed'),
+  clientCommand: () => reason('sql.client_command'),
+  function: (name: string) => reason('sql.function', { name }),
+  syntax: (what: string) => reason('sql.syntax', { what }),
+  secret: (name: string) => reason('sql.secret', { name }),
+  settings: () => reason('sql.settings'),
+  rows: (name: string) => reason('sql.rows', { name }),
+  queryText: (name: string) => reason('sql.query_text', { name }),
+  ownSetting: (name: string) => reason('sql.own_setting', { name }),
 };
 type Kind = keyof typeof PROBLEMS;
 
