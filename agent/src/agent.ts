@@ -9,6 +9,7 @@ import { Journal } from './executions/journal.ts';
 import { createPerformer } from './executions/perform.ts';
 import { StepLogs } from './executions/stepLog.ts';
 import { Supervisors } from './executions/supervisor.ts';
+import { MetricsRecorder } from './history/metricsRecorder.ts';
 import { enrol } from './link/enrol.ts';
 import { connect, ping } from './link/gateway.ts';
 import { holdLink } from './link/holdLink.ts';
@@ -42,10 +43,12 @@ export async function startAgent(settings: AgentSettings, log: Logger, clock: Cl
   const identity = (await storedIdentity(folder)) ?? (await enrol(settings, onAbsent));
   const supervisors = new Supervisors(account, log);
   if (!readsOnly) supervisors.startSpare();
+  const metrics = new MetricsRecorder(join(folder, 'metrics'), clock, log);
   const performer = createPerformer({
     clock,
     supervisors,
     confiner,
+    metrics,
     readsOnly,
     protectedPaths: await everySpelling([folder, ...settings.NYX_PROTECTED_PATHS]),
     ping: (signal) => ping(settings, identity, signal),
@@ -58,6 +61,7 @@ export async function startAgent(settings: AgentSettings, log: Logger, clock: Cl
     async stop() {
       await waitForRollbacks(executions.stop()); // The link is still up, to report what this ends.
       supervisors.close();
+      metrics.stop();
       await link.stop();
       await journal.close();
       status.notConnected('It was stopped.');

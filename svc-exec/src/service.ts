@@ -5,6 +5,7 @@ import {
   AgentServiceDefinition,
   ExecInternalServiceDefinition,
   ExecServiceDefinition,
+  HistoryServiceDefinition,
   MachineInternalServiceDefinition,
   MachineServiceDefinition,
 } from '@nythronix/proto/exec';
@@ -13,6 +14,7 @@ import { RENEWAL_MS } from './domain/links/replica.ts';
 import { dropExpired } from './domain/storedText.ts';
 import { agentHandlers } from './handlers/agentHandlers.ts';
 import { execHandlers } from './handlers/execHandlers.ts';
+import { historyHandlers } from './handlers/historyHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
 import { machineHandlers, machineInternalHandlers } from './handlers/machineHandlers.ts';
 import type { Settings } from './settings.ts';
@@ -45,6 +47,7 @@ export async function startExecService(settings: Settings, log: Logger): Promise
       routes.add(ExecInternalServiceDefinition, internalHandlers(domain));
       routes.add(MachineServiceDefinition, machineHandlers(domain));
       routes.add(MachineInternalServiceDefinition, machineInternalHandlers(domain));
+      routes.add(HistoryServiceDefinition, historyHandlers(domain));
       routes.add(AgentServiceDefinition, agentHandlers(domain));
     },
     [

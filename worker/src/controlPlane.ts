@@ -3,13 +3,14 @@ import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gat
 import { retryTransient } from '@nythronix/kit/client/retry';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { DiagnosisServiceDefinition, TaskServiceDefinition } from '@nythronix/proto/chat';
-import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import { ExecServiceDefinition, HistoryServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 
 export interface ControlPlane {
   tasks: GatewayClient<typeof TaskServiceDefinition>;
   diagnosis: GatewayClient<typeof DiagnosisServiceDefinition>;
   exec: GatewayClient<typeof ExecServiceDefinition>;
+  history: GatewayClient<typeof HistoryServiceDefinition>;
   machines: GatewayClient<typeof MachineServiceDefinition>;
   approvals: GatewayClient<typeof ApprovalServiceDefinition>;
   policy: GatewayClient<typeof PolicyServiceDefinition>;
@@ -21,6 +22,7 @@ export function controlPlaneOf(gateway: GatewayConnection): ControlPlane {
     tasks: gateway.client(TaskServiceDefinition),
     diagnosis: gateway.client(DiagnosisServiceDefinition),
     exec: gateway.client(ExecServiceDefinition),
+    history: gateway.client(HistoryServiceDefinition),
     machines: gateway.client(MachineServiceDefinition),
     approvals: gateway.client(ApprovalServiceDefinition),
     policy: gateway.client(PolicyServiceDefinition),

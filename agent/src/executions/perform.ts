@@ -1,6 +1,9 @@
 import { messageOf } from '@nythronix/kit/common/errors';
 import { Outcome, type Start } from '@nythronix/proto/exec';
 import type { Confiner } from '../confinement/confiner.ts';
+import type { MetricsRecorder } from '../history/metricsRecorder.ts';
+import type { ConfinedRead } from '../history/records.ts';
+import { writeHistory } from '../history/writeHistory.ts';
 import type { Output } from '../system/output.ts';
 import { ChangeRun, type ChangeTools, type Controls } from './changeRun.ts';
 import { type End, LOST, refusal } from './end.ts';
@@ -17,6 +20,7 @@ export interface Performer {
 
 interface Machine extends ChangeTools {
   confiner: Confiner;
+  metrics: MetricsRecorder;
   readsOnly: boolean;
   protectedPaths: string[];
 }
@@ -52,7 +56,7 @@ export function createPerformer(machine: Machine): Performer {
 
 async function run(start: Start, output: Output, cancelled: AbortSignal, machine: Machine): Promise<End> {
   const { confiner, readsOnly, protectedPaths } = machine;
-  const { command, tuning } = start;
+  const { command, tuning, survey } = start;
   const startedAt = performance.now();
 
   // A reads-only machine takes from the server what tightens the policy, and nothing that an organization adds to it.
@@ -62,9 +66,14 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
   };
   let cause = '';
   const ending = await withTimeLimit(limitMsOf(start), [cancelled, output.overflowed], async (limit) => {
-    const read = await confiner.run(output, limit, (runner, signal) =>
-      runRead(command, { tuning: ownTuning, runner, output, signal }),
-    );
+    const confined: ConfinedRead = (text, sinks, ending) =>
+      confiner.run(sinks, ending, (runner, signal) => runRead(text, { tuning: ownTuning, runner, output: sinks, signal }));
+    if (survey) {
+      if (survey.kind === 'SURVEY_KIND_METRICS') output.stdout.write(Buffer.from(await machine.metrics.report(survey)));
+      else await writeHistory(survey, confined, output.stdout, limit);
+      return 0;
+    }
+    const read = await confined(command, output, limit);
     cause = read.cause ?? '';
     return read.exitCode;
   });

@@ -13,6 +13,7 @@ import { count, requestIdOption, seconds } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
 import { fields, table, timeText } from '../display/text.ts';
 import { allMachines, machineNamed } from '../lookUp.ts';
+import { addHistoryCommands } from './machineHistory.ts';
 
 function statusText({ online, conflict, facts }: Machine): string {
   return [online ? 'online' : 'offline', facts?.readsOnly && 'reads only', conflict && 'cloned']
@@ -73,6 +74,8 @@ export function addMachineCommands(program: Command, cli: Cli): void {
     .action(async (name: string) => {
       cli.print(Machine, await machineNamed(cli, name), details);
     });
+
+  addHistoryCommands(group, cli);
 
   group
     .command('edit <machine>')

@@ -2,6 +2,7 @@ import { whyLacksCategories } from '@nythronix/kit/common/approvers';
 import { addMs } from '@nythronix/kit/common/clock';
 import { invalid, refused, requestIdReused } from '@nythronix/kit/common/errors';
 import { digestOf, newId, requestKeyOf } from '@nythronix/kit/client/ids';
+import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import { SILENCE } from '@nythronix/kit/common/phrase';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import type { Platform } from '@nythronix/kit/service/platform';
@@ -17,6 +18,7 @@ import {
 import { Actor } from '@nythronix/proto/common';
 import {
   approvalNotFound,
+  findApprovals,
   findByRequest,
   getApproval,
   insertApproval,
@@ -29,6 +31,8 @@ import { completePlan } from './completePlan.ts';
 import type { Policies } from './policies.ts';
 import { announce, approvalOf, factAbout, revise } from './revisions.ts';
 import { whyNotPending } from './states.ts';
+
+const OUTLINE_DIFF_BYTES = 8192;
 
 interface CardRequest {
   organizationId: string;
@@ -133,6 +137,17 @@ export class Cards {
     const stored = await getApproval(this.platform.database, { organizationId: reader.organizationId, id });
     if (!seesAll(reader) && stored.plan.requester?.id !== reader.id) throw approvalNotFound();
     return approvalOf(stored);
+  }
+
+  async outline(organizationId: string, ids: string[]): Promise<Approval[]> {
+    return (await findApprovals(this.platform.database, organizationId, ids)).map((stored) => {
+      const { id, decisions, fileEdit } = approvalOf(stored);
+      return Approval.create({
+        id,
+        decisions: decisions.map((decision) => ({ ...decision, comment: '' })),
+        fileEdit: fileEdit && { ...fileEdit, diff: headAndTail(fileEdit.diff, OUTLINE_DIFF_BYTES) },
+      });
+    });
   }
 
   async *watch(reader: Principal, id: string, signal: AbortSignal): AsyncGenerator<Approval> {

@@ -26,6 +26,9 @@ export function internalHandlers(
     async previewApproval({ plan = Approval.create(), knownMachines }, { principal }) {
       return { plan: previewPlan(plan, { ...(await policies.inForce(principal.organizationId)), knownMachines }) };
     },
+    async outlineApprovals({ approvalIds }, { principal }) {
+      return { approvals: await cards.outline(principal.organizationId, approvalIds) };
+    },
     async redeemToken(request, { principal }) {
       return { approval: await grants.redeem(principal.organizationId, request) };
     },

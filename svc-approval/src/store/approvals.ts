@@ -4,7 +4,7 @@ import { notFound } from '@nythronix/kit/common/errors';
 import { FOR_UPDATE } from '@nythronix/kit/service/store/rowLock';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { Approval, type ApprovalState } from '@nythronix/proto/approval';
-import { And, EntitySchema, type FindManyOptions, LessThan, MoreThan, Not } from 'typeorm';
+import { And, EntitySchema, type FindManyOptions, In, LessThan, MoreThan, Not } from 'typeorm';
 import { findDecisions, type StoredDecision } from './decisions.ts';
 
 interface ApprovalRow {
@@ -91,6 +91,10 @@ export async function lockApproval(session: Session, { organizationId, id }: App
 
 export async function findByRequest(session: Session, requestKey: string): Promise<StoredApproval | undefined> {
   return (await find(session, { where: { requestKey } }))[0];
+}
+
+export function findApprovals(session: Session, organizationId: string, ids: string[]): Promise<StoredApproval[]> {
+  return find(session, { where: { organizationId, id: In(ids) } });
 }
 
 export function listApprovals(

@@ -18,6 +18,8 @@ import { FleetDriver } from './fleets/fleetDriver.ts';
 import { FleetReads } from './fleets/fleetReads.ts';
 import { RolloutControls } from './fleets/rolloutControls.ts';
 import { Rollouts } from './fleets/rollouts.ts';
+import { Histories } from './history/histories.ts';
+import { Surveys } from './history/surveys.ts';
 import { AgentStreams } from './links/agentStreams.ts';
 import { Deliveries } from './links/deliveries.ts';
 import { Links } from './links/links.ts';
@@ -47,6 +49,7 @@ export interface Domain {
   rollouts: Rollouts;
   rolloutControls: RolloutControls;
   fleetDriver: FleetDriver;
+  histories: Histories;
 }
 
 export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger): Domain {
@@ -67,6 +70,7 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
   const fleetReads = new FleetReads({ platform, gate, writer, deliveries, cancellations });
   const rollouts = new Rollouts(database, selfStarts);
   const fleetDriver = new FleetDriver(database, fleetReads, rollouts, log);
+  const surveys = new Surveys({ gate, writer, deliveries, progress, cancellations });
   progress.onEnd = (execution) => fleetDriver.executionEnded(execution);
 
   return {
@@ -91,5 +95,6 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
     rollouts,
     rolloutControls: new RolloutControls({ platform, contexts, rollouts, cardRequests }),
     fleetDriver,
+    histories: new Histories({ database, approvals, contexts, surveys }),
   };
 }

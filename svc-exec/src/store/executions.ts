@@ -3,8 +3,8 @@ import { splitBySize } from '@nythronix/kit/service/store/insertRows';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { Execution, type Outcome, RunFromChannelRequest, Start } from '@nythronix/proto/exec';
 
-/** How output reaches the requester: at the end of a call, on a stream, or in the channel alone. */
-export type Audience = 'call' | 'stream' | 'channel';
+/** How output reaches the requester: at the end of a call, on a stream, in the channel alone, or as a survey's answer. */
+export type Audience = 'call' | 'stream' | 'channel' | 'survey';
 
 export interface StoredExecution {
   id: string;
@@ -96,8 +96,22 @@ export function listExecutions(
   }).filter(([, value]) => value);
   return selectExecutions(
     session,
-    `WHERE organization_id = ? ${filters.map(([test]) => `AND ${test}`).join(' ')} ORDER BY id DESC LIMIT ?`,
+    `WHERE organization_id = ? AND audience <> 'survey' ${filters.map(([test]) => `AND ${test}`).join(' ')} ORDER BY id DESC LIMIT ?`,
     [query.organizationId, ...filters.map(([, value]) => value), limit],
+  );
+}
+
+/** The approved commands that reached these machines between two ids, newest first. */
+export function listChanges(
+  session: Session,
+  machineIds: string[],
+  { fromId, beforeId, limit }: { fromId: string; beforeId: string; limit: number },
+): Promise<StoredExecution[]> {
+  return selectExecutions(
+    session,
+    `WHERE machine_id IN (?) AND id >= ? AND id < ? AND approval_id <> ''
+       AND state NOT IN ('EXECUTION_STATE_PENDING', 'EXECUTION_STATE_REFUSED') ORDER BY id DESC LIMIT ?`,
+    [machineIds, fromId, beforeId, limit],
   );
 }
 
@@ -108,7 +122,7 @@ export async function listRecords(
   { fromId, beforeId, limit }: { fromId: string; beforeId: string; limit: number },
 ): Promise<Execution[]> {
   const rows = await manager.query<{ record: Buffer }[]>(
-    `SELECT record FROM exec_executions WHERE organization_id = ? AND id >= ? ${beforeId && 'AND id < ?'} ORDER BY id DESC LIMIT ?`,
+    `SELECT record FROM exec_executions WHERE organization_id = ? AND audience <> 'survey' AND id >= ? ${beforeId && 'AND id < ?'} ORDER BY id DESC LIMIT ?`,
     [organizationId, fromId, ...(beforeId ? [beforeId] : []), limit],
   );
   return rows.map(({ record }) => Execution.decode(record));

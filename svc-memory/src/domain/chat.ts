@@ -1,5 +1,6 @@
 import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
 import type { Principal } from '@nythronix/kit/service/principal';
+import { readableChannelIds } from '@nythronix/kit/service/readableChannelIds';
 import {
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,
@@ -41,7 +42,7 @@ export class Chat {
       task,
       notebook: { organizationId, workerId, kind: 'SUMMARY_KIND_NOTEBOOK', channelId: isShared ? '' : channelId },
       channelSummary: { organizationId, workerId, kind: 'SUMMARY_KIND_CHANNEL', channelId },
-      channelIds: [...new Set([channelId, ...(isShared ? confirmed.channelIds : [])])],
+      channelIds: readableChannelIds(confirmed),
     };
   }
 

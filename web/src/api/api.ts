@@ -7,7 +7,7 @@ import {
   IntegrationServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
-import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import { ExecServiceDefinition, HistoryServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
 import {
   AccessReviewServiceDefinition,
   ApiKeyServiceDefinition,
@@ -58,6 +58,7 @@ export const api = {
   diagnosis: clients.create(DiagnosisServiceDefinition, gateway),
   enrolment: clients.create(EnrolmentServiceDefinition, gateway),
   exec: clients.create(ExecServiceDefinition, gateway),
+  history: clients.create(HistoryServiceDefinition, gateway),
   integrations: clients.create(IntegrationServiceDefinition, gateway),
   machines: clients.create(MachineServiceDefinition, gateway),
   memory: clients.create(MemoryServiceDefinition, gateway),

@@ -92,7 +92,7 @@ function Part({
   );
 }
 
-function Diff({ text }: { text: string }): ReactNode {
+export function Diff({ text }: { text: string }): ReactNode {
   const lines = text.replace(/\n$/, '').split('\n');
   const hunks = lines.slice(
     Math.max(

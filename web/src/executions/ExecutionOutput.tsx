@@ -7,6 +7,7 @@ import { queryClient } from '../api/queryClient.ts';
 import { toastError } from '../api/useAction.ts';
 import { formatBytes } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { RecordedMetrics } from '../machines/history/RecordedMetrics.tsx';
 import { useHasRole } from '../session/self.ts';
 import { Callout, ErrorCallout } from '../ui/Callout.tsx';
 import { useDialogs } from '../ui/dialogs.tsx';
@@ -91,6 +92,8 @@ function StoredOutput({ execution, excerpt }: { execution: Execution; excerpt: O
     download(`${execution.machineName || 'skill'}-${execution.id}.log`, [stdout.slice(), stderr.slice()]);
   }
 
+  if (execution.survey?.kind === 'SURVEY_KIND_METRICS' && keptBytes(shown) > 0)
+    return <RecordedMetrics survey={execution.survey} output={decoder.decode(shown.stdout)} />;
   return (
     <>
       <Terminal

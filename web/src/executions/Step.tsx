@@ -23,7 +23,7 @@ interface StepProps {
 /** One command as a line that unfolds into its output. It is drawn from the server's record, not a worker's words. */
 export function Step({ execution, place, heading, opensByItself = false }: StepProps): ReactNode {
   const [chosen, setChosen] = useState<boolean>();
-  const isOpen = chosen ?? opensByItself;
+  const isOpen = chosen ?? (opensByItself || execution.survey?.kind === 'SURVEY_KIND_METRICS');
   const { skillCall, outcome, reason } = execution;
   const machineName = useMachinesById().get(execution.machineId)?.name ?? execution.machineName;
   return (

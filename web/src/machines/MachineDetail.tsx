@@ -17,6 +17,7 @@ import { Nothing } from '../ui/Nothing.tsx';
 import { Page, Panel, Section } from '../ui/Page.tsx';
 import { ShowMore } from '../ui/ShowMore.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
+import { MachineHistory } from './history/MachineHistory.tsx';
 import { Labels, MachineActions, MachineStatus, Reads, RunAs } from './machineParts.tsx';
 import { words } from './words.ts';
 
@@ -36,6 +37,7 @@ export function MachineDetail({ machineId }: { machineId: string }): ReactNode {
           <Panel>
             <MachineFacts machine={machine} />
           </Panel>
+          <MachineHistory machine={machine} />
           <RecentCommands machineId={machineId} />
         </>
       ) : (

@@ -21,6 +21,7 @@ import type { Labels } from '@nythronix/kit/common/labels';
 import { findProbedMachines } from '../machines/knownMachines.ts';
 
 const DEFAULT_READ_SECS = 60;
+const SURVEY_SECS = 20;
 const DEFAULT_SKILL_SECS = 600;
 
 const refusalCount = new Counter({
@@ -136,6 +137,16 @@ export class Gate {
       type: 'dispatch',
       fields: { timeoutSecs: timeoutSecs || DEFAULT_READ_SECS, runAs: machine.facts.runAs },
       start: { command, tuning },
+      instanceId: this.dependencies.deliveries.localInstanceId(machine),
+    };
+  }
+
+  /** The agent makes a survey out of reads, and judges each of them under this tuning. */
+  dispatchOfSurvey(machine: StoredMachine, start: Pick<Start, 'survey' | 'tuning'>): Dispatch {
+    return {
+      type: 'dispatch',
+      fields: { timeoutSecs: SURVEY_SECS, runAs: machine.facts.runAs },
+      start,
       instanceId: this.dependencies.deliveries.localInstanceId(machine),
     };
   }

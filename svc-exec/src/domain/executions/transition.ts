@@ -113,7 +113,7 @@ function dispatch(pending: StoredExecution, event: Dispatch, now: Date, timeouts
     errorPhrase: undefined,
   });
   const { id: executionId, timeoutSecs, channelId, fleetRunId, outputWithheld } = record;
-  const isWatched = pending.audience === 'stream' || (channelId !== '' && fleetRunId === '');
+  const isWatched = pending.audience === 'stream' || (channelId !== '' && fleetRunId === '' && !record.survey);
   const start = Start.create({ ...event.start, executionId, timeoutSecs, liveOutput: isWatched && !outputWithheld });
   const { instanceId } = event;
   const awaitsAgent = event.start && !instanceId;

@@ -2,6 +2,7 @@ import { invalid } from '@nythronix/kit/common/errors';
 import { type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { readableChannelIds } from '@nythronix/kit/service/readableChannelIds';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 
@@ -16,6 +17,8 @@ export interface RequestContext {
   taskId: string;
   askedBy: Actor[];
   reach: Labels;
+  /** For a worker's task, the channels whose past it may read. */
+  readableChannelIds?: string[];
 }
 
 export function contextFor(organizationId: string, requester: Actor, channelId = '', taskId = ''): RequestContext {
@@ -49,10 +52,8 @@ export class RequestContexts {
   async confirm(context: RequestContext): Promise<RequestContext> {
     const { organizationId, requester, epoch, taskId } = context;
     if (requester.kind !== 'ACTOR_KIND_WORKER') return context;
-    const { worker, task } = await this.chat.confirmWorker(
-      { workerId: requester.id, epoch, taskId },
-      { organizationId },
-    );
+    const confirmed = await this.chat.confirmWorker({ workerId: requester.id, epoch, taskId }, { organizationId });
+    const { worker, task } = confirmed;
     const reach = parseSelector(worker?.settings?.machineSelector ?? '');
     // Its credential keeps the name that it had when it started.
     const renamed = { ...requester, name: worker?.name ?? requester.name };
@@ -63,6 +64,7 @@ export class RequestContexts {
       threadId: task?.threadId ?? '',
       askedBy: task?.askedBy ?? [],
       reach,
+      readableChannelIds: readableChannelIds(confirmed),
     };
   }
 }

@@ -1,0 +1,56 @@
+import { defineWords } from '../../i18n/defineWords.ts';
+
+export const words = defineWords({
+  period: ['Period', 'Период'],
+  refresh: ['Ask the machine again', 'Спросить машину заново'],
+  metrics: ['Metrics', 'Метрики'],
+  history: ['History', 'История'],
+  historyHint: [
+    "Approved changes, and what the machine's own records say.",
+    'Одобренные изменения и то, что записано в журналах самой машины.',
+  ],
+  noEvents: ['No events were found in this period.', 'За этот период событий не найдено.'],
+  noMetrics: ['The agent recorded nothing in this period.', 'За этот период агент ничего не записал.'],
+  notSeen: ['Not seen', 'Не удалось увидеть'],
+  peaksOf: [
+    (minutes: number) => `A point is the peak of ${minutes} min.`,
+    (minutes: number) => `Точка — максимум за ${minutes} мин.`,
+  ],
+  peak: ['peak', 'максимум'],
+  cpu: ['CPU', 'Процессор'],
+  memory: ['Memory', 'Память'],
+  disk: ['Disk', 'Диск'],
+  root: ['root', 'корневой'],
+  fullest: ['fullest', 'самый полный'],
+  load: ['Load', 'Нагрузка'],
+  network: ['Network', 'Сеть'],
+  received: ['in', 'приём'],
+  sent: ['out', 'передача'],
+  perSecond: ['/s', '/с'],
+  changes: ['Approved changes', 'Одобренные изменения'],
+  failures: ['Failures and boots', 'Сбои и загрузки'],
+  otherEvents: ['Other events', 'Прочие события'],
+  askedAndApproved: [
+    (requester: string, approvers: string) => `Asked by ${requester}, approved by ${approvers}.`,
+    (requester: string, approvers: string) => `Запрос: ${requester}. Одобрение: ${approvers}.`,
+  ],
+  openCard: ['Open the card', 'Открыть карточку'],
+  andMore: [(count: number) => `and ${count} more`, (count: number) => `и ещё ${count}`],
+});
+
+export const kindWords = defineWords({
+  HISTORY_EVENT_KIND_CHANGE: ['Approved change', 'Одобренное изменение'],
+  HISTORY_EVENT_KIND_PACKAGE_INSTALLED: ['Package installed', 'Пакет установлен'],
+  HISTORY_EVENT_KIND_PACKAGE_UPDATED: ['Package updated', 'Пакет обновлён'],
+  HISTORY_EVENT_KIND_PACKAGE_REMOVED: ['Package removed', 'Пакет удалён'],
+  HISTORY_EVENT_KIND_UNIT_STARTED: ['Unit started', 'Юнит запущен'],
+  HISTORY_EVENT_KIND_UNIT_STOPPED: ['Unit stopped', 'Юнит остановлен'],
+  HISTORY_EVENT_KIND_UNIT_RESTARTED: ['Unit restarted', 'Юнит перезапущен'],
+  HISTORY_EVENT_KIND_UNIT_RELOADED: ['Unit reloaded', 'Юнит перечитал настройки'],
+  HISTORY_EVENT_KIND_UNIT_FAILED: ['Unit failed', 'Сбой юнита'],
+  HISTORY_EVENT_KIND_BOOT: ['Boot', 'Загрузка'],
+  HISTORY_EVENT_KIND_OOM_KILL: ['OOM kill', 'Завершение по OOM'],
+  HISTORY_EVENT_KIND_LOGIN: ['Login', 'Вход'],
+  HISTORY_EVENT_KIND_FILE_CHANGED: ['File changed', 'Файл изменён'],
+  HISTORY_EVENT_KIND_FOLDER_CHANGED: ['Folder changed', 'Каталог изменён'],
+});
