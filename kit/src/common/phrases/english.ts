@@ -7,6 +7,7 @@ import { CHAT } from './chat.ts';
 import { EDITS } from './edits.ts';
 import { EXECUTIONS } from './executions.ts';
 import { GATEWAY } from './gateway.ts';
+import { HISTORY } from './history.ts';
 import { IDENTITY } from './identity.ts';
 import { INTEGRATIONS } from './integrations.ts';
 import { MASKING } from './masking.ts';
@@ -26,6 +27,7 @@ export const ENGLISH = {
   ...EDITS,
   ...EXECUTIONS,
   ...GATEWAY,
+  ...HISTORY,
   ...IDENTITY,
   ...INTEGRATIONS,
   ...MASKING,

@@ -9,6 +9,7 @@ import { CHAT_RU } from './chat.ru.ts';
 import { EDITS_RU } from './edits.ru.ts';
 import { EXECUTIONS_RU } from './executions.ru.ts';
 import { GATEWAY_RU } from './gateway.ru.ts';
+import { HISTORY_RU } from './history.ru.ts';
 import { IDENTITY_RU } from './identity.ru.ts';
 import { INTEGRATIONS_RU } from './integrations.ru.ts';
 import { MASKING_RU } from './masking.ru.ts';
@@ -28,6 +29,7 @@ export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...EDITS_RU,
   ...EXECUTIONS_RU,
   ...GATEWAY_RU,
+  ...HISTORY_RU,
   ...IDENTITY_RU,
   ...INTEGRATIONS_RU,
   ...MASKING_RU,
