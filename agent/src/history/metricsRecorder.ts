@@ -7,6 +7,8 @@ import { loadSamples, MINUTE_MS, storeSample } from './metricsFile.ts';
 
 /** A timer may fire a little early, and must still find the minute ended. */
 const MARGIN_MS = 50;
+/** A shorter one would mostly show the work of answering. */
+const SHORTEST_SAMPLE_MS = 20_000;
 
 /** Stores a sample at the end of each minute. Between them it holds five numbers and a timer. */
 export class MetricsRecorder {
@@ -34,7 +36,8 @@ export class MetricsRecorder {
   async report({ sinceTime, untilTime, stepMinutes }: Survey): Promise<string> {
     const now = this.#clock.now();
     const samples = await loadSamples(this.#path, now);
-    if (this.#counters) samples.push(await measure(startOfMinute(now), this.#counters, readCounters()));
+    const isUpToDate = Number(samples.at(-1)?.time) + MINUTE_MS + SHORTEST_SAMPLE_MS > now.getTime();
+    if (this.#counters && !isUpToDate) samples.push(await measure(startOfMinute(now), this.#counters, readCounters()));
     const wanted = samples.filter(({ time }) => time >= startOfMinute(sinceTime ?? now) && time <= (untilTime ?? now));
     return formatSamples(peaksOf(wanted, stepMinutes || 1));
   }

@@ -67,8 +67,9 @@ export class Records {
     this.findings.events.push(...kept);
   }
 
-  miss(source: Source, cause: RecordGap['cause'], detail: string): void {
+  miss(source: Source, cause: RecordGap['cause'], message: string): void {
     const { gaps } = this.findings;
+    const detail = message.replace(/\.$/, '');
     if (!gaps.some((gap) => gap.source === source && gap.cause === cause)) gaps.push({ source, cause, detail });
   }
 }

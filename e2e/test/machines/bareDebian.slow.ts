@@ -1,9 +1,12 @@
 // npm run test:install. It needs root, and takes minutes to fetch Debian.
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventually } from '@nythronix/e2e/eventually';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { eventText, kindText } from '@nythronix/kit/common/historyText';
+import { HistoryServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 import { Admin } from './support/Admin.ts';
 import { makeDebian } from './support/debianRoot.ts';
@@ -33,7 +36,7 @@ describe('the install line on a bare Debian with systemd', () => {
   }
 
   before(async () => {
-    root = await makeDebian(join(temporaryFolder(), 'debian'), ['systemd', 'sudo', 'curl']);
+    root = await makeDebian(join(temporaryFolder(), 'debian'), ['systemd', 'sudo', 'curl', 'openssh-server']);
     admin = await Admin.start();
     await boot();
     await host.output('useradd -m ops; groupadd docker; echo "ops ALL=(ALL) NOPASSWD: ALL" > /etc/sudoers.d/ops');
@@ -54,6 +57,30 @@ describe('the install line on a bare Debian with systemd', () => {
     expect((await admin.read(id, 'journalctl -u nythronix-agent')).stdout).to.contain('"connected"');
     expect((await admin.change(id, 'sudo whoami')).stdout).to.equal('root\n');
     expect((await admin.read(id, 'journalctl')).stdout).not.to.match(/nyxenr_|REDACTED:nythronix/);
+  });
+
+  it("reads the history from systemd's, sshd's and dpkg's own records", async () => {
+    await host.output(`set -e
+      systemd-run --unit=shop sleep 1000; systemctl restart shop; systemd-run --unit=broken false
+      mkdir -p /tmp/shop/DEBIAN /etc/private; chmod 700 /etc/private; echo 1 > /etc/shop.conf
+      for version in 1 2; do
+        printf 'Package: shop\\nVersion: %s\\nArchitecture: all\\n' $version > /tmp/shop/DEBIAN/control
+        dpkg-deb -b /tmp/shop /tmp/shop.deb; dpkg -i /tmp/shop.deb
+      done
+      su ops -c 'cd; mkdir .ssh; ssh-keygen -qN "" -f key; cp key.pub .ssh/authorized_keys
+        ssh -i key -o StrictHostKeyChecking=no 127.0.0.1 true'`);
+    await eventually(async () => {
+      const { events, gaps } = await admin.client(HistoryServiceDefinition).getHistory({ requestId: randomUUID(), machine: id });
+      expect(events.map((event) => `${kindText(event)}: ${eventText(event)}`)).to.include.members([
+        'unit restarted: shop.service',
+        'unit failed: broken.service exit-code',
+        'package installed: shop 1',
+        'package updated: shop 1 → 2',
+        'file changed: /etc/shop.conf',
+        'login: ops 127.0.0.1',
+      ]);
+      expect(gaps.find(({ code }) => code === 'history.denied').message).to.include('Files under /etc');
+    });
   });
 
   it('is started again after a crash', async () => {
