@@ -90,7 +90,9 @@ describe("reading a machine's records", () => {
       'unit_restarted nginx.service',
       'oom_kill java 812',
     ]);
-    expect(records.findings.gaps).to.deep.equal([{ source: 'journal', cause: 'begins', detail: at(1500).toISOString() }]);
+    expect(records.findings.gaps).to.deep.equal([
+      { source: 'journal', cause: 'begins', detail: at(1500).toISOString() },
+    ]);
   });
 
   it('says that the journal is closed to it, and not that it is empty', async () => {
@@ -132,7 +134,9 @@ wtmp begins 1970-01-01T00:30:00+00:00
     const records = recordsWith({ find: Array.from({ length: 500 }, (_, n) => `${2001 + n} f /etc/${n}\0`).join('') });
     await readChangedFiles(records);
     expect(records.findings.events).to.have.length(400);
-    expect(records.findings.gaps).to.deep.equal([{ source: 'files', cause: 'too_many', detail: at(2101).toISOString() }]);
+    expect(records.findings.gaps).to.deep.equal([
+      { source: 'files', cause: 'too_many', detail: at(2101).toISOString() },
+    ]);
   });
 });
 

@@ -22,11 +22,17 @@ export async function idleBench(): Promise<Record<string, number>> {
 
   const cpuBeforeMs = cpuMsOf(agent.pid!);
   await pause(CPU_WINDOW_MS);
-  return { idle_mib: idleKib / 1024, agent_idle_cpu_percent: (100 * (cpuMsOf(agent.pid!) - cpuBeforeMs)) / CPU_WINDOW_MS };
+  return {
+    idle_mib: idleKib / 1024,
+    agent_idle_cpu_percent: (100 * (cpuMsOf(agent.pid!) - cpuBeforeMs)) / CPU_WINDOW_MS,
+  };
 }
 
 /** Of all its threads. The scheduler counts nanoseconds, where /proc/PID/stat has only hundredths of a second. */
 function cpuMsOf(pid: number): number {
   const tasks = `/proc/${pid}/task`;
-  return readdirSync(tasks).reduce((ms, id) => ms + parseInt(readFileSync(`${tasks}/${id}/schedstat`, 'utf8')) / 1e6, 0);
+  return readdirSync(tasks).reduce(
+    (ms, id) => ms + parseInt(readFileSync(`${tasks}/${id}/schedstat`, 'utf8')) / 1e6,
+    0,
+  );
 }

@@ -67,7 +67,9 @@ async function run(start: Start, output: Output, cancelled: AbortSignal, machine
   let cause = '';
   const ending = await withTimeLimit(limitMsOf(start), [cancelled, output.overflowed], async (limit) => {
     const confined: ConfinedRead = (text, sinks, ending) =>
-      confiner.run(sinks, ending, (runner, signal) => runRead(text, { tuning: ownTuning, runner, output: sinks, signal }));
+      confiner.run(sinks, ending, (runner, signal) =>
+        runRead(text, { tuning: ownTuning, runner, output: sinks, signal }),
+      );
     if (survey) {
       if (survey.kind === 'SURVEY_KIND_METRICS') output.stdout.write(Buffer.from(await machine.metrics.report(survey)));
       else await writeHistory(survey, confined, output.stdout, limit);

@@ -18,5 +18,8 @@ export async function readChangedFiles(records: Records): Promise<void> {
     const folder = folders.get(dirname(event.subject));
     if (folder && isWithin(SAME_CHANGE_MS, folder, event)) explained.add(folder);
   }
-  records.add('files', events.filter((event) => !explained.has(event)));
+  records.add(
+    'files',
+    events.filter((event) => !explained.has(event)),
+  );
 }

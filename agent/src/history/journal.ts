@@ -23,7 +23,8 @@ export async function readJournal(records: Records): Promise<RecordedEvent[]> {
   const firstLines = await records.linesOf('journal', 'journalctl --system -o short-unix | head -n 2');
   const first = firstLines.find((line) => /^\d/.test(line));
   if (!first) {
-    if (!records.findings.gaps.some(({ source }) => source === 'journal')) records.miss('journal', 'missing', 'journalctl');
+    if (!records.findings.gaps.some(({ source }) => source === 'journal'))
+      records.miss('journal', 'missing', 'journalctl');
     return [];
   }
   const begins = new Date(parseFloat(first) * 1000);
@@ -55,7 +56,9 @@ async function entriesOf(records: Records, source: RecordGap['source'], match: s
 
 /** Redaction may have left the line no longer JSON, so its text fields are picked out one by one. */
 function entryOf(line: string): Entry {
-  return Object.fromEntries([...line.matchAll(/"(\w+)" ?: ?"((?:[^"\\]|\\.)*)"/g)].map(([, name, text]) => [name, text]));
+  return Object.fromEntries(
+    [...line.matchAll(/"(\w+)" ?: ?"((?:[^"\\]|\\.)*)"/g)].map(([, name, text]) => [name, text]),
+  );
 }
 
 function unitEvents(entries: Entry[]): RecordedEvent[] {

@@ -39,7 +39,8 @@ export function dpkgEvents(lines: string[]): RecordedEvent[] {
     const event = { time: dpkgTime(line), subject: fullName.replace(/:.*/, '') };
     if (action === 'install') events.push({ ...event, kind: 'package_installed', detail: after });
     else if (action === 'upgrade') events.push({ ...event, kind: 'package_updated', detail: `${before} → ${after}` });
-    else if (latestActions.get(fullName) !== 'remove') events.push({ ...event, kind: 'package_removed', detail: before });
+    else if (latestActions.get(fullName) !== 'remove')
+      events.push({ ...event, kind: 'package_removed', detail: before });
     latestActions.set(fullName, action);
   }
   return events;

@@ -31,7 +31,7 @@ export function holdLink(options: LinkOptions): Running {
   async function redial(): Promise<void> {
     for (let attempt = 0; ; attempt++) {
       const dialledAt = performance.now();
-      const hello = { facts, instanceId, knownExecutionIds: executions.knownIds(), capabilities: ['guard'] };
+      const hello = { facts, instanceId, knownExecutionIds: executions.knownIds(), capabilities: ['guard', 'history'] };
       const failure = await converse(hello, options, stopping.signal).catch((error: unknown) => error);
       if (stopping.signal.aborted) return;
 

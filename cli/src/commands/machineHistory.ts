@@ -36,7 +36,11 @@ export function addHistoryCommands(group: Command, cli: Cli): void {
 
   withPeriod('metrics <machine>')
     .description("Show a machine's CPU, memory, disk, load and network, from the last 48 hours")
-    .option('--points <count>', `join minutes into this many rows (default: ${ROWS_FOR_A_PERSON}; none with --json)`, count)
+    .option(
+      '--points <count>',
+      `join minutes into this many rows (default: ${ROWS_FOR_A_PERSON}; none with --json)`,
+      count,
+    )
     .action(async (machine: string, { since, until, points }: Options & { points?: number }) => {
       const answer = await history().getMetrics({
         requestId: randomUUID(),
@@ -48,17 +52,28 @@ export function addHistoryCommands(group: Command, cli: Cli): void {
     });
 }
 
-function historyText({ events, gaps }: GetHistoryResponse, { isSelector, diff }: Record<'isSelector' | 'diff', boolean>): string {
+function historyText(
+  { events, gaps }: GetHistoryResponse,
+  { isSelector, diff }: Record<'isSelector' | 'diff', boolean>,
+): string {
   const widthOf = (texts: string[]): number => Math.max(0, ...texts.map((text) => text.length));
   const [kindWidth, nameWidth] = [widthOf(events.map(kindText)), widthOf(events.map((one) => one.machineName))];
   const lines = events.flatMap((event) => {
     const place = isSelector ? [event.machineName.padEnd(nameWidth)] : [];
-    const line = [timeText(event.time), ...place, kindText(event).padEnd(kindWidth), oneLine(eventText(event), 200)].join('  ');
+    const line = [
+      timeText(event.time),
+      ...place,
+      kindText(event).padEnd(kindWidth),
+      oneLine(eventText(event), 200),
+    ].join('  ');
     const edit = diff && event.change?.fileEdit;
     return edit ? [line, indented(inert(edit.diff.trimEnd()), '    ')] : [line];
   });
   const unseen = gapTexts(gaps).map((text) => `  ${inert(text)}`);
-  return [...(lines.length > 0 ? lines : ['No events were found.']), ...(unseen.length > 0 ? ['', 'Not seen:', ...unseen] : [])].join('\n');
+  return [
+    ...(lines.length > 0 ? lines : ['No events were found.']),
+    ...(unseen.length > 0 ? ['', 'Not seen:', ...unseen] : []),
+  ].join('\n');
 }
 
 function metricsText({ points, stepMinutes }: GetMetricsResponse): string {

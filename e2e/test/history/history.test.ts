@@ -52,7 +52,9 @@ describe("a machine's history and metrics", () => {
   });
 
   it('gives our changes, newest first, with diff, approver and verdict', async () => {
-    const answer = JSON.parse((await team.owner.nyx(['--json', 'machine', 'history', 'web-1', '--since', '1h'])).stdout);
+    const answer = JSON.parse(
+      (await team.owner.nyx(['--json', 'machine', 'history', 'web-1', '--since', '1h'])).stdout,
+    );
     const [failed, edit, ...rest] = changesIn(answer);
     expect(rest).to.deep.equal([]);
     expect(failed.verdict).to.equal('VERDICT_FAILED');
@@ -62,7 +64,8 @@ describe("a machine's history and metrics", () => {
 
     const { stdout } = await team.owner.nyx(['machine', 'history', '*', '--diff']);
     expect(stdout).to.match(/db-1 +change +succeeded.*hiddenOnDb[^]*web-1 +change[^]*\+hiddenLine/);
-    expect(changesIn(await history({ machine: 'web-1', period: { untilTime: new Date(Date.now() - 3.6e6) } }))).to.be.empty;
+    expect(changesIn(await history({ machine: 'web-1', period: { untilTime: new Date(Date.now() - 3.6e6) } }))).to.be
+      .empty;
   });
 
   it("reads the machine's own records once for a request, audited, and under the policy", async () => {
@@ -79,7 +82,9 @@ describe("a machine's history and metrics", () => {
     const { events, gaps } = await history({ ...request, requestId: randomUUID() });
     await desk.tune({ deniedCommands: [] });
     expect(events.map(({ kind }) => kind)).not.to.include('HISTORY_EVENT_KIND_FILE_CHANGED');
-    expect(gaps.map(({ message }) => message)).to.include('Files under /etc: the policy does not let find read this unasked.');
+    expect(gaps.map(({ message }) => message)).to.include(
+      'Files under /etc: the policy does not let find read this unasked.',
+    );
   });
 
   it('gives metrics by the minute, and keeps a spike when it joins minutes', async () => {
@@ -126,7 +131,8 @@ describe("a machine's history and metrics", () => {
     async function shownTo(options, alsoIn?) {
       const channel = await team.addChannel();
       const worker = await team.addWorker({ ...options, channel, settings: { machineSelector: 'role=web' } });
-      for (const { id } of alsoIn) await team.owner.client(ChannelServiceDefinition).addWorker({ channel: id, worker: worker.id });
+      for (const { id } of alsoIn)
+        await team.owner.client(ChannelServiceDefinition).addWorker({ channel: id, worker: worker.id });
       const before = team.model.requests.length;
       team.model.script(
         callTool('machine_history', { selector: '*', since: '2h' }),
@@ -148,12 +154,14 @@ describe("a machine's history and metrics", () => {
 
     it('shows no more of its other channels under the scope `channel`, and draws its metrics', async () => {
       const { channel, raw, results } = await shownTo({ name: 'apart', memoryScope: 'channel' }, [team.general, other]);
-      expect(results[0]).to.include("change: failed (the rest is outside").and.not.include("asked by");
+      expect(results[0]).to.include('change: failed (the rest is outside').and.not.include('asked by');
       expect(raw).not.to.match(/hidden[A-Z]|ownChannel/);
       expect(results[2]).to.match(/Z\t97\t/);
 
       const page = await openCabinet(mesh, team.owner, { path: `/?channel=${channel.id}` });
-      await timeline(page).getByRole('img', { name: /^Network: peak 2.8/ }).waitFor();
+      await timeline(page)
+        .getByRole('img', { name: /^Network: peak 2.8/ })
+        .waitFor();
     });
   });
 

@@ -70,7 +70,9 @@ describe('the install line on a bare Debian with systemd', () => {
       su ops -c 'cd; mkdir .ssh; ssh-keygen -qN "" -f key; cp key.pub .ssh/authorized_keys
         ssh -i key -o StrictHostKeyChecking=no 127.0.0.1 true'`);
     await eventually(async () => {
-      const { events, gaps } = await admin.client(HistoryServiceDefinition).getHistory({ requestId: randomUUID(), machine: id });
+      const { events, gaps } = await admin
+        .client(HistoryServiceDefinition)
+        .getHistory({ requestId: randomUUID(), machine: id });
       expect(events.map((event) => `${kindText(event)}: ${eventText(event)}`)).to.include.members([
         'unit restarted: shop.service',
         'unit failed: broken.service exit-code',

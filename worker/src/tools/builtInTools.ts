@@ -7,4 +7,14 @@ import { runCommand } from './runCommand.ts';
 import type { Tool } from './tool.ts';
 import { withdrawCard } from './withdrawCard.ts';
 
-export const builtInTools: Tool[] = [runCommand, editFile, readOutput, listMachines, machineHistory, machineMetrics, remember, recall, withdrawCard];
+export const builtInTools: Tool[] = [
+  runCommand,
+  editFile,
+  readOutput,
+  listMachines,
+  machineHistory,
+  machineMetrics,
+  remember,
+  recall,
+  withdrawCard,
+];

@@ -39,7 +39,13 @@ export const machineMetrics = defineTool({
   schema: z.object({ machine: machineField, ...periodFields }),
   onlyReads: () => true,
   async run({ machine, ...period }, { plane, caller, taskId, requestId }) {
-    const request = { requestId: requestId('metrics'), machine, period: periodOf(period), maxPoints: MAX_POINTS, taskId };
+    const request = {
+      requestId: requestId('metrics'),
+      machine,
+      period: periodOf(period),
+      maxPoints: MAX_POINTS,
+      taskId,
+    };
     const { points, stepMinutes } = await caller.call(plane.history.getMetrics, request, Infinity);
     if (points.length === 0) return { text: 'The agent recorded nothing in this period.' };
     const legend = `Each row has the highest values of ${stepMinutes} min from its time on. Where rows are missing, the agent did not run. The channel shows this as a chart.`;
@@ -61,7 +67,10 @@ function timeOf(given: string): Date | undefined {
   if (!text) return undefined;
   const time = new Date(/[T ][\d:.]+$/.test(text) ? `${text}Z` : text);
   if (/^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(time.getTime())) return time;
-  throw invalid('tool.invalid_arguments', `${JSON.stringify(text)} is no time. Write since as 6h, or either as 2030-01-31T08:00Z.`);
+  throw invalid(
+    'tool.invalid_arguments',
+    `${JSON.stringify(text)} is no time. Write since as 6h, or either as 2030-01-31T08:00Z.`,
+  );
 }
 
 export function describeHistory({ events, gaps, sinceTime, untilTime }: GetHistoryResponse): string {

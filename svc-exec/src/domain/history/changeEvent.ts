@@ -6,7 +6,12 @@ const MAX_COMMAND_BYTES = 2048;
 const MAX_REASON_BYTES = 512;
 
 /** One of our own changes. To a reader who may not see it, that is its time and verdict. */
-export function changeEvent(record: Execution, machineName: string, isVisible: boolean, approval?: Approval): HistoryEvent {
+export function changeEvent(
+  record: Execution,
+  machineName: string,
+  isVisible: boolean,
+  approval?: Approval,
+): HistoryEvent {
   const { createTime: time, machineId, state, verdict } = record;
   const event = { time, kind: 'HISTORY_EVENT_KIND_CHANGE', machineId, machineName } as const;
   if (!isVisible) return HistoryEvent.create({ ...event, change: { state, verdict, hidden: true } });

@@ -65,7 +65,11 @@ export class Histories {
         ? this.recorded(machines, { context, request, survey, signal })
         : { events: [], gaps: [gapOf(phrase('history.not_asked'))] },
     ]);
-    return { ...span, events: newestFirst(parts.flatMap(({ events }) => events)), gaps: parts.flatMap(({ gaps }) => gaps) };
+    return {
+      ...span,
+      events: newestFirst(parts.flatMap(({ events }) => events)),
+      gaps: parts.flatMap(({ gaps }) => gaps),
+    };
   }
 
   async metrics(reader: Principal, request: GetMetricsRequest, signal: AbortSignal): Promise<GetMetricsResponse> {
@@ -112,7 +116,12 @@ export class Histories {
     return [machine!];
   }
 
-  private async changes(reader: Principal, context: RequestContext, machines: StoredMachine[], span: Span): Promise<Part> {
+  private async changes(
+    reader: Principal,
+    context: RequestContext,
+    machines: StoredMachine[],
+    span: Span,
+  ): Promise<Part> {
     const { database, approvals } = this.dependencies;
     const names = new Map(machines.map(({ id, name }) => [id, name]));
     const found = await listChanges(database, [...names.keys()], {
@@ -140,7 +149,9 @@ export class Histories {
       if (typeof answer !== 'string') return { events: [], gaps: [gapOfRefusal(answer, machineName)] };
       const { events, gaps } = parseFindings(answer);
       return {
-        events: events.map((event) => HistoryEvent.create({ ...event, kind: eventKindOf(event), machineId, machineName })),
+        events: events.map((event) =>
+          HistoryEvent.create({ ...event, kind: eventKindOf(event), machineId, machineName }),
+        ),
         gaps: gaps.slice(0, MAX_GAPS_OF_A_MACHINE).map((gap) => gapOfRecords(gap, machineName)),
       };
     });
@@ -152,7 +163,9 @@ export class Histories {
 
 function mayRunReads(reader: Principal): boolean {
   if (reader.kind === 'ACTOR_KIND_WORKER') return true;
-  return hasRole(reader, 'ROLE_OPERATOR') && (reader.kind === 'ACTOR_KIND_OPERATOR' || !!reader.scopes?.includes('exec'));
+  return (
+    hasRole(reader, 'ROLE_OPERATOR') && (reader.kind === 'ACTOR_KIND_OPERATOR' || !!reader.scopes?.includes('exec'))
+  );
 }
 
 function newestFirst(events: HistoryEvent[]): HistoryEvent[] {

@@ -76,11 +76,20 @@ export class Surveys {
 
 function refusalOf(machine: StoredMachine): NyxError | undefined {
   if (machine.revoked) return machineRevoked(machine.name);
-  const isTooOld = !machine.facts.keepsHistory;
-  return offlineRefusal(machine) ?? (isTooOld ? refused('machine.agent_too_old', { machine: machine.name }) : undefined);
+  const isTooOld = !machine.facts.capabilities.includes('history');
+  return (
+    offlineRefusal(machine) ?? (isTooOld ? refused('machine.agent_too_old', { machine: machine.name }) : undefined)
+  );
 }
 
-function answerIn({ verdict, outcome, machineName, errorCode, errorPhrase, errorMessage }: Execution): string | NyxError {
+function answerIn({
+  verdict,
+  outcome,
+  machineName,
+  errorCode,
+  errorPhrase,
+  errorMessage,
+}: Execution): string | NyxError {
   if (verdict === 'VERDICT_SUCCEEDED' && outcome && !outcome.truncated) return Buffer.from(outcome.stdout).toString();
   if (errorCode) return refused(errorCode, phraseOr(errorPhrase, errorMessage));
   return refused('history.no_answer', { machine: machineName });

@@ -34,7 +34,10 @@ export function EventList({ events }: { events: HistoryEvent[] }): ReactNode {
                 <Change change={event.change} />
               ) : (
                 <code>
-                  <Revealed text={event.subject} /> <span className={classes.when}><Revealed text={event.detail} /></span>
+                  <Revealed text={event.subject} />{' '}
+                  <span className={classes.when}>
+                    <Revealed text={event.detail} />
+                  </span>
                 </code>
               )}
             </div>
@@ -42,7 +45,10 @@ export function EventList({ events }: { events: HistoryEvent[] }): ReactNode {
         ))}
       </StepList>
       <ShowMore
-        of={{ hasNextPage: events.length > shownCount, fetchNextPage: () => setShownCount(shownCount + 4 * ROWS_AT_ONCE) }}
+        of={{
+          hasNextPage: events.length > shownCount,
+          fetchNextPage: () => setShownCount(shownCount + 4 * ROWS_AT_ONCE),
+        }}
       />
     </>
   );

@@ -21,7 +21,10 @@ import { words } from './words.ts';
 const MAX_POINTS = 360;
 const PERIODS = [1, 6, 24, 48, 7 * 24, 30 * 24].map((hours) => {
   const [amount, unit] = hours > 48 ? [hours / 24, 'day'] : [hours, 'hour'];
-  return { value: String(hours), label: amount.toLocaleString(language, { style: 'unit', unit, unitDisplay: 'narrow' }) };
+  return {
+    value: String(hours),
+    label: amount.toLocaleString(language, { style: 'unit', unit, unitDisplay: 'narrow' }),
+  };
 });
 /** Each answer costs the machine some reads and the audit log some events, so only a person asks again. */
 const ON_DEMAND = { staleTime: Infinity, gcTime: 0, refetchOnWindowFocus: false };
@@ -30,7 +33,7 @@ const ON_DEMAND = { staleTime: Infinity, gcTime: 0, refetchOnWindowFocus: false 
 export function MachineHistory({ machine }: { machine: Machine }): ReactNode {
   const [hours, setHours] = useState('24');
   const { id, online, facts } = machine;
-  const canAnswer = online && facts?.keepsHistory === true;
+  const canAnswer = online && facts?.capabilities.includes('history') === true;
   // Otherwise the history says why the machine was not asked.
   const hasMetrics = useHasRole('ROLE_OPERATOR') && canAnswer;
   const request = { machine: id, period: { durationSecs: Number(hours) * 3600 } };

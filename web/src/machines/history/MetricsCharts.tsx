@@ -65,7 +65,9 @@ export function MetricsCharts({ samples, stepMinutes, since, until, events = [] 
   const placeOf = (timeMs: number): number => (timeMs - since.getTime()) / spanMs;
   const xOf = (timeMs: number): number => Math.round(10 * WIDTH * Math.min(1, Math.max(0, placeOf(timeMs)))) / 10;
   const pointedMs = pointed === undefined ? undefined : since.getTime() + pointed * spanMs;
-  const shown = pointedMs ? samples.find(({ time }) => +time <= pointedMs && pointedMs < +time + stepMs) : samples.at(-1);
+  const shown = pointedMs
+    ? samples.find(({ time }) => +time <= pointedMs && pointedMs < +time + stepMs)
+    : samples.at(-1);
   const marked = events.filter(({ time }) => time && time >= since);
   const near = marked.filter(({ time }) => pointed !== undefined && Math.abs(placeOf(Number(time)) - pointed) < NEAR);
   const point = ({ clientX, currentTarget }: PointerEvent): void => {
@@ -110,11 +112,21 @@ export function MetricsCharts({ samples, stepMinutes, since, until, events = [] 
               ))}
               <span className={classes.peak}>{peakText}</span>
             </div>
-            <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} preserveAspectRatio="none" role="img" aria-label={`${title}: ${peakText}`}>
+            <svg
+              viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+              preserveAspectRatio="none"
+              role="img"
+              aria-label={`${title}: ${peakText}`}
+            >
               {marks}
               {lines
                 .map(({ metric }, index) => (
-                  <path key={metric} className={classes.line} data-line={index} d={pathOf(metric, Math.max(top, peak))} />
+                  <path
+                    key={metric}
+                    className={classes.line}
+                    data-line={index}
+                    d={pathOf(metric, Math.max(top, peak))}
+                  />
                 ))
                 .reverse()}
               {pointedMs && <path className={classes.cursor} d={`M${xOf(pointedMs)} 0V${HEIGHT}`} />}
