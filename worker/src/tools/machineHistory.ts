@@ -27,8 +27,9 @@ export const machineHistory = defineTool({
     'What changed, newest first: approved changes, packages, unit restarts and failures, boots, OOM kills, logins, files under /etc. Give machine or selector.',
   schema: z.object({ machine: z.string().optional(), selector: z.string().optional(), ...periodFields }),
   onlyReads: () => true,
-  async run({ machine, selector, ...period }, { plane, caller, taskId, requestId }) {
-    const request = { requestId: requestId('history'), machine, selector, period: periodOf(period), taskId };
+  async run({ machine, selector, ...period }, context) {
+    const { plane, caller, taskId } = context;
+    const request = { requestId: context.requestId('history'), machine, selector, period: periodOf(period), taskId };
     return { text: describeHistory(await caller.call(plane.history.getHistory, request, Infinity)) };
   },
 });
@@ -38,9 +39,10 @@ export const machineMetrics = defineTool({
   description: 'CPU, memory, disk, load and network over the last 48 hours at most. Shows when a problem began.',
   schema: z.object({ machine: machineField, ...periodFields }),
   onlyReads: () => true,
-  async run({ machine, ...period }, { plane, caller, taskId, requestId }) {
+  async run({ machine, ...period }, context) {
+    const { plane, caller, taskId } = context;
     const request = {
-      requestId: requestId('metrics'),
+      requestId: context.requestId('metrics'),
       machine,
       period: periodOf(period),
       maxPoints: MAX_POINTS,

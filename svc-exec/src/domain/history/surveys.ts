@@ -41,7 +41,7 @@ export class Surveys {
   /** For each machine, its agent's answer, or why there is none. */
   async ask(machines: StoredMachine[], question: Question): Promise<(string | NyxError)[]> {
     const { tuning } = await this.dependencies.gate.classify(question.context.organizationId, 'true');
-    return Promise.all(machines.map((machine) => refusalOf(machine) ?? this.askOne(machine, question, tuning)));
+    return Promise.all(machines.map(async (machine) => refusalOf(machine) ?? this.askOne(machine, question, tuning)));
   }
 
   private async askOne(machine: StoredMachine, question: Question, tuning?: PolicyTuning): Promise<string | NyxError> {

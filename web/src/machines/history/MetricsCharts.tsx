@@ -19,7 +19,7 @@ interface Chart {
   lines: { metric: Metric; name?: string }[];
   /** The scale reaches at least this. */
   top: number;
-  format(value: number): string;
+  format: (value: number) => string;
 }
 
 const percent = (value: number): string => `${Math.round(value)}%`;
