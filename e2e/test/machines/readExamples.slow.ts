@@ -7,6 +7,7 @@ import { debianWithServers } from './support/debianWithServers.ts';
 const FIXTURES = `mount -t sysfs -o ro none /sys; mount -t tmpfs none /tmp; mount -t tmpfs none /run; mount -t tmpfs none /home
   mkdir -p /dev/shm /home/work /srv/shop; mount -t tmpfs none /srv/shop; chmod 1777 /dev/shm; cd /home/work
   for name in a b a.log app.log access.log a.csv a.conf a.bin; do printf 'error b 2\\nwarn a 1\\n' > $name; done
+  setsid postfix start > /dev/null 2>&1
   echo '{"tag": "env"}' > a.json; gzip -k a b; xz -k a; tar -cf a.tar a; cp a.tar backup.tar; tar -czf backup.tgz a
   for folder in . /srv/shop; do (cd $folder; git init -q; for n in 1 2; do git -c user.name=a -c user.email=a@a commit -q --allow-empty -m $n; done); done`;
 /** Their answers are about the moment, or about the asking process itself. Only their exit codes are compared. */

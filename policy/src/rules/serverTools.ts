@@ -21,7 +21,7 @@ const rules: ReadRule[] = [
     program: PHP_VERSIONS.map((version) => `php-fpm${version}`).join(' '),
     // `-t` is left out: it opens the log for writing.
     appliesTo: (argv) => argv.length === 2,
-    options: '-v,--version -m',
+    options: '-v -m',
     needsOneOf: '-v -m',
     // OPcache would make a lock file in /tmp. `-v` heeds no setting, so it goes without php.ini.
     harden: (call) => call.argv.toSpliced(1, 0, ...(call.has('-v') ? ['-n'] : ['-d', 'opcache.enable=0'])),
@@ -98,7 +98,6 @@ const rules: ReadRule[] = [
   { program: 'pwck', options: '-r,--read-only -q,--quiet', needsOneOf: '-r', reads: ['pwck -r'] },
   { program: 'grpck', options: '-r,--read-only', needsOneOf: '-r', reads: ['grpck -r'] },
   { program: 'pinky', options: '-s -f -w -i -q', operands: names, reads: ['pinky'] },
-  { program: 'systemd-path', operands: names, reads: ['systemd-path temporary'] },
   {
     program: 'systemd-tmpfiles',
     options: '--cat-config --no-pager',
