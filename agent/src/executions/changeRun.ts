@@ -1,5 +1,6 @@
 import type { Clock } from '@nythronix/kit/common/clock';
 import { messageOf } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { unwrittenCause } from '@nythronix/policy/fileEdit';
 import type { Guard } from '@nythronix/proto/approval';
 import { type GuardStep, Outcome } from '@nythronix/proto/exec';
@@ -11,7 +12,7 @@ import { limitMsOf } from './timeLimit.ts';
 
 /** Past this, people may have built on the change, so they are asked before it is rolled back. */
 const MAX_ROLLBACK_DELAY_MS = 60 * 60 * 1000;
-const NEVER_STARTED = 'The agent stopped before the command started, and nothing ran. Ask for approval again.';
+const NEVER_STARTED = phrase('agent.never_started');
 const OUTPUT_LOST = 'The agent restarted while this ran, so what it printed is lost.';
 const ROLLBACK_INTERRUPTED =
   'The machine went down during the rollback. It may be half done, and was not started again.';
@@ -56,7 +57,7 @@ export class ChangeRun {
       ? await this.#earlierEnd('command', [cancelled, stopping])
       : await this.#start('command', command, output, [cancelled, stopping]);
     if (!end) return cancelled.aborted ? CANCELLED_EARLY : refusal('machine.agent_stopped', NEVER_STARTED);
-    if (end.exitUnknown && !guard) return { lost: LOST };
+    if (end.exitUnknown && !guard) return LOST;
 
     const { exitCode, timedOut, exitUnknown, endedBy } = end;
     const printed = this.#isResumed ? await this.#log.loadOutput() : output.end();

@@ -1,4 +1,5 @@
 import type { Logger } from '@nythronix/kit/client/log';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { type ConnectRequest, Outcome, type Result, type Start } from '@nythronix/proto/exec';
 import { Output } from '../system/output.ts';
 import type { Controls } from './changeRun.ts';
@@ -61,9 +62,9 @@ export class Executions {
     const id = start.executionId;
     if (this.#answerAgain(id)) return;
     if (this.#isStopping || this.#running.size >= MAX_RUNNING) {
-      const cause = this.#isStopping ? 'The agent is stopping' : `The machine is running ${MAX_RUNNING} commands`;
-      const advice = start.approved ? 'The token is spent, so ask for approval again.' : 'Try again.';
-      return this.#finish(id, refusal('machine.busy', `${cause}, and nothing ran. ${advice}`));
+      const advice = phrase(start.approved ? 'agent.token_spent' : 'agent.try_again');
+      const why = this.#isStopping ? phrase('agent.stopping', { advice }) : phrase('agent.busy', { count: MAX_RUNNING, advice });
+      return this.#finish(id, refusal('machine.busy', why));
     }
 
     const output = new Output({

@@ -110,7 +110,7 @@ export class Journal {
       const result = await readFile(this.#resultPath(entry))
         .then((bytes) => Result.decode(bytes))
         .catch((error: unknown) => this.#noteUnread(error));
-      this.#recovered.push(result?.executionId === id ? result : { executionId: id, lost: LOST });
+      this.#recovered.push(result?.executionId === id ? result : { executionId: id, ...LOST });
     }
   }
 

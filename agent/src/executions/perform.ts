@@ -1,4 +1,5 @@
 import { messageOf } from '@nythronix/kit/common/errors';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { Outcome, type Start } from '@nythronix/proto/exec';
 import type { Confiner } from '../confinement/confiner.ts';
 import type { MetricsRecorder } from '../history/metricsRecorder.ts';
@@ -6,7 +7,7 @@ import type { ConfinedRead } from '../history/records.ts';
 import { writeHistory } from '../history/writeHistory.ts';
 import type { Output } from '../system/output.ts';
 import { ChangeRun, type ChangeTools, type Controls } from './changeRun.ts';
-import { type End, LOST, refusal } from './end.ts';
+import { type End, LOST, lost, refusal } from './end.ts';
 import { NotARead, runRead } from './runRead.ts';
 import type { StepLog } from './stepLog.ts';
 import { limitMsOf, withTimeLimit } from './timeLimit.ts';
@@ -26,10 +27,10 @@ interface Machine extends ChangeTools {
 }
 
 export function createPerformer(machine: Machine): Performer {
-  const readsOnlyRefusal = (why: string): End =>
-    refusal('machine.reads_only', `This machine's owner allows only the built-in reads. ${why}`);
+  const readsOnlyRefusal = (why: Phrase): End =>
+    refusal('machine.reads_only', phrase('agent.reads_only', { why }));
   const cannotRun = (error: unknown): End =>
-    refusal('machine.cannot_run', `The agent could not start the command: ${messageOf(error)}`);
+    refusal('machine.cannot_run', phrase('agent.cannot_run', { cause: messageOf(error) }));
 
   return {
     async read(start, { output, cancelled, stopping }) {
@@ -37,18 +38,18 @@ export function createPerformer(machine: Machine): Performer {
         return await run(start, output, AbortSignal.any([cancelled, stopping]), machine);
       } catch (error) {
         if (!(error instanceof NotARead)) return cannotRun(error);
-        if (machine.readsOnly) return readsOnlyRefusal(error.message);
-        return refusal('approval.required', error.message, error.categories);
+        if (machine.readsOnly) return readsOnlyRefusal(error.phrase);
+        return refusal('approval.required', error.phrase, error.categories);
       }
     },
 
     async change(steps, controls) {
       const hasStarted = (): boolean => steps.last('started', 'command') !== undefined;
-      if (machine.readsOnly) return hasStarted() ? { lost: LOST } : readsOnlyRefusal('No approval can change that.');
+      if (machine.readsOnly) return hasStarted() ? LOST : readsOnlyRefusal(phrase('agent.no_approval_helps'));
       try {
         return await new ChangeRun(steps, machine, controls).run();
       } catch (error) {
-        return hasStarted() ? { lost: `The agent lost track of the command: ${messageOf(error)}` } : cannotRun(error);
+        return hasStarted() ? lost(phrase('agent.lost_track', { cause: messageOf(error) })) : cannotRun(error);
       }
     },
   };

@@ -1,9 +1,11 @@
+import { type Phrase, PhrasedError, phraseOr } from '@nythronix/kit/common/phrase';
+
 /** On this machine the command is more than a read, whatever the server made of its text. */
-export class NotARead extends Error {
+export class NotARead extends PhrasedError {
   readonly categories: string[];
 
-  constructor({ reason, categories }: { reason: string; categories: string[] }) {
-    super(reason);
+  constructor({ reason, reasonPhrase, categories }: { reason: string; reasonPhrase?: Phrase; categories: string[] }) {
+    super(phraseOr(reasonPhrase, reason));
     this.categories = categories;
   }
 }

@@ -17,6 +17,7 @@ interface LoginOptions {
   code?: string;
   organization?: string;
   name?: string;
+  newAccount?: boolean;
   passwordStdin?: boolean;
   caFile?: string;
   plaintext?: boolean;
@@ -32,6 +33,7 @@ export function addLoginCommands(program: Command, cli: Cli): void {
     .option('--code <code>', "from the cabinet's account settings; it needs no password")
     .option('--organization <name>', 'with --email, which of your organizations')
     .option('--name <name>', 'with --invite, the name that others see')
+    .option('--new-account', 'with --invite, if someone else has signed up with your email')
     .option('--password-stdin', 'read the password from standard input')
     .option('--ca-file <path>', "the gateway's private CA; an invitation pins it by itself")
     .option('--plaintext', 'connect without TLS to an address that is not loopback')
@@ -62,7 +64,7 @@ export function addLoginCommands(program: Command, cli: Cli): void {
 }
 
 async function logIn(cli: Cli, options: LoginOptions): Promise<void> {
-  const { email, organization, name, plaintext } = options;
+  const { email, organization, name, newAccount, plaintext } = options;
   const server = options.server.trim();
   const code = (options.invite ?? options.code)?.trim().split('#').at(-1);
   if ([options.invite, options.code, email].filter(Boolean).length !== 1) {
@@ -84,7 +86,7 @@ async function logIn(cli: Cli, options: LoginOptions): Promise<void> {
     const answer = await (options.code
       ? sessions.redeemLoginCode({ code })
       : code
-        ? sessions.acceptInvitation({ code, password, name })
+        ? sessions.acceptInvitation({ code, password, name, newAccount })
         : sessions.signIn({ email, password, organization }));
     const signedIn = present(answer.signedIn);
     saveProfile(path, { server, token: signedIn.token, ca, plaintext });

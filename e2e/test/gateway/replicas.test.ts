@@ -8,10 +8,13 @@ import {
   ApiKeyServiceDefinition,
   OperatorServiceDefinition,
   SessionServiceDefinition,
+  SingleSignOnServiceDefinition,
 } from '@nythronix/proto/identity';
 import { expect } from 'chai';
 import { Metadata } from 'nice-grpc';
 import { codeOf, createKey, openStream } from './support/calls.ts';
+import { CookieJar } from './support/CookieJar.ts';
+import { TestProvider } from './support/TestProvider.ts';
 
 describe('two gateways in SaaS mode', () => {
   let mesh: TestMesh;
@@ -25,7 +28,7 @@ describe('two gateways in SaaS mode', () => {
       only: ['gateway', 'svc-audit', 'svc-approval'],
       replicas: { gateway: 2, 'svc-audit': 2 },
       ownStores: true,
-      env: { NYX_MODE: 'SaaS', NYX_SIGN_IN_ATTEMPTS: '2', NYX_LOG_LEVEL: 'debug' },
+      env: { NYX_MODE: 'SaaS', NYX_SIGN_IN_ATTEMPTS: '2', NYX_LOG_LEVEL: 'debug', NYX_OIDC_ALLOWED_HOSTS: 'localhost' },
     });
     team = await mesh.newOrganization();
     second = `127.0.0.1:${mesh.process('gateway-2').spec.env.NYX_GRPC_PORT}`;
@@ -74,10 +77,10 @@ describe('two gateways in SaaS mode', () => {
       .inviteOperator({ requestId: randomUUID(), email });
     expect(await anonymous.previewInvitation({ code })).to.include({ setsPassword: false, allowsNewAccount: true });
     expect(
-      await codeOf(anonymous.acceptInvitation({ code, password: mine, newAccount: false }, from('10.9.0.1'))),
+      await codeOf(anonymous.acceptInvitation({ code, password: mine }, from('10.9.0.1'))),
     ).to.equal('auth.wrong_password');
 
-    const { signedIn } = await anonymous.acceptInvitation({ code, password: mine }, from('10.9.0.2'));
+    const { signedIn } = await anonymous.acceptInvitation({ code, password: mine, newAccount: true }, from('10.9.0.2'));
 
     expect(signedIn?.operator?.id).not.to.equal(stranger.signedIn?.operator?.id);
     const signIn = (password: string, address: string, organization = '') =>
@@ -88,6 +91,30 @@ describe('two gateways in SaaS mode', () => {
     // Those two sign-ins were guesses at the colleague's account, and used up this address's attempts at it.
     expect(await codeOf(signIn(mine, '10.9.0.4'))).to.equal('auth.too_many_attempts');
     await mesh.connect(stranger.signedIn?.token).client(SessionServiceDefinition).getSelf({});
+  });
+
+  it("give whoever joins through a provider their own account, whatever a stranger's sign-up or provider claimed", async () => {
+    const provider = await TestProvider.start(`${mesh.url}/sso/callback`);
+    const { issuer, clientId, clientSecret } = provider;
+    async function joinNewOrganization(email: string, name: string) {
+      const { owner } = await mesh.newOrganization();
+      const { singleSignOn } = await owner
+        .client(SingleSignOnServiceDefinition)
+        .setSingleSignOn({ provider: { issuer, clientId }, clientSecret });
+      await owner.client(OperatorServiceDefinition).inviteOperator({ requestId: randomUUID(), email });
+      provider.people.set(name, { email, name, email_verified: true });
+      const jar = new CookieJar();
+      const loginPage = await jar.visit(await jar.visit(singleSignOn!.signInUrl));
+      const login = { method: 'POST', body: new URLSearchParams({ login: name }) };
+      await jar.visit(await jar.visit(await jar.visit(loginPage, login)));
+      return (await mesh.connect(jar.sessionToken).client(SessionServiceDefinition).getSelf({})).operator!;
+    }
+    const signUp = { email: 'ann@example.com', password: 'long enough', organizationName: 'Squat' };
+    await mesh.anonymous(SessionServiceDefinition).signUp({ requestId: randomUUID(), ...signUp }, from('10.9.1.1'));
+    const claimed = await joinNewOrganization('bob@example.com', 'Stranger');
+
+    expect((await joinNewOrganization('ann@example.com', 'Ann')).name).to.equal('Ann');
+    expect((await joinNewOrganization('bob@example.com', 'Bob')).id).not.to.equal(claimed.id);
   });
 
   it("count wrong passwords together, and a stranger's guesses do not lock the person out", async () => {

@@ -57,7 +57,7 @@ export function buildIdentity(
     invitations: new Invitations({ database, credentials, sessions, resets, guard, allowsSignUp }),
     resets,
     providers,
-    signOn: new SignOnFlow({ database, providers, client, sessions, sealer, sessionTtlMs }),
+    signOn: new SignOnFlow({ database, providers, client, sessions, sealer, sessionTtlMs, allowsSignUp }),
     apiKeys: new ApiKeys(database, credentials),
     enrolments: new Enrolments(database, credentials, mesh.client(MachineInternalServiceDefinition)),
     workerCredentials: new WorkerCredentials(database, credentials, mesh.client(ChatInternalServiceDefinition)),

@@ -1,6 +1,6 @@
 import { fromNow } from '@nythronix/kit/common/clock';
 import type { Database } from '@nythronix/kit/service/store/database';
-import { alreadyExists, conflict, hasCode, notFound, refused } from '@nythronix/kit/common/errors';
+import { alreadyExists, conflict, hasCode, notFound, refused, unauthenticated } from '@nythronix/kit/common/errors';
 import type { Page, PageRequest } from '@nythronix/kit/service/paging';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
@@ -147,8 +147,7 @@ export class Invitations {
     try {
       return (await guard.verify({ email: first.email, password, address }, joinable))[0];
     } catch (error) {
-      const isUnproven = hasCode(error, 'auth.wrong_password', 'auth.too_many_attempts');
-      if (isUnproven && allowsSignUp && newAccount === undefined) return undefined;
+      if (allowsSignUp && hasCode(error, 'auth.wrong_password')) throw unauthenticated('auth.wrong_password/invited');
       throw error;
     }
   }

@@ -32,6 +32,7 @@ export async function admit(
   organizationId: string,
   provider: IdentityProvider,
   person: Person,
+  allowsSignUp: boolean,
 ): Promise<string | NyxError> {
   const byGroups = doGroupsDecide(provider);
   if (byGroups && person.hasTooManyGroups) throw tooManyGroups(person);
@@ -48,7 +49,7 @@ export async function admit(
     const invited = byGroups ? invitation && provider.admitUnmapped && VIEWER : invitation?.details;
     const rights = mapped || invited || (isListed && VIEWER);
     if (!rights) throw byGroups && !provider.admitUnmapped ? noGroup(person) : notInvited(person);
-    return join(tx, { organizationId, providerSubject, ...rights }, person);
+    return join(tx, { organizationId, providerSubject, ...rights }, person, allowsSignUp);
   }
   if (!byGroups) return member.id;
 
@@ -95,15 +96,18 @@ async function join(
   tx: Transaction,
   membership: Rights & { organizationId: string; providerSubject: string },
   person: Person,
+  allowsSignUp: boolean,
 ): Promise<string> {
   const { organizationId } = membership;
   const email = trustedEmailOf(person);
-  const [known] = await accountsOf(tx, email);
-  // Anyone can sign up under any email, so whoever holds that password may not be this person.
+  const namesakes = await accountsOf(tx, email);
+  // Where anyone can sign up, or set up a provider, an account with this email may be a stranger's.
+  const known = allowsSignUp ? undefined : namesakes[0];
+  // Emails are not verified, so whoever holds that password may not be this person.
   if (known && (await lockAccount(tx, known.id)).passwordHash) {
     throw forbidden('sso.not_invited/elsewhere', { email });
   }
-  const { id: accountId } = known ?? (await insertAccount(tx, { email, name: shownName(person), passwordHash: '' }));
+  const { id: accountId } = known ?? (await insertAccount(tx, { email, name: shownName(person), passwordHash: '' }, namesakes.length));
   await insertMembership(tx, { ...membership, accountId });
   await revokeCredentials(tx, { kinds: ['invitation'], organizationId, subjectId: email });
   tx.audit(organizationId, principalOf(await requireOperator(tx, organizationId, accountId), organizationId), {

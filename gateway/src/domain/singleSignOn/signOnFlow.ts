@@ -25,6 +25,7 @@ interface Parts {
   sessions: Sessions;
   sealer: Sealer;
   sessionTtlMs: number;
+  allowsSignUp: boolean;
 }
 
 /** The way to the provider and back. */
@@ -65,7 +66,7 @@ export class SignOnFlow {
       // An owner may have changed the settings while the provider answered.
       const provider = await providers.require(organizationId, tx);
       if (provider.issuer !== issuer) throw expired();
-      const accountId = await admit(tx, organizationId, provider, person);
+      const accountId = await admit(tx, organizationId, provider, person, this.parts.allowsSignUp);
       if (accountId instanceof NyxError) return accountId;
       return sessions.start(tx, { accountId, organizationId, visitor, method: 'single_sign_on', ttlMs });
     });
