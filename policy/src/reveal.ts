@@ -1,18 +1,21 @@
+/** What a character does, or what it passes for. */
+export type Suspicion = 'direction' | 'control' | 'invisible' | 'space' | 'punctuation' | 'ascii' | 'latin' | 'combining';
+
 export interface RevealedPiece {
   /** The original text: the pieces, joined, are the input. */
   text: string;
   /** Why this one character should be shown as an escape. */
-  suspicious?: string;
+  suspicious?: Suspicion;
 }
 
-const MISLEADING_KINDS: [RegExp, string][] = [
-  [/\p{Bidi_Control}/u, 'changes the direction of text'],
-  [/\p{Cc}/u, 'control character'],
-  [/[\p{C}\p{Default_Ignorable_Code_Point}\u2800]/u, 'invisible character'],
-  [/\p{Z}/u, 'looks like a space or a line break, but is not one'],
+const MISLEADING_KINDS: [RegExp, Suspicion][] = [
+  [/\p{Bidi_Control}/u, 'direction'],
+  [/\p{Cc}/u, 'control'],
+  [/[\p{C}\p{Default_Ignorable_Code_Point}\u2800]/u, 'invisible'],
+  [/\p{Z}/u, 'space'],
   [
     /[\u00b4\u01c0\u02b9-\u02bc\u2010-\u2015\u2018-\u201f\u2032\u2033\u2044\u2212\u2215-\u2217\u2223\u2236\u2502\u2571\u29f8\ua789]/u,
-    'looks like ASCII punctuation',
+    'punctuation',
   ],
 ];
 
@@ -86,12 +89,12 @@ function couldPassForLatin(word: string): boolean {
   return ASCII_LETTER.test(word) || Array.from(word).every((letter) => LATIN_TWINS.test(letter));
 }
 
-function whySuspicious(character: string, passesForLatin: boolean): string | undefined {
+function whySuspicious(character: string, passesForLatin: boolean): Suspicion | undefined {
   if (PLAIN_ASCII.test(character)) return undefined;
   const kind = MISLEADING_KINDS.find(([pattern]) => pattern.test(character));
   if (kind) return kind[1];
-  if (PLAIN_ASCII.test(character.normalize('NFKC')) && character !== '№') return 'looks like an ASCII character';
-  if (passesForLatin && LATIN_TWINS.test(character)) return 'looks like a Latin letter';
-  if (passesForLatin && /\p{M}/u.test(character)) return 'combines with the letter before it';
+  if (PLAIN_ASCII.test(character.normalize('NFKC')) && character !== '№') return 'ascii';
+  if (passesForLatin && LATIN_TWINS.test(character)) return 'latin';
+  if (passesForLatin && /\p{M}/u.test(character)) return 'combining';
   return undefined;
 }

@@ -8,8 +8,8 @@ describe('reveal', () => {
 
     expect(revealAsText(command)).to.equal('cat a\\u{200B}b\\u{202E}txt.sh');
     expect(reveal(command).flatMap(({ suspicious }) => suspicious ?? [])).to.deep.equal([
-      'invisible character',
-      'changes the direction of text',
+      'invisible',
+      'direction',
     ]);
     expect(classify(command).verdict).to.equal('approval');
   });

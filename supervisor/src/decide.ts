@@ -1,3 +1,4 @@
+import { type Phrase, phrase, SILENCE } from '@nythronix/kit/common/phrase';
 import type { ObservedState, SupervisedWorker } from '@nythronix/proto/chat';
 import type { Copy } from './drivers/driver.ts';
 import type { WorkerConfig } from './workerConfigs.ts';
@@ -16,7 +17,7 @@ export interface History {
   /** When it first saw that copy. */
   ownSinceMs?: number;
   /** Failures in a row, under one configuration. */
-  failures?: { count: number; reason: string; retryAtMs: number; configHash: string };
+  failures?: { count: number; reason: Phrase; retryAtMs: number; configHash: string };
 }
 
 export interface Situation {
@@ -36,7 +37,7 @@ export interface Decision {
   /** After the removals, in a new epoch. */
   start: boolean;
   /** Unset when another supervisor answers for the worker. */
-  report?: { state: ObservedState; reason: string };
+  report?: { state: ObservedState; reason: Phrase };
   history: History;
 }
 
@@ -47,7 +48,7 @@ export function decide(situation: Situation): Decision {
     return {
       remove: copies,
       start: false,
-      report: { state: 'OBSERVED_STATE_STOPPED', reason: '' },
+      report: { state: 'OBSERVED_STATE_STOPPED', reason: SILENCE },
       history: { ownEpoch: worker.epoch },
     };
   }
@@ -63,7 +64,7 @@ export function decide(situation: Situation): Decision {
 /** Counts a crash, a hang or a start that failed. The first in a row is tried again at once. */
 export function afterFailure(
   { failures, ownEpoch }: History,
-  reason: string,
+  reason: Phrase,
   configHash: string,
   nowMs: number,
 ): History {
@@ -80,7 +81,7 @@ function decideOnCopy(situation: Situation, copy: Copy): Decision {
   const ownSinceMs = (history.ownEpoch === ownEpoch ? history.ownSinceMs : undefined) ?? nowMs;
   // Silence counts only while the supervisor watched and the control plane could have heard.
   const isHung = Math.min(worker.silentMs, sinceOutageMs, nowMs - ownSinceMs) > graceMs;
-  const failure = copy.exitReason ?? (isHung ? `It sent no heartbeat for ${graceMs / 1000} s` : undefined);
+  const failure = copy.exitReason ?? (isHung ? phrase('copy.silent', { secs: graceMs / 1000 }) : undefined);
   if (failure) return startWhenDue(situation, afterFailure({ ...history, ownEpoch }, failure, config.hash, nowMs));
 
   const isStable = worker.heardFrom && nowMs - ownSinceMs - worker.silentMs > STABLE_MS;
@@ -108,10 +109,10 @@ function startWhenDue(situation: Situation, history: History): Decision {
   if (!failures || failures.retryAtMs <= situation.nowMs) {
     return { remove, start: true, report: starting(situation, history), history };
   }
-  const reason = `${failures.reason}. It has failed ${failures.count} times in a row, so the next start is delayed.`;
+  const reason = phrase('copy.keeps_failing', { failure: failures.reason, count: failures.count });
   return { remove, start: false, report: { state: 'OBSERVED_STATE_FAILING', reason }, history };
 }
 
 function starting({ config }: Situation, { failures }: History): Decision['report'] {
-  return { state: 'OBSERVED_STATE_STARTING', reason: failures ? `${failures.reason}.` : config.problem };
+  return { state: 'OBSERVED_STATE_STARTING', reason: failures ? phrase('copy.failed', { failure: failures.reason }) : config.problem };
 }

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { messageOf } from '@nythronix/kit/common/errors';
+import { phraseOf } from '@nythronix/kit/common/errors';
 import type { Logger } from '@nythronix/kit/client/log';
+import { type Phrase, phrase, PhrasedError, SILENCE } from '@nythronix/kit/common/phrase';
 import JSON5 from 'json5';
 import type { z } from 'zod';
 
@@ -12,9 +13,9 @@ export type Lookup<Entry> =
   | { kind: 'found'; entry: Entry }
   | { kind: 'absent' }
   /** It has an entry that has never been valid. */
-  | { kind: 'broken'; problem: string }
+  | { kind: 'broken'; problem: Phrase }
   /** The file has never been readable, so nobody knows whether it has an entry. */
-  | { kind: 'unknown'; problem: string };
+  | { kind: 'unknown'; problem: Phrase };
 
 /** A JSON file of entries by organization id, edited by hand while the supervisor runs. What was last good stays. */
 export class OrganizationFile<Entry> {
@@ -23,7 +24,7 @@ export class OrganizationFile<Entry> {
   private readonly schema: z.ZodType<Entry>;
   private readonly log: Logger;
   private entries: Map<string, Lookup<Entry>> | undefined;
-  private fileProblem = '';
+  private fileProblem = SILENCE;
   private loggedProblems = '';
   private wasMissing = false;
 
@@ -45,8 +46,8 @@ export class OrganizationFile<Entry> {
       const parsed = await this.read();
       problems = parsed ? this.accept(parsed) : [];
     } catch (error) {
-      this.fileProblem = `The file that ${this.setting} names cannot be used: ${messageOf(error)}`;
-      problems = [this.fileProblem];
+      this.fileProblem = phrase('settings_file.unusable', { setting: this.setting, cause: phraseOf(error) });
+      problems = [this.fileProblem.text];
     }
     if (problems.join() !== this.loggedProblems) {
       for (const problem of problems) this.log.error(`${problem} What was last valid stays in use.`);
@@ -64,15 +65,15 @@ export class OrganizationFile<Entry> {
     const isJustMissing = !bytes && !this.wasMissing && this.entries !== undefined;
     this.wasMissing = !bytes;
     if (!bytes) return isJustMissing ? undefined : {};
-    if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over 16 MiB.');
-    if (!isUtf8(bytes)) throw new Error('it is not UTF-8. Save it in that encoding.');
+    if (bytes.length > MAX_FILE_BYTES) throw new PhrasedError(phrase('settings_file.too_large'));
+    if (!isUtf8(bytes)) throw new PhrasedError(phrase('settings_file.not_utf8'));
 
     const text = bytes.toString().trim();
-    if (text === '' && this.entries?.size) throw new Error('it is empty. To remove every entry, write {}.');
+    if (text === '' && this.entries?.size) throw new PhrasedError(phrase('settings_file.empty'));
     // Unlike those of JSON.parse, its errors give a line and column, and never quote a key.
     const parsed: unknown = JSON5.parse(text || '{}');
     if (typeof parsed === 'object' && parsed !== null && !Array.isArray(parsed)) return parsed;
-    throw new Error('it must hold one object, with organization ids as its keys.');
+    throw new PhrasedError(phrase('settings_file.not_object'));
   }
 
   private accept(parsed: object): string[] {
@@ -81,8 +82,8 @@ export class OrganizationFile<Entry> {
     for (const [index, [key, value]] of Object.entries(parsed).entries()) {
       const id = key.trim().toLowerCase();
       // Skipping it would quietly give the organization that it was meant for the shared key.
-      if (!ORGANIZATION_ID.test(id)) throw new Error(`its key number ${index + 1} is not an organization id.`);
-      if (entries.has(id)) throw new Error(`${id} stands in it twice.`);
+      if (!ORGANIZATION_ID.test(id)) throw new PhrasedError(phrase('settings_file.bad_key', { number: index + 1 }));
+      if (entries.has(id)) throw new PhrasedError(phrase('settings_file.twice', { id }));
 
       const result = this.schema.safeParse(value);
       if (result.success) {
@@ -90,10 +91,10 @@ export class OrganizationFile<Entry> {
         continue;
       }
       const causes = result.error.issues.map((issue) => `${issue.path.join('.') || 'the entry'}: ${issue.message}`);
-      const problem = `The entry for ${id} in ${this.setting} is invalid (${causes.join('; ')}).`;
+      const problem = phrase('settings_file.bad_entry', { id, setting: this.setting, causes: causes.join('; ') });
       const previous = this.entries?.get(id);
       entries.set(id, previous?.kind === 'found' ? previous : { kind: 'broken', problem });
-      problems.push(problem);
+      problems.push(problem.text);
     }
     this.entries = entries;
     return problems;

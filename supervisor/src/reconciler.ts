@@ -3,6 +3,7 @@ import { hasCode, isTransient, messageOf } from '@nythronix/kit/common/errors';
 import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import type { Logger } from '@nythronix/kit/client/log';
 import { Counter, Gauge } from '@nythronix/kit/client/metrics';
+import { type Phrase, phrase, verbatim } from '@nythronix/kit/common/phrase';
 import { type SupervisedWorker, SupervisorServiceDefinition, type WorkerReport } from '@nythronix/proto/chat';
 import { WorkerCredentialServiceDefinition } from '@nythronix/proto/identity';
 import pMap from 'p-map';
@@ -100,10 +101,10 @@ export class Reconciler {
       // Another supervisor or an operator came first, or the control plane went away: the next cycle sees which.
       if (isTransient(error) || hasCode(error, 'worker.stale_epoch')) return undefined;
       const reason = withoutSecrets(
-        `It could not be ${decision.start ? 'started' : 'removed'}: ${messageOf(error)}`,
+        phrase(decision.start ? 'copy.not_started' : 'copy.not_removed', { cause: messageOf(error) }),
         config,
       );
-      log.error({ workerId }, reason);
+      log.error({ workerId }, reason.text);
       this.histories.set(workerId, afterFailure(this.histories.get(workerId) ?? {}, reason, config.hash, nowMs));
       return { state: 'OBSERVED_STATE_FAILING', reason };
     }
@@ -137,7 +138,7 @@ export class Reconciler {
   private async reportDriverFailure(workers: SupervisedWorker[], error: Error): Promise<never> {
     const failing = {
       state: 'OBSERVED_STATE_FAILING',
-      reason: `The supervisor cannot see its workers: ${error.message}`,
+      reason: phrase('copy.unseen', { cause: error.message }),
     } as const;
     const isMissed = (worker: SupervisedWorker): boolean =>
       worker.desiredState === 'DESIRED_STATE_RUNNING' && (!worker.heardFrom || worker.silentMs > this.parts.graceMs);
@@ -153,15 +154,18 @@ export class Reconciler {
     const changed = workers.flatMap((worker, index): WorkerReport[] => {
       const report = reports[index];
       if (!report) return [];
-      const reason = report.reason && withoutSecrets(report.reason, this.parts.configs.of(worker.organizationId));
+      const reasonPhrase = withoutSecrets(report.reason, this.parts.configs.of(worker.organizationId));
+      const reason = reasonPhrase.text;
       const isKnown = report.state === worker.observedState && reason === worker.observedReason;
-      return isKnown ? [] : [{ workerId: worker.workerId, state: report.state, reason }];
+      return isKnown ? [] : [{ workerId: worker.workerId, state: report.state, reason, reasonPhrase }];
     });
     while (changed.length > 0) await this.workers.reportWorkers({ reports: changed.splice(0, REPORTS_PER_CALL) });
   }
 }
 
-function withoutSecrets(text: string, { secrets }: WorkerConfig): string {
-  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text);
-  return masked.slice(0, MAX_REASON_LENGTH).toWellFormed();
+/** A phrase's values repeat its text, so they are dropped if the text had to change. */
+function withoutSecrets(reason: Phrase, { secrets }: WorkerConfig): Phrase {
+  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), reason.text);
+  const text = masked.slice(0, MAX_REASON_LENGTH).toWellFormed();
+  return text === reason.text ? reason : verbatim(text);
 }

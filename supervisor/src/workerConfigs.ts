@@ -1,6 +1,7 @@
 import { digestOf } from '@nythronix/kit/client/ids';
 import type { Logger } from '@nythronix/kit/client/log';
 import { MODEL_OPTION_KEYS, profileObject } from '@nythronix/kit/client/modelOptions';
+import { type Phrase, sentences } from '@nythronix/kit/common/phrase';
 import { z } from 'zod';
 import { type Lookup, OrganizationFile } from './organizationFile.ts';
 import type { Settings } from './settings.ts';
@@ -36,7 +37,7 @@ export interface WorkerConfig {
   secrets: string[];
   /** False while a file has never been readable. A running copy is then left as it is. */
   isKnown: boolean;
-  problem: string;
+  problem: Phrase;
 }
 
 export class WorkerConfigs {
@@ -74,7 +75,7 @@ export class WorkerConfigs {
       hash: digestOf(env, this.driverSetUp).slice(0, 32),
       secrets: [env['LITELLM_API_KEY'] ?? '', ...serverSecrets].filter((secret) => secret.length >= 4),
       isKnown: profile.kind !== 'unknown' && skills.kind !== 'unknown',
-      problem: [profile, skills].flatMap((lookup) => ('problem' in lookup ? lookup.problem : [])).join(' '),
+      problem: sentences(...[profile, skills].map((lookup) => ('problem' in lookup ? lookup.problem : undefined))),
     };
   }
 
@@ -84,7 +85,7 @@ export class WorkerConfigs {
       const { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS } = this.settings;
       return { LITELLM_BASE_URL, LITELLM_API_KEY, LITELLM_MODEL, NYX_LLM_API, NYX_LLM_OPTIONS };
     }
-    if (profile.kind === 'broken') return { NYX_LLM_PROBLEM: profile.problem };
+    if (profile.kind === 'broken') return { NYX_LLM_PROBLEM: profile.problem.text };
     if (profile.kind === 'unknown') return {};
     const { base_url, api_key, model, ...options } = profile.entry;
     return {

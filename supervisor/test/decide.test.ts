@@ -1,3 +1,4 @@
+import { SILENCE, verbatim } from '@nythronix/kit/common/phrase';
 import { SupervisedWorker } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import fc from 'fast-check';
@@ -20,7 +21,7 @@ function decideOn({ worker = {}, config = {}, ...situation } = {}) {
       silentMs: 1000,
       ...worker,
     }),
-    config: { hash: 'a', isKnown: true, problem: '', ...config },
+    config: { hash: 'a', isKnown: true, problem: SILENCE, ...config },
     copies: [copyOf(3)],
     history: { ownEpoch: 3, ownSinceMs: 0 },
     nowMs: NOW_MS,
@@ -45,7 +46,7 @@ describe("the supervisor's decision", () => {
       { worker: { desiredState: 'DESIRED_STATE_STOPPED' }, copies: [copyOf(2), copyOf(3)] },
       { removed: [2, 3], start: false },
     ],
-    'recreates a crashed worker at once': [{ copies: [copyOf(3, { exitReason: 'It exited' })] }, REPLACE],
+    'recreates a crashed worker at once': [{ copies: [copyOf(3, { exitReason: verbatim('It exited') })] }, REPLACE],
     'recreates a worker whose container vanished': [{ copies: [] }, { removed: [], start: true }],
     'restarts a hung worker': [{ worker: hung }, REPLACE],
     'waits out the whole grace': [{ worker: { silentMs: GRACE_MS } }, NOTHING],
@@ -87,11 +88,11 @@ describe("the supervisor's decision", () => {
   });
 
   it('reports the cause of a crash loop, and starts again when the wait ends or the profile changes', () => {
-    const once = afterFailure({ ownEpoch: 3 }, 'It exited', 'a', NOW_MS);
-    const { history, start, report } = decideOn({ history: once, copies: [copyOf(3, { exitReason: 'No disk' })] });
+    const once = afterFailure({ ownEpoch: 3 }, verbatim('It exited'), 'a', NOW_MS);
+    const { history, start, report } = decideOn({ history: once, copies: [copyOf(3, { exitReason: verbatim('No disk') })] });
     expect(start).to.equal(false);
     expect(report.state).to.equal('OBSERVED_STATE_FAILING');
-    expect(report.reason).to.match(/^No disk.*2 times/);
+    expect(report.reason.text).to.match(/^No disk.*2 times/);
 
     expect(decideOn({ history, copies: [], nowMs: NOW_MS + 4999 }).start).to.equal(false);
     expect(decideOn({ history, copies: [], nowMs: NOW_MS + 5000 }).start).to.equal(true);

@@ -59,7 +59,7 @@ describe('the docker driver, on a mock of the Engine API', () => {
     const container = engine.containers.get(nameOf(copy));
     container.isOutOfMemory = true;
     await container.process.end(0);
-    expect((await open().list())[0].exitReason).to.include('NYX_WORKER_MEMORY_MIB');
+    expect((await open().list())[0].exitReason.text).to.include('NYX_WORKER_MEMORY_MIB');
   });
 
   it('carries on when an upgrade of the engine drops the API version in use', async () => {

@@ -1,6 +1,7 @@
 import { statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { expect } from 'chai';
 import { nameOf } from '../src/drivers/copyNames.ts';
 import { ProcessDriver } from '../src/drivers/processDriver.ts';
@@ -21,7 +22,7 @@ describe('the process driver', () => {
       const actual = process.platform;
       Object.defineProperty(process, 'platform', { value: platform });
       try {
-        expect(await driver.list()).to.have.deep.members([live, { ...dead, exitReason: 'It exited' }]);
+        expect(await driver.list()).to.have.deep.members([live, { ...dead, exitReason: phrase('copy.exited') }]);
         for (const copy of [dead, live]) await driver.remove(copy);
         expect(await driver.list()).to.deep.equal([]);
       } finally {

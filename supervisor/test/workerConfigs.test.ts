@@ -93,7 +93,7 @@ describe('the profiles file', () => {
   it('never gives the shared key to an organization whose profile is broken', async () => {
     await save({ [ours]: { ...profile('our-key'), base_url: 'llm.example.com' } });
     expect([keyOf(ours), keyOf(theirs)]).to.deep.equal([undefined, 'shared']);
-    expect(configs.of(ours).problem).to.include('base_url');
+    expect(configs.of(ours).problem.text).to.include('base_url');
     expect(configs.of(ours).env.NYX_LLM_PROBLEM).to.include('base_url');
   });
 

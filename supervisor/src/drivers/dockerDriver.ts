@@ -1,6 +1,7 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import Docker from 'dockerode';
 import { identityIn, labelsOf, nameOf } from './copyNames.ts';
 import type { ContainerTemplate, Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
@@ -118,13 +119,13 @@ async function pull(engine: Docker, image: string): Promise<void> {
   if (failure) throw new Error(`The image ${image} cannot be pulled: ${failure.error}`);
 }
 
-async function explainExit(container: Docker.Container): Promise<string> {
+async function explainExit(container: Docker.Container): Promise<Phrase> {
   const { State } = await container.inspect();
-  if (State.OOMKilled) return 'It ran out of memory. Raise NYX_WORKER_MEMORY_MIB';
+  if (State.OOMKilled) return phrase('copy.out_of_memory');
 
   const frames = Readable.from([await container.logs({ stdout: true, stderr: true, tail: 50 })]);
   const lines = new PassThrough();
   container.modem.demuxStream(frames, lines, lines);
   frames.once('end', () => lines.end());
-  return exitReason(`It exited with code ${State.ExitCode}`, (await text(lines)).slice(-LOG_TAIL_BYTES));
+  return exitReason(phrase('copy.exited_with_code', { code: State.ExitCode }), (await text(lines)).slice(-LOG_TAIL_BYTES));
 }

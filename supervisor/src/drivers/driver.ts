@@ -1,3 +1,5 @@
+import type { Phrase } from '@nythronix/kit/common/phrase';
+
 /** Which start of which worker a process, container or pod is. */
 export interface CopyIdentity {
   workerId: string;
@@ -8,7 +10,7 @@ export interface CopyIdentity {
 
 export interface Copy extends CopyIdentity {
   /** Why it ended. Unset while it runs or is being started. */
-  exitReason?: string;
+  exitReason?: Phrase;
 }
 
 export interface CopySpec extends CopyIdentity {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { networkEnvironment } from '@nythronix/kit/client/proxySettings';
 import { pause } from '@nythronix/kit/client/running';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { nameOf } from './copyNames.ts';
 import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
 import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
@@ -25,7 +26,7 @@ export class ProcessDriver implements Driver {
   private readonly command: [string, ...string[]];
   private readonly env: NodeJS.ProcessEnv;
   /** Known only for the copies that this supervisor started. */
-  private readonly exits = new Map<string, string>();
+  private readonly exits = new Map<string, Phrase>();
 
   private constructor(folder: string, command: [string, ...string[]], env: NodeJS.ProcessEnv) {
     this.folder = folder;
@@ -68,7 +69,7 @@ export class ProcessDriver implements Driver {
         stdio: ['ignore', log.fd, log.fd],
       });
       child.on('exit', (code, signal) => {
-        this.exits.set(nameOf(copy), signal ? `It was killed by ${signal}` : `It exited with code ${code}`);
+        this.exits.set(nameOf(copy), signal ? phrase('copy.killed', { signal }) : phrase('copy.exited_with_code', { code: code ?? 0 }));
       });
       child.unref();
       await once(child, 'spawn');
@@ -92,8 +93,8 @@ export class ProcessDriver implements Driver {
     this.exits.delete(nameOf(copy));
   }
 
-  private async explainExit(copy: CopyIdentity): Promise<string> {
-    const how = this.exits.get(nameOf(copy)) ?? 'It exited';
+  private async explainExit(copy: CopyIdentity): Promise<Phrase> {
+    const how = this.exits.get(nameOf(copy)) ?? phrase('copy.exited');
     const log = await open(this.logPath(copy)).catch(unlessMissing);
     if (!log) return how;
     try {

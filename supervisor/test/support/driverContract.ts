@@ -54,7 +54,7 @@ export function driverContract(open: () => Driver | Promise<Driver>) {
     const words = 'ключ a=b $(HOME) $$ refused';
     await driver.start({ ...newCopy(), env: { LAST_WORDS: words } });
     await eventually(async () => {
-      expect((await driver.list())[0].exitReason).to.equal(`It exited with code 3: ${words} at gateway:50051`);
+      expect((await driver.list())[0].exitReason.text).to.equal(`It exited with code 3: ${words} at gateway:50051`);
     });
   });
 

@@ -9,7 +9,7 @@ export interface WorkerRow extends NamedRow, WorkerSettings {
   memoryScope: MemoryScope;
   desiredState: DesiredState;
   observedState: ObservedState;
-  observedReason: string;
+  observedReason: Phrase;
   epoch: number;
   epochClaimed: boolean;
   epochTime: Date;
@@ -36,7 +36,7 @@ export const workerEntity = new EntitySchema<WorkerRow>({
     dailyTokenCap: bigint,
     desiredState: text,
     observedState: text,
-    observedReason: text,
+    observedReason: columns.phrase,
     epoch: integer,
     epochClaimed: boolean,
     epochTime: time,
@@ -57,6 +57,13 @@ export type WorkerStatus = Omit<
   Exclude<keyof NamedRow, 'id' | 'organizationId' | 'name'> | 'epochClaimed' | 'epochTime' | 'heardFrom'
 >;
 
+interface StoredForms {
+  online: number;
+  archived: number;
+  observedReason: string;
+  problem: string;
+}
+
 /** Plain SQL, since every call of a worker waits for it. */
 export async function findWorker(
   { manager }: Session,
@@ -64,7 +71,7 @@ export async function findWorker(
   id: string,
 ): Promise<WorkerStatus | undefined> {
   const [row] = await manager.query<
-    (Omit<WorkerStatus, 'online' | 'archived' | 'problem'> & { online: number; archived: number; problem: string })[]
+    (Omit<WorkerStatus, keyof StoredForms> & StoredForms)[]
   >(
     `SELECT id, organization_id AS organizationId, name, memory_scope AS memoryScope,
        preset_id AS presetId, zone, machine_selector AS machineSelector,
@@ -78,6 +85,7 @@ export async function findWorker(
       ...row,
       online: Boolean(row.online),
       archived: Boolean(row.archived),
+      observedReason: readPhrase(row.observedReason),
       problem: readPhrase(row.problem),
       dailyTokenCap: Number(row.dailyTokenCap),
     }

@@ -91,8 +91,8 @@ export function Approvers({ approval }: { approval: Approval }): ReactNode {
   return approvers.map(nameOf).join(', ') || words.nobody;
 }
 
-/** A reason is its author's own words, but for the one that the product writes for a /run. */
+/** A reason is its author's own words, but for those that the product writes. */
 function reasonOf({ reason, requester }: Approval): string {
-  const typedRun = phrase('card.typed_run', { name: requester?.name ?? '' });
-  return reason === typedRun.text ? worded(typedRun) : reason;
+  const written = [phrase('card.typed_run', { name: requester?.name ?? '' }), phrase('card.late_rollback')];
+  return worded(written.find(({ text }) => text === reason), reason);
 }

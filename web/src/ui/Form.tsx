@@ -1,10 +1,12 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
+import { hasCode } from '@nythronix/kit/common/errors';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { v4 as newRequestId } from 'uuid';
 import { useAction } from '../api/useAction.ts';
 import { common } from '../i18n/common.ts';
 import { ErrorCallout } from './Callout.tsx';
 import { ConflictCallout } from './ConflictCallout.tsx';
+import { NotesContext } from './FieldNotes.tsx';
 import type { EditState } from './useEdit.ts';
 
 interface FormProps<Result> {
@@ -33,11 +35,17 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
       onSuccess?.(result);
     },
   });
+  const { error } = action;
+  const { fieldsWithNotes } = edit ?? {};
+  // A save's own echo would look like someone else's change.
+  const conflicts = edit && !action.isPending ? edit.conflicts : [];
+  const refusedField = edit?.fieldRefusedBy(error) ?? (hasCode(error, 'record.changed') ? conflicts[0]?.field : undefined);
+  const ownError = refusedField && fieldsWithNotes?.has(refusedField) ? null : error;
   const buttons = useRef<HTMLDivElement>(null);
   // In a long form, the failure would otherwise appear below the screen's edge.
   useEffect(() => {
-    if (action.error) buttons.current?.scrollIntoView({ block: 'nearest' });
-  }, [action.error]);
+    if (ownError) buttons.current?.scrollIntoView({ block: 'nearest' });
+  }, [ownError]);
   return (
     <form
       onSubmit={(event) => {
@@ -47,9 +55,9 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
       }}
     >
       <Stack>
-        {children}
-        {!action.isPending && edit?.conflicts.map((conflict) => <ConflictCallout key={conflict.label} of={conflict} />)}
-        <ErrorCallout error={action.error} />
+        <NotesContext value={{ conflicts, error, refusedField, fieldsWithNotes }}>{children}</NotesContext>
+        {conflicts.map((conflict) => !fieldsWithNotes?.has(conflict.field) && <ConflictCallout key={conflict.field} of={conflict} />)}
+        <ErrorCallout error={ownError} />
         <Group ref={buttons} justify={onCancel ? 'flex-end' : 'flex-start'} gap="xs" grow={isWide}>
           {onCancel && (
             <Button variant="default" onClick={onCancel} disabled={!mayCancel}>

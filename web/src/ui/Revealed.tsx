@@ -1,6 +1,7 @@
 import { reveal, revealProse } from '@nythronix/policy/reveal';
 import { Fragment, type ReactNode } from 'react';
 import classes from './ui.module.css';
+import { suspicionWords } from './words.ts';
 
 const OPTION = /((?<!\S)-[\w-]{1,24})/;
 
@@ -23,7 +24,7 @@ export function Revealed({ text, isProse }: { text: string; isProse?: boolean })
     if (!piece.suspicious) return <Fragment key={index}>{withWholeOptions(piece.text)}</Fragment>;
     const codePoint = (piece.text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
     return (
-      <mark key={index} className={classes.escape} title={piece.suspicious}>
+      <mark key={index} className={classes.escape} title={suspicionWords[piece.suspicious]}>
         {`\\u{${codePoint}}`}
       </mark>
     );

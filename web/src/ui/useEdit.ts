@@ -1,6 +1,8 @@
 import { editOf, isSameValue } from '@nythronix/kit/common/edits';
 import type { Edit } from '@nythronix/proto/common';
-import { type ChangeEvent, useRef, useState } from 'react';
+import { type ChangeEvent, createElement, type ReactNode, useRef, useState } from 'react';
+import { FieldNotes } from './FieldNotes.tsx';
+import { refusedField } from './refusedField.ts';
 
 export interface Field<Value> {
   label: string;
@@ -12,6 +14,7 @@ export interface Field<Value> {
 
 /** A field that was changed here and, meanwhile, by someone else. */
 export interface Conflict {
+  field: string;
   label: string;
   before: string | string[];
   now: string | string[];
@@ -22,6 +25,10 @@ export interface Conflict {
 /** What a form needs to know of an edit. */
 export interface EditState {
   conflicts: Conflict[];
+  /** The fields that show their own conflict and refusal. The form shows the rest. */
+  fieldsWithNotes: Set<string>;
+  /** The field that a failed save concerns, if that can be told. */
+  fieldRefusedBy(error: unknown): string | undefined;
   /** Forgets what was saved, once the record has been read again. */
   settle(): void;
 }
@@ -30,7 +37,7 @@ export interface Editor<Values> extends EditState {
   /** The props of a field's input. */
   input<Shown = string>(
     key: keyof Values,
-  ): { label: string; value: Shown; onChange: (next: Shown | ChangeEvent) => void };
+  ): { label: string; value: Shown; onChange: (next: Shown | ChangeEvent) => void; inputContainer: (input: ReactNode) => ReactNode };
   /** The record with what was typed. */
   values(): Values;
   /** Sends the changed fields, if there are any, with the values that they had when the person began. */
@@ -49,6 +56,7 @@ export function useEdit<Values extends object>(
 ): Editor<Values> {
   type Key = keyof Values;
   const [drafts, setDrafts] = useState(new Map<Key, Draft>());
+  const [fieldsWithNotes] = useState(new Set<string>());
   const sent = useRef(drafts);
   const fieldOf = (key: Key): Field<unknown> => (fields[key] ?? { label: String(key) }) as Field<unknown>;
   const stored = (key: Key): unknown => fieldOf(key).text?.format(record[key]) ?? record[key];
@@ -78,6 +86,7 @@ export function useEdit<Values extends object>(
       (Array.isArray(value) ? (value as string[]) : (field.text?.format(value) ?? String(value)));
     return [
       {
+        field: String(key),
         label: field.label,
         before: shown(draft.read),
         now: shown(record[key]),
@@ -92,10 +101,13 @@ export function useEdit<Values extends object>(
 
   return {
     conflicts: [...drafts].flatMap(([key, draft]) => conflictOver(key, draft)),
+    fieldsWithNotes,
+    fieldRefusedBy: (error) => refusedField(error, [...sent.current.keys()].map(String)),
     input: <Shown>(key: Key) => ({
       label: fieldOf(key).label,
       value: (drafts.has(key) ? drafts.get(key)?.typed : stored(key)) as Shown,
       onChange: (next: unknown) => change(key, next),
+      inputContainer: (input) => createElement(FieldNotes, { field: String(key) }, input),
     }),
     values: () => ({ ...record, ...collect(parsed) }),
     async save(send) {

@@ -39,7 +39,7 @@ export function ObservedState({ of: worker }: { of: Worker }): ReactNode {
   const isAtRest = observedState === 'OBSERVED_STATE_STOPPED' || observedState === 'OBSERVED_STATE_UNSPECIFIED';
   const awaitsSupervisor = isAtRest === (desiredState === 'DESIRED_STATE_RUNNING');
   const reason =
-    observedReason ||
+    worded(worker.observedReasonPhrase, observedReason) ||
     (awaitsSupervisor && words.awaitsSupervisor) ||
     (!isAtRest && worded(worker.problemPhrase, problem));
   return (

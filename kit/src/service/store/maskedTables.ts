@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../client/ids.ts';
 import { type Masking, maskInJson, maskLabels, maskText } from '../../common/maskText.ts';
+import { readPhrase, storedPhrase } from './columns.ts';
 
 /** By column name, as the driver gives it. */
 export type Row = Record<string, unknown>;
@@ -38,6 +39,9 @@ export const ENUM = 'One of a few fixed words.';
 
 /** Plain text, or bytes. */
 export const text: ColumnMask = (stored, masking) => maskText(stored, masking);
+
+/** A `columns.phrase`, which must still be read. */
+export const phrase: ColumnMask = (stored, masking) => storedPhrase(maskText(readPhrase(stored as string), masking));
 
 /** Labels or a selector, which must still parse. */
 export const labels: ColumnMask = maskLabels;

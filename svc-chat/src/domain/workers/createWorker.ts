@@ -52,7 +52,7 @@ export async function createWorker(
     memoryScope: request.memoryScope === 'MEMORY_SCOPE_CHANNEL' ? 'MEMORY_SCOPE_CHANNEL' : 'MEMORY_SCOPE_WORKER',
     desiredState,
     observedState: 'OBSERVED_STATE_STOPPED',
-    observedReason: '',
+    observedReason: SILENCE,
     epoch: 0,
     epochClaimed: false,
     epochTime: transaction.clock.now(),

@@ -1,4 +1,5 @@
 import { type Clock, msSince } from '@nythronix/kit/common/clock';
+import { boundedPhrase } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { refused } from '@nythronix/kit/common/errors';
 import { type Page, type PageRequest, readPage } from '@nythronix/kit/service/paging';
@@ -27,8 +28,9 @@ export class Supervision {
   }
 
   async report(reports: WorkerReport[]): Promise<void> {
-    for (const { workerId, state, reason } of reports) {
-      await workerRows.update(this.database, workerId, { observedState: state, observedReason: reason });
+    for (const { workerId, state, reason, reasonPhrase } of reports) {
+      const observedReason = boundedPhrase(reasonPhrase, reason);
+      await workerRows.update(this.database, workerId, { observedState: state, observedReason });
     }
     if (reports.length === 0) return;
     const workers = await workerRows.findByIds(
@@ -69,6 +71,6 @@ function supervisedWorkerOf(worker: WorkerRow, clock: Clock): SupervisedWorker {
     heardFrom,
     epochClaimed,
     observedState,
-    observedReason,
+    observedReason: observedReason.text,
   };
 }

@@ -1,4 +1,5 @@
 import type { Logger } from '@nythronix/kit/client/log';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Mesh } from '@nythronix/kit/service/mesh';
 import { actorOf, servicePrincipal } from '@nythronix/kit/service/principal';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
@@ -6,9 +7,6 @@ import { type ProposeRollbackRequest, RequestApprovalRequest } from '@nythronix/
 import { contextFor } from '../requests/requestContext.ts';
 import type { CardRequests } from './cardRequests.ts';
 import { isFinal } from './gate.ts';
-
-const REASON =
-  'The agent came back over an hour after a change, and its check fails. This is the rollback of that change.';
 
 /**
  * Asks about a rollback that is too late to run by itself, since the machine may have moved on. The product itself is
@@ -27,7 +25,7 @@ export async function proposeRollback(
     const request = { requestId: `rollback ${executionId}`, machine: machineId, command: guard.rollback, timeoutSecs };
     await cardRequests.request(
       { ...contextFor(organizationId, actorOf(principal), channelId), threadId, askedBy },
-      RequestApprovalRequest.create({ ...request, reason: REASON }),
+      RequestApprovalRequest.create({ ...request, reason: phrase('card.late_rollback').text }),
       { selfStarting: true },
     );
   } catch (err) {
