@@ -1,5 +1,6 @@
 /** What a character does, or what it passes for. */
-export type Suspicion = 'direction' | 'control' | 'invisible' | 'space' | 'punctuation' | 'ascii' | 'latin' | 'combining';
+export type Suspicion =
+  'direction' | 'control' | 'invisible' | 'space' | 'punctuation' | 'ascii' | 'latin' | 'combining';
 
 export interface RevealedPiece {
   /** The original text: the pieces, joined, are the input. */

@@ -7,10 +7,7 @@ describe('reveal', () => {
     const command = 'cat a\u200Bb\u202Etxt.sh';
 
     expect(revealAsText(command)).to.equal('cat a\\u{200B}b\\u{202E}txt.sh');
-    expect(reveal(command).flatMap(({ suspicious }) => suspicious ?? [])).to.deep.equal([
-      'invisible',
-      'direction',
-    ]);
+    expect(reveal(command).flatMap(({ suspicious }) => suspicious ?? [])).to.deep.equal(['invisible', 'direction']);
     expect(classify(command).verdict).to.equal('approval');
   });
 

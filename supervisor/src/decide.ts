@@ -114,5 +114,8 @@ function startWhenDue(situation: Situation, history: History): Decision {
 }
 
 function starting({ config }: Situation, { failures }: History): Decision['report'] {
-  return { state: 'OBSERVED_STATE_STARTING', reason: failures ? phrase('copy.failed', { failure: failures.reason }) : config.problem };
+  return {
+    state: 'OBSERVED_STATE_STARTING',
+    reason: failures ? phrase('copy.failed', { failure: failures.reason }) : config.problem,
+  };
 }

@@ -89,7 +89,10 @@ describe("the supervisor's decision", () => {
 
   it('reports the cause of a crash loop, and starts again when the wait ends or the profile changes', () => {
     const once = afterFailure({ ownEpoch: 3 }, verbatim('It exited'), 'a', NOW_MS);
-    const { history, start, report } = decideOn({ history: once, copies: [copyOf(3, { exitReason: verbatim('No disk') })] });
+    const { history, start, report } = decideOn({
+      history: once,
+      copies: [copyOf(3, { exitReason: verbatim('No disk') })],
+    });
     expect(start).to.equal(false);
     expect(report.state).to.equal('OBSERVED_STATE_FAILING');
     expect(report.reason.text).to.match(/^No disk.*2 times/);

@@ -79,7 +79,8 @@ describe('the kubernetes driver, on an API server that never answers', () => {
 
 describe('why a pod fails', () => {
   const inState = (state) => ({ containerStatuses: [{ state }] });
-  const failureAt = (ageMs, status) => podFailure({ metadata: { creationTimestamp: new Date(0) }, status }, ageMs)?.text;
+  const failureAt = (ageMs, status) =>
+    podFailure({ metadata: { creationTimestamp: new Date(0) }, status }, ageMs)?.text;
 
   it('is told at once for a missing image, an eviction and a lack of memory', () => {
     expect(failureAt(0, inState({ waiting: { reason: 'ErrImagePull', message: 'no tag' } }))).to.include('no tag');

@@ -63,7 +63,9 @@ export class Executions {
     if (this.#answerAgain(id)) return;
     if (this.#isStopping || this.#running.size >= MAX_RUNNING) {
       const advice = phrase(start.approved ? 'agent.token_spent' : 'agent.try_again');
-      const why = this.#isStopping ? phrase('agent.stopping', { advice }) : phrase('agent.busy', { count: MAX_RUNNING, advice });
+      const why = this.#isStopping
+        ? phrase('agent.stopping', { advice })
+        : phrase('agent.busy', { count: MAX_RUNNING, advice });
       return this.#finish(id, refusal('machine.busy', why));
     }
 

@@ -27,8 +27,7 @@ interface Machine extends ChangeTools {
 }
 
 export function createPerformer(machine: Machine): Performer {
-  const readsOnlyRefusal = (why: Phrase): End =>
-    refusal('machine.reads_only', phrase('agent.reads_only', { why }));
+  const readsOnlyRefusal = (why: Phrase): End => refusal('machine.reads_only', phrase('agent.reads_only', { why }));
   const cannotRun = (error: unknown): End =>
     refusal('machine.cannot_run', phrase('agent.cannot_run', { cause: messageOf(error) }));
 

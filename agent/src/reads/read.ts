@@ -1,4 +1,5 @@
 import { closeSync } from 'node:fs';
+import { phrase, reasonFields } from '@nythronix/kit/common/phrase';
 import { type PlannedStage, resolveStage, type Tuning } from '@nythronix/policy';
 import { localSystem, type ProgramAnswer } from '@nythronix/policy/localSystem';
 import { objection } from '@nythronix/policy/objection';
@@ -110,8 +111,7 @@ export class Read {
     );
     this.#options.signal.throwIfAborted();
     if (stdout === undefined || Buffer.byteLength(stdout) > MAX_NAMES_BYTES || stdout.includes('\uFFFD')) {
-      const reason = 'The search meets too many files, or too oddly named ones, to mask their passwords. Narrow it.';
-      throw new NotARead({ reason, categories: ['secret'] });
+      throw new NotARead({ ...reasonFields(phrase('agent.too_many_to_mask')), categories: ['secret'] });
     }
     const paths = stdout.split('\0').slice(0, -1);
     const files = paths.map((path, index) => ({ path, prefix: '', position: searching.length + index }));

@@ -273,7 +273,11 @@ describe('every RPC in the contracts', () => {
     });
 
     it("changes nothing of the first's", () => {
-      expect(rowsAfter).to.deep.equal(rowsBefore);
+      const only = (these: Record<string, string[]>, others: Record<string, string[]>) =>
+        Object.entries(these).flatMap(([table, rows]) =>
+          rows.filter((row) => !others[table]?.includes(row)).map((row) => `${table} ${row}`),
+        );
+      expect(only(rowsAfter, rowsBefore)).to.deep.equal(only(rowsBefore, rowsAfter));
     });
   });
 });

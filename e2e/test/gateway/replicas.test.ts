@@ -76,9 +76,9 @@ describe('two gateways in SaaS mode', () => {
       .client(OperatorServiceDefinition)
       .inviteOperator({ requestId: randomUUID(), email });
     expect(await anonymous.previewInvitation({ code })).to.include({ setsPassword: false, allowsNewAccount: true });
-    expect(
-      await codeOf(anonymous.acceptInvitation({ code, password: mine }, from('10.9.0.1'))),
-    ).to.equal('auth.wrong_password');
+    expect(await codeOf(anonymous.acceptInvitation({ code, password: mine }, from('10.9.0.1')))).to.equal(
+      'auth.wrong_password',
+    );
 
     const { signedIn } = await anonymous.acceptInvitation({ code, password: mine, newAccount: true }, from('10.9.0.2'));
 

@@ -115,8 +115,8 @@ describe('masking a secret', () => {
 
     expect(ended.id).to.equal(masking!.id);
     expect(ended.placeCount).to.be.greaterThan(planted.length);
-    // Who a person is, and who acted, cannot be changed by an owner.
-    const whoIsWho = /^(identity_accounts\.(email|name)|identity_credentials\.subject_id|audit_events\.actor_name)$/;
+    // A person's email, and who acted, cannot be changed by an owner.
+    const whoIsWho = /^(identity_accounts\.email|identity_credentials\.subject_id|audit_events\.actor_name)$/;
     expect((await columnsHolding(MARK)).filter((column) => !whoIsWho.test(column))).to.eql([]);
     expect(await everythingInRedis()).not.to.include(MARK);
     expect((await owner.client(AuditServiceDefinition).verifyChain({})).whole).to.equal(true);

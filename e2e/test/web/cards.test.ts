@@ -140,6 +140,8 @@ describe('cards in the cabinet', () => {
     await say(page, `/run @web-1 touch ${folder}/wrong`);
     await button(card(page, `${folder}/wrong`), 'Edit the command').click();
     await page.getByRole('dialog').getByLabel('Command that will run').fill(`touch ${folder}/right`);
+    await page.reload();
+    await button(card(page, `${folder}/wrong`), 'Edit the command').click();
     await submit(page, 'Save');
 
     await button(card(page, `${folder}/right`), 'Approve').click();

@@ -62,7 +62,9 @@ describe('two people in two browsers', () => {
     await button(ann, 'Save').click();
     await sees(bob, '+ shutdown');
     await button(bob, 'Save').click();
-    await sees(bob, 'nothing was saved');
+    const field = (label) => bob.locator('.mantine-InputWrapper-root').filter({ has: bob.getByLabel(label) });
+    await sees(field('Commands that never run'), '+ shutdown');
+    await sees(field('Commands that never run'), 'nothing was saved');
     expect(await denials(bob).inputValue()).to.equal('reboot');
 
     await denials(bob).fill('shutdown\nreboot');

@@ -8,12 +8,15 @@ import { Masker } from '@nythronix/kit/service/masker';
 import type { Platform } from '@nythronix/kit/service/platform';
 import type { Principal } from '@nythronix/kit/service/principal';
 import { Sealer } from '@nythronix/kit/service/sealer';
+import type { Row } from '@nythronix/kit/service/store/maskedTables';
+import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { ApprovalInternalServiceDefinition } from '@nythronix/proto/approval';
 import { AuditInternalServiceDefinition } from '@nythronix/proto/audit';
 import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
 import { MaskStep } from '@nythronix/proto/common';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Masking, MemoryInternalServiceDefinition } from '@nythronix/proto/memory';
+import { reviseCredentials } from '../store/credentials.ts';
 import { maskedTables } from '../store/maskedTables.ts';
 import {
   findDueMasking,
@@ -59,7 +62,7 @@ export class Maskings implements Running {
 
   constructor(platform: Platform, meshSecret: string, log: Logger) {
     const { mesh, database } = platform;
-    const own = new Masker(database, maskedTables);
+    const own = new Masker(database, maskedTables, { masked: { identity_accounts: reviseSessions } });
     this.platform = platform;
     this.sealer = new Sealer(meshSecret, 'maskings');
     this.log = log;
@@ -169,6 +172,11 @@ export class Maskings implements Running {
     if (step.finished && row.placeCount > 0) database.changed(organizationId, ...ALL_COLLECTIONS);
     return true;
   }
+}
+
+/** A session's principal carries the person's name, and would write it again. */
+async function reviseSessions(transaction: Transaction, _organizationId: string, accounts: Row[]): Promise<void> {
+  for (const { id } of accounts) await reviseCredentials(transaction, { kinds: ['session'], subjectId: String(id) });
 }
 
 function describe({ id, part, dueTime, searchedCount, placeCount, createTime }: MaskingRow): Masking {

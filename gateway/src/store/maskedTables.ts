@@ -2,7 +2,6 @@ import { type MaskedTables, ENUM, json, message, name, nextRevision } from '@nyt
 import { IdentityProvider } from '@nythronix/proto/identity';
 
 const SEALED = 'Encrypted, and never shown.';
-const PERSONAL = "A person's own, in all their organizations.";
 
 export const maskedTables: MaskedTables = {
   identity_organizations: { columns: { name }, scope: 'id = ?', exempt: { time_zone: ENUM } },
@@ -17,7 +16,13 @@ export const maskedTables: MaskedTables = {
     columns: { settings: message(IdentityProvider) },
     exempt: { sealed_client_secret: SEALED },
   },
-  identity_accounts: { exempt: { email: PERSONAL, name: PERSONAL, password_hash: 'A digest.' } },
+  identity_accounts: {
+    columns: { name },
+    // One organization can't rename someone who is also in another.
+    scope: `COALESCE((SELECT GROUP_CONCAT(organization_id) FROM identity_memberships
+      WHERE account_id = identity_accounts.id), '') = ?`,
+    exempt: { email: 'The person signs in with it.', password_hash: 'A digest.' },
+  },
   identity_memberships: { exempt: { role: ENUM, categories: ENUM } },
   identity_authorities: { exempt: { name: ENUM, certificate: "The server's own.", sealed_key: SEALED } },
   identity_maskings: { exempt: { sealed_text: SEALED, step_cursor: "Rows' keys." } },

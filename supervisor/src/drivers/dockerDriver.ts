@@ -127,5 +127,8 @@ async function explainExit(container: Docker.Container): Promise<Phrase> {
   const lines = new PassThrough();
   container.modem.demuxStream(frames, lines, lines);
   frames.once('end', () => lines.end());
-  return exitReason(phrase('copy.exited_with_code', { code: State.ExitCode }), (await text(lines)).slice(-LOG_TAIL_BYTES));
+  return exitReason(
+    phrase('copy.exited_with_code', { code: State.ExitCode }),
+    (await text(lines)).slice(-LOG_TAIL_BYTES),
+  );
 }

@@ -10,7 +10,8 @@ const IMAGE_FAULT = /^(ErrImage|ImagePullBackOff|InvalidImageName)/;
 export function podFailure({ metadata, status }: V1Pod, nowMs: number): Phrase | undefined {
   const { terminated, waiting } = status?.containerStatuses?.[0]?.state ?? {};
   if (terminated?.reason === 'OOMKilled') return phrase('copy.out_of_memory');
-  if (terminated) return exitReason(phrase('copy.exited_with_code', { code: terminated.exitCode }), terminated.message ?? '');
+  if (terminated)
+    return exitReason(phrase('copy.exited_with_code', { code: terminated.exitCode }), terminated.message ?? '');
   if (status?.phase === 'Failed') return phrase('copy.pod_failed', { cause: status.message ?? status.reason ?? '' });
   if (IMAGE_FAULT.test(waiting?.reason ?? '')) return phrase('copy.no_image', { cause: waiting?.message ?? '' });
 

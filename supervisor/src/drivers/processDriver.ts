@@ -69,7 +69,10 @@ export class ProcessDriver implements Driver {
         stdio: ['ignore', log.fd, log.fd],
       });
       child.on('exit', (code, signal) => {
-        this.exits.set(nameOf(copy), signal ? phrase('copy.killed', { signal }) : phrase('copy.exited_with_code', { code: code ?? 0 }));
+        this.exits.set(
+          nameOf(copy),
+          signal ? phrase('copy.killed', { signal }) : phrase('copy.exited_with_code', { code: code ?? 0 }),
+        );
       });
       child.unref();
       await once(child, 'spawn');

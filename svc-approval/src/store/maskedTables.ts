@@ -1,4 +1,11 @@
-import { type MaskedTables, ENUM, message, nextRevision, text } from '@nythronix/kit/service/store/maskedTables';
+import {
+  type MaskedTables,
+  ENUM,
+  message,
+  nextRevision,
+  phrase,
+  text,
+} from '@nythronix/kit/service/store/maskedTables';
 import { Approval, PolicyTuning } from '@nythronix/proto/approval';
 
 export const maskedTables: MaskedTables = {
@@ -9,7 +16,7 @@ export const maskedTables: MaskedTables = {
   },
   approval_approvals: {
     index: 'organization_id',
-    columns: { plan: message(Approval), withdrawal_reason: text },
+    columns: { plan: message(Approval), withdrawal_reason: phrase },
     exempt: { state: ENUM },
     rowsAtOnce: 100,
   },

@@ -7,6 +7,7 @@ import {
   message,
   name,
   named,
+  phrase,
   text,
 } from '@nythronix/kit/service/store/maskedTables';
 import { indexedTerms } from '@nythronix/kit/service/searchTerms';
@@ -14,23 +15,23 @@ import { Alert, Message } from '@nythronix/proto/chat';
 
 /** What can post a text again comes before the messages, and steps come last, since masking one restarts its worker. */
 export const maskedTables: MaskedTables = {
-  chat_schedules: named({ columns: { text, author: json, problem: text }, exempt: { cron: 'A checked timetable.' } }),
-  chat_alert_hooks: named({ columns: { problem: text } }),
+  chat_schedules: named({ columns: { text, author: json, problem: phrase }, exempt: { cron: 'A checked timetable.' } }),
+  chat_alert_hooks: named({ columns: { problem: phrase } }),
   chat_alerts: { columns: { alert: message(Alert) }, index: 'organization_id', exempt: { state: ENUM } },
   chat_notifiers: named({
-    columns: { problem: text, destination: name },
+    columns: { problem: phrase, destination: name },
     exempt: { kind: ENUM, sealed_address: 'Encrypted, and never shown.' },
   }),
   chat_notified_cards: { columns: { summary: json } },
   chat_deliveries: {
-    columns: { problem: text },
+    columns: { problem: phrase },
     scope: 'notifier_id IN (SELECT id FROM chat_notifiers WHERE organization_id = ?)',
     exempt: { state: ENUM },
   },
   chat_channels: named(),
   chat_presets: named({ columns: { instructions: text, mcp_servers: json } }),
   chat_workers: named({
-    columns: { zone: text, machine_selector: labels, observed_reason: text, model: name, problem: text },
+    columns: { zone: text, machine_selector: labels, observed_reason: phrase, model: name, problem: phrase },
     exempt: { memory_scope: ENUM, desired_state: ENUM, observed_state: ENUM },
   }),
   chat_model_checks: {

@@ -70,9 +70,7 @@ export async function findWorker(
   organizationId: string,
   id: string,
 ): Promise<WorkerStatus | undefined> {
-  const [row] = await manager.query<
-    (Omit<WorkerStatus, keyof StoredForms> & StoredForms)[]
-  >(
+  const [row] = await manager.query<(Omit<WorkerStatus, keyof StoredForms> & StoredForms)[]>(
     `SELECT id, organization_id AS organizationId, name, memory_scope AS memoryScope,
        preset_id AS presetId, zone, machine_selector AS machineSelector,
        daily_token_cap AS dailyTokenCap, desired_state AS desiredState, observed_state AS observedState,

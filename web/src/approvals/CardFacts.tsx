@@ -94,5 +94,8 @@ export function Approvers({ approval }: { approval: Approval }): ReactNode {
 /** A reason is its author's own words, but for those that the product writes. */
 function reasonOf({ reason, requester }: Approval): string {
   const written = [phrase('card.typed_run', { name: requester?.name ?? '' }), phrase('card.late_rollback')];
-  return worded(written.find(({ text }) => text === reason), reason);
+  return worded(
+    written.find(({ text }) => text === reason),
+    reason,
+  );
 }

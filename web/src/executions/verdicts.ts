@@ -1,3 +1,4 @@
+import { type Phrase, SILENCE } from '@nythronix/kit/common/phrase';
 import { haltText, type Judged, verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
 import type { Execution, FleetRun, Verdict } from '@nythronix/proto/exec';
 import { worded } from '../i18n/worded.ts';
@@ -29,8 +30,17 @@ export function labelOf(judged: Judged): string {
 }
 
 export function explanationOf(execution: Execution): string {
-  const errorMessage = worded(execution.errorPhrase, execution.errorMessage);
+  const errorMessage = worded(
+    execution.errorPhrase?.key ? execution.errorPhrase : phraseForCode(execution),
+    execution.errorMessage,
+  );
   return verdictText({ ...execution, errorMessage }, verdictPhrases);
+}
+
+/** Older records and agents give a code and English alone. A wording that needs more than the machine stays English. */
+function phraseForCode({ errorCode, machineName }: Execution): Phrase {
+  const key = errorCode === 'machine.offline' ? 'machine.offline/undelivered' : errorCode;
+  return { ...SILENCE, key, values: { machine: machineName } };
 }
 
 export function haltReasonOf({ halt, haltReason }: FleetRun): string {

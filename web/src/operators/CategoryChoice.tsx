@@ -37,7 +37,13 @@ export function CategoryChoice({ value, onChange, disabled }: CategoryChoiceProp
   const named = isAnything ? [] : value.filter(Boolean);
   const choose = (names: string[]): void => onChange(names.length > 0 ? names : UNCHOSEN);
   return (
-    <Input.Wrapper role="group" aria-label={words.categories} label={words.categories} labelElement="div" description={words.chooseCategories}>
+    <Input.Wrapper
+      role="group"
+      aria-label={words.categories}
+      label={words.categories}
+      labelElement="div"
+      description={words.chooseCategories}
+    >
       <SimpleGrid cols={3} verticalSpacing={10} my={6}>
         {CATEGORIES.map((name) => (
           <Checkbox

@@ -116,7 +116,7 @@ function RulesForm({ policy }: { policy: GetPolicyResponse }): ReactNode {
     <Form
       submitLabel={common.save}
       submit={save}
-      edit={{ conflicts: editor.conflicts, settle() {} }}
+      edit={{ ...editor, settle() {} }}
       onSuccess={(isSaved) => isSaved && saved()}
     >
       {fields}

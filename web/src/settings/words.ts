@@ -76,8 +76,8 @@ export const words = defineWords({
   ],
   maskSecret: ['Mask a pasted secret', 'Скрыть вставленный секрет'],
   maskHint: [
-    'Replaces this exact text everywhere: in messages, notes, cards, output, schedules, names and the audit log. It cannot be undone. Change the secret too.',
-    'Заменяет точно такой текст везде: в сообщениях, заметках, карточках, выводе, расписаниях, названиях и аудите. Отменить нельзя. Сам секрет тоже смените.',
+    'Replaces this exact text in stored messages, notes, cards, output, schedules, names and the audit log’s details. If a running command may print it, mask it again after the command ends. It cannot be undone. Change the secret too.',
+    'Заменяет точно такой текст в сохранённых сообщениях, заметках, карточках, выводе, расписаниях, названиях и подробностях аудита. Если его может вывести ещё работающая команда, повторите после её завершения. Отменить нельзя. Сам секрет тоже смените.',
   ],
   secret: ['Secret', 'Секрет'],
   mask: ['Mask', 'Скрыть'],

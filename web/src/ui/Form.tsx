@@ -39,7 +39,8 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
   const { fieldsWithNotes } = edit ?? {};
   // A save's own echo would look like someone else's change.
   const conflicts = edit && !action.isPending ? edit.conflicts : [];
-  const refusedField = edit?.fieldRefusedBy(error) ?? (hasCode(error, 'record.changed') ? conflicts[0]?.field : undefined);
+  const refusedField =
+    edit?.fieldRefusedBy(error) ?? (hasCode(error, 'record.changed') ? conflicts[0]?.field : undefined);
   const ownError = refusedField && fieldsWithNotes?.has(refusedField) ? null : error;
   const buttons = useRef<HTMLDivElement>(null);
   // In a long form, the failure would otherwise appear below the screen's edge.
@@ -56,7 +57,9 @@ export function Form<Result>(props: FormProps<Result>): ReactNode {
     >
       <Stack>
         <NotesContext value={{ conflicts, error, refusedField, fieldsWithNotes }}>{children}</NotesContext>
-        {conflicts.map((conflict) => !fieldsWithNotes?.has(conflict.field) && <ConflictCallout key={conflict.field} of={conflict} />)}
+        {conflicts.map(
+          (conflict) => !fieldsWithNotes?.has(conflict.field) && <ConflictCallout key={conflict.field} of={conflict} />,
+        )}
         <ErrorCallout error={ownError} />
         <Group ref={buttons} justify={onCancel ? 'flex-end' : 'flex-start'} gap="xs" grow={isWide}>
           {onCancel && (

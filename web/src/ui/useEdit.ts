@@ -37,7 +37,12 @@ export interface Editor<Values> extends EditState {
   /** The props of a field's input. */
   input<Shown = string>(
     key: keyof Values,
-  ): { label: string; value: Shown; onChange: (next: Shown | ChangeEvent) => void; inputContainer: (input: ReactNode) => ReactNode };
+  ): {
+    label: string;
+    value: Shown;
+    onChange: (next: Shown | ChangeEvent) => void;
+    inputContainer: (input: ReactNode) => ReactNode;
+  };
   /** The record with what was typed. */
   values(): Values;
   /** Sends the changed fields, if there are any, with the values that they had when the person began. */

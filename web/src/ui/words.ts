@@ -22,7 +22,10 @@ export const suspicionWords = defineWords({
   direction: ['changes the direction of text', 'меняет направление текста'],
   control: ['control character', 'управляющий символ'],
   invisible: ['invisible character', 'невидимый символ'],
-  space: ['looks like a space or a line break, but is not one', 'похож на пробел или перенос строки, но это другой символ'],
+  space: [
+    'looks like a space or a line break, but is not one',
+    'похож на пробел или перенос строки, но это другой символ',
+  ],
   punctuation: ['looks like ASCII punctuation', 'похож на знак препинания из ASCII'],
   ascii: ['looks like an ASCII character', 'похож на символ ASCII'],
   latin: ['looks like a Latin letter', 'похож на латинскую букву'],

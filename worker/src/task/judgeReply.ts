@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { isJsonObject } from '../model/isJsonObject.ts';
 import type { Reply, ReplyCall } from '../model/protocol.ts';
 import { essenceOf, GiveUp } from './limits.ts';
@@ -12,27 +13,24 @@ const MAX_REASONING_BYTES = 500_000;
 
 interface Flaw {
   toModel: string;
-  toChannel: string;
+  toChannel: Phrase;
 }
 
 const CUT: Flaw = {
   toModel: 'Your reply was cut off at the length limit, and none of it was used. Reply again, much more briefly.',
-  toChannel: "The model's replies keep being cut off. Raise max_tokens in the LLM profile, or the model's window.",
+  toChannel: phrase('gave_up.cut_off'),
 };
 const FILTERED: Flaw = {
   toModel: "The provider's content filter cut your reply off, and none of it was used. Reply again, quoting less.",
-  toChannel:
-    "The provider's content filter keeps blocking the model's replies. Ask differently, or choose another model.",
+  toChannel: phrase('gave_up.filtered'),
 };
 const EMPTY: Flaw = {
   toModel: 'Your reply was empty. Call a tool, or give your answer.',
-  toChannel: 'The model keeps giving empty replies. Ask again, or choose another model.',
+  toChannel: phrase('gave_up.empty'),
 };
 const CALL_AS_TEXT: Flaw = {
   toModel: 'You wrote a tool call as text, so that call was not made. Make a real tool call, or answer in plain words.',
-  toChannel:
-    'The model writes its tool calls as text, and I cannot make those. Choose a model that supports tool calling, and ' +
-    'turn that on in its server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).',
+  toChannel: phrase('gave_up.call_as_text'),
 };
 
 export type Judgement = ReplyStep | CorrectionStep;

@@ -1,4 +1,5 @@
 import { hasCode } from '@nythronix/kit/common/errors';
+import { phrase, PhrasedError } from '@nythronix/kit/common/phrase';
 import { ModelError } from '../model/modelError.ts';
 import type { ModelOptions } from '../settings.ts';
 import type { Call, Cost, Step } from './step.ts';
@@ -8,10 +9,10 @@ const REPEATS_ALLOWED = 3;
 const REPEATS_TO_GIVE_UP = 5;
 
 /** Ends a task without an answer. Its message is said in the channel. */
-export class GiveUp extends Error {}
+export class GiveUp extends PhrasedError {}
 
 /** Whether the error's own words tell the channel why the model cannot be asked. */
-export function isToldInChannel(error: unknown): error is Error {
+export function isToldInChannel(error: unknown): error is PhrasedError {
   return error instanceof GiveUp || error instanceof ModelError || hasCode(error, 'worker.daily_cap');
 }
 
@@ -20,16 +21,14 @@ export function enforceLimits(steps: readonly Step[], options: ModelOptions, uns
   const total = (amountOf: (step: Step) => number | undefined): number =>
     steps.reduce((sum, step) => sum + (amountOf(step) ?? 0), 0);
   const limits = [
-    ['task_max_steps', 'steps', total(({ kind }) => Number(kind === 'reply' || kind === 'correction'))],
-    ['task_max_secs', 'seconds of work', (total(({ workMs }) => workMs) + (unstored.workMs ?? 0)) / 1000],
-    ['task_max_tokens', 'tokens', total(({ tokens }) => tokens) + (unstored.tokens ?? 0)],
+    ['task_max_steps', total(({ kind }) => Number(kind === 'reply' || kind === 'correction'))],
+    ['task_max_secs', (total(({ workMs }) => workMs) + (unstored.workMs ?? 0)) / 1000],
+    ['task_max_tokens', total(({ tokens }) => tokens) + (unstored.tokens ?? 0)],
   ] as const;
-  for (const [option, unit, used] of limits) {
+  for (const [option, used] of limits) {
     if (used < options[option]) continue;
-    throw new GiveUp(
-      `I stopped before finishing, at this task's limit of ${options[option]} ${unit} (${option} in the LLM profile). ` +
-        'Ask me to go on, or narrow the question.',
-    );
+    const limit = phrase(`gave_up.${option}`, { count: options[option] });
+    throw new GiveUp(phrase('gave_up.limit', { limit, option }));
   }
 }
 
@@ -58,7 +57,7 @@ export function fellShortBefore(call: Call, steps: readonly Step[]): boolean {
 export function objectToRepeat(call: Call, steps: readonly Step[]): string | undefined {
   const repeats = repeatsOf(call, steps);
   if (repeats >= REPEATS_TO_GIVE_UP) {
-    throw new GiveUp(`I stopped, because I kept repeating the same call of ${call.name} without getting anywhere.`);
+    throw new GiveUp(phrase('gave_up.repeats', { tool: call.name }));
   }
   if (repeats < REPEATS_ALLOWED) return undefined;
   return `Not made: you have made this same call ${repeats} times. Try something else, or answer with what you know.`;

@@ -1,4 +1,6 @@
-import { hasCode, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
+import { hasCode, messageOf, NyxError, phraseOf, Status } from '@nythronix/kit/common/errors';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
+import type { FinishTaskRequest } from '@nythronix/proto/chat';
 import { Caller } from '../controlPlane.ts';
 import { Journal } from './journal.ts';
 import type { Lease } from './leases.ts';
@@ -6,11 +8,9 @@ import { GiveUp, isToldInChannel } from './limits.ts';
 import { TaskLoop } from './taskLoop.ts';
 import type { WorkerParts } from './workerParts.ts';
 
-const NO_PROFILE =
-  'I have no model to think with. Give the supervisor `LITELLM_BASE_URL`, `LITELLM_API_KEY` and `LITELLM_MODEL` ' +
-  '(for `npm start`, set them in its environment), or add this organization to the file that ' +
-  '`NYX_LLM_PROFILES_FILE` names.';
-const MEANWHILE = 'Meanwhile `/run <command>` works without me.';
+type Ending = Pick<FinishTaskRequest, 'text' | 'textPhrase' | 'failed'>;
+
+const failure = (why: Phrase): Ending => ({ text: why.text, textPhrase: why, failed: true });
 
 /** Takes a task to its end, which is an answer or a reason and never silence. It does not reject. */
 export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSignal): Promise<void> {
@@ -19,16 +19,20 @@ export async function runTask(lease: Lease, parts: WorkerParts, signal: AbortSig
   const caller = new Caller(signal);
   let journal: Journal | undefined;
 
-  async function conclude(): Promise<{ text: string; failed: boolean }> {
+  async function conclude(): Promise<Ending> {
     try {
       journal = await Journal.load({ taskId, plane, caller, secrets });
-      if (!model) throw new GiveUp(`${profileProblem ?? NO_PROFILE} ${MEANWHILE}`);
-      return { text: await new TaskLoop({ ...parts, model, lease, caller, journal }).run(), failed: false };
+      if (!model) throw new GiveUp(phrase('gave_up.no_model', { why: profileProblem ?? phrase('gave_up.no_profile') }));
+      return {
+        text: await new TaskLoop({ ...parts, model, lease, caller, journal }).run(),
+        textPhrase: undefined,
+        failed: false,
+      };
     } catch (error) {
       if (isOver(error)) throw error;
-      if (isToldInChannel(error)) return { text: error.message, failed: true };
+      if (isToldInChannel(error)) return failure(error.phrase);
       log.error({ taskId, err: secrets.scrub(error instanceof Error ? error.stack : error) }, 'a task failed');
-      return { text: `I could not go on: ${messageOf(error)}`, failed: true };
+      return failure(phrase('gave_up.fault', { cause: phraseOf(error) }));
     }
   }
 

@@ -107,7 +107,8 @@ async function join(
   if (known && (await lockAccount(tx, known.id)).passwordHash) {
     throw forbidden('sso.not_invited/elsewhere', { email });
   }
-  const { id: accountId } = known ?? (await insertAccount(tx, { email, name: shownName(person), passwordHash: '' }, namesakes.length));
+  const { id: accountId } =
+    known ?? (await insertAccount(tx, { email, name: shownName(person), passwordHash: '' }, namesakes.length));
   await insertMembership(tx, { ...membership, accountId });
   await revokeCredentials(tx, { kinds: ['invitation'], organizationId, subjectId: email });
   tx.audit(organizationId, principalOf(await requireOperator(tx, organizationId, accountId), organizationId), {

@@ -65,9 +65,11 @@ export const EXECUTIONS_RU: Translation<typeof EXECUTIONS> = {
   'agent.unconfined': 'Эта машина не изолирует чтение, поэтому здесь нужно подтверждение.',
   'agent.too_many_to_mask':
     'В поиск попадает слишком много файлов или файлы с необычными именами, и пароли в них не замаскировать. Сузьте его.',
-  'machine.two_agents': "Два агента, на хостах {host} и {rival}, используют учётные данные машины {machine}. Подключите копию с собственным токеном.",
-  'confinement.failed': "Проверка под {means} не прошла: {failure}.",
-  'confinement.turned_off': "Landlock отключён через NYX_NO_LANDLOCK.",
-  'confinement.no_landlock': "В ядре нет Landlock ({cause}).",
-  'card.late_rollback': "Агент вернулся больше чем через час после изменения, и его проверка не проходит. Это откат того изменения.",
+  'machine.two_agents':
+    'Два агента, на хостах {host} и {rival}, используют учётные данные машины {machine}. Подключите копию с собственным токеном.',
+  'confinement.failed': 'Проверка под {means} не прошла: {failure}.',
+  'confinement.turned_off': 'Landlock отключён через NYX_NO_LANDLOCK.',
+  'confinement.no_landlock': 'В ядре нет Landlock ({cause}).',
+  'card.late_rollback':
+    'Агент вернулся больше чем через час после изменения, и его проверка не проходит. Это откат того изменения.',
 };

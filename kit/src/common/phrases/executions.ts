@@ -60,9 +60,11 @@ export const EXECUTIONS = {
   'agent.unconfined': 'This machine does not confine reads, so this needs approval here.',
   'agent.too_many_to_mask':
     'The search meets too many files, or too oddly named ones, to mask their passwords. Narrow it.',
-  'machine.two_agents': "Two agents, on the hosts {host} and {rival}, use the credential of {machine}. Enrol the copy with a token of its own.",
-  'confinement.failed': "Under {means}, {failure}.",
-  'confinement.turned_off': "Landlock is turned off by NYX_NO_LANDLOCK.",
-  'confinement.no_landlock': "The kernel offers no Landlock ({cause}).",
-  'card.late_rollback': "The agent came back over an hour after a change, and its check fails. This is the rollback of that change.",
+  'machine.two_agents':
+    'Two agents, on the hosts {host} and {rival}, use the credential of {machine}. Enrol the copy with a token of its own.',
+  'confinement.failed': 'Under {means}, {failure}.',
+  'confinement.turned_off': 'Landlock is turned off by NYX_NO_LANDLOCK.',
+  'confinement.no_landlock': 'The kernel offers no Landlock ({cause}).',
+  'card.late_rollback':
+    'The agent came back over an hour after a change, and its check fails. This is the rollback of that change.',
 } as const;

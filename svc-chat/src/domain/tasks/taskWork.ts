@@ -1,4 +1,4 @@
-import { phrase } from '@nythronix/kit/common/phrase';
+import { boundedPhrase, phrase } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { exhausted, invalid } from '@nythronix/kit/common/errors';
 import { requestKeyOf } from '@nythronix/kit/client/ids';
@@ -97,7 +97,9 @@ export class TaskWork {
     });
   }
 
-  async finish(caller: Principal, { taskId, text, failed, lastInputSequence }: FinishTaskRequest): Promise<void> {
+  async finish(caller: Principal, request: FinishTaskRequest): Promise<void> {
+    const { taskId, text, failed, lastInputSequence } = request;
+    const textPhrase = request.textPhrase && boundedPhrase(request.textPhrase, text);
     let isRepeat = false;
     await this.underLock(caller, taskId, async (channel, task, author) => {
       isRepeat = task.state === 'TASK_STATE_DONE' || task.state === 'TASK_STATE_FAILED';
@@ -107,7 +109,7 @@ export class TaskWork {
       if (!member) throw notLive(phrase('not_live.left_channel'));
 
       const { threadId } = task;
-      const answer = await channel.append({ author, text, taskId, threadId });
+      const answer = await channel.append({ author, text, textPhrase, taskId, threadId });
       await endTask(channel, taskId, failed ? 'TASK_STATE_FAILED' : 'TASK_STATE_DONE');
       await requeue(channel, member, await inputsAfter(channel, task, lastInputSequence));
       await startNextTask(channel, member);
