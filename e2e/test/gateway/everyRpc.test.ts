@@ -176,6 +176,7 @@ describe('every RPC in the contracts', () => {
       if (caller === 'agent') also.push('instance_id', 'outcome', 'data');
       if (rpc.method.name === 'UpdateWorker') also.push('settings');
       if (rpc.method.name === 'CreateNotifier') also.push('url');
+      if (rpc.method.name === 'GetHistory' && path[0]?.name !== 'selector') also.push('machine');
       if (rpc.method.name === 'RequestApproval') {
         also.push(
           'command',

@@ -1,8 +1,17 @@
 import { Button, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Callout } from './Callout.tsx';
-import type { Conflict } from './useEdit.ts';
 import { words } from './words.ts';
+
+/** A field that was changed here and, meanwhile, by someone else. */
+export interface Conflict {
+  field: string;
+  label: string;
+  before: string | string[];
+  now: string | string[];
+  keepMine: () => void;
+  takeTheirs: () => void;
+}
 
 export function ConflictCallout({ of: conflict }: { of: Conflict }): ReactNode {
   return (

@@ -1,8 +1,7 @@
 import { Stack } from '@mantine/core';
 import { createContext, type ReactNode, use, useEffect, useRef } from 'react';
 import { ErrorCallout } from './Callout.tsx';
-import { ConflictCallout } from './ConflictCallout.tsx';
-import type { Conflict } from './useEdit.ts';
+import { type Conflict, ConflictCallout } from './ConflictCallout.tsx';
 
 /** What a form has to say about its fields. */
 interface Notes {

@@ -1,6 +1,7 @@
 import { editOf, isSameValue } from '@nythronix/kit/common/edits';
 import type { Edit } from '@nythronix/proto/common';
 import { type ChangeEvent, createElement, type ReactNode, useRef, useState } from 'react';
+import type { Conflict } from './ConflictCallout.tsx';
 import { FieldNotes } from './FieldNotes.tsx';
 import { refusedField } from './refusedField.ts';
 
@@ -10,16 +11,6 @@ export interface Field<Value> {
   text?: { format(value: Value): string; parse(text: string): Value };
   /** Words the value in a conflict, if its own form would not do. */
   show?(value: Value): string | string[];
-}
-
-/** A field that was changed here and, meanwhile, by someone else. */
-export interface Conflict {
-  field: string;
-  label: string;
-  before: string | string[];
-  now: string | string[];
-  keepMine: () => void;
-  takeTheirs: () => void;
 }
 
 /** What a form needs to know of an edit. */

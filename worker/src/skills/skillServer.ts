@@ -3,6 +3,7 @@ import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelc
 import { messageOf } from '@nythronix/kit/common/errors';
 import { describeUnknownKeys } from '@nythronix/kit/client/modelOptions';
 import { pause } from '@nythronix/kit/client/running';
+import { type Phrase, phrase, verbatim } from '@nythronix/kit/common/phrase';
 import type { Secrets } from '../secrets.ts';
 import { SKILL_SERVER_KEYS, skillServerSchema, type SkillServerSettings } from '../settings.ts';
 
@@ -15,7 +16,7 @@ const RETRY_MS = 30_000;
 export class SkillServer {
   readonly name: string;
   tools: McpTool[] = [];
-  problem?: string;
+  problem?: Phrase;
   private readonly settings?: SkillServerSettings;
   private readonly secrets: Secrets;
   private readonly closing = new AbortController();
@@ -31,10 +32,9 @@ export class SkillServer {
     const parsed = skillServerSchema.safeParse(entry);
     const unknownKeys = parsed.data && describeUnknownKeys(entry as object, SKILL_SERVER_KEYS);
     this.settings = unknownKeys ? undefined : parsed.data;
-    if (entry === undefined)
-      this.problem = "the supervisor's NYX_SKILLS_FILE has no such server for this organization.";
-    else if (parsed.error) this.problem = `${parsed.error.issues[0]?.message}.`;
-    else if (unknownKeys) this.problem = `its entry has an ${unknownKeys}.`;
+    if (entry === undefined) this.problem = phrase('skill.not_listed');
+    else if (parsed.error) this.problem = verbatim(`${parsed.error.issues[0]?.message}.`);
+    else if (unknownKeys) this.problem = verbatim(`its entry has an ${unknownKeys}.`);
   }
 
   /** Only the host's list counts. A server's own claim that a tool is read-only does not. */
@@ -47,7 +47,7 @@ export class SkillServer {
     this.connecting = this.connect(this.settings).finally(() => (this.connecting = undefined));
     // One that has failed before does not hold up a task again.
     if (this.retryAt === 0) {
-      this.problem = 'it has not answered yet.';
+      this.problem = phrase('skill.not_answered');
       this.patientUntil = performance.now() + Math.min(PATIENCE_MS, this.settings.timeout_secs * 1000);
     }
   }
@@ -68,7 +68,8 @@ export class SkillServer {
     this.keepConnected();
     await this.whenTried(signal);
     const { client, settings } = this;
-    if (!client || !settings) return failure(`The call was not made, because the server is down: ${this.problem}`);
+    if (!client || !settings)
+      return failure(`The call was not made, because the server is down: ${this.problem?.text}`);
     const result = client.callTool({ name, arguments: input }, { signal, timeout: settings.timeout_secs * 1000 });
     this.callsInFlight.set(result, client);
     try {
@@ -108,7 +109,7 @@ export class SkillServer {
       this.retryAt = 0;
     } catch (error) {
       this.tools = [];
-      this.problem = this.explain(error);
+      this.problem = verbatim(this.explain(error));
       this.retryAt = performance.now() + RETRY_MS;
       await this.drop(client);
     }

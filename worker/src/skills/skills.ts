@@ -76,7 +76,7 @@ export class Skills {
 
   private absentServer(name: string): SkillServer {
     const server = new SkillServer(name, undefined, this.secrets);
-    server.problem = "the worker's preset no longer names it.";
+    server.problem = phrase('skill.not_in_preset');
     return server;
   }
 }

@@ -67,4 +67,7 @@ export const WORKERS_RU: Translation<typeof WORKERS> = {
   'gave_up.empty': 'Модель всё время отвечает пусто. Спросите ещё раз или выберите другую модель.',
   'gave_up.call_as_text':
     'Модель пишет вызовы инструментов текстом, и выполнить их нельзя. Выберите модель с поддержкой вызовов и включите их на её сервере (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice и --tool-call-parser).',
+  'skill.not_listed': 'в NYX_SKILLS_FILE супервизора нет такого сервера для этой организации.',
+  'skill.not_answered': 'он ещё не ответил.',
+  'skill.not_in_preset': 'его больше нет в пресете воркера.',
 };

@@ -67,4 +67,7 @@ export const WORKERS = {
   'gave_up.empty': 'The model keeps giving empty replies. Ask again, or choose another model.',
   'gave_up.call_as_text':
     'The model writes its tool calls as text, and I cannot make those. Choose a model that supports tool calling, and turn that on in its server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).',
+  'skill.not_listed': "the supervisor's NYX_SKILLS_FILE has no such server for this organization.",
+  'skill.not_answered': 'it has not answered yet.',
+  'skill.not_in_preset': "the worker's preset no longer names it.",
 } as const;
