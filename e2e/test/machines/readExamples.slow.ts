@@ -10,9 +10,9 @@ const FIXTURES = `mount -t sysfs -o ro none /sys; mount -t tmpfs none /tmp; moun
   setsid postfix start > /dev/null 2>&1
   echo '{"tag": "env"}' > a.json; gzip -k a b; xz -k a; tar -cf a.tar a; cp a.tar backup.tar; tar -czf backup.tgz a
   for folder in . /srv/shop; do (cd $folder; git init -q; for n in 1 2; do git -c user.name=a -c user.email=a@a commit -q --allow-empty -m $n; done); done`;
-/** Their answers are about the moment, or about the asking process itself. Only their exit codes are compared. */
+/** Their answers are about the moment, or about the asking process and what it has loaded. Only their exit codes are compared. */
 const RESTLESS =
-  /^(ps|top|pstree|pgrep|lsof|lsns|lslocks|fuser|pidstat|ss|netstat|nstat|vmstat|iostat|mpstat|sar|free|uptime|w|shuf|sysctl|slabtop|dmesg|du|df|find \/ |systemd-cg)/;
+  /^(ps|top|pstree|pgrep|lsof|lsns|lslocks|fuser|pidstat|ss|netstat|nstat|vmstat|iostat|mpstat|sar|free|uptime|w|shuf|sysctl|slabtop|dmesg|du|df|find \/ |systemd-cg|php-fpm\S* -v)/;
 
 describe("the rules' examples, confined and bare", () => {
   let host;
