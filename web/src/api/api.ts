@@ -5,6 +5,7 @@ import {
   ChannelServiceDefinition,
   DiagnosisServiceDefinition,
   IntegrationServiceDefinition,
+  ThreadServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, HistoryServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
@@ -54,6 +55,7 @@ export const api = {
   apiKeys: clients.create(ApiKeyServiceDefinition, gateway),
   approvals: clients.create(ApprovalServiceDefinition, gateway),
   audit: clients.create(AuditServiceDefinition, gateway),
+  threads: clients.create(ThreadServiceDefinition, gateway),
   channels: clients.create(ChannelServiceDefinition, gateway),
   diagnosis: clients.create(DiagnosisServiceDefinition, gateway),
   enrolment: clients.create(EnrolmentServiceDefinition, gateway),

@@ -1,10 +1,9 @@
 import { Anchor } from '@mantine/core';
 import type { Channel } from '@nythronix/proto/chat';
 import { MessagesSquare } from 'lucide-react';
-import { type ReactNode, useEffect, useState, useSyncExternalStore } from 'react';
+import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
-import { onLiveEvent } from '../live/liveEvents.ts';
 import { FirstSteps } from '../onboarding/FirstSteps.tsx';
 import { useHasRole } from '../session/self.ts';
 import { Callout, ErrorCallout } from '../ui/Callout.tsx';
@@ -13,23 +12,14 @@ import { Loaded } from '../ui/Loaded.tsx';
 import { ChannelHeader } from './ChannelHeader.tsx';
 import classes from './chat.module.css';
 import { Composer } from './Composer.tsx';
-import { type ListMessages, Timeline } from './Timeline.ts';
 import { TimelineView } from './TimelineView.tsx';
+import { useTimeline } from './useTimeline.ts';
 import { words } from './words.ts';
 
-export function messagesOf(channelId: string): ListMessages {
-  return (range) => api.channels.listMessages({ channel: channelId, ...range });
-}
-
 export function ChannelView({ channel, markedSequence }: { channel: Channel; markedSequence: number }): ReactNode {
-  const [timeline] = useState(() => new Timeline(channel.id, messagesOf(channel.id), markedSequence));
-  const state = useSyncExternalStore(timeline.subscribe, timeline.getState);
+  const { timeline, state } = useTimeline({ channelId: channel.id, threadId: '' }, markedSequence);
   const [sentCount, setSentCount] = useState(0);
   const mayPost = useHasRole('ROLE_OPERATOR');
-  useEffect(() => {
-    void timeline.loadNewer();
-    return onLiveEvent((event) => timeline.handle(event));
-  }, [timeline]);
 
   return (
     <>
@@ -39,14 +29,14 @@ export function ChannelView({ channel, markedSequence }: { channel: Channel; mar
         query={{ data: state.messages, error: state.error, refetch: () => timeline.loadNewer() }}
         empty={<Empty icon={MessagesSquare} title={words.emptyChannel(channel.name)} hint={words.emptyChannelHint} />}
       >
-        {() => <TimelineView {...{ timeline, state, markedSequence, sentCount }} channelId={channel.id} />}
+        {() => <TimelineView {...{ timeline, state, markedSequence, sentCount }} label={words.timeline} lastSequence={channel.lastSequence} />}
       </Loaded>
       <div className={classes.foot}>
         {state.messages && <ErrorCallout error={state.error} />}
         {!mayPost && <Callout>{words.viewerCannotPost}</Callout>}
         {mayPost && channel.archived && <ArchivedNote channelId={channel.id} />}
         {mayPost && !channel.archived && (
-          <Composer channel={channel} onSent={() => setSentCount((count) => count + 1)} />
+          <Composer channel={channel} placeholder={words.placeholder(channel.name)} onSent={() => setSentCount((count) => count + 1)} />
         )}
       </div>
     </>

@@ -8,16 +8,16 @@ import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
 import { channelsQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
-import { routes } from '../routes.ts';
 import { OtherOrganizations } from '../session/OtherOrganizations.tsx';
 import { useHasRole } from '../session/self.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Page } from '../ui/Page.tsx';
-import { ChannelView, messagesOf } from './ChannelView.tsx';
+import { ChannelLines } from './ChannelLines.tsx';
 import { NewChannelDialog } from './NewChannelDialog.tsx';
 import { sequenceAtTime } from './sequenceAtTime.ts';
+import { messagesOf } from './useTimeline.ts';
 import { words } from './words.ts';
 
 const LAST_CHANNEL_KEY = 'nyx.lastChannel';
@@ -34,7 +34,10 @@ export function ChatPage(): ReactNode {
   useEffect(() => {
     if (!channelId) return;
     localStorage.setItem(LAST_CHANNEL_KEY, channelId);
-    if (wanted !== channelId) history.replaceState(null, '', routes.channel(channelId));
+    if (wanted === channelId) return;
+    const query = new URLSearchParams(location.search);
+    query.set('channel', channelId);
+    history.replaceState(null, '', `/?${query}`);
   }, [channelId, wanted]);
 
   if (!channel) {
@@ -47,7 +50,7 @@ export function ChatPage(): ReactNode {
   const timeMs = Number(parameters.get('time'));
   if (timeMs) return <ChannelAtTime channel={channel} timeMs={timeMs} subjectId={parameters.get('subject') ?? ''} />;
   const markedSequence = Math.min(Math.max(0, Math.floor(Number(parameters.get('at'))) || 0), channel.lastSequence);
-  return <ChannelView key={`${channel.id}:${markedSequence}`} channel={channel} markedSequence={markedSequence} />;
+  return <ChannelLines key={channel.id} channel={channel} markedSequence={markedSequence} />;
 }
 
 function usualChannel(channels: Channel[]): Channel | undefined {
@@ -69,7 +72,7 @@ function ChannelAtTime({ channel, timeMs, subjectId }: ChannelAtTimeProps): Reac
     staleTime: 'static',
   });
   return (
-    <Loaded query={sequence}>{(found) => <ChannelView key={found} channel={channel} markedSequence={found} />}</Loaded>
+    <Loaded query={sequence}>{(found) => <ChannelLines key={found} channel={channel} markedSequence={found} />}</Loaded>
   );
 }
 

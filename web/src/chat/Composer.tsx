@@ -1,9 +1,10 @@
 import { Combobox, Group, Text, Textarea, useCombobox } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { isTransient } from '@nythronix/kit/common/errors';
-import type { Channel } from '@nythronix/proto/chat';
+import type { Channel, SendMessageRequest } from '@nythronix/proto/chat';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { ArrowUp } from 'lucide-react';
+import { ArrowUp, MessageSquarePlus } from 'lucide-react';
+import { useRouter } from 'next/navigation';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { v4 as newRequestId } from 'uuid';
@@ -11,18 +12,33 @@ import { api } from '../api/api.ts';
 import { errorText } from '../api/errorText.ts';
 import { machinesQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
+import { routes } from '../routes.ts';
 import { useDraft } from '../session/drafts.ts';
+import { words as threadWords } from '../threads/words.ts';
 import { ErrorCallout } from '../ui/Callout.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import classes from './chat.module.css';
 import { completionsFor, wordBefore } from './completions.ts';
 import { words } from './words.ts';
 
-/** The last message that did not go, by channel. It is kept while the reader is in another. */
-const failedMessages = new Map<string, { requestId: string; text: string }>();
+type Place = Partial<Pick<SendMessageRequest, 'threadId' | 'newThread' | 'sourceSequence'>>;
+type Outgoing = Place & { requestId: string; text: string };
 
-export function Composer({ channel, onSent }: { channel: Channel; onSent: () => void }): ReactNode {
-  const [draft, setText] = useDraft(channel.id);
+/** The last message that did not go, by composer. It is kept while the reader is elsewhere. */
+const failedMessages = new Map<string, Outgoing>();
+
+interface ComposerProps {
+  channel: Channel;
+  /** Unset for the main line. */
+  place?: Place;
+  placeholder: string;
+  onSent?: () => void;
+}
+
+export function Composer({ channel, place, placeholder, onSent }: ComposerProps): ReactNode {
+  const key = place ? (place.threadId ?? `${channel.id}:${place.sourceSequence}`) : channel.id;
+  const router = useRouter();
+  const [draft, setText] = useDraft(key);
   const text = draft ?? '';
   const input = useRef<HTMLTextAreaElement>(null);
   /** Undefined while suggestions are dismissed. */
@@ -37,13 +53,16 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
   }, [isSuggesting, text, selectFirstOption]);
 
   const sending = useMutation({
-    mutationFn: (message: { requestId: string; text: string }) =>
+    mutationFn: (message: Outgoing) =>
       api.channels.sendMessage({ ...message, channel: channel.id }),
     scope: { id: channel.id }, // Messages arrive in the order typed.
     retry: (failureCount, error) => isTransient(error) && failureCount < 2,
-    onSuccess: onSent,
+    onSuccess: ({ message }) => {
+      onSent?.();
+      if (message?.startsThread && input.current) router.push(routes.thread(channel.id, message.threadId));
+    },
     onError: (error, message) => {
-      failedMessages.set(channel.id, message);
+      failedMessages.set(key, message);
       setText((typedSince) => [message.text, typedSince].filter(Boolean).join('\n'));
       if (input.current) return;
       notifications.show({
@@ -56,12 +75,12 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
     },
   });
 
-  function send(): void {
+  function send(to: Place | undefined = place): void {
     if (text.trim() === '') return;
     // The same text again keeps its id, in case the first try did arrive.
-    const failed = failedMessages.get(channel.id);
-    sending.mutate(failed?.text === text ? failed : { requestId: newRequestId(), text });
-    failedMessages.delete(channel.id);
+    const failed = failedMessages.get(key);
+    sending.mutate(failed?.text === text && failed.newThread === to?.newThread ? failed : { ...to, requestId: newRequestId(), text });
+    failedMessages.delete(key);
     setText(null);
     setCaret(undefined);
   }
@@ -107,9 +126,9 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
             <Textarea
               ref={input}
               variant="unstyled"
-              aria-label={words.message}
+              aria-label={place ? threadWords.reply : words.message}
               aria-autocomplete="list"
-              placeholder={words.placeholder(channel.name)}
+              placeholder={placeholder}
               classNames={{ input: text.startsWith('/run ') ? 'mono' : undefined }}
               styles={{ input: { '--input-fz': 'var(--mantine-font-size-md)' } }}
               spellCheck={!text.startsWith('/')}
@@ -131,15 +150,17 @@ export function Composer({ channel, onSent }: { channel: Channel; onSent: () => 
               <span>
                 <code>/run</code> {words.runHint}
               </span>
+              <div className={classes.senders}>
+              {!place && <IconButton icon={MessageSquarePlus} label={threadWords.postAsThread} disabled={!text.trim()} onClick={() => send({ newThread: true })} />}
               <IconButton
                 icon={ArrowUp}
                 label={words.send}
                 variant="filled"
                 color="iris"
-                ml="auto"
                 disabled={!text.trim()}
-                onClick={send}
+                onClick={() => send()}
               />
+</div>
             </div>
           </div>
         </Combobox.DropdownTarget>

@@ -10,6 +10,8 @@ import { formatClock, formatDay } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { AlertView } from '../integrations/AlertView.tsx';
 import { routes } from '../routes.ts';
+import { StartThread } from '../threads/StartThread.tsx';
+import { ThreadOfEntry } from '../threads/ThreadRow.tsx';
 import { Avatar } from '../ui/Avatar.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Time } from '../ui/Time.tsx';
@@ -45,9 +47,10 @@ export const Row = memo(function Row({ entry, isMarked, isLive }: RowProps): Rea
       <Layout
         author={hasByline ? author : undefined}
         isMarked={isMarked}
-        isWide={['card', 'steps', 'fleet', 'alert'].includes(content.kind)}
+        action={!['thread', 'notice', 'taskEnd'].includes(content.kind) && <StartThread message={message} />}
+        isWide={['card', 'steps', 'fleet', 'alert', 'thread'].includes(content.kind)}
         time={
-          <Link href={routes.channel(message.channelId, message.sequence)} prefetch={false} tabIndex={-1}>
+          <Link href={message.threadId ? routes.thread(message.channelId, message.threadId, message.sequence) : routes.channel(message.channelId, message.sequence)} prefetch={false} tabIndex={-1}>
             <Time value={message.time} format={formatClock} />
           </Link>
         }
@@ -70,12 +73,13 @@ export function DraftRow({ draft, above }: { draft: Draft; above?: Entry }): Rea
 interface LayoutProps {
   author?: Pick<Actor, 'name' | 'kind'>;
   time?: ReactNode;
+  action?: ReactNode;
   isMarked?: boolean;
   isWide?: boolean;
   children: ReactNode;
 }
 
-function Layout({ author, time, isMarked, isWide, children }: LayoutProps): ReactNode {
+function Layout({ author, time, action, isMarked, isWide, children }: LayoutProps): ReactNode {
   return (
     <div
       className={classes.row}
@@ -93,7 +97,10 @@ function Layout({ author, time, isMarked, isWide, children }: LayoutProps): Reac
           </div>
         </>
       )}
-      <div>{children}</div>
+      <div>
+        {children}
+        {action && <div className={classes.action}>{action}</div>}
+      </div>
     </div>
   );
 }
@@ -102,6 +109,8 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
   switch (content.kind) {
     case 'card':
       return <Card approval={content.approval} results={isLive ? content : undefined} />;
+    case 'thread':
+      return <ThreadOfEntry message={message} />;
     case 'alert':
       return <AlertView alert={content.alert} />;
     case 'steps':

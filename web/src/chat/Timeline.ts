@@ -7,7 +7,7 @@ const KEPT_MESSAGES = 2000;
 export type Draft = Pick<AnswerDelta, 'taskId' | 'workerName' | 'text'>;
 
 export interface TimelineState {
-  /** A stretch of the log with no gap and no repeat. Undefined until the first page has come. */
+  /** A stretch of the line with no gap and no repeat. Undefined until the first page has come. */
   messages?: Message[];
   /** Answers that are still being written. */
   drafts: Draft[];
@@ -24,21 +24,33 @@ export type ListMessages = (range: {
   afterSequence?: number;
 }) => Promise<{ messages: Message[]; nextPageToken: string }>;
 
-/** A window on one channel's log. Sequence numbers are gapless, so it sees what it has missed and fetches it. */
+/** One thread of a channel or, with no thread named, its main line. */
+export interface Line {
+  channelId: string;
+  threadId: string;
+}
+
+/** A window on one line. Its channel's sequence numbers are gapless, so it sees what it has missed and fetches it. */
 export class Timeline {
   #state: TimelineState = { drafts: [], isLive: false, changedAtStart: false };
   readonly #listeners = new Set<() => void>();
-  readonly #channelId: string;
+  readonly line: Line;
   readonly #list: ListMessages;
   readonly #aroundSequence: number;
   #isLoadingOlder = false;
   #isLoadingNewer = false;
   #mayBeBehind = false;
   #reading = 0;
+  /** The channel's last entry that the stream has brought, whatever its line. */
+  #heardSequence = 0;
+  /** Up to this entry of the channel, a live window lacks nothing. */
+  #wholeSequence = 0;
+  /** The line is known to have nothing before this entry. */
+  #firstSequence = 1;
 
   /** Opens around a sequence number or, given zero, at the end. */
-  constructor(channelId: string, list: ListMessages, aroundSequence = 0) {
-    this.#channelId = channelId;
+  constructor(line: Line, list: ListMessages, aroundSequence = 0) {
+    this.line = line;
     this.#list = list;
     this.#aroundSequence = aroundSequence;
   }
@@ -58,19 +70,21 @@ export class Timeline {
     if (event.kind === 'lost') return this.#set({ drafts: [] });
     const { message, live, changes } = event.update;
     if (changes?.collections.includes('history')) void this.#readAgain();
-    if (message?.channelId === this.#channelId) this.#receive(message);
-    else if (live?.channelId === this.#channelId && live.answer) this.#write(live.answer);
+    const { channelId, threadId } = this.line;
+    if (message?.channelId === channelId) this.#receive(message);
+    else if (live?.channelId === channelId && live.answer?.threadId === threadId) this.#write(live.answer);
     else if (this.#state.error && !message && !live) this.#catchUp();
   }
 
   async loadOlder(): Promise<void> {
     const beforeSequence = this.#state.messages?.[0]?.sequence ?? 1;
-    if (beforeSequence <= 1 || this.#isLoadingOlder) return;
+    if (beforeSequence <= this.#firstSequence || this.#isLoadingOlder) return;
     this.#isLoadingOlder = true;
     try {
       const { messages: older } = await this.#list({ pageSize: PAGE_SIZE, beforeSequence });
       const { messages = [] } = this.#state;
-      if (messages[0]?.sequence === beforeSequence) {
+      if (older.length === 0) this.#firstSequence = beforeSequence;
+      else if (messages[0]?.sequence === beforeSequence) {
         this.#set({ messages: [...older, ...messages], changedAtStart: true, error: undefined });
       }
     } catch (error) {
@@ -107,9 +121,11 @@ export class Timeline {
     const { messages } = this.#state;
     const opensAtEnd = !messages && this.#aroundSequence === 0;
     const afterSequence = messages ? this.#lastSequence() : Math.max(0, this.#aroundSequence - PAGE_SIZE / 2);
+    const heardSequence = this.#heardSequence;
     const page = await this.#list({ pageSize: PAGE_SIZE, afterSequence: opensAtEnd ? undefined : afterSequence });
     const reachesEnd = opensAtEnd || !page.nextPageToken;
     this.#append(page.messages, { isLive: this.#state.isLive || reachesEnd, error: undefined });
+    this.#wholeSequence = Math.max(this.#wholeSequence, this.#lastSequence(), reachesEnd ? heardSequence : 0);
     if (!reachesEnd) this.#mayBeBehind = true;
   }
 
@@ -137,8 +153,11 @@ export class Timeline {
   }
 
   #receive(message: Message): void {
-    if (this.#state.isLive && message.sequence <= this.#lastSequence() + 1) this.#append([message]);
-    else this.#catchUp();
+    const { sequence, threadId, startsThread } = message;
+    this.#heardSequence = Math.max(this.#heardSequence, sequence);
+    if (!this.#state.isLive || sequence > this.#wholeSequence + 1) return this.#catchUp();
+    this.#wholeSequence = Math.max(this.#wholeSequence, sequence);
+    if (threadId === this.line.threadId || (startsThread && !this.line.threadId)) this.#append([message]);
   }
 
   #append(arrived: Message[], also: Partial<TimelineState> = {}): void {

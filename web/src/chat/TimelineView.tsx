@@ -1,6 +1,6 @@
 import { Button } from '@mantine/core';
 import { ArrowDown, ShieldAlert } from 'lucide-react';
-import { useRouter } from 'next/navigation';
+import { useRouter, useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { useWaitingCards } from '../approvals/useWaitingCards.ts';
@@ -16,7 +16,9 @@ import { words } from './words.ts';
 const LOAD_AHEAD_PX = 800;
 
 interface TimelineViewProps {
-  channelId: string;
+  label: string;
+  /** In the main line: the channel's last entry. Threads count what is unread in them by themselves. */
+  lastSequence?: number;
   timeline: Timeline;
   state: TimelineState;
   /** The message that a link points at, or zero. */
@@ -25,14 +27,17 @@ interface TimelineViewProps {
   sentCount: number;
 }
 
-export function TimelineView({ channelId, timeline, state, markedSequence, sentCount }: TimelineViewProps): ReactNode {
+export function TimelineView(props: TimelineViewProps): ReactNode {
+  const { label, lastSequence, timeline, state, markedSequence, sentCount } = props;
+  const { channelId, threadId } = timeline.line;
   const { messages, drafts, isLive } = state;
-  const entries = useMemo(() => foldMessages(messages ?? []), [messages]);
+  const entries = useMemo(() => foldMessages(messages ?? [], { foldsThreads: !threadId }), [messages, threadId]);
   const markedIndex = entries.findIndex(({ sequences }) => sequences.includes(markedSequence));
   const list = useRef<VirtualizerHandle>(null);
   const { scroller, content, isAtEnd, stick } = useStickToEnd(markedIndex < 0, isLive);
   const router = useRouter();
-  useMarkRead(channelId, isAtEnd ? messages?.at(-1)?.sequence : undefined);
+  const openThreadId = useSearchParams().get('thread');
+  useMarkRead(timeline.line, isAtEnd ? (lastSequence ?? messages?.at(-1)?.sequence) : undefined);
 
   function loadWhatIsNear(): void {
     if (!list.current || list.current.viewportSize === 0) return;
@@ -55,17 +60,17 @@ export function TimelineView({ channelId, timeline, state, markedSequence, sentC
     return () => clearTimeout(settling);
   }, [messages]);
 
-  const showEnd = (): void => (isLive ? stick() : router.push(routes.channel(channelId)));
+  const showEnd = (): void => (isLive ? stick() : router.push(threadId ? routes.thread(channelId, threadId) : routes.channel(channelId)));
   const showSent = useEffectEvent(() => sentCount > 0 && showEnd());
   useEffect(() => void showSent(), [sentCount]);
 
   const lastContent = entries.at(-1)?.content;
   const inViewId = isAtEnd && lastContent?.kind === 'card' ? lastContent.approval.id : undefined;
-  const cardsOutOfView = useWaitingCards().filter((card) => card.channelId === channelId && card.id !== inViewId);
+  const cardsOutOfView = useWaitingCards().filter((card) => card.channelId === channelId && (threadId ? card.threadId === threadId : card.threadId !== openThreadId) && card.id !== inViewId);
 
   return (
     <div className={classes.timeline}>
-      <div ref={scroller} className={classes.scroller} role="log" aria-label={words.timeline} tabIndex={0}>
+      <div ref={scroller} className={classes.scroller} role="log" aria-label={label} tabIndex={0}>
         <div ref={content} className={classes.rows}>
           <Virtualizer
             ref={list}

@@ -8,6 +8,7 @@ const SAME_BREATH_MS = 5 * 60_000;
 export type Content =
   | { kind: 'speech' }
   | { kind: 'notice' }
+  | { kind: 'thread' }
   | { kind: 'alert'; alert: Alert }
   | { kind: 'taskEnd'; task: Task }
   | { kind: 'steps'; executions: Execution[] }
@@ -31,11 +32,15 @@ export interface Entry {
  * The log has a message for every change to a card, an execution, a rollout or a task's end. This shows each of them once, where it
  * first appeared and as it last stood, with what an approval ran inside its card and a task's reads as one row.
  */
-export function foldMessages(messages: Message[]): Entry[] {
+export function foldMessages(messages: Message[], { foldsThreads = false } = {}): Entry[] {
   const entries: Entry[] = [];
   const entryById = new Map<string, Entry>();
 
   for (const message of messages) {
+    if (foldsThreads && message.startsThread) {
+      entries.push({ ...newEntry(message, message.author, entries.at(-1)), content: { kind: 'thread' } });
+      continue;
+    }
     const subject = message.approval ?? message.execution ?? message.fleetRun;
     const approvalId = (message.execution ?? message.fleetRun)?.approvalId;
     const above = entries.at(-1);

@@ -1,10 +1,11 @@
 import { useHotkeys } from '@mantine/hooks';
-import { Bot, MessagesSquare, ScrollText, Search, Server, Settings, ShieldCheck, Users } from 'lucide-react';
+import { Bot, ListTree, MessagesSquare, ScrollText, Search, Server, Settings, ShieldCheck, Users } from 'lucide-react';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useWaitingCards } from '../approvals/useWaitingCards.ts';
 import { SearchDialog } from '../chat/SearchDialog.tsx';
 import { common } from '../i18n/common.ts';
+import { words as threadWords } from '../threads/words.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import { AccountMenu } from './AccountMenu.tsx';
@@ -16,6 +17,7 @@ import { words } from './words.ts';
 
 const SECTIONS = [
   { href: '/', label: common.chat, icon: MessagesSquare },
+  { href: '/threads/', label: threadWords.threads, icon: ListTree },
   { href: '/approvals/', label: common.approvals, icon: ShieldCheck },
   { href: '/workers/', label: common.workers, icon: Bot },
   { href: '/machines/', label: common.machines, icon: Server },

@@ -12,7 +12,7 @@ import type {
   Thread,
 } from '@nythronix/proto/chat';
 import { findThreadAlerts } from '../../store/integrations/alerts.ts';
-import { advanceThreadMark, advanceVisitTime, findVisitTime } from '../../store/threads/readMarks.ts';
+import { advanceThreadMark, findVisit, saveVisit } from '../../store/threads/readMarks.ts';
 import {
   findOpenThreads,
   findResolvedThreads,
@@ -28,6 +28,8 @@ import { applyThreadControl } from './threadControls.ts';
 const MAX_ALERTS = 100;
 const MAX_IN_OVERVIEW = 200;
 const FIRST_VISIT_REACH_MS = 86_400_000;
+/** Coming back within this time continues a visit, so that opening a thread does not clear what was new. */
+const SAME_VISIT_MS = 15 * 60_000;
 
 /** Threads, as operators see and manage them. */
 export class Threads {
@@ -78,7 +80,7 @@ export class Threads {
   async overview(caller: Principal): Promise<GetOverviewResponse> {
     const { database } = this;
     const readTime = database.clock.now();
-    const lastVisitTime = await findVisitTime(database, caller.id);
+    const lastVisitTime = await this.lastVisitTime(caller, readTime);
     const since = lastVisitTime ?? addMs(readTime, -FIRST_VISIT_REACH_MS);
     const lists = await Promise.all([
       findOpenThreads(database, caller.organizationId, MAX_IN_OVERVIEW + 1),
@@ -92,11 +94,13 @@ export class Threads {
 
   async markOverviewSeen(caller: Principal, readTime: Date | undefined): Promise<void> {
     const now = this.database.clock.now();
-    await advanceVisitTime(
-      this.database,
-      caller.id,
-      readTime && readTime < now && readTime.getTime() > 0 ? readTime : now,
-    );
+    const time = readTime && readTime < now && readTime.getTime() > 0 ? readTime : now;
+    await saveVisit(this.database, caller.id, { time, previousTime: (await this.lastVisitTime(caller, time)) ?? null });
+  }
+
+  private async lastVisitTime(caller: Principal, now: Date): Promise<Date | undefined> {
+    const visit = await findVisit(this.database, caller.id);
+    return visit && addMs(visit.time, SAME_VISIT_MS) > now ? (visit.previousTime ?? undefined) : visit?.time;
   }
 
   private async find({ organizationId }: Principal, id: string): Promise<ThreadRow> {

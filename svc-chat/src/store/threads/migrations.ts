@@ -70,4 +70,5 @@ export const threadMigrations: Migration[] = [
   migration(46, 'add_task_thread', `ALTER TABLE chat_tasks ${THREAD_ID}, ADD INDEX by_thread (thread_id, state)`),
   migration(47, 'add_record_thread', `ALTER TABLE chat_records ${THREAD_ID}`),
   migration(48, 'add_alert_thread', `ALTER TABLE chat_alerts ${THREAD_ID}, ADD INDEX by_thread (thread_id, state)`),
+  migration(49, 'add_previous_visit', 'ALTER TABLE chat_overview_visits ADD COLUMN previous_time DATETIME(3) NULL'),
 ];

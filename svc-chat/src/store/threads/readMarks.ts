@@ -27,17 +27,25 @@ export async function countThreadUnread(
   return new Map(rows.map(({ id, unread }) => [id, Number(unread)]));
 }
 
-export async function findVisitTime({ manager }: Session, operatorId: string): Promise<Date | undefined> {
-  const [row] = await manager.query<{ time: Date }[]>('SELECT time FROM chat_overview_visits WHERE operator_id = ?', [
-    operatorId,
-  ]);
-  return row?.time;
+export interface Visit {
+  /** When the operator last saw the overview. */
+  time: Date;
+  /** When the visit before that one ended. */
+  previousTime: Date | null;
 }
 
-export async function advanceVisitTime({ manager }: Session, operatorId: string, time: Date): Promise<void> {
+export async function findVisit({ manager }: Session, operatorId: string): Promise<Visit | undefined> {
+  const [row] = await manager.query<Visit[]>(
+    'SELECT time, previous_time AS previousTime FROM chat_overview_visits WHERE operator_id = ?',
+    [operatorId],
+  );
+  return row;
+}
+
+export async function saveVisit({ manager }: Session, operatorId: string, visit: Visit): Promise<void> {
   await manager.query(
-    `INSERT INTO chat_overview_visits (operator_id, time) VALUES (?, ?)
-     ON DUPLICATE KEY UPDATE time = GREATEST(time, VALUES(time))`,
-    [operatorId, time],
+    `INSERT INTO chat_overview_visits (operator_id, time, previous_time) VALUES (?, ?, ?)
+     ON DUPLICATE KEY UPDATE time = GREATEST(time, VALUES(time)), previous_time = VALUES(previous_time)`,
+    [operatorId, visit.time, visit.previousTime],
   );
 }

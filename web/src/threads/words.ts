@@ -1,0 +1,77 @@
+import { defineWords } from '../i18n/defineWords.ts';
+
+export const words = defineWords({
+  threads: ['Threads', 'Треды'],
+  thread: ['Thread', 'Тред'],
+  newThread: ['New thread', 'Новый тред'],
+  postAsThread: ['Post as a new thread', 'Начать новый тред'],
+  startFromHere: ['Discuss in a thread', 'Обсудить в треде'],
+  startHint: [
+    'Say what to do about it. The worker reads this entry first.',
+    'Напишите, что с этим сделать. Воркер сначала прочтёт эту запись.',
+  ],
+  source: ['The entry it began from', 'Исходная запись'],
+  reply: ['Reply in this thread', 'Ответить в треде'],
+  replyReopens: ['Reply, and reopen this thread', 'Ответить и снова открыть тред'],
+  entries: ['Entries of the thread', 'Записи треда'],
+  close: ['Back to the channel', 'Вернуться в канал'],
+  copyLink: ['Copy a link to the thread', 'Скопировать ссылку на тред'],
+  take: ['Take', 'Взять'],
+  takeOver: ['Take over', 'Забрать'],
+  release: ['Release', 'Отпустить'],
+  resolve: ['Resolve', 'Закрыть тред'],
+  reopen: ['Reopen', 'Открыть снова'],
+  stop: ['Stop thread', 'Остановить тред'],
+  resolveConsequence: [
+    'Its task stops, and its waiting cards are withdrawn.',
+    'Его задача остановится, а ожидающие карточки будут отозваны.',
+  ],
+  owner: [(name: string) => `Owner: ${name}`, (name: string) => `Ответственный: ${name}`],
+  noOwner: ['No owner', 'Без ответственного'],
+  resolvedBy: [(name: string) => `Resolved by ${name}`, (name: string) => `Закрыл(а): ${name}`],
+  recovered: ['Its alerts ended', 'Алерты завершились'],
+  superseded: ['A later run followed', 'Был следующий запуск'],
+  critical: ['critical', 'критичный'],
+  firing: [
+    (firing: number, all: number) => (all === 1 ? 'firing' : `firing: ${firing} of ${all}`),
+    (firing: number, all: number) => (all === 1 ? 'алерт активен' : `активны: ${firing} из ${all}`),
+  ],
+  notFiring: ['no longer firing', 'алертов больше нет'],
+  repeats: [(count: number) => `repeats: ${count}`, (count: number) => `повторов: ${count}`],
+  unread: [(count: string) => `${count} new`, (count: string) => `новых: ${count}`],
+  waitsFor: [(names: string) => `Can approve: ${names}`, (names: string) => `Могут подтвердить: ${names}`],
+  waitsForNobody: ['Nobody can approve its card', 'Его карточку никто не может подтвердить'],
+
+  needApproval: ['Waiting for approval', 'Ждут подтверждения'],
+  mine: ['Yours', 'Ваши'],
+  otherOpen: ['Open', 'Открытые'],
+  resolvedSince: ['Resolved since your last visit', 'Закрыты с вашего прошлого визита'],
+  resolvedToday: ['Resolved in the last 24 hours', 'Закрыты за последние 24 часа'],
+  lastVisit: [(time: string) => `Your last visit: ${time}`, (time: string) => `Ваш прошлый визит: ${time}`],
+  isNew: ['new since your visit', 'новый с вашего визита'],
+  hasChanged: ['changed since your visit', 'изменился с вашего визита'],
+  otherCards: [
+    (count: number) => `Cards that wait outside threads: ${count}`,
+    (count: number) => `Карточек ждёт вне тредов: ${count}`,
+  ],
+  truncated: [
+    'Each list shows its first 200 threads. The rest are in their channels.',
+    'В каждом списке показаны первые 200 тредов. Остальные — в своих каналах.',
+  ],
+  nothingOpen: ['No thread is open', 'Открытых тредов нет'],
+  nothingOpenHint: [
+    'Each alert and each run of a schedule starts a thread. You can start one in any channel.',
+    'Каждый алерт и каждый запуск расписания начинает тред. Начать его можно и самому, в любом канале.',
+  ],
+});
+
+export const stateWords = defineWords({
+  THREAD_STATE_OPEN: ['open', 'открыт'],
+  THREAD_STATE_QUEUED: ['queued', 'в очереди'],
+  THREAD_STATE_WORKING: ['working', 'в работе'],
+  THREAD_STATE_NEEDS_APPROVAL: ['needs approval', 'ждёт подтверждения'],
+  THREAD_STATE_ANSWERED: ['answered', 'есть ответ'],
+  THREAD_STATE_FAILED: ['task failed', 'задача не удалась'],
+  THREAD_STATE_STOPPED: ['stopped', 'остановлен'],
+  THREAD_STATE_RESOLVED: ['resolved', 'закрыт'],
+});
