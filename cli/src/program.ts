@@ -22,10 +22,18 @@ import { addPolicyCommands } from './commands/policy.ts';
 import { addPresetCommands } from './commands/preset.ts';
 import { addScheduleCommands } from './commands/schedule.ts';
 import { addSingleSignOnCommands } from './commands/singleSignOn.ts';
+import { addThreadCommands } from './commands/thread.ts';
 import { addWorkerCommands } from './commands/worker.ts';
 
 const SECTIONS = {
-  'Daily work:': [addAskCommand, addExecCommands, addFleetCommands, addApprovalCommands, addChannelCommands],
+  'Daily work:': [
+    addAskCommand,
+    addExecCommands,
+    addFleetCommands,
+    addApprovalCommands,
+    addChannelCommands,
+    addThreadCommands,
+  ],
   'Managing:': [
     addWorkerCommands,
     addPresetCommands,

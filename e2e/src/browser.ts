@@ -74,7 +74,7 @@ export async function say(page: Page, text: string): Promise<void> {
 }
 
 export function timeline(page: Page): Locator {
-  return page.getByRole('log');
+  return page.getByRole('log').first();
 }
 
 /** The card that holds this text. */

@@ -1,6 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
-import { ChannelServiceDefinition, IntegrationServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
+import {
+  ChannelServiceDefinition,
+  IntegrationServiceDefinition,
+  ThreadServiceDefinition,
+  WorkerServiceDefinition,
+} from '@nythronix/proto/chat';
 import {
   ApiKeyServiceDefinition,
   OperatorServiceDefinition,
@@ -58,16 +63,26 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
   const { alertHook, secret } = await integrations.createAlertHook({
     requestId: randomUUID(),
     name: 'prometheus',
-    channel: 'databases',
+    channel: channel.id,
   });
-  const labels = { alertname: 'ReplicaLag', severity: 'warning', instance: 'db-1' };
-  await fetch(alertHook!.url, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${secret}` },
-    body: JSON.stringify({
-      alerts: [{ status: 'firing', labels, annotations: { summary: 'The replica is 4 minutes behind.' } }],
-    }),
-  });
+  const chat = mesh.connect(maya.token).client(ChannelServiceDefinition);
+  const threads = mesh.connect(maya.token).client(ThreadServiceDefinition);
+  await chat.addWorker({ channel: channel.id, worker: worker.id });
+  async function fire(labels: Record<string, string>, summary: string): Promise<void> {
+    await fetch(alertHook!.url, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${secret}` },
+      body: JSON.stringify({ alerts: [{ status: 'firing', labels, annotations: { summary } }] }),
+    });
+  }
+  const answered = (): Promise<boolean> => eventually(async () => !(await threads.listThreads({})).threads[0]?.hasTask);
+
+  model.script('The certificate of shop.example.com has 9 days left. Its renewal timer runs tonight.');
+  await fire({ alertname: 'CertificateExpiring', severity: 'info', instance: 'web-2' }, 'It expires in 9 days.');
+  await answered();
+  model.script('The nightly report holds a long query on the replica. The lag should fall once it ends.');
+  await fire({ alertname: 'ReplicaLag', severity: 'warning', instance: 'db-1' }, 'The replica is 4 minutes behind.');
+  await answered();
 
   model.script(
     runCommand('web-1', 'df -h /', 'See how full the disk is.'),
@@ -82,21 +97,17 @@ export async function busyOrganization(mesh: TestMesh): Promise<BusyOrganization
       }),
     },
   );
-  const chat = mesh.connect(maya.token).client(ChannelServiceDefinition);
-  await chat.addWorker({ channel: channel.id, worker: worker.id });
-  await chat.sendMessage({
-    requestId: randomUUID(),
-    channel: channel.id,
-    text: 'Why is the disk on web-1 filling up?',
-  });
+  await fire({ alertname: 'DiskFilling', severity: 'critical', instance: 'web-1:9100' }, '/ will be full in 2 hours.');
   const card = await eventually(
     async () => (await owner.client(ApprovalServiceDefinition).listApprovals({})).approvals[0] ?? false,
   );
+  await threads.controlThread({ threadId: card.threadId, control: 'THREAD_CONTROL_TAKE' });
 
   const tabs = ['policy', 'presets', 'alerts', 'schedules', 'notifications', 'keys', 'sso', 'organization', 'account'];
   const paths = {
     chat: `/?channel=${channel.id}`,
-    alert: `/?channel=${alertHook!.channelId}`,
+    thread: `/?channel=${channel.id}&thread=${card.threadId}`,
+    threads: '/threads/',
     inbox: '/approvals/',
     card: `/approvals/?id=${card.id}`,
     workers: '/workers/',

@@ -18,7 +18,7 @@ try {
   const mesh = await startMesh({ web: true });
   const { maya, paths } = await busyOrganization(mesh);
 
-  const chat = await openCabinet(mesh, maya, { path: paths.chat, deviceScaleFactor: 1.5 });
+  const chat = await openCabinet(mesh, maya, { path: paths.thread, deviceScaleFactor: 1.5 });
   await button(chat, 'Approve').click({ trial: true });
   await chat.mouse.move(0, 0);
   await settled(chat);

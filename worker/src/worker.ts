@@ -15,6 +15,7 @@ import { Leases } from './task/leases.ts';
 import { runTask } from './task/runTask.ts';
 import type { WorkerParts } from './task/workerParts.ts';
 
+const LEAVING_MS = 1000;
 const HEARTBEAT_MS = 5000;
 const MAX_PROBLEM_LENGTH = 1000;
 
@@ -41,11 +42,14 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
       }
     });
 
-  const sendHeartbeat = (signal: AbortSignal): Promise<unknown> => {
+  const sendHeartbeat = (signal?: AbortSignal, leaving = false): Promise<unknown> => {
     const said = sentences(verbatim(profileProblem ?? ''), model?.problem, ...skills.problems());
     const problem = said.text.slice(0, MAX_PROBLEM_LENGTH);
     const problemPhrase = said.key && problem === said.text ? said : undefined;
-    return plane.tasks.heartbeat({ model: model?.name, problem, problemPhrase }, { signal, timeoutMs: HEARTBEAT_MS });
+    return plane.tasks.heartbeat(
+      { model: model?.name, problem, problemPhrase, leaving },
+      { signal, timeoutMs: leaving ? LEAVING_MS : HEARTBEAT_MS },
+    );
   };
 
   const answerChecks = async (checked: Model, signal: AbortSignal): Promise<void> => {
@@ -58,7 +62,7 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
   };
 
   const loops = [
-    keepDoing('heartbeat', HEARTBEAT_MS, sendHeartbeat),
+    keepDoing('heartbeat', HEARTBEAT_MS, (signal) => sendHeartbeat(signal)),
     keepDoing('leasing', 500, async (signal) => {
       for await (const leased of plane.tasks.leaseTasks({}, { signal })) {
         skills.use(leased.preset?.mcpServers ?? []);
@@ -73,6 +77,7 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
     async stop() {
       await Promise.all(loops.map((loop) => loop.stop()));
       await leases.stop();
+      await sendHeartbeat(undefined, true).catch((error: unknown) => log.debug(`last heartbeat: ${messageOf(error)}`));
       await skills.stop();
       gateway.close();
     },

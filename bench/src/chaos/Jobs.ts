@@ -97,10 +97,10 @@ export class Jobs {
   }
 
   /** Follows the task through the first subscriber, and decides its card. */
-  async askWorker(channelId: string): Promise<boolean> {
+  async askWorker(channelId: string, newThread = false): Promise<boolean> {
     const [feed = []] = this.witnessed.received;
     let position = feed.length;
-    const { taskId } = await this.#send(channelId, `Do ${newJob()} on ${this.#anyMachine()}.`);
+    const { taskId } = await this.#send(channelId, `Do ${newJob()} on ${this.#anyMachine()}.`, newThread);
     for (;;) {
       this.#signal.throwIfAborted();
       const entry = feed[position];
@@ -186,8 +186,8 @@ export class Jobs {
     return retryTransient(call, this.#signal);
   }
 
-  async #send(channel: string, text: string): Promise<Message> {
-    const request = { requestId: randomUUID(), channel, text };
+  async #send(channel: string, text: string, newThread = false): Promise<Message> {
+    const request = { requestId: randomUUID(), channel, text, newThread };
     const { message } = await this.#persist(() => this.#gateway.client(ChannelServiceDefinition).sendMessage(request));
     this.witnessed.sent.push(message!);
     return message!;

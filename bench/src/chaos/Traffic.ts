@@ -28,6 +28,9 @@ export class Traffic {
       this.#lane('retries', 1000, () => jobs.retry()),
       ...machines.map(({ name }) => this.#lane(`reads on ${name}`, 500, () => jobs.read(name))),
       ...workers.map(({ name, channel }) => this.#lane(name, 500, () => jobs.askWorker(channel.id))),
+      ...workers.map(({ name, channel }) =>
+        this.#lane(`threads of ${name}`, 500, () => jobs.askWorker(channel.id, true)),
+      ),
     ];
   }
 

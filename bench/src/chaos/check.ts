@@ -8,6 +8,7 @@ export function check(witnessed: Witnessed, stored: Stored): string[] {
     ...checkTrails(stored),
     ...checkMessages(witnessed, stored),
     ...checkEnds(stored),
+    ...checkThreads(stored),
     ...(stored.chain.whole ? [] : [`audit: event ${stored.chain.firstBadSequence} is bad. ${stored.chain.problem}`]),
     ...witnessed.surprises.map((surprise) => `surprise: ${surprise}`),
   ];
@@ -92,4 +93,17 @@ function* checkEnds({ logs, executions }: Stored): Generator<string> {
   }
   for (const execution of executions)
     if (!hasEnded(execution)) yield `ends: execution ${execution.id} is ${execution.state}`;
+}
+
+function* checkThreads({ logs }: Stored): Generator<string> {
+  const entries = [...logs.values()].flat();
+  const lineOfTask = new Map<string, string>();
+  for (const { taskId, threadId, sequence } of entries.filter((entry) => entry.taskId)) {
+    if (!lineOfTask.has(taskId)) lineOfTask.set(taskId, threadId);
+    if (lineOfTask.get(taskId) !== threadId) yield `threads: entry ${sequence} of task ${taskId} left its thread`;
+  }
+  const starts = countsOf(entries.filter(({ startsThread }) => startsThread).map(({ threadId }) => threadId));
+  for (const threadId of new Set(entries.map((entry) => entry.threadId).filter(Boolean))) {
+    if (starts.get(threadId) !== 1) yield `threads: ${threadId} starts ${starts.get(threadId) ?? 0} times`;
+  }
 }

@@ -46,6 +46,7 @@ try {
     retries: stored.approvals.filter(({ retryOfId }) => retryOfId).length,
     met_agent_restart: stored.executions.filter(({ outcome }) => outcome?.cause.startsWith('agent.')).length,
     channel_entries: [...stored.logs.values()].flat().length,
+    threads: [...stored.logs.values()].flat().filter(({ startsThread }) => startsThread).length,
     notes: stored.notes.length,
     slowest_recovery_s: Math.round(Math.max(...run.recoveriesMs) / 100) / 10,
   };

@@ -63,7 +63,7 @@ async function watchTask(cli: Cli, question: Message): Promise<void> {
   const draft = new Draft();
   for await (const { message, live } of followChannel(cli, question.channelId, question.sequence)) {
     if (live?.answer?.taskId === question.taskId && !cli.isJson) draft.add(live.answer);
-    if (!message || !(message.taskId === question.taskId || message.notice)) continue;
+    if (!message || !(message.taskId === question.taskId || (message.notice && !message.threadId))) continue;
 
     const wasStreamed = draft.end(message.text);
     const { approval, task } = message;

@@ -6,7 +6,7 @@ import {
   Message,
   SearchMessagesResponse,
 } from '@nythronix/proto/chat';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   limitOption,
   pageOf,
@@ -30,6 +30,21 @@ const CONTROLS = [
 ] as const;
 
 const YES = ['-y, --yes', 'go ahead even if an approved change is running'] as const;
+
+interface SendOptions {
+  requestId: string;
+  newThread?: boolean;
+  thread?: string;
+  from?: number;
+}
+
+/** An empty id, as from a script's unset variable, must not mean the main line. */
+function threadOption(description: string): Option {
+  return new Option('--thread <id>', description).argParser((id) => {
+    if (id.trim() === '') throw new InvalidArgumentError('It is empty.');
+    return id;
+  });
+}
 
 function listing(channels: Channel[]): string {
   return table(channels, {
@@ -106,7 +121,7 @@ export function addChannelCommands(program: Command, cli: Cli): void {
     });
   group
     .command('stop <channel>')
-    .description("Abort the workers' tasks with their commands, and any /run")
+    .description("Abort the workers' tasks, in threads too, with their commands, and any /run")
     .option('--worker <worker>', "only this worker's task")
     .option(...YES)
     .action(async (channel: string, { worker, yes }: { worker?: string; yes?: boolean }) => {
@@ -132,20 +147,36 @@ function addMessageCommands(group: Command, cli: Cli): void {
   group
     .command('send <channel> <text...>')
     .description('Post a message; - reads standard input')
+    .option('--new-thread', 'start a thread with it')
+    .addOption(
+      new Option('--from <sequence>', 'start a thread about this entry')
+        .argParser(wholeNumber)
+        .implies({ newThread: true }),
+    )
+    .addOption(threadOption('post it in this thread').conflicts(['newThread', 'from']))
     .addOption(requestIdOption())
-    .action(async (channel: string, words: string[], { requestId }: { requestId: string }) => {
-      const { message } = await service().sendMessage({ requestId, channel, text: await textFrom(words) });
-      cli.print(Message, message, ({ sequence }) => `Sent, as entry ${sequence}.`);
+    .action(async (channel: string, words: string[], { thread, from, ...options }: SendOptions) => {
+      const request = { ...options, channel, threadId: thread, sourceSequence: from, text: await textFrom(words) };
+      cli.print(
+        Message,
+        (await service().sendMessage(request)).message,
+        ({ sequence, threadId }) => `Sent, as entry ${sequence}${threadId && `, in the thread ${threadId}`}.`,
+      );
     });
 
   group
     .command('history <channel>')
     .description('Show the latest entries')
+    .addOption(threadOption('only those of this thread').conflicts('mainLine'))
+    .option('--main-line', 'leave out the entries of threads, but for the first of each')
     .addOption(limitOption())
     .addOption(pageTokenOption())
-    .action(async (channel: string, paging: Paging) => {
-      cli.print(ListMessagesResponse, await service().listMessages({ channel, ...pageOf(paging) }), pageText);
-    });
+    .action(
+      async (channel: string, { thread, mainLine, ...paging }: Paging & { thread?: string; mainLine?: boolean }) => {
+        const page = await service().listMessages({ channel, threadId: thread, mainLine, ...pageOf(paging) });
+        cli.print(ListMessagesResponse, page, pageText);
+      },
+    );
 
   group
     .command('search <words...>')
@@ -163,11 +194,16 @@ function addMessageCommands(group: Command, cli: Cli): void {
     .command('follow <channel>')
     .description('Print entries as they come, until Ctrl-C')
     .option('--after <sequence>', 'start after this entry (default: now)', wholeNumber)
-    .action(async (name: string, { after }: { after?: number }) => {
+    .addOption(threadOption('only those of this thread'))
+    .action(async (name: string, { after, thread }: { after?: number; thread?: string }) => {
       const channel = await channelNamed(cli, name);
+      // A wrong id is refused here, where following it would print nothing for ever.
+      const found = thread && (await service().listMessages({ channel: channel.id, threadId: thread, pageSize: 1 }));
+      const threadId = found && found.messages[0]?.threadId;
       const transcript = new Transcript();
       for await (const { message } of followChannel(cli, channel.id, after ?? channel.lastSequence)) {
-        if (message) cli.print(Message, message, () => transcript.textOf(message));
+        if (message && (!threadId || message.threadId === threadId))
+          cli.print(Message, message, () => transcript.textOf(message));
       }
     });
 }

@@ -48,13 +48,16 @@ export function addThreadCommands(program: Command, cli: Cli): void {
   group
     .command('show <thread>')
     .description('Show one thread, with its alerts and its conclusion')
-    .action(async (threadId: string) => cli.print(GetThreadResponse, await service().getThread({ threadId }), threadText));
+    .action(async (threadId: string) =>
+      cli.print(GetThreadResponse, await service().getThread({ threadId }), threadText),
+    );
   group
     .command('stop <thread>')
     .description("Abort a thread's tasks with their commands, and any /run")
     .option('-y, --yes', 'go ahead even if an approved change is running')
     .action(async (threadId: string, { yes }: { yes?: boolean }) => {
-      if (!yes && (await service().getThread({ threadId })).thread?.runningChange) await confirmInterruption(cli, 'warn');
+      if (!yes && (await service().getThread({ threadId })).thread?.runningChange)
+        await confirmInterruption(cli, 'warn');
       show(await service().controlThread({ threadId, control: 'THREAD_CONTROL_STOP' }));
     });
   for (const [name, control, description] of CONTROLS) {

@@ -7,7 +7,17 @@ import { indented, oneLine, timeText } from './text.ts';
 export class Transcript {
   private readonly started = new Set<string>();
 
+  private threadId = '';
+
+  /** Where the log passes from one thread to another, a line says so. */
   textOf(message: Message): string {
+    const text = this.entryText(message);
+    if (text === '' || message.threadId === this.threadId) return text;
+    this.threadId = message.threadId;
+    return `── ${message.threadId ? `thread ${message.threadId}` : 'main line'} ──\n${text}`;
+  }
+
+  private entryText(message: Message): string {
     const { approval, execution, fleetRun } = message;
     if (approval?.revision === 1) return cardText(approval);
     if (fleetRun) return fleetRun.state === 'FLEET_RUN_STATE_RUNNING' ? progressText(fleetRun) : fleetText(fleetRun);

@@ -4,6 +4,7 @@ import {
   ChannelServiceDefinition,
   ChatInternalServiceDefinition,
   IntegrationServiceDefinition,
+  ThreadServiceDefinition,
 } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import { eventually } from '../../src/eventually.ts';
@@ -30,7 +31,20 @@ describe('an alert hook', () => {
     const alerts = async () => (await service.listAlerts({ alertHook: alertHook.id, pageSize: 500 })).alerts;
     const problem = async () =>
       (await service.listAlertHooks({})).alertHooks.find(({ id }) => id === alertHook.id).problem;
-    return { ...alertHook, secret, request, channel, post, tasks, alerts, problem, log: () => history(owner, channel) };
+    const threads = async () =>
+      (await owner.client(ThreadServiceDefinition).listThreads({ channel: channel.id })).threads;
+    return {
+      ...alertHook,
+      threads,
+      secret,
+      request,
+      channel,
+      post,
+      tasks,
+      alerts,
+      problem,
+      log: () => history(owner, channel),
+    };
   }
   const ended = (hook, count) => eventually(async () => (await hook.log()).filter(({ task }) => task).length === count);
 
@@ -122,38 +136,43 @@ describe('an alert hook', () => {
     await hook.post({ name: 'DatabaseDown', severity: 'critical' });
     await hook.post({ ...down(999), status: 'resolved' });
 
-    expect(await hook.tasks()).to.have.length(5);
+    await ended(hook, 6);
+    expect(await hook.tasks()).to.have.length(6);
+    expect(organization.model.requests.at(-1).last).to.include('DatabaseDown');
+    expect(await hook.threads()).to.have.length(7);
     const log = await hook.log();
-    expect(log.filter(({ alert }) => alert)).to.have.length(50);
+    expect(log.filter(({ alert }) => alert)).to.have.length(51);
     expect(log.filter(({ notice }) => notice?.code === 'alert.storm')).to.have.length(1);
     expect((await hook.alerts())[0].name).to.equal('DatabaseDown');
 
     const tenMinutesOn = 'window_time = window_time - INTERVAL 10 MINUTE, due_time = due_time - INTERVAL 10 MINUTE';
     await mesh.sql(`UPDATE chat_alert_hooks SET ${tenMinutesOn} WHERE id = ?`, [hook.id]);
-    await ended(hook, 6);
-    expect(organization.model.requests.at(-1).raw).to.include('994 × HostDown').and.include('1 × DatabaseDown');
+    await ended(hook, 7);
+    expect(organization.model.requests.at(-1).raw).to.include('994 × HostDown');
     expect(await mesh.sql('SELECT due_time FROM chat_alert_hooks WHERE id = ?', [hook.id])).to.deep.equal([
       { due_time: null },
     ]);
   });
 
-  it('leaves one task waiting for a paused worker, however many alerts come', async () => {
+  it('leaves five tasks waiting for a paused worker, however many alerts come', async () => {
     const hook = await newHook(['ops']);
     await channels.controlChannel({ channel: hook.channelId, control: 'CONTROL_PAUSE' });
-    for (const name of ['First', 'Second', 'Third']) await hook.post({ name });
-    expect(await hook.tasks()).to.have.length(1);
+    for (const name of 'ABCDEFGH') await hook.post({ name });
+    expect(await hook.tasks()).to.have.length(5);
+    expect((await hook.threads())[0]).to.include({ state: 'THREAD_STATE_QUEUED', alertCount: 3 });
     await channels.controlChannel({ channel: hook.channelId, control: 'CONTROL_RESUME' });
-    await ended(hook, 2);
-    expect(organization.model.requests.at(-1).last).to.include('Third');
+    await ended(hook, 5);
   });
 
   it('holds alerts in a channel with no worker, says so, and has them diagnosed once there is one', async () => {
     const hook = await newHook();
-    for (const name of ['A', 'B', 'C', 'D', 'E', 'Last', 'Last']) await hook.post({ name });
+    for (const name of ['A', 'B', 'B']) await hook.post({ name });
+    expect((await hook.threads()).map(({ waitReason }) => waitReason)).to.eql(
+      Array(2).fill('This channel has no worker.'),
+    );
     expect(await hook.problem()).to.include('no worker');
     await channels.addWorker({ channel: hook.channelId, worker: 'ops' });
-    await ended(hook, 1);
-    expect(organization.model.requests.at(-1).raw).to.include('1 × Last');
+    await ended(hook, 2);
     expect(await hook.problem()).to.equal('');
   });
 

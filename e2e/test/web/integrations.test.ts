@@ -62,12 +62,16 @@ describe("integrations, in the cabinet's settings", () => {
 
     await send('firing');
     await sees(timeline(page), /^firing/);
-    await sees(timeline(page), summary);
+    await timeline(page)
+      .getByRole('link', { name: /DiskFull/ })
+      .click();
+    const thread = page.getByRole('log', { name: 'Entries of the thread' });
+    await sees(thread, summary);
     expect(await timeline(page).innerText()).to.not.include('(alert)');
     await send('resolved');
 
-    await sees(timeline(page), /^resolved/);
-    expect(await timeline(page).locator('b', { hasText: 'DiskFull' }).count()).to.equal(1);
+    await sees(thread, /^resolved/);
+    expect(await thread.locator('b', { hasText: 'DiskFull' }).count()).to.equal(1);
   });
 
   it('makes, pauses and deletes a schedule', async () => {

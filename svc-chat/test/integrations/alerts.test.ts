@@ -19,6 +19,29 @@ describe("reading a webhook's body", () => {
     expect(report.labels).to.deep.equal({ api_key: '[REDACTED:secret]', host: 'web-1' });
   });
 
+  const senders = {
+    "Grafana's legacy webhook": (id, isUp) => ({
+      ruleId: id,
+      state: isUp ? 'ok' : 'alerting',
+      title: isUp ? '[OK] Disk' : '[Alerting] Disk',
+      evalMatches: isUp ? [] : [{ metric: 'used', value: 97 }],
+      tags: { host: 'web-1' },
+    }),
+    'Uptime Kuma': (id, isUp) => ({
+      heartbeat: { monitorID: id, status: isUp ? 1 : 0, msg: isUp ? '200 - OK' : 'timeout' },
+      monitor: { id, name: 'Disk', url: 'https://web-1/health?key=tulip', hostname: null, basic_auth_pass: 'tulip' },
+      msg: isUp ? '[Disk] [Up]' : '[Disk] [Down]',
+    }),
+  };
+  for (const [sender, body] of Object.entries(senders)) {
+    it(`tells down from up, and one check from another, for ${sender}`, () => {
+      const [down, up, other] = parse([body(1, false), body(1, true), body(2, false)]);
+      expect([down.isResolved, up.isResolved, down.name, down.labels.host]).to.eql([false, true, 'Disk', 'web-1']);
+      expect(up.identity).to.equal(down.identity).and.not.equal(other.identity);
+      expect(JSON.stringify(down)).not.to.include('tulip');
+    });
+  }
+
   it("takes each of Grafana's alerts by its own status", () => {
     const alert = {
       status: 'firing',

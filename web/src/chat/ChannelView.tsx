@@ -29,14 +29,24 @@ export function ChannelView({ channel, markedSequence }: { channel: Channel; mar
         query={{ data: state.messages, error: state.error, refetch: () => timeline.loadNewer() }}
         empty={<Empty icon={MessagesSquare} title={words.emptyChannel(channel.name)} hint={words.emptyChannelHint} />}
       >
-        {() => <TimelineView {...{ timeline, state, markedSequence, sentCount }} label={words.timeline} lastSequence={channel.lastSequence} />}
+        {() => (
+          <TimelineView
+            {...{ timeline, state, markedSequence, sentCount }}
+            label={words.timeline}
+            lastSequence={channel.lastSequence}
+          />
+        )}
       </Loaded>
       <div className={classes.foot}>
         {state.messages && <ErrorCallout error={state.error} />}
         {!mayPost && <Callout>{words.viewerCannotPost}</Callout>}
         {mayPost && channel.archived && <ArchivedNote channelId={channel.id} />}
         {mayPost && !channel.archived && (
-          <Composer channel={channel} placeholder={words.placeholder(channel.name)} onSent={() => setSentCount((count) => count + 1)} />
+          <Composer
+            channel={channel}
+            placeholder={words.placeholder(channel.name)}
+            onSent={() => setSentCount((count) => count + 1)}
+          />
         )}
       </div>
     </>

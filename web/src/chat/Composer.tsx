@@ -53,8 +53,7 @@ export function Composer({ channel, place, placeholder, onSent }: ComposerProps)
   }, [isSuggesting, text, selectFirstOption]);
 
   const sending = useMutation({
-    mutationFn: (message: Outgoing) =>
-      api.channels.sendMessage({ ...message, channel: channel.id }),
+    mutationFn: (message: Outgoing) => api.channels.sendMessage({ ...message, channel: channel.id }),
     scope: { id: channel.id }, // Messages arrive in the order typed.
     retry: (failureCount, error) => isTransient(error) && failureCount < 2,
     onSuccess: ({ message }) => {
@@ -79,7 +78,9 @@ export function Composer({ channel, place, placeholder, onSent }: ComposerProps)
     if (text.trim() === '') return;
     // The same text again keeps its id, in case the first try did arrive.
     const failed = failedMessages.get(key);
-    sending.mutate(failed?.text === text && failed.newThread === to?.newThread ? failed : { ...to, requestId: newRequestId(), text });
+    sending.mutate(
+      failed?.text === text && failed.newThread === to?.newThread ? failed : { ...to, requestId: newRequestId(), text },
+    );
     failedMessages.delete(key);
     setText(null);
     setCaret(undefined);
@@ -151,16 +152,23 @@ export function Composer({ channel, place, placeholder, onSent }: ComposerProps)
                 <code>/run</code> {words.runHint}
               </span>
               <div className={classes.senders}>
-              {!place && <IconButton icon={MessageSquarePlus} label={threadWords.postAsThread} disabled={!text.trim()} onClick={() => send({ newThread: true })} />}
-              <IconButton
-                icon={ArrowUp}
-                label={words.send}
-                variant="filled"
-                color="iris"
-                disabled={!text.trim()}
-                onClick={() => send()}
-              />
-</div>
+                {!place && (
+                  <IconButton
+                    icon={MessageSquarePlus}
+                    label={threadWords.postAsThread}
+                    disabled={!text.trim()}
+                    onClick={() => send({ newThread: true })}
+                  />
+                )}
+                <IconButton
+                  icon={ArrowUp}
+                  label={words.send}
+                  variant="filled"
+                  color="iris"
+                  disabled={!text.trim()}
+                  onClick={() => send()}
+                />
+              </div>
             </div>
           </div>
         </Combobox.DropdownTarget>

@@ -50,7 +50,15 @@ export const Row = memo(function Row({ entry, isMarked, isLive }: RowProps): Rea
         action={!['thread', 'notice', 'taskEnd'].includes(content.kind) && <StartThread message={message} />}
         isWide={['card', 'steps', 'fleet', 'alert', 'thread'].includes(content.kind)}
         time={
-          <Link href={message.threadId ? routes.thread(message.channelId, message.threadId, message.sequence) : routes.channel(message.channelId, message.sequence)} prefetch={false} tabIndex={-1}>
+          <Link
+            href={
+              message.threadId
+                ? routes.thread(message.channelId, message.threadId, message.sequence)
+                : routes.channel(message.channelId, message.sequence)
+            }
+            prefetch={false}
+            tabIndex={-1}
+          >
             <Time value={message.time} format={formatClock} />
           </Link>
         }

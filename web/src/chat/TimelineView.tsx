@@ -60,13 +60,19 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
     return () => clearTimeout(settling);
   }, [messages]);
 
-  const showEnd = (): void => (isLive ? stick() : router.push(threadId ? routes.thread(channelId, threadId) : routes.channel(channelId)));
+  const showEnd = (): void =>
+    isLive ? stick() : router.push(threadId ? routes.thread(channelId, threadId) : routes.channel(channelId));
   const showSent = useEffectEvent(() => sentCount > 0 && showEnd());
   useEffect(() => void showSent(), [sentCount]);
 
   const lastContent = entries.at(-1)?.content;
   const inViewId = isAtEnd && lastContent?.kind === 'card' ? lastContent.approval.id : undefined;
-  const cardsOutOfView = useWaitingCards().filter((card) => card.channelId === channelId && (threadId ? card.threadId === threadId : card.threadId !== openThreadId) && card.id !== inViewId);
+  const cardsOutOfView = useWaitingCards().filter(
+    (card) =>
+      card.channelId === channelId &&
+      (threadId ? card.threadId === threadId : card.threadId !== openThreadId) &&
+      card.id !== inViewId,
+  );
 
   return (
     <div className={classes.timeline}>

@@ -12,7 +12,11 @@ export function useMarkRead({ channelId, threadId }: Line, seenSequence: number 
   const isVisible = useDocumentVisibility() === 'visible';
   const markRead = useThrottledCallback((sequence: number) => {
     // A failure costs only a stale count, which the next mark mends.
-    if (threadId) api.threads.markThreadRead({ threadId, sequence }).then(() => refreshSoon('threads'), () => {});
+    if (threadId)
+      api.threads.markThreadRead({ threadId, sequence }).then(
+        () => refreshSoon('threads'),
+        () => {},
+      );
     else api.channels.markRead({ channel: channelId, sequence }).then(clearCount, () => {});
   }, AT_MOST_EVERY_MS);
 

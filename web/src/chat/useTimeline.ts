@@ -12,7 +12,8 @@ export function messagesOf(channelId: string): ListMessages {
 export function entryQuery(channelId: string, sequence: number) {
   return queryOptions({
     queryKey: ['history', channelId, sequence],
-    queryFn: async () => (await messagesOf(channelId)({ pageSize: 1, afterSequence: sequence - 1 })).messages[0] ?? null,
+    queryFn: async () =>
+      (await messagesOf(channelId)({ pageSize: 1, afterSequence: sequence - 1 })).messages[0] ?? null,
   });
 }
 
@@ -20,7 +21,8 @@ export function entryQuery(channelId: string, sequence: number) {
 export function useTimeline(line: Line, markedSequence: number): { timeline: Timeline; state: TimelineState } {
   const [timeline] = useState(() => {
     const { channelId: channel, threadId } = line;
-    const list: ListMessages = (range) => api.channels.listMessages({ channel, threadId, mainLine: !threadId, ...range });
+    const list: ListMessages = (range) =>
+      api.channels.listMessages({ channel, threadId, mainLine: !threadId, ...range });
     return new Timeline(line, list, markedSequence);
   });
   const state = useSyncExternalStore(timeline.subscribe, timeline.getState);

@@ -25,8 +25,7 @@ export function AlertView({ alert }: { alert: Alert }): ReactNode {
         <b>{name}</b>
         {host && <code>{host}</code>}
         <Tag tone={tone}>
-          {resolveTime ? words.resolved : words.firing}{' '}
-          <Time value={resolveTime ?? alert.startTime} format={format} />
+          {resolveTime ? words.resolved : words.firing} <Time value={resolveTime ?? alert.startTime} format={format} />
         </Tag>
         {severity && <Tag>{severity}</Tag>}
         {repeatCount > 0 && <Tag>{words.repeats(repeatCount)}</Tag>}

@@ -37,7 +37,11 @@ export function ThreadHeader({ channelId, thread, title, mayManage }: ThreadHead
         {thread && <StateTag thread={thread} />}
         <div className={classes.corner}>
           {thread && (
-            <CopyButton icon={Link2} label={words.copyLink} text={location.origin + routes.thread(channelId, thread.id)} />
+            <CopyButton
+              icon={Link2}
+              label={words.copyLink}
+              text={location.origin + routes.thread(channelId, thread.id)}
+            />
           )}
           <IconButton icon={X} label={words.close} onClick={() => router.push(routes.channel(channelId))} />
         </div>

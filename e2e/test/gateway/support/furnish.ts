@@ -67,6 +67,8 @@ export async function furnish(mesh: TestMesh, mark: string) {
   const say = () => chat.sendMessage({ ...once(), channel: channel.id, text: `About ${mark}` });
   await say();
   const taskId = (await firstOf(tasks.leaseTasks({}), (lease) => lease.tasks.length)).tasks[0]!.id;
+  const { threadId } = (await chat.sendMessage({ ...once(), channel: channel.id, text: mark, newThread: true }))
+    .message!;
   await tasks.appendStep({ taskId, step: { contentJson: JSON.stringify(mark) } });
   const memory = asWorker.client(MemoryServiceDefinition);
   const notes = await Promise.all(
@@ -137,6 +139,7 @@ export async function furnish(mesh: TestMesh, mark: string) {
       worker: [worker.id, worker.name],
       preset: [preset!.id, preset!.name],
       task: [taskId],
+      thread: [threadId],
       note: [notes[0]!.note!.id],
       summary: [summary!.id],
       machine: [machine.id, machine.name],

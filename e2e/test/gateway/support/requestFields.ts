@@ -22,6 +22,8 @@ const REFERENCES: Record<string, Thing> = {
   preset_id: 'preset',
   'Preset.id': 'preset',
   task_id: 'task',
+  thread_id: 'thread',
+  thread_ids: 'thread',
   note_id: 'note',
   summary_id: 'summary',
   machine: 'machine',

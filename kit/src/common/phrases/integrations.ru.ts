@@ -35,7 +35,7 @@ export const INTEGRATIONS_RU: Translation<typeof INTEGRATIONS> = {
   'problem.request_failed': 'Запрос не удался: {code}.',
   'problem.slack': 'Slack ответил {status}: {reply}.',
   'problem.telegram': 'Telegram ответил {status}: {reply}.',
-  'problem.still_waiting': 'Прошлая задача ещё не началась.',
+  'problem.still_waiting': 'Прошлая задача ещё не завершилась.',
   'problem.channel_archived': 'Его канал в архиве.',
   'problem.not_taken': 'Ни один воркер в канале не смог взять задачу.',
   'problem.unknown_reply': 'ответ не распознан',

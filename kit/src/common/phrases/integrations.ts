@@ -31,7 +31,7 @@ export const INTEGRATIONS = {
   'problem.request_failed': 'The request failed: {code}.',
   'problem.slack': 'Slack answered {status}: {reply}.',
   'problem.telegram': 'Telegram answered {status}: {reply}.',
-  'problem.still_waiting': 'Its previous task had not started yet.',
+  'problem.still_waiting': 'Its previous task had not finished yet.',
   'problem.channel_archived': 'Its channel is archived.',
   'problem.not_taken': 'No worker in its channel could take it.',
   'problem.unknown_reply': 'no known reply',

@@ -15,12 +15,13 @@ export async function recordHeartbeat(database: Database, caller: Principal, rep
   const { id, organizationId, epoch = 0 } = caller;
   const [model, problem] = [report.model, boundedPhrase(report.problemPhrase, report.problem)];
   const beat = { model, problem, heartbeatTime: database.clock.now() };
-  if (await updateOnlineWorker(database, { id, organizationId, epoch, model, problem }, beat)) return;
+  if (!report.leaving && (await updateOnlineWorker(database, { id, organizationId, epoch, model, problem }, beat)))
+    return;
 
   await database.transaction(async (transaction) => {
     const worker = await workerCatalog.lock(transaction, organizationId, id);
     if (worker.epoch !== epoch) throw staleEpoch();
-    await changePresence(transaction, worker, { ...beat, online: true, heardFrom: true });
+    await changePresence(transaction, worker, { ...beat, online: !report.leaving, heardFrom: true });
   });
 }
 

@@ -51,3 +51,19 @@ export async function countQueuedOf({ manager }: Session, member: MemberRow, sta
   );
   return Number(row?.queued);
 }
+
+/** How many of a schedule's threads have a task that runs or is queued. */
+export async function countBusyThreads(
+  { manager }: Session,
+  organizationId: string,
+  starterId: string,
+): Promise<number> {
+  const [row] = await manager.query<{ busy: string }[]>(
+    `SELECT COUNT(DISTINCT thread.id) AS busy FROM chat_threads thread FORCE INDEX (by_resolution)
+     STRAIGHT_JOIN chat_tasks task ON task.thread_id = thread.id
+     WHERE thread.organization_id = ? AND resolve_time IS NULL AND starter_id = ?
+       AND state IN ('TASK_STATE_QUEUED', 'TASK_STATE_RUNNING')`,
+    [organizationId, starterId],
+  );
+  return Number(row?.busy);
+}

@@ -1,10 +1,11 @@
-// Reads a webhook's body: a group from Alertmanager or Grafana, or plain JSON.
+// Reads a webhook's body: a group from Alertmanager or Grafana, or one alert in any other JSON.
 import { inspect } from 'node:util';
 import { invalid, messageOf } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
 import { redact } from '@nythronix/policy/redaction/redactor';
 import type { Alert } from '@nythronix/proto/chat';
 import { shortened } from '../shortened.ts';
+import { isObject, plainAlert } from './plainAlert.ts';
 
 export const MAX_ALERTS = 5000;
 const MAX_NAME_LENGTH = 200;
@@ -47,7 +48,7 @@ export function parseAlerts(body: Uint8Array): Report[] {
     throw invalid('request.too_large/alerts', { limit: MAX_ALERTS, count: items.length });
   }
   return items.map((item, index) => {
-    if (isObject(item) && Object.keys(item).length > 0) return reportOf(item);
+    if (isObject(item) && Object.keys(item).length > 0) return reportOf(plainAlert(item));
     throw invalid('alert.invalid/not_object', { number: index + 1 });
   });
 }
@@ -99,10 +100,6 @@ function reportOf(item: Record<string, unknown>): Report {
     endTime,
     isResolved,
   };
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function pairsIn(value: unknown, fieldName: string): Pairs {

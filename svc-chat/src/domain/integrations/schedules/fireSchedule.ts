@@ -7,6 +7,7 @@ import type { Actor } from '@nythronix/proto/common';
 import { readTimeZone, type ScheduleRow, scheduleRows } from '../../../store/integrations/schedules.ts';
 import { isQueued } from '../../../store/tasks.ts';
 import { findStartedThreadIds } from '../../../store/threads/threads.ts';
+import { countBusyThreads } from '../../../store/threads/threadTasks.ts';
 import { inChannel } from '../../log/inChannel.ts';
 import type { LockedChannel } from '../../log/lockedChannel.ts';
 import { addresseesOf } from '../../tasks/routeMessage.ts';
@@ -15,6 +16,8 @@ import { resolveIfIdle } from '../../threads/resolution.ts';
 import { isDue } from '../dueQueue.ts';
 import { nextTime } from './cron.ts';
 
+/** Runs whose cards nobody decides must not take all of a worker's places. */
+const MAX_BUSY_RUNS = 2;
 const STILL_WAITING = phrase('problem.still_waiting');
 
 /** The message and the next due time are committed together, so it fires once. Times missed in an outage count as one. */
@@ -31,11 +34,12 @@ export async function fireSchedule(database: Database, id: string): Promise<void
   });
 }
 
-/** Each run has a thread of its own, and resolves that of the run before unless a person has attended to it. */
+/** Each run has a thread of its own, and resolves those of the last runs unless a person has attended to them. */
 async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<ScheduleRow>> {
   const { id, name, text, organizationId, channelId } = row;
   if (channel.row.archived) return { problem: phrase('problem.channel_archived') };
-  if (await isQueued(channel.transaction, { organizationId, originId: row.lastMessageId })) {
+  const isWaiting = await isQueued(channel.transaction, { organizationId, originId: row.lastMessageId });
+  if (isWaiting || (await countBusyThreads(channel.transaction, organizationId, id)) >= MAX_BUSY_RUNS) {
     if (row.problem.text !== STILL_WAITING.text)
       await channel.append(notice('notice.schedule.skipped', { schedule: name }));
     return { problem: STILL_WAITING };
@@ -45,8 +49,9 @@ async function post(channel: LockedChannel, row: ScheduleRow): Promise<Partial<S
   const author: Actor = { kind: 'ACTOR_KIND_SCHEDULE', id, name: `${name} (schedule)`, operatorId };
   const { members, absentNames } = await addresseesOf(channel, text);
   const tasks = members.map((member) => ({ member, id: newId() }));
-  const [previousId] = await findStartedThreadIds(channel.transaction, { starterId: id, channelId, isHeld: false }, 1);
-  if (previousId) await resolveIfIdle(channel, await channel.threads.get(previousId));
+  const own = { starterId: id, channelId, isHeld: false };
+  for (const earlierId of await findStartedThreadIds(channel.transaction, own, MAX_BUSY_RUNS + 1))
+    await resolveIfIdle(channel, await channel.threads.get(earlierId));
   const { id: threadId } = await channel.threads.start(author);
   const { id: originId, sequence: firstSequence } = await channel.append({
     author,
