@@ -1,4 +1,5 @@
-import { queryOptions } from '@tanstack/react-query';
+import type { Message } from '@nythronix/proto/chat';
+import type { UseQueryOptions } from '@tanstack/react-query';
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import { api } from '../api/api.ts';
 import { onLiveEvent } from '../live/liveEvents.ts';
@@ -9,12 +10,12 @@ export function messagesOf(channelId: string): ListMessages {
   return (range) => api.channels.listMessages({ channel: channelId, ...range });
 }
 
-export function entryQuery(channelId: string, sequence: number) {
-  return queryOptions({
+export function entryQuery(channelId: string, sequence: number): UseQueryOptions<Message | null> {
+  return {
     queryKey: ['history', channelId, sequence],
     queryFn: async () =>
       (await messagesOf(channelId)({ pageSize: 1, afterSequence: sequence - 1 })).messages[0] ?? null,
-  });
+  };
 }
 
 /** Its arguments are read once. */

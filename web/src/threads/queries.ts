@@ -1,13 +1,13 @@
-import type { Thread } from '@nythronix/proto/chat';
-import { queryOptions, useQuery } from '@tanstack/react-query';
+import type { GetThreadResponse, Thread } from '@nythronix/proto/chat';
+import { queryOptions, useQuery, type UseQueryOptions } from '@tanstack/react-query';
 import { api } from '../api/api.ts';
 
-export function threadQuery(threadId: string) {
-  return queryOptions({
+export function threadQuery(threadId: string): UseQueryOptions<GetThreadResponse> {
+  return {
     queryKey: ['threads', 'one', threadId],
     queryFn: () => api.threads.getThread({ threadId }),
     meta: { follows: ['workers'] },
-  });
+  };
 }
 
 export const overviewQuery = queryOptions({
