@@ -1,3 +1,6 @@
+import { parseNewFile } from './newFileCommand.ts';
+import { quote, QUOTED, unquote } from './quoting.ts';
+
 /** Replaces a run of whole lines in a file. */
 export interface EditPlan {
   /** Absolute. */
@@ -66,7 +69,6 @@ trap "" HUP INT TERM PIPE; trap - EXIT
 work=$work file=$file status=0 $(command -v setsid) bash -c "$(declare -f put overwrite); overwrite"
 exit`;
 
-const QUOTED = String.raw`'(?:[^']|'\\'')*'`;
 const ARGUMENTS = new RegExp(
   String.raw`^set -- (edit|undo) (${QUOTED}) ([0-9a-f]{64}) (\d+) (${QUOTED}) (${QUOTED})\n(sudo )?`,
 );
@@ -97,9 +99,9 @@ export function parseEdit(command: string): Edit | undefined {
   return /^\/\P{Cc}+$/u.test(edit.path) && replacesWholeLines(edit) && commandOf(edit) === command ? edit : undefined;
 }
 
-/** For an edit, a plain command that writes the same file, for the policy to judge. Any other command stays. */
+/** For an edit or a new file, a plain command that writes the same file, for the policy to judge. Any other command stays. */
 export function plainFormOf(command: string): string {
-  const edit = parseEdit(command);
+  const edit = parseEdit(command) ?? parseNewFile(command);
   return edit ? `${edit.sudo ? 'sudo ' : ''}tee ${quote(edit.path)}` : command;
 }
 
@@ -113,18 +115,10 @@ export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 /** An unfinished last line would join the file's next one, which the diff could not show. */
 function replacesWholeLines({ firstLine, oldLines, newLines }: EditPlan): boolean {
   const isUnfinished = (lines: string): boolean => lines !== '' && !lines.endsWith('\n');
   return (
     firstLine >= 1 && firstLine < 2 ** 31 && oldLines !== '' && (isUnfinished(oldLines) || !isUnfinished(newLines))
   );
-}
-
-function unquote(quoted: string): string {
-  return quoted.slice(1, -1).replaceAll(String.raw`'\''`, "'");
 }

@@ -1,7 +1,10 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import { type Edit, parseEdit, UNWRITTEN_EXIT_CODES } from './editCommand.ts';
+import { parseNewFile } from './newFileCommand.ts';
 
-export { buildEditCommand, buildUndoCommand, type EditPlan, linesOf, quote } from './editCommand.ts';
+export { buildEditCommand, buildUndoCommand, type EditPlan, linesOf, parseEdit } from './editCommand.ts';
+export { buildNewFileCommand } from './newFileCommand.ts';
+export { quote } from './quoting.ts';
 
 /** Bounds the work of a diff. */
 const MAX_CHANGED_LINES = 1000;
@@ -11,9 +14,10 @@ const NOT_STARTED_EXIT_CODES = [1, 126, 127];
 /** How an edit begins on a card that version 0.1.0 stored. */
 const STORED_EDIT = /^echo '[0-9a-f]{64} {2}\/.*' \| sha256sum -c &&\nprintf %s /;
 
-/** The diff of a command that is, byte for byte, an edit or its undo. Any other command has none. */
+/** The diff of a command that is, byte for byte, an edit, a new file or the undo of either. Any other command has none. */
 export function describeEdit(command: string): { path: string; diff: string } | undefined {
-  const edit = parseEdit(command);
+  const file = parseNewFile(command);
+  const edit = file ? { ...file, firstLine: 1, oldLines: '', newLines: file.content } : parseEdit(command);
   return edit && diffOf(edit);
 }
 
@@ -25,16 +29,22 @@ export function unwrittenCause(
   if (exitCode === 1 && STORED_EDIT.test(command)) {
     return new TextDecoder().decode(stdout).endsWith(': FAILED\n') ? 'edit.file_changed' : undefined;
   }
-  if (exitCode === 0 || !parseEdit(command)) return undefined;
+  if (exitCode === 0 || !(parseEdit(command) ?? parseNewFile(command))) return undefined;
   if (exitCode === UNWRITTEN_EXIT_CODES.fileChanged) return 'edit.file_changed';
   return exitCode === UNWRITTEN_EXIT_CODES.cannotWrite || NOT_STARTED_EXIT_CODES.includes(exitCode)
     ? 'edit.not_written'
     : undefined;
 }
 
-function diffOf({ path, firstLine, oldLines, newLines, isUndo }: Edit): { path: string; diff: string } | undefined {
+function diffOf({
+  path,
+  firstLine,
+  oldLines,
+  newLines,
+  isUndo,
+}: Omit<Edit, 'sha256'>): { path: string; diff: string } | undefined {
   const [from, to] = isUndo ? [newLines, oldLines] : [oldLines, newLines];
-  const options = { context: CONTEXT_LINES, maxEditLength: MAX_CHANGED_LINES };
+  const options = { context: CONTEXT_LINES, maxEditLength: from && to ? MAX_CHANGED_LINES : undefined };
   const patch = structuredPatch(path, path, from, to, undefined, undefined, options);
   if (!patch?.hunks.length) return undefined;
   for (const hunk of patch.hunks) {

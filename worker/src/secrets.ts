@@ -14,11 +14,6 @@ interface Secret {
   name?: string;
 }
 
-/** Whether text holds a mask put there by this process, by output redaction or by an owner. */
-export function holdsMask(text: string): boolean {
-  return /\[(redacted|masked)[^\]]*\]/i.test(text);
-}
-
 /** The credentials that this process holds, and keeps out of all that it says, stores or logs. */
 export class Secrets {
   private readonly values: string[];

@@ -1,4 +1,3 @@
-import type { Clock } from '@nythronix/kit/common/clock';
 import { messageOf } from '@nythronix/kit/common/errors';
 import { phrase } from '@nythronix/kit/common/phrase';
 import { unwrittenCause } from '@nythronix/policy/fileEdit';
@@ -6,44 +5,32 @@ import type { Guard } from '@nythronix/proto/approval';
 import { type GuardStep, Outcome } from '@nythronix/proto/exec';
 import { Output } from '../system/output.ts';
 import { CANCELLED_EARLY, type End, LOST, refusal } from './end.ts';
-import { type CheckTools, checkWindowMs, runChecks, tailOf } from './runChecks.ts';
-import type { StepEnd, StepLog, StepName } from './stepLog.ts';
-import { limitMsOf } from './timeLimit.ts';
+import { checkWindowMs, runChecks, tailOf } from './runChecks.ts';
+import type { StepEnd, StepLog } from './stepLog.ts';
+import { type ChangeTools, type Controls, MAX_DELAY_MS, StepRunner } from './stepRunner.ts';
 
-/** Past this, people may have built on the change, so they are asked before it is rolled back. */
-const MAX_ROLLBACK_DELAY_MS = 60 * 60 * 1000;
 const NEVER_STARTED = phrase('agent.never_started');
 const OUTPUT_LOST = 'The agent restarted while this ran, so what it printed is lost.';
 const ROLLBACK_INTERRUPTED =
   'The machine went down during the rollback. It may be half done, and was not started again.';
 
-export interface ChangeTools extends CheckTools {
-  clock: Clock;
-}
-
-export interface Controls {
-  output: Output;
-  /** A person cancelled the execution. */
-  cancelled: AbortSignal;
-  /** The agent is stopping. */
-  stopping: AbortSignal;
-}
-
 /**
- * Takes an approved change to its end: the command, the checks, and the rollback if they fail.
+ * Takes a single approved command to its end: the command, the checks, and the rollback if they fail.
  * A new change and a resumed one take the same path, since a step that the log knows is not started again.
  */
 export class ChangeRun {
   readonly #log: StepLog;
   readonly #tools: ChangeTools;
   readonly #controls: Controls;
+  readonly #runner: StepRunner;
   readonly #isResumed: boolean;
 
   constructor(log: StepLog, tools: ChangeTools, controls: Controls) {
     this.#log = log;
     this.#tools = tools;
     this.#controls = controls;
-    this.#isResumed = log.last('started', 'command') !== undefined;
+    this.#runner = new StepRunner(log, tools, controls);
+    this.#isResumed = log.hasStarted;
   }
 
   /** Undefined if the agent is stopping, and its next start must finish the guard. */
@@ -54,8 +41,8 @@ export class ChangeRun {
     const foundMs = clock.now().getTime();
 
     const end = this.#isResumed
-      ? await this.#earlierEnd('command', [cancelled, stopping])
-      : await this.#start('command', command, output, [cancelled, stopping]);
+      ? await this.#runner.earlierEnd('command', [cancelled, stopping])
+      : await this.#runner.start('command', command, output, [cancelled, stopping]);
     if (!end) return cancelled.aborted ? CANCELLED_EARLY : refusal('machine.agent_stopped', NEVER_STARTED);
     if (end.exitUnknown && !guard) return LOST;
 
@@ -69,7 +56,7 @@ export class ChangeRun {
     }
 
     if (!this.#isResumed && !secret && outcome.outputBytes > 0) await this.#log.saveOutput(outcome);
-    const isOverdue = this.#isResumed && foundMs - end.timeMs - checkWindowMs(guard) > MAX_ROLLBACK_DELAY_MS;
+    const isOverdue = this.#isResumed && foundMs - end.timeMs - checkWindowMs(guard) > MAX_DELAY_MS;
     const guarded = await this.#guard(guard, isOverdue);
     if (!guarded) return undefined;
     const guardMs = Math.max(0, clock.now().getTime() - end.timeMs);
@@ -87,7 +74,7 @@ export class ChangeRun {
 
   async #guard(guard: Guard, isOverdue: boolean): Promise<{ steps: GuardStep[]; cause?: string } | undefined> {
     const { cancelled, stopping } = this.#controls;
-    const earlier = await this.#earlierEnd('rollback', []);
+    const earlier = await this.#runner.earlierEnd('rollback', []);
     if (earlier) {
       const rollback = rollbackStep(earlier, earlier.exitUnknown ? ROLLBACK_INTERRUPTED : OUTPUT_LOST);
       const steps = [...(this.#log.last('checked')?.steps ?? []), rollback];
@@ -104,53 +91,11 @@ export class ChangeRun {
     await this.#log.append({ type: 'checked', steps: kept });
     const output = new Output({ redact: true });
     // No signal ends it: half a rollback is the worst state to leave.
-    const rollback = await this.#start('rollback', guard.rollback, output, []).then(
+    const rollback = await this.#runner.start('rollback', guard.rollback, output, []).then(
       (end) => rollbackStep(end!, tailOf(output)),
       (error: unknown) => rollbackStep({ exitCode: 1 }, messageOf(error)),
     );
     return { steps: [...steps, rollback] };
-  }
-
-  /** Undefined if one of the signals came first. */
-  async #start(step: StepName, script: string, output: Output, signals: AbortSignal[]): Promise<StepEnd | undefined> {
-    const { supervisors, clock } = this.#tools;
-    const startedAt = performance.now();
-    const ending = await supervisors.run(script, {
-      limitMs: limitMsOf(this.#log.change),
-      output,
-      signals,
-      statusPath: this.#log.statusPath,
-      beforeStart: (supervisor) =>
-        this.#log.append({ type: 'started', step, supervisor, timeMs: clock.now().getTime() }),
-    });
-    if (!ending) return undefined;
-    const durationMs = Math.round(performance.now() - startedAt);
-    const endedBy = signals.length > 0 ? this.#interrupter() : undefined;
-    return this.#recordEnd(step, { ...ending, durationMs, timeMs: clock.now().getTime(), endedBy });
-  }
-
-  /** How a step that an earlier run of the agent started has ended, once it has. Undefined if it never started. */
-  async #earlierEnd(step: StepName, signals: AbortSignal[]): Promise<StepEnd | undefined> {
-    const [started, ended] = [this.#log.last('started', step), this.#log.last('ended', step)];
-    if (ended || !started) return ended?.end;
-
-    const readStatus = (): Promise<string> => this.#log.readStatus();
-    const adoption = await this.#tools.supervisors.adopt(started.supervisor, readStatus, AbortSignal.any(signals));
-    if (adoption === 'unstarted') return undefined;
-    const end = adoption === 'unknown' ? { exitCode: 0, timedOut: false, durationMs: 0, exitUnknown: true } : adoption;
-    const endedBy = signals.length > 0 ? this.#interrupter() : undefined;
-    return this.#recordEnd(step, { ...end, timeMs: started.timeMs + end.durationMs, endedBy, wasAdopted: true });
-  }
-
-  async #recordEnd(step: StepName, end: StepEnd): Promise<StepEnd> {
-    await this.#log.append({ type: 'ended', step, end });
-    return end;
-  }
-
-  #interrupter(): StepEnd['endedBy'] {
-    const { cancelled, stopping } = this.#controls;
-    if (cancelled.aborted) return 'cancel';
-    return stopping.aborted ? 'stop' : undefined;
   }
 }
 

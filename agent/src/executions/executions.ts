@@ -1,13 +1,14 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { phrase } from '@nythronix/kit/common/phrase';
+import { withStepOutput } from '@nythronix/kit/common/plans';
 import { type ConnectRequest, Outcome, type Result, type Start } from '@nythronix/proto/exec';
 import { Output } from '../system/output.ts';
-import type { Controls } from './changeRun.ts';
 import { CANCELLED_EARLY, type End, refusal } from './end.ts';
 import type { Journal } from './journal.ts';
 import type { Performer } from './perform.ts';
 import { resultMessages } from './resultMessages.ts';
 import type { StepLog, StepLogs } from './stepLog.ts';
+import type { Controls } from './stepRunner.ts';
 
 export const MAX_RUNNING = 64;
 const MAX_REMEMBERED_IDS = 4096;
@@ -44,7 +45,7 @@ export class Executions {
     for (const steps of dependencies.stepLogs.recovered.splice(0)) {
       const id = steps.change.executionId;
       const hasNoResult = this.#open.get(id)?.result?.lost !== undefined;
-      if (hasNoResult && steps.last('started', 'command')) {
+      if (hasNoResult && steps.hasStarted) {
         dependencies.log.info({ executionId: id }, 'resuming a change');
         this.#track(id, new Output({ redact: true }), false, (controls) => this.#change(steps, controls));
         if (steps.last('cancelled')) this.#open.get(id)?.cancelling?.abort();
@@ -123,7 +124,7 @@ export class Executions {
     return undefined;
   }
 
-  /** Ends running commands and checks, and waits for rollbacks. The next start finishes the guards that this cuts. */
+  /** Ends running commands and checks, and waits for rollbacks. The next start finishes guards and plans. */
   async stop(): Promise<void> {
     this.#isStopping = true;
     for (const { stopping } of this.#open.values()) stopping?.abort();
@@ -155,7 +156,7 @@ export class Executions {
     controls.cancelled.addEventListener('abort', () => void steps.append({ type: 'cancelled' }));
     const end = await performer.change(steps, controls);
     if (!end) {
-      log.info({ executionId }, 'the next start will finish this guarded change');
+      log.info({ executionId }, 'the next start will finish this change');
       return undefined;
     }
     await journal.recordResult({ executionId, ...(secret ? withoutOutput(end) : end) });
@@ -176,6 +177,6 @@ export class Executions {
 function withoutOutput(end: End): End {
   const { outcome } = end;
   if (!outcome) return end;
-  const { stdout, stderr, guardSteps, ...rest } = outcome;
-  return { outcome: Outcome.create({ ...rest, guardSteps: guardSteps.map((step) => ({ ...step, output: '' })) }) };
+  const { stdout, stderr, ...rest } = withStepOutput(outcome, () => '');
+  return { outcome: Outcome.create(rest) };
 }

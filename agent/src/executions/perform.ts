@@ -6,10 +6,12 @@ import type { MetricsRecorder } from '../history/metricsRecorder.ts';
 import type { ConfinedRead } from '../history/records.ts';
 import { writeHistory } from '../history/writeHistory.ts';
 import type { Output } from '../system/output.ts';
-import { ChangeRun, type ChangeTools, type Controls } from './changeRun.ts';
+import { ChangeRun } from './changeRun.ts';
 import { type End, LOST, lost, refusal } from './end.ts';
+import { PlanRun } from './planRun.ts';
 import { NotARead, runRead } from './runRead.ts';
 import type { StepLog } from './stepLog.ts';
+import type { ChangeTools, Controls } from './stepRunner.ts';
 import { limitMsOf, withTimeLimit } from './timeLimit.ts';
 
 /** Runs what the server asks for, if this machine allows it. Nothing here rejects. */
@@ -43,10 +45,13 @@ export function createPerformer(machine: Machine): Performer {
     },
 
     async change(steps, controls) {
-      const hasStarted = (): boolean => steps.last('started', 'command') !== undefined;
+      const hasStarted = (): boolean => steps.hasStarted;
       if (machine.readsOnly) return hasStarted() ? LOST : readsOnlyRefusal(phrase('agent.no_approval_helps'));
       try {
-        return await new ChangeRun(steps, machine, controls).run();
+        const { plan } = steps.change;
+        return await (
+          plan ? new PlanRun(plan, steps, machine, controls) : new ChangeRun(steps, machine, controls)
+        ).run();
       } catch (error) {
         return hasStarted() ? lost(phrase('agent.lost_track', { cause: messageOf(error) })) : cannotRun(error);
       }

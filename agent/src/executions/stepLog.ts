@@ -3,7 +3,7 @@ import { type FileHandle, mkdir, open, readdir, readFile, rm, writeFile } from '
 import { join, resolve } from 'node:path';
 import type { Logger } from '@nythronix/kit/client/log';
 import { messageOf } from '@nythronix/kit/common/errors';
-import { type GuardStep, Outcome, type Start } from '@nythronix/proto/exec';
+import { type GuardStep, Outcome, type Start, type StepKind } from '@nythronix/proto/exec';
 import type { SupervisorRef } from './supervisor.ts';
 
 /** The start of a file, where the running step's supervisor writes its status line. */
@@ -13,8 +13,8 @@ const RESERVED_FILES = 4;
 const RESERVED_BYTES = 64 * 1024;
 
 /** A step changes the machine, so it never starts twice. A check is not one: it can be repeated. */
-export type StepName = 'command' | 'rollback';
-export type Change = Pick<Start, 'executionId' | 'command' | 'timeoutSecs' | 'guard' | 'secret'>;
+export type StepName = 'command' | 'rollback' | `${StepKind} ${number}`;
+export type Change = Pick<Start, 'executionId' | 'command' | 'timeoutSecs' | 'guard' | 'plan' | 'secret'>;
 
 export interface StepEnd {
   exitCode: number;
@@ -27,12 +27,15 @@ export interface StepEnd {
   wasAdopted?: boolean;
   /** What ended it from outside. */
   endedBy?: 'cancel' | 'stop';
+  /** The end of what a part of a plan printed. */
+  tail?: string;
 }
 
 export type Entry =
   | { type: 'accepted'; change: Change }
   | { type: 'started'; step: StepName; supervisor: SupervisorRef; timeMs: number }
   | { type: 'ended'; step: StepName; end: StepEnd }
+  /** It has failed, and the way back begins. */
   | { type: 'checked'; steps: GuardStep[] }
   | { type: 'cancelled' };
 type EntryOf<Type> = Extract<Entry, { type: Type }>;
@@ -67,11 +70,11 @@ export class StepLogs {
     return logs;
   }
 
-  begin({ executionId, command, timeoutSecs, guard, secret }: Change): StepLog {
+  begin({ executionId, command, timeoutSecs, guard, plan, secret }: Change): StepLog {
     let number = 0;
     while (this.#taken.has(number)) number++;
     const stepLog = this.#take(number);
-    void stepLog.append({ type: 'accepted', change: { executionId, command, timeoutSecs, guard, secret } });
+    void stepLog.append({ type: 'accepted', change: { executionId, command, timeoutSecs, guard, plan, secret } });
     return stepLog;
   }
 
@@ -108,6 +111,16 @@ export class StepLog {
     return this.last('accepted')!.change;
   }
 
+  get hasStarted(): boolean {
+    return this.#entries.some(({ type }) => type === 'started');
+  }
+
+  /** After a reboot only a guard or a plan has work left, so nothing else waits for the disk. */
+  get #outlastsReboot(): boolean {
+    const change = this.last('accepted')?.change;
+    return (change?.guard ?? change?.plan) !== undefined;
+  }
+
   last<Type extends Entry['type']>(type: Type, step?: StepName): EntryOf<Type> | undefined {
     return this.#entries.findLast(
       (entry): entry is EntryOf<Type> => entry.type === type && (!('step' in entry) || entry.step === step),
@@ -133,8 +146,7 @@ export class StepLog {
     if (this.#isReleased) return this.#writes;
     this.#entries.push(entry);
     const line = Buffer.from(`${JSON.stringify(entry)}\n\0`);
-    // After a reboot only a guard has work left, so nothing else waits for the disk.
-    const mustLast = this.change.guard !== undefined && entry.type !== 'accepted';
+    const mustLast = this.#outlastsReboot && entry.type !== 'accepted';
     return this.#write(async (file) => {
       const { bytesWritten } = await file.write(line, 0, line.length, this.#offset);
       if (bytesWritten < line.length) throw new Error('The disk is full.');
@@ -172,11 +184,10 @@ export class StepLog {
   /** Wipes the file, and frees it for another change. */
   async release(): Promise<void> {
     this.#isReleased = true;
-    const isGuarded = this.last('accepted')?.change.guard !== undefined;
     await this.#write(async (file) => {
       await file.writeFile(Buffer.alloc(Math.max(this.#isReserved ? RESERVED_BYTES : 0, this.#offset)));
       // A log that came back after a power cut would have a finished change checked again.
-      if (isGuarded) await file.datasync();
+      if (this.#outlastsReboot) await file.datasync();
     });
     if (!this.#isReserved) await rm(this.#path, { force: true }).catch(this.#warn);
     await rm(`${this.#path}.output`, { force: true }).catch(this.#warn);

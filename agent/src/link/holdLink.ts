@@ -1,3 +1,4 @@
+import { PLAN_CAPABILITY } from '@nythronix/kit/common/plans';
 import { randomUUID } from 'node:crypto';
 import { isTransient, messageOf, NyxError, unavailable } from '@nythronix/kit/common/errors';
 import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
@@ -31,7 +32,12 @@ export function holdLink(options: LinkOptions): Running {
   async function redial(): Promise<void> {
     for (let attempt = 0; ; attempt++) {
       const dialledAt = performance.now();
-      const hello = { facts, instanceId, knownExecutionIds: executions.knownIds(), capabilities: ['guard', 'history'] };
+      const hello = {
+        facts,
+        instanceId,
+        knownExecutionIds: executions.knownIds(),
+        capabilities: ['guard', PLAN_CAPABILITY, 'history'],
+      };
       const failure = await converse(hello, options, stopping.signal).catch((error: unknown) => error);
       if (stopping.signal.aborted) return;
 

@@ -1,5 +1,6 @@
 // Puts the server's verdict into words. Nothing here, or in any client, works a verdict out.
-import type { Execution, GuardStep, GuardStepKind, Halt } from '@nythronix/proto/exec';
+import type { Execution, GuardStep, GuardStepKind, Halt, StepResult } from '@nythronix/proto/exec';
+import { stepsInPlace } from './verdict.ts';
 
 /** An execution, or the summary of one that a task's end or a rollout's halt carries. */
 export type Judged = Pick<Execution, 'verdict' | 'cause'> &
@@ -38,12 +39,24 @@ export const ENGLISH = {
     GUARD_STEP_KIND_CHECK: 'The check failed.',
     GUARD_STEP_KIND_CONNECTION: 'The machine could no longer reach the server.',
   } as Partial<Record<GuardStepKind, string>>,
+  plan: {
+    stepFailed: (step: number): string => `Step ${step} failed.`,
+    stepLost: (step: number): string => `The end of step ${step} is not known.`,
+    applyFailed: 'Apply failed.',
+    undoFailed: (step: number): string => `The undo of step ${step} failed.`,
+    reapplyFailed: 'Apply failed on the way back.',
+    undone: (steps: string): string => `Steps undone: ${steps}.`,
+    inPlace: (steps: string): string => `Steps still in place: ${steps}.`,
+    well: 'The check passes now.',
+    unwell: 'The check still fails, so the machine is not well.',
+  },
   /** A cause that is not listed is told in the server's own sentence. */
   causes: {
     'agent.stopped': 'The agent was stopped while the command ran.',
     'agent.restarted': 'The agent restarted while the command ran.',
     'edit.file_changed': 'The file had changed, so nothing was written.',
     'edit.not_written': 'The edit could not be written, so the file is as it was.',
+    'plan.overdue': 'The agent was away for over an hour, so it took the plan no further.',
     'read.memory_cap': 'The read was ended at its memory cap.',
     'read.temporary_cap': 'The read was ended at its cap on temporary files.',
     'read.confined': 'The read was refused something. With approval it would run unconfined: /run --ask posts a card.',
@@ -66,7 +79,8 @@ export function verdictLabel(judged: Judged, phrases: VerdictPhrases = ENGLISH):
     case 'VERDICT_SUCCEEDED':
       return exitCode === undefined ? phrases.succeeded : phrases.exit(exitCode);
     case 'VERDICT_FAILED':
-      if (cause.startsWith('edit.')) return phrases.nothingWritten;
+      if (cause.startsWith('edit.') && stepsInPlace(judged.outcome?.steps ?? []).length === 0)
+        return phrases.nothingWritten;
       if (cause.startsWith('agent.')) return phrases.interrupted;
       return exitCode ? phrases.exit(exitCode) : phrases.failed;
     case 'VERDICT_TIMED_OUT':
@@ -100,9 +114,33 @@ export function verdictText(judged: Judged, phrases: VerdictPhrases = ENGLISH): 
     verdict === 'VERDICT_CANCELLED' && !outcome ? '' : why,
     outcome?.timedOut && verdict !== 'VERDICT_TIMED_OUT' ? phrases.whyTimedOut(judged.timeoutSecs) : '',
     ...steps.map(({ kind, passed }) => (passed ? '' : phrases.failedSteps[kind])),
+    ...planSentences(judged, phrases),
     consequenceOf(judged, steps, phrases),
   ];
   return sentences.filter(Boolean).join(' ');
+}
+
+function planSentences({ verdict, outcome }: Judged, { plan, failedSteps }: VerdictPhrases): (string | undefined)[] {
+  const results = outcome?.steps ?? [];
+  if (verdict === 'VERDICT_SUCCEEDED') return [];
+  const failureOf = ({ kind, step, exitCode }: StepResult): string | undefined => {
+    if (kind === 'STEP_KIND_STEP') return (exitCode < 0 ? plan.stepLost : plan.stepFailed)(step);
+    if (kind === 'STEP_KIND_APPLY') return plan.applyFailed;
+    if (kind === 'STEP_KIND_CHECK') return failedSteps.GUARD_STEP_KIND_CHECK;
+    if (kind === 'STEP_KIND_UNDO') return plan.undoFailed(step);
+    return kind === 'STEP_KIND_REAPPLY' ? plan.reapplyFailed : undefined;
+  };
+  const undone = results.filter(({ kind, passed }) => kind === 'STEP_KIND_UNDO' && passed).map(({ step }) => step);
+  const inPlace = stepsInPlace(results);
+  const recheck = results.find(({ kind }) => kind === 'STEP_KIND_RECHECK');
+  // What a Stop cut short has not failed.
+  const failures = verdict === 'VERDICT_CANCELLED' ? [] : results.filter(({ passed }) => !passed);
+  return [
+    ...failures.map(failureOf),
+    undone.length > 0 ? plan.undone(undone.join(', ')) : '',
+    inPlace.length > 0 ? plan.inPlace(inPlace.join(', ')) : '',
+    recheck && (recheck.passed ? plan.well : plan.unwell),
+  ];
 }
 
 function consequenceOf(judged: Judged, steps: GuardStep[], phrases: VerdictPhrases): string {
@@ -118,7 +156,8 @@ function consequenceOf(judged: Judged, steps: GuardStep[], phrases: VerdictPhras
     case 'VERDICT_CHECK_FAILED':
       return phrases.whyNotRolledBack;
     case 'VERDICT_ROLLED_BACK':
-      return phrases.whyRolledBack;
+      // A plan's own sentences say which steps were undone.
+      return judged.outcome?.steps?.length ? '' : phrases.whyRolledBack;
     case 'VERDICT_ROLLBACK_FAILED':
       return phrases.whyRollbackFailed;
     case 'VERDICT_UNKNOWN':

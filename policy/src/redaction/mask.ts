@@ -5,3 +5,8 @@ export const MASK_PATTERN = /\[REDACTED:[a-z0-9-]+\]/;
 export function maskOf(kind: string): string {
   return `[REDACTED:${kind}]`;
 }
+
+/** Whether text holds a mask put there by a worker, by output redaction or by an owner. */
+export function holdsMask(text: string): boolean {
+  return /\[(redacted|masked)[^\]]*\]/i.test(text);
+}

@@ -28,6 +28,7 @@ import {
 } from '../store/approvals.ts';
 import { hasTaskEnded } from '../store/endedTasks.ts';
 import { completePlan } from './completePlan.ts';
+import { findOtherCards } from './otherCards.ts';
 import type { Policies } from './policies.ts';
 import { announce, approvalOf, factAbout, revise } from './revisions.ts';
 import { whyNotPending } from './states.ts';
@@ -68,6 +69,7 @@ export class Cards {
         where,
         asked.channelId,
         taskId,
+        ...(asked.plan ? [asked.plan, asked.undoOfId] : []),
       ),
       tuning: await this.policies.inForce(organizationId),
     };
@@ -101,6 +103,7 @@ export class Cards {
       const refusal = whyNotPending(old, transaction.clock.now()) ?? whyLacksCategories(editor, plan.categories);
       if (refusal) throw refusal;
       if (plan.skillCall) throw refused('approval.not_editable');
+      if (plan.plan) throw refused('approval.not_editable/plan');
 
       const card = await this.post(transaction, request, {
         ...plan,
@@ -190,6 +193,7 @@ export class Cards {
     const createTime = transaction.clock.now();
     const expireTime = addMs(createTime, this.cardTtlMs);
     const plan: Approval = { ...completePlan(asked, tuning), id: newId(), createTime, expireTime };
+    plan.otherCards = await findOtherCards(transaction, request.organizationId, plan);
     const card: StoredApproval = {
       ...keys,
       id: plan.id,

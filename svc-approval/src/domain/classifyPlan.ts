@@ -1,5 +1,6 @@
 import { matchesSelector, parseSelector } from '@nythronix/kit/common/labels';
 import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
+import { commandsOf } from '@nythronix/kit/common/plans';
 import { classify, CommandLimitError } from '@nythronix/policy';
 import { explained } from '@nythronix/policy/objection';
 import { plainReadOf } from '@nythronix/policy/plainRead';
@@ -45,26 +46,28 @@ export function classifyCommand(command: string, tuning: PolicyTuning): Classifi
   }
 }
 
-/** The command, the check and the rollback together. One that may never run denies the whole. */
+/** Every step, undo and check together. One that may never run denies the whole. */
 export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classification {
   if (plan.skillCall) {
     const why = phrase('policy.skill_call', { tool: plan.skillCall.tool });
     return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: ['other'], ...explained(why) });
   }
 
-  const commands = [plan.command, plan.guard?.check ?? '', plan.guard?.rollback ?? ''].filter(Boolean);
+  const commands = commandsOf(plan);
   const parts = commands.map((command) => classifyCommand(command, tuning));
   const denied = parts.find((part) => part.verdict === 'VERDICT_DENIED');
   if (denied) return denied;
 
+  const stages = parts.flatMap((part) => part.stages);
   const leading = parts.find((part) => part.verdict === 'VERDICT_APPROVAL') ?? parts[0];
   return Classification.create({
     verdict: leading?.verdict,
     reason: leading?.reason,
     reasonPhrase: leading?.reasonPhrase,
     categories: [...new Set(parts.flatMap((part) => part.categories))],
-    stages: parts.flatMap((part) => part.stages),
-    plainRead: parts.length === 1 ? leading?.plainRead : '',
+    // The edits of a plan differ from machine to machine, and are all judged alike.
+    stages: plan.plan ? [...new Map(stages.map((stage) => [stage.text, stage])).values()] : stages,
+    plainRead: parts.length === 1 && !plan.plan ? leading?.plainRead : '',
     unknownTargets: parts.length === 1 ? leading?.unknownTargets : [],
     opaque: parts.some((part) => part.opaque),
   });

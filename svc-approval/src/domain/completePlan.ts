@@ -1,15 +1,18 @@
 import { forbidden, invalid } from '@nythronix/kit/common/errors';
+import { commandsOf } from '@nythronix/kit/common/plans';
 import { policyReason } from '@nythronix/kit/common/policyReason';
 import { CATEGORIES } from '@nythronix/policy';
 import { describeEdit } from '@nythronix/policy/fileEdit';
 import { MASK_PATTERN } from '@nythronix/policy/redaction/mask';
 import { runAsOf } from '@nythronix/policy/runAs';
 import type { Approval, Classification, Guard, PolicyTuning, RolloutPlan, Target } from '@nythronix/proto/approval';
+import { planSha256Of } from './canonicalPlan.ts';
 import { classifyCommand, classifyPlan, takesTwoPeople } from './classifyPlan.ts';
 
 const DEFAULT_TIMEOUT_SECS = 600;
 const DEFAULT_CHECK_SECS = 30;
 const DEFAULT_ROLLOUT_DEADLINE_SECS = 3600;
+const MAX_ROLLOUT_DEADLINE_SECS = 86_400;
 
 /** Fills in every default and all that the server derives, so that the card shows the whole plan. */
 export function completePlan(asked: Approval, tuning: PolicyTuning): Approval {
@@ -37,14 +40,14 @@ function derivePlan(asked: Approval, classification: Classification, tuning: Pol
     fileEdit: describeEdit(asked.command),
     categories: categories.length > 0 ? categories : ['other'],
     timeoutSecs: asked.timeoutSecs || DEFAULT_TIMEOUT_SECS,
-    rollout: asked.selector || asked.rollout ? completeRollout(asked) : undefined,
+    rollout: asked.selector || asked.rollout || asked.plan ? completeRollout(asked) : undefined,
   };
-  return { ...plan, twoPerson: takesTwoPeople(plan, tuning) };
+  return { ...plan, twoPerson: takesTwoPeople(plan, tuning), planSha256: planSha256Of(plan) };
 }
 
 /** A model that copies redacted output into a file would overwrite the real secret with its mask. */
-function refuseMasks({ command, guard }: Approval): void {
-  const mask = MASK_PATTERN.exec([command, guard?.check, guard?.rollback].join('\n'))?.[0];
+function refuseMasks(card: Approval): void {
+  const mask = MASK_PATTERN.exec(commandsOf(card).join('\n'))?.[0];
   if (!mask) return;
   throw invalid('command.holds_mask', { mask });
 }
@@ -67,19 +70,23 @@ function completeGuard(guard: Guard | undefined): Guard | undefined {
 }
 
 /** The check and the rollback run on the same approval, so their sudo counts too. */
-function completeTargets({ targets, command, guard }: Approval): Target[] {
-  const sudoUsers = [command, guard?.check, guard?.rollback].map((text) => text && runAsOf(text, '')).filter(Boolean);
+function completeTargets(card: Approval): Target[] {
+  const sudoUsers = commandsOf(card)
+    .map((text) => runAsOf(text, ''))
+    .filter(Boolean);
   const sudoUser = sudoUsers.includes('root') ? 'root' : sudoUsers[0];
-  return targets.map((target) => {
+  return card.targets.map((target) => {
     const agentUser = target.agentUser || target.runAs;
     return { ...target, agentUser, runAs: agentUser === 'root' ? agentUser : (sudoUser ?? agentUser) };
   });
 }
 
 function completeRollout({ rollout, targets }: Approval): RolloutPlan {
-  return {
-    batchSize: rollout?.batchSize || Math.ceil(targets.length / 10),
-    soakSecs: rollout?.soakSecs ?? 0,
-    deadlineSecs: rollout?.deadlineSecs || DEFAULT_ROLLOUT_DEADLINE_SECS,
-  };
+  const batchSize = rollout?.batchSize || Math.ceil(targets.length / 10);
+  const soakSecs = rollout?.soakSecs ?? 0;
+  const secs = soakSecs && soakSecs * Math.ceil((targets.length - 1) / batchSize);
+  const deadlineSecs =
+    rollout?.deadlineSecs || Math.min(DEFAULT_ROLLOUT_DEADLINE_SECS + secs, MAX_ROLLOUT_DEADLINE_SECS);
+  if (secs >= deadlineSecs) throw invalid('plan.invalid/soak', { secs });
+  return { batchSize, soakSecs, deadlineSecs };
 }

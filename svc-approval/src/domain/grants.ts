@@ -103,7 +103,7 @@ export class Grants {
       if (grant.executionId !== null && !isRepeat) throw refused('approval.used');
       requireApproved(approval);
       if (grant.expireTime <= transaction.clock.now()) throw expired();
-      if (approval.plan.guard) await requireGuardAllowed(transaction, approval);
+      if (approval.plan.guard || approval.plan.plan) await requireGuardAllowed(transaction, approval);
       if (isRepeat || request.validateOnly) return approvalOf(approval);
 
       await spendGrant(transaction, grant, request.executionId);
@@ -127,7 +127,7 @@ function requireSamePlan(plan: Approval, grantedMachineId: string, request: Rede
   }
 }
 
-/** svc-exec has just had the command classified, but has not seen the check and the rollback. */
+/** svc-exec has just had the command classified, but has not seen a guard or the steps of a plan. */
 async function requireGuardAllowed(session: Session, { organizationId, plan }: StoredApproval): Promise<void> {
   const present = classifyPlan(plan, (await readPolicy(session, organizationId)).tuning);
   if (present.verdict === 'VERDICT_DENIED') throw forbidden('policy.denied', policyReason(present));

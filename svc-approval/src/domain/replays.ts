@@ -1,3 +1,4 @@
+import { commandsOf } from '@nythronix/kit/common/plans';
 import { setImmediate } from 'node:timers/promises';
 import { firstIdAt } from '@nythronix/kit/client/ids';
 import { addMs } from '@nythronix/kit/common/clock';
@@ -93,8 +94,9 @@ export class Replays {
     let beforeId: string | undefined;
     do {
       const cards = await listUnapproved(this.database, organizationId, { fromId, beforeId, limit: PAGE_CARDS });
-      for (const { command, targets } of cards.map(({ plan }) => plan)) {
-        if (command)
+      for (const { plan } of cards) {
+        const { targets } = plan;
+        for (const command of plan.plan ? commandsOf(plan) : [plan.command].filter(Boolean))
           history.add({ command, count: 1, labels: [...new Set(targets.map(({ labels }) => formatLabels(labels)))] });
       }
       beforeId = cards[PAGE_CARDS - 1]?.id;

@@ -52,6 +52,8 @@ export function factAbout({ id, plan }: StoredApproval, action: string, details?
     details: {
       approval_id: id,
       command: plan.command,
+      plan_sha256: plan.planSha256,
+      undo_of_id: plan.undoOfId,
       check: plan.guard?.check,
       rollback: plan.guard?.rollback,
       skill: plan.skillCall && `${plan.skillCall.server} ${plan.skillCall.tool} ${plan.skillCall.argumentsJson}`,

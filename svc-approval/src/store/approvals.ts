@@ -131,6 +131,18 @@ export function findLive(session: Session, organizationId: string): Promise<Stor
   return find(session, { where: { organizationId, liveUntil: MoreThan(session.clock.now()) } });
 }
 
+/** The pending and approved cards that were live at some time after `since`, the longest-lived first. */
+export function findRecent(
+  { manager }: Session,
+  organizationId: string,
+  since: Date,
+  limit: number,
+): Promise<ApprovalRow[]> {
+  const state = In<ApprovalState>(['APPROVAL_STATE_PENDING', 'APPROVAL_STATE_APPROVED']);
+  const where = { organizationId, state, liveUntil: MoreThan(since) };
+  return manager.find(approvalEntity, { where, order: { liveUntil: 'DESC' }, take: limit });
+}
+
 export function findLapsedCards({ manager, clock }: Session): Promise<ApprovalKey[]> {
   return manager.find(approvalEntity, {
     select: { id: true, organizationId: true },

@@ -25,6 +25,7 @@ import { Deliveries } from './links/deliveries.ts';
 import { Links } from './links/links.ts';
 import { Replica } from './links/replica.ts';
 import { Machines } from './machines/machines.ts';
+import { PlanDrafts } from './plans/planDrafts.ts';
 import { SelfStarts } from './dispatch/selfStarts.ts';
 
 export interface Domain {
@@ -65,7 +66,7 @@ export function createDomain(platform: Platform, timeouts: Timeouts, log: Logger
   const gate = new Gate({ database, approvals, contexts, deliveries, writer });
   const cancellations = new Cancellations({ database, contexts, writer, deliveries, log });
   const commands = new Commands({ database, gate, writer, deliveries, cancellations });
-  const cardRequests = new CardRequests(database, approvals);
+  const cardRequests = new CardRequests(database, approvals, new PlanDrafts(commands, progress));
   const selfStarts = new SelfStarts({ database, approvals, gate, writer });
   const fleetReads = new FleetReads({ platform, gate, writer, deliveries, cancellations });
   const rollouts = new Rollouts(database, selfStarts);

@@ -82,8 +82,8 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
     async retryRollout(request, { principal }) {
       return { approval: await rolloutControls.retry(principal, request) };
     },
-    undoPlan() {
-      throw new NyxError(Status.UNIMPLEMENTED, 'request.unsupported', 'Plans cannot be undone yet.');
+    async undoPlan(request, { principal }) {
+      return { approval: await rolloutControls.undo(principal, request) };
     },
     beginSkillCall(request, { principal }) {
       return skillCalls.begin(principal, request);

@@ -3,6 +3,7 @@ import { Approval } from '@nythronix/proto/approval';
 import type { ExecInternalServiceImplementation } from '@nythronix/proto/exec';
 import { proposeRollback } from '../domain/dispatch/lateRollbacks.ts';
 import type { Domain } from '../domain/domain.ts';
+import { proposeLateUndo } from '../domain/fleets/lateUndos.ts';
 import { execMasker } from '../domain/storedText.ts';
 import { countCommands } from '../domain/executions/countCommands.ts';
 
@@ -26,7 +27,7 @@ export function internalHandlers(domain: Domain): ExecInternalServiceImplementat
       return {};
     },
     async proposeRollback(request, { principal }) {
-      await proposeRollback(domain, principal.organizationId, request);
+      await (request.isPlan ? proposeLateUndo : proposeRollback)(domain, principal.organizationId, request);
       return {};
     },
     maskText(request, { principal }) {

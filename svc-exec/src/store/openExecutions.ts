@@ -34,6 +34,19 @@ export function findOpenOfTask(session: Session, organizationId: string, taskId:
   );
 }
 
+/** The changes on these machines that wait for their start, or may be running. */
+export async function findOpenChanges(session: Session, machineIds: string[]): Promise<StoredExecution[]> {
+  if (machineIds.length === 0) return [];
+  const open = await selectExecutions(
+    session,
+    `FORCE INDEX (by_state)
+     WHERE (state = 'EXECUTION_STATE_PENDING' OR ${MAY_BE_RUNNING}) AND approval_id != '' AND machine_id IN (?)`,
+    [machineIds],
+  );
+  // With any other cause of an unknown outcome, no agent is still at work on it.
+  return open.filter(({ record }) => record.state !== 'EXECUTION_STATE_UNKNOWN' || record.cause === 'machine.offline');
+}
+
 export function findRunningOnMachine({ manager }: Session, machineId: string): Promise<ExecutionKey[]> {
   return manager.query(`SELECT ${KEY} FROM ${FROM_OPEN} WHERE state = 'EXECUTION_STATE_RUNNING' AND machine_id = ?`, [
     machineId,

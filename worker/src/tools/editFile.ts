@@ -1,12 +1,13 @@
 import { hasCode, invalid } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import { buildEditCommand, buildUndoCommand, type EditPlan, quote } from '@nythronix/policy/fileEdit';
 import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
+import { replaceText } from '@nythronix/policy/replaceText';
 import { Guard } from '@nythronix/proto/approval';
 import { z } from 'zod';
 import { describeExecution } from './describeExecution.ts';
 import { flag, machineField, reasonField, seconds } from './fields.ts';
 import { execute, type Plan, throughGate } from './gate.ts';
-import { replaceText } from './replaceText.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const schema = z.object({
@@ -34,7 +35,10 @@ export const editFile = defineTool({
 async function proposeEdit(input: Input, context: ToolContext): Promise<Plan> {
   const { machine, path, reason, check, sudo = false } = input;
   const { sha256, content } = await readFile(input, context);
-  const plan: EditPlan = { path, sha256, sudo, ...replaceText(content, input.old_text, input.new_text) };
+  const change = replaceText(content, input.old_text, input.new_text, (problem) =>
+    invalid('tool.cannot_edit', phrase(`plan.cannot_edit/${problem}`)),
+  );
+  const plan: EditPlan = { path, sha256, sudo, ...change };
   const command = buildEditCommand(plan);
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw invalid('tool.cannot_edit', `An edit holds at most ${MAX_COMMAND_BYTES / 1024} KiB. Make smaller ones.`);

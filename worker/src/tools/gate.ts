@@ -1,8 +1,8 @@
+import { holdsMask } from '@nythronix/policy/redaction/mask';
 import { type GatedWork, runGated } from '@nythronix/kit/client/runGated';
 import { refused } from '@nythronix/kit/common/errors';
 import type { Approval } from '@nythronix/proto/approval';
 import { Execution, type ExecRequest, type RequestApprovalRequest } from '@nythronix/proto/exec';
-import { holdsMask } from '../secrets.ts';
 import { describeDecision } from './describeDecision.ts';
 import { describeExecution, describeFleetRun } from './describeExecution.ts';
 import type { ToolContext, ToolResult } from './tool.ts';

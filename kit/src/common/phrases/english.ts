@@ -13,6 +13,7 @@ import { INTEGRATIONS } from './integrations.ts';
 import { MASKING } from './masking.ts';
 import { MEMORY } from './memory.ts';
 import { NOTICES } from './notices.ts';
+import { PLANS } from './plans.ts';
 import { REQUESTS } from './requests.ts';
 import { THREADS } from './threads.ts';
 import { WORKERS } from './workers.ts';
@@ -33,6 +34,7 @@ export const ENGLISH = {
   ...MASKING,
   ...MEMORY,
   ...NOTICES,
+  ...PLANS,
   ...REQUESTS,
   ...THREADS,
   ...WORKERS,

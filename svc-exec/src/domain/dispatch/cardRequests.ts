@@ -10,19 +10,24 @@ import { findMachine, type StoredMachine } from '../../store/machines.ts';
 import type { RequestContext } from '../requests/requestContext.ts';
 import { changeRefusal, reachRefusal } from '../machines/readiness.ts';
 import { selectMachines } from '../machines/selectMachines.ts';
+import { checkPlan } from '../plans/checkPlan.ts';
+import type { PlanDrafts } from '../plans/planDrafts.ts';
+import type { Reversal } from '../plans/reversePlan.ts';
 import { findProbedMachines } from '../machines/knownMachines.ts';
 
 /** Turns a request into a plan with frozen targets, and has svc-approval post its card. */
 export class CardRequests {
   private readonly database: Database;
   private readonly approvals: MeshClient<typeof ApprovalInternalServiceDefinition>;
+  private readonly drafts: PlanDrafts;
 
-  constructor(database: Database, approvals: MeshClient<typeof ApprovalInternalServiceDefinition>) {
+  constructor(database: Database, approvals: MeshClient<typeof ApprovalInternalServiceDefinition>, drafts: PlanDrafts) {
+    this.drafts = drafts;
     this.database = database;
     this.approvals = approvals;
   }
 
-  /** A fleet's card always starts by itself. */
+  /** A fleet's card, and a plan's, always starts by itself. */
   async request(
     context: RequestContext,
     request: RequestApprovalRequest,
@@ -33,13 +38,14 @@ export class CardRequests {
     if ([reference, selector, skillCall].filter(Boolean).length !== 1) {
       throw invalid('request.invalid/one_target');
     }
+    if (request.plan && (command || guard || skillCall)) throw invalid('plan.invalid/with_command');
     if (skillCall) {
       if (context.requester.kind !== 'ACTOR_KIND_WORKER' || command || guard) {
         throw invalid('request.invalid/skill_call');
       }
       return this.post(this.database, context, requestId, { skillCall, reason, timeoutSecs }, []);
     }
-    const plan = { command, guard, reason, timeoutSecs };
+    const plan = { plan: request.plan && checkPlan(request.plan), command, guard, reason, timeoutSecs };
     if (selector) {
       const machines = await selectMachines(this.database, context, selector);
       return this.postForFleet(this.database, context, requestId, { ...plan, selector, rollout }, machines);
@@ -48,20 +54,28 @@ export class CardRequests {
     const refusal =
       reachRefusal(machine, reference, context.reach) ?? (machine && changeRefusal(machine, this.database.clock.now()));
     if (refusal || !machine) throw refusal;
+    if (plan.plan) return this.postForFleet(this.database, context, requestId, { ...plan, rollout }, [machine]);
     return this.post(this.database, context, requestId, { ...plan, selfStarting }, [machine]);
   }
 
   /** Machines that take no changes are left off the card, and those offline go last, so neither stops the rest. */
-  postForFleet(
+  async postForFleet(
     session: Session,
     context: RequestContext,
     requestId: string,
     plan: Partial<Approval>,
     machines: StoredMachine[],
+    reversal?: Reversal,
   ): Promise<Approval> {
     const targets = changeable(machines);
     if (targets.length === 0) throw refused('machine.reads_only/all');
-    return this.post(session, context, requestId, { ...plan, selfStarting: true }, targets);
+    const draft = reversal
+      ? await this.drafts.draftUndo(context, requestId, reversal, targets)
+      : plan.plan && (await this.drafts.draft(context, requestId, plan.plan, targets));
+    const drafted = targets.filter(
+      ({ id }) => draft?.variants.some(({ machineIds }) => machineIds.includes(id)) ?? true,
+    );
+    return this.post(session, context, requestId, { ...plan, ...draft, selfStarting: true }, drafted);
   }
 
   /** The card is worked out as a real one is. A read needs one too where its machine would not run it unasked. */
@@ -136,7 +150,11 @@ async function onMachines(
   machines: StoredMachine[],
 ): Promise<Partial<Approval>> {
   const ids = machines.map(({ id }) => id);
-  const found = ids.length > 0 ? await findCategories(session, asked.command ?? '', ids) : [];
+  const { plan, command = '' } = asked;
+  const commands = plan ? [...plan.steps.flatMap(({ run, undo }) => [run, undo]), plan.apply, plan.check] : [command];
+  const found: string[] = [];
+  for (const text of ids.length > 0 ? commands.filter(Boolean) : [])
+    found.push(...(await findCategories(session, text, ids)));
   return { ...asked, targets: machines.map(targetOf), categories: [...(asked.categories ?? []), ...found] };
 }
 

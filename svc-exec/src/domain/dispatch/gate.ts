@@ -15,7 +15,8 @@ import { refusalEntry } from '../executions/auditEntries.ts';
 import type { Dispatch, ExecutionEvent } from '../executions/transition.ts';
 import type { ExecutionWriter, Written } from '../executions/writer.ts';
 import type { Deliveries } from '../links/deliveries.ts';
-import { changeRefusal, reachRefusal, throwIf } from '../machines/readiness.ts';
+import { planStart } from '../plans/planStart.ts';
+import { agentAgeRefusal, changeRefusal, reachRefusal, throwIf } from '../machines/readiness.ts';
 import type { RequestContext, RequestContexts } from '../requests/requestContext.ts';
 import type { Labels } from '@nythronix/kit/common/labels';
 import { findProbedMachines } from '../machines/knownMachines.ts';
@@ -172,7 +173,12 @@ export class Gate {
       approval = await this.present(pending, await getToken());
       // After the token is spent, so that a Stop either is seen here or finds the stored execution.
       const { reach } = await contexts.confirm(context);
-      if (machine) throwIf(reachRefusal(machine, machine.name, reach) ?? changeRefusal(machine, database.clock.now()));
+      if (machine)
+        throwIf(
+          reachRefusal(machine, machine.name, reach) ??
+            changeRefusal(machine, database.clock.now()) ??
+            agentAgeRefusal(machine, approval),
+        );
     } catch (error) {
       if (!isFinal(error)) throw error;
       return this.refuse(pending, error);
@@ -196,7 +202,7 @@ export class Gate {
   }
 
   private dispatchOfChange(record: Execution, approval: Approval, machine: StoredMachine | undefined): Dispatch {
-    const { id: approvalId, command, guard, reason, channelId, requester } = approval;
+    const { id: approvalId, command, reason, channelId, requester } = approval;
     const fields = { approvalId, reason, channelId, timeoutSecs: record.timeoutSecs || approval.timeoutSecs };
     if (!machine) return { type: 'dispatch', fields, instanceId: '', approval };
     const secret = approval.categories.includes('secret');
@@ -207,9 +213,11 @@ export class Gate {
         ...fields,
         machineName: machine.name,
         outputWithheld: secret,
-        runAs: runAsOf(command, machine.facts.runAs),
+        runAs: approval.plan
+          ? approval.targets.find(({ machineId }) => machineId === machine.id)?.runAs
+          : runAsOf(command, machine.facts.runAs),
       },
-      start: { command, guard, approved: true, secret, skipRedaction },
+      start: { ...planStart(approval, machine.id), approved: true, secret, skipRedaction },
       instanceId: this.dependencies.deliveries.localInstanceId(machine),
       approval,
     };

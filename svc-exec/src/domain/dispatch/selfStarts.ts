@@ -72,10 +72,12 @@ export class SelfStarts {
     if (!awaitsDispatch(pending)) return true;
     const { organizationId, record } = pending;
     const { machineId } = record;
-    const [machine, { classification }] = await Promise.all([
+    const [machine, classified] = await Promise.all([
       findMachine(database, organizationId, machineId),
-      gate.classify(organizationId, record.command),
+      // A plan's steps are classified again as its token is spent.
+      approval.plan ? undefined : gate.classify(organizationId, record.command),
     ]);
+    const classification = classified?.classification;
     const isGone = !machine || machine.revoked;
     const offline = isGone ? undefined : offlineRefusal(machine);
     const now = database.clock.now();

@@ -1,5 +1,6 @@
 // What the audit log says of an execution. Output never reaches it; its size does.
 import type { NyxError } from '@nythronix/kit/common/errors';
+import { stepsOn } from '@nythronix/kit/common/plans';
 import type { AuditFact } from '@nythronix/kit/service/store/transaction';
 import type { Approval } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
@@ -27,7 +28,19 @@ export function auditEntry(subject: Partial<Execution>, action: string, details?
   return { type: 'audit', actor: requester, fact };
 }
 
-export function dispatchEntry(execution: Execution, approval?: Approval): AuditEntry {
+/** One for each step of a plan and for its apply, since each of them is let through to the machine here. */
+export function dispatchEntries(execution: Execution, approval?: Approval): AuditEntry[] {
+  if (!approval?.plan) return [dispatchEntry(execution, approval)];
+  const { apply, check } = approval.plan;
+  const steps = stepsOn(approval, execution.machineId).map((step, index) => ({ ...step, step: String(index + 1) }));
+  return [...steps, { command: apply, undo: '', step: 'apply' }]
+    .filter(({ command }) => command)
+    .map(({ command, undo, step }) =>
+      dispatchEntry({ ...execution, command }, approval, { step, rollback: undo, check }),
+    );
+}
+
+function dispatchEntry(execution: Execution, approval?: Approval, ofStep?: AuditFact['details']): AuditEntry {
   return auditEntry(execution, execution.skillCall ? 'worker.skill_call' : 'agent.cmd_exec', {
     verdict: approval ? 'approved' : 'read',
     reason: execution.reason,
@@ -39,6 +52,8 @@ export function dispatchEntry(execution: Execution, approval?: Approval): AuditE
     check: approval?.guard?.check,
     rollback: approval?.guard?.rollback,
     require_connection: approval?.guard?.requireConnection || undefined,
+    plan_sha256: approval?.planSha256,
+    ...ofStep,
   });
 }
 
@@ -75,9 +90,18 @@ export function endEntries(execution: Execution): AuditEntry[] {
     ...outcome.guardSteps.map(({ kind, passed, exitCode, attempts }) =>
       auditEntry(execution, 'agent.guard_step', { step: shortName(kind), passed, exit_code: exitCode, attempts }),
     ),
+    ...outcome.steps.map(({ kind, step, command, path, passed, exitCode }) =>
+      auditEntry({ ...execution, command }, 'agent.plan_step', {
+        kind: shortName(kind),
+        step: step || undefined,
+        path,
+        passed,
+        exit_code: exitCode,
+      }),
+    ),
   ];
 }
 
 function shortName(enumValue: string): string {
-  return enumValue.replace(/^(VERDICT|GUARD_STEP_KIND)_/, '').toLowerCase();
+  return enumValue.replace(/^(VERDICT|GUARD_STEP_KIND|STEP_KIND)_/, '').toLowerCase();
 }

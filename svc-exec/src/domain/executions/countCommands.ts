@@ -2,7 +2,7 @@ import { firstIdAt } from '@nythronix/kit/client/ids';
 import { addMs } from '@nythronix/kit/common/clock';
 import { formatLabels } from '@nythronix/kit/common/labels';
 import type { Session } from '@nythronix/kit/service/store/session';
-import type { CommandCount, CountCommandsRequest, CountCommandsResponse } from '@nythronix/proto/exec';
+import type { CommandCount, CountCommandsRequest, CountCommandsResponse, Execution } from '@nythronix/proto/exec';
 import { listRecords } from '../../store/executions.ts';
 import { outlineMachines } from '../../store/machines.ts';
 import { knownAmong } from '../machines/knownMachines.ts';
@@ -26,7 +26,7 @@ export async function countCommands(
   const counts = new Map<string, CommandCount>();
   let nextPageToken = records.length === PAGE_EXECUTIONS ? records.at(-1)!.id : '';
   let bytes = 0;
-  for (const { id, command, machineId, skillCall } of records) {
+  for (const { id, command, machineId, skillCall } of records.flatMap(commandsIn)) {
     if (skillCall || !command) continue;
     if (!counts.has(command)) {
       counts.set(command, { command, count: 0, labels: [] });
@@ -45,4 +45,10 @@ export async function countCommands(
     }
   }
   return { commands: [...counts.values()], nextPageToken, knownMachines: pageToken ? [] : knownAmong(machines, {}) };
+}
+
+/** A plan's own command is only an account of it. */
+function commandsIn(record: Execution): Execution[] {
+  const steps = record.outcome?.steps ?? [];
+  return steps.length > 0 ? steps.map(({ command }) => ({ ...record, command })) : [record];
 }

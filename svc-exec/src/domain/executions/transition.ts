@@ -4,13 +4,14 @@ import { unwrittenCause } from '@nythronix/policy/fileEdit';
 import { createHash } from 'node:crypto';
 import { addMs } from '@nythronix/kit/common/clock';
 import { type NyxError, refused } from '@nythronix/kit/common/errors';
+import { withStepOutput } from '@nythronix/kit/common/plans';
 import { verdictOf } from '@nythronix/kit/common/verdict';
 import type { Approval } from '@nythronix/proto/approval';
 import type { Actor } from '@nythronix/proto/common';
 import { type Execution, type Outcome, type RunFromChannelRequest, Start } from '@nythronix/proto/exec';
 import type { Output, StoredExecution } from '../../store/executions.ts';
 import { machineRevoked } from '../machines/readiness.ts';
-import { type AuditEntry, auditEntry, dispatchEntry, endEntries, refusalEntry } from './auditEntries.ts';
+import { type AuditEntry, auditEntry, dispatchEntries, endEntries, refusalEntry } from './auditEntries.ts';
 import { awaitsDispatch, hasEnded, INTERRUPTED } from './records.ts';
 import { awayLimitMs, resultDueTime, type Timeouts } from './timeouts.ts';
 
@@ -120,7 +121,7 @@ function dispatch(pending: StoredExecution, event: Dispatch, now: Date, timeouts
   const dueTime = awaitsAgent ? addMs(now, timeouts.reconnectMs) : resultDueTime(start, now, timeouts);
   return {
     execution: { ...pending, record, start: event.start ? start : null, instanceId, dueTime, errorStatus: 0 },
-    effects: [dispatchEntry(record, event.approval), { type: 'showInChannel', record }],
+    effects: [...dispatchEntries(record, event.approval), { type: 'showInChannel', record }],
   };
 }
 
@@ -220,7 +221,8 @@ function finish(before: StoredExecution, end: End): Transition {
       if (before.runMessage) effects.push({ type: 'repeatRun', message: before.runMessage });
     }
   }
-  if (kept.cause === 'rollback.overdue' && kept.approvalId) effects.push({ type: 'proposeRollback' });
+  if (['rollback.overdue', 'plan.overdue'].includes(kept.cause) && kept.approvalId)
+    effects.push({ type: 'proposeRollback' });
   if (kept.outcome) effects.push({ type: 'saveOutput', output: kept.outcome });
   effects.push({ type: 'showInChannel', record: kept }, { type: 'announceEnd', whole });
   const execution = {
@@ -239,13 +241,13 @@ function revised(execution: StoredExecution, fields: Partial<Execution> = {}): S
 }
 
 function withheld(outcome: Outcome): Outcome {
-  return { ...outcome, ...NO_OUTPUT, guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: '' })) };
+  return { ...withStepOutput(outcome, () => ''), ...NO_OUTPUT };
 }
 
 /** Durations, attempts and the machine's name in an error do not set a result apart. */
 function resultKeyOf({ verdict, cause, outcome }: Execution): string {
   const { stdout, stderr } = outcome ?? NO_OUTPUT;
-  const steps = outcome?.guardSteps.map(({ kind, passed }) => [kind, passed]);
+  const steps = outcome && [...outcome.guardSteps, ...outcome.steps].map(({ kind, passed }) => [kind, passed]);
   const facts = [verdict, cause, outcome?.exitCode, steps, stdout.length];
   return createHash('sha256').update(JSON.stringify(facts)).update(stdout).update(stderr).digest('hex');
 }

@@ -178,7 +178,12 @@ async function carryOut(transaction: Transaction, execution: StoredExecution, ef
   if (effect.type === 'repeatRun')
     transaction.send(ExecInternalServiceDefinition, 'runFromChannel', organizationId, effect.message);
   if (effect.type === 'proposeRollback') {
-    const request = { executionId: record.id, approvalId: record.approvalId, machineId: record.machineId };
+    const request = {
+      executionId: record.id,
+      approvalId: record.approvalId,
+      machineId: record.machineId,
+      isPlan: record.cause === 'plan.overdue',
+    };
     transaction.send(ExecInternalServiceDefinition, 'proposeRollback', organizationId, request);
   }
   // A fleet's machines are shown together, by their run.

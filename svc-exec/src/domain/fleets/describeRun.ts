@@ -1,3 +1,4 @@
+import { withStepOutput } from '@nythronix/kit/common/plans';
 import type { Execution, FleetRun, ResultGroup } from '@nythronix/proto/exec';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { findExecutions } from '../../store/executions.ts';
@@ -68,22 +69,20 @@ async function groupsOf(session: Session, ended: Part[], showsOutput: boolean): 
 function withoutGuardOutput({ outcome, ...rest }: Execution): Execution {
   return {
     ...rest,
-    outcome: outcome && { ...outcome, guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: '' })) },
+    outcome: outcome && withStepOutput(outcome, () => ''),
   };
 }
 
 /** The run itself gives the command and the reason. */
 function sampleOf(execution: Execution, maxBytes: number): Execution {
   const { outcome, errorMessage, errorPhrase, ...rest } = shortened(execution, maxBytes);
+  const stepBytes = Math.ceil((2 * maxBytes) / Math.max(2, outcome?.steps.length ?? 0));
   return {
     ...rest,
     command: '',
     reason: '',
     errorMessage: errorMessage.slice(0, maxBytes),
     errorPhrase: errorMessage.length > maxBytes ? undefined : errorPhrase,
-    outcome: outcome && {
-      ...outcome,
-      guardSteps: outcome.guardSteps.map((step) => ({ ...step, output: step.output.slice(-maxBytes) })),
-    },
+    outcome: outcome && withStepOutput(outcome, (output) => output.slice(-stepBytes)),
   };
 }

@@ -30,6 +30,9 @@ export async function reviseRun(
     record.retryApprovalId,
     record.skippedMachineNames,
     started.map(({ state }) => state),
+    record.soakEndTime,
+    record.queuedMachineNames,
+    record.undoApprovalId,
   );
   if (progressKey === run.progressKey) return run;
 

@@ -4,7 +4,7 @@ import type { MeshClient } from '@nythronix/kit/service/mesh';
 import type { Platform } from '@nythronix/kit/service/platform';
 import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/principal';
 import { type Approval, ApprovalServiceDefinition } from '@nythronix/proto/approval';
-import type { CancelTaskRequest, FleetRun, RetryRolloutRequest } from '@nythronix/proto/exec';
+import type { CancelTaskRequest, FleetRun, RetryRolloutRequest, UndoPlanRequest } from '@nythronix/proto/exec';
 import type { Session } from '@nythronix/kit/service/store/session';
 import {
   findFleetRun,
@@ -16,8 +16,9 @@ import {
 } from '../../store/fleetRuns.ts';
 import { findMachines } from '../../store/machines.ts';
 import { isStoppedBy } from '../dispatch/cancellations.ts';
-import type { RequestContexts } from '../requests/requestContext.ts';
+import type { RequestContext, RequestContexts } from '../requests/requestContext.ts';
 import type { CardRequests } from '../dispatch/cardRequests.ts';
+import { findPlanRun, type PlanRun, postUndo } from '../plans/planUndos.ts';
 import { describeRun } from './describeRun.ts';
 import { auditRun, reviseRun } from './reviseRun.ts';
 import { findAttempts, rolloutKeyOf, type Rollouts } from './rollouts.ts';
@@ -29,7 +30,7 @@ interface Dependencies {
   cardRequests: CardRequests;
 }
 
-/** What people do with a rollout: watch it, halt it, and try again with what it left. */
+/** What people do with a rollout: watch it, halt it, try again with what it left, and undo it. */
 export class RolloutControls {
   private readonly dependencies: Dependencies;
   private readonly cards: MeshClient<typeof ApprovalServiceDefinition>;
@@ -83,14 +84,13 @@ export class RolloutControls {
 
   /** The first rollout's row is the lock for all its retries, so that at most one waits or runs. */
   async retry(caller: Principal, { requestId, fleetRunId }: RetryRolloutRequest): Promise<Approval> {
-    const { platform, contexts, cardRequests } = this.dependencies;
+    const { platform, cardRequests } = this.dependencies;
     const { database } = platform;
     const { organizationId } = caller;
     const { plan, isOpen } = requireRollout(await findFleetRun(database, { organizationId, id: fleetRunId }), caller);
     if (isOpen) throw refused('rollout.running');
-    // A two-person rule still excludes those who asked the first time.
-    const askedBy = [...plan.askedBy.filter(({ id }) => id !== caller.id), actorOf(caller)];
-    const context = { ...(await contexts.ofCall(caller, '', plan.channelId)), threadId: plan.threadId, askedBy };
+    if (plan.undoOfId) return this.undo(caller, { requestId, approvalId: plan.undoOfId });
+    const context = await this.contextOf(caller, plan);
 
     return database.transaction(async (transaction) => {
       const first = (await lockFleetRun(transaction, { organizationId, id: plan.retryOfId || fleetRunId }))!;
@@ -104,7 +104,13 @@ export class RolloutControls {
         if (machines.length === 0) throw refused('rollout.nothing_left');
         const { command, guard, reason, timeoutSecs, selector, rollout, categories } = plan;
         const asked = { command, guard, reason, timeoutSecs, selector, rollout, categories, retryOfId: first.id };
-        card = await cardRequests.postForFleet(transaction, context, requestId, asked, machines);
+        card = await cardRequests.postForFleet(
+          transaction,
+          context,
+          requestId,
+          { ...asked, plan: plan.plan },
+          machines,
+        );
       }
       for (const id of new Set([first.id, fleetRunId])) {
         const run = (await lockFleetRun(transaction, { organizationId, id }))!;
@@ -114,7 +120,44 @@ export class RolloutControls {
     });
   }
 
-  /** The card of a retry, or the edit that replaced it, if it still waits or runs. */
+  async undo(caller: Principal, { requestId, approvalId }: UndoPlanRequest): Promise<Approval> {
+    const run = await findPlanRun(this.dependencies.platform.database, caller.organizationId, approvalId);
+    if (requireRollout(run, caller).isOpen) throw refused('plan.running');
+    return this.proposeUndo(caller, await this.contextOf(caller, run.plan), { requestId, run });
+  }
+
+  /** The rollout's row is the lock for its undos, so that at most one waits or runs. */
+  proposeUndo(
+    caller: Principal,
+    context: RequestContext,
+    request: { requestId: string; run: PlanRun; onlyMachineId?: string },
+  ): Promise<Approval> {
+    const { platform, cardRequests } = this.dependencies;
+    return platform.database.transaction(async (transaction) => {
+      const run = { ...(await lockFleetRun(transaction, request.run))!, plan: request.run.plan };
+      const open = await this.openRetry(transaction, caller, run.record.undoApprovalId);
+      if (open) return open;
+      const card = await postUndo({ session: transaction, cardRequests }, context, { ...request, run });
+      const allUndoApprovalIds = [...new Set([...run.record.allUndoApprovalIds, card.id])];
+      await reviseRun(transaction, run, await findParts(transaction, run.id), {
+        undoApprovalId: card.id,
+        allUndoApprovalIds,
+      });
+      return card;
+    });
+  }
+
+  private async contextOf(caller: Principal, plan: Approval): Promise<RequestContext> {
+    // A two-person rule still excludes those who asked the first time.
+    const askedBy = [...plan.askedBy.filter(({ id }) => id !== caller.id), actorOf(caller)];
+    return {
+      ...(await this.dependencies.contexts.ofCall(caller, '', plan.channelId)),
+      threadId: plan.threadId,
+      askedBy,
+    };
+  }
+
+  /** The card of a retry or an undo, or the edit that replaced it, if it still waits or runs. */
   private async openRetry(session: Session, caller: Principal, approvalId: string): Promise<Approval | undefined> {
     if (!approvalId) return undefined;
     const run = await findRunByRequest(session, rolloutKeyOf(caller.organizationId, approvalId));

@@ -1,3 +1,4 @@
+import { addMs } from '@nythronix/kit/common/clock';
 import { haltText, verdictText } from '@nythronix/kit/common/verdictText';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { digestOf } from '@nythronix/kit/client/ids';
@@ -17,6 +18,7 @@ import {
   type StoredFleetRun,
 } from '../../store/fleetRuns.ts';
 import type { SelfStarts } from '../dispatch/selfStarts.ts';
+import { findQueued, joinQueues, queues } from '../plans/queue.ts';
 import { nextStep } from './nextStep.ts';
 import { auditRun, newRun, reviseRun } from './reviseRun.ts';
 
@@ -79,6 +81,7 @@ export class Rollouts {
         taskId,
         approvalId,
         retryOfId,
+        isPlan: approval.plan !== undefined,
         total: targets.length,
         createTime: transaction.clock.now(),
       };
@@ -98,11 +101,14 @@ export class Rollouts {
     const step = nextStep(run.record, plan, parts, doneIds);
 
     if (step === 'wait' || step === 'finish') {
-      const ready = parts.filter(
+      const pending = parts.filter(
         ({ state, machineId }) => state === 'EXECUTION_STATE_PENDING' && !busyIds.has(machineId),
       );
-      await reviseRun(transaction, run, parts, step === 'finish' ? { state: 'FLEET_RUN_STATE_FINISHED' } : {});
-      return ready.map((part) => part.id);
+      const queuedIds = queues(plan) ? await findQueued(transaction, pending) : new Set<string>();
+      const queuedMachineNames = pending.filter((part) => queuedIds.has(part.id)).map((part) => part.machineName);
+      const state = step === 'finish' ? 'FLEET_RUN_STATE_FINISHED' : run.record.state;
+      await reviseRun(transaction, run, parts, { state, queuedMachineNames });
+      return pending.filter((part) => !queuedIds.has(part.id)).map((part) => part.id);
     }
     if ('failed' in step) {
       const { record } = (await findExecution(transaction, { organizationId, id: step.failed.id }))!;
@@ -122,7 +128,19 @@ export class Rollouts {
       const skippedMachineNames = [...run.record.skippedMachineNames, ...skipped.map(({ machineName }) => machineName)];
       return this.advance(transaction, await reviseRun(transaction, run, kept, { skippedMachineNames }), plan);
     }
+    const soakMs = parts.length > 0 ? (plan.rollout?.soakSecs ?? 0) * 1000 : 0;
+    if (soakMs > 0) {
+      const now = transaction.clock.now();
+      const { soakEndTime = addMs(now, soakMs) } = run.record;
+      const isSoaking = soakEndTime > now;
+      run = await reviseRun(transaction, run, parts, { soakEndTime: isSoaking ? soakEndTime : undefined });
+      if (isSoaking) return [];
+    }
     const batch = step.begin.map((target) => this.selfStarts.pendingFor(organizationId, plan, target, id));
+    if (queues(plan)) {
+      await insertExecutions(transaction, await joinQueues(transaction, batch));
+      return this.advance(transaction, run, plan);
+    }
     await insertExecutions(transaction, batch);
     return batch.filter(({ record }) => !busyIds.has(record.machineId)).map((execution) => execution.id);
   }
@@ -138,7 +156,8 @@ export class Rollouts {
     const haltReason = `${haltText(halt) ?? 'It was stopped.'} ${detail}`.trim();
     await deletePendingParts(transaction, await findParts(transaction, run.id));
     const parts = await findParts(transaction, run.id);
-    return reviseRun(transaction, run, parts, { state: 'FLEET_RUN_STATE_HALTED', halt, haltReason });
+    const noWait = { soakEndTime: undefined, queuedMachineNames: [] };
+    return reviseRun(transaction, run, parts, { state: 'FLEET_RUN_STATE_HALTED', halt, haltReason, ...noWait });
   }
 
   /** Whether any of them moved on. It breaks off at a new failure, which must halt the rollout before more start. */

@@ -1,6 +1,7 @@
 // An agent speaks for its own machine and is trusted no further, so all that it says is cut to size here.
 import { invalid, refused } from '@nythronix/kit/common/errors';
 import { boundedPhrase } from '@nythronix/kit/common/phrase';
+import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
 import { type Hello, MachineFacts, type Result } from '@nythronix/proto/exec';
 import { MAX_STREAM_BYTES } from '../../store/outputs.ts';
 import type { End } from '../executions/transition.ts';
@@ -11,6 +12,8 @@ const MAX_ID_LENGTH = 64;
 const MAX_LIST_LENGTH = 64;
 const MAX_KNOWN_IDS = 4096;
 const MAX_GUARD_STEPS = 8;
+/** Twenty steps with their undos, and an apply and a check each way. */
+const MAX_PLAN_RESULTS = 44;
 
 export function helloOf(given: Hello | undefined): Hello {
   if (!given?.instanceId || given.instanceId.length > MAX_ID_LENGTH) {
@@ -56,10 +59,16 @@ export function endOf({ outcome, refusal, lostPhrase, lost = 'The agent lost the
       ...outcome,
       // A script that looks only at the exit code must not take a lost one for success.
       exitCode: outcome.exitUnknown ? 255 : outcome.exitCode,
-      cause: /^(agent|edit|read|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
+      cause: /^(agent|edit|plan|read|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
       stdout: stdout.subarray(0, MAX_STREAM_BYTES),
       stderr: stderr.subarray(0, MAX_STREAM_BYTES),
       truncated: outcome.truncated || Math.max(stdout.length, stderr.length) > MAX_STREAM_BYTES,
+      steps: outcome.steps.slice(0, MAX_PLAN_RESULTS).map((step) => ({
+        ...step,
+        command: step.command.slice(0, MAX_COMMAND_BYTES),
+        path: step.path.slice(0, MAX_TEXT_LENGTH),
+        output: step.output.slice(-MAX_TEXT_LENGTH),
+      })),
       guardSteps: guardSteps
         .slice(0, MAX_GUARD_STEPS)
         .map((step) => ({ ...step, output: step.output.slice(-MAX_TEXT_LENGTH) })),

@@ -1,6 +1,8 @@
 import { notFound, type NyxError, refused } from '@nythronix/kit/common/errors';
 import { type Labels, matchesSelector } from '@nythronix/kit/common/labels';
 import { phrase } from '@nythronix/kit/common/phrase';
+import { needsPlanAgent, PLAN_CAPABILITY } from '@nythronix/kit/common/plans';
+import type { Approval } from '@nythronix/proto/approval';
 import type { StoredMachine } from '../../store/machines.ts';
 
 export function conflictOf({ conflict, conflictUntil }: StoredMachine, now: Date): string {
@@ -36,6 +38,11 @@ export function changeRefusal(machine: StoredMachine, now: Date): NyxError | und
   if (facts.readsOnly) return refused('machine.reads_only', { machine: name });
   if (conflictOf(machine, now)) return refused('machine.cloned', { machine: name, conflict: machine.conflict });
   return undefined;
+}
+
+export function agentAgeRefusal({ name, facts }: StoredMachine, card: Pick<Approval, 'plan'>): NyxError | undefined {
+  const isTooOld = needsPlanAgent(card) && !facts.capabilities.includes(PLAN_CAPABILITY);
+  return isTooOld ? refused('machine.agent_too_old', { machine: name }) : undefined;
 }
 
 export function throwIf(refusal: NyxError | undefined): void {

@@ -3,10 +3,14 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
+import { refused } from '@nythronix/kit/common/errors';
 import { buildEditCommand, describeEdit } from '@nythronix/policy/fileEdit';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { replaceText } from '../src/tools/replaceText.ts';
+import { replaceText as replace } from '../src/replaceText.ts';
+
+const replaceText = (content: string, oldText: string, newText: string) =>
+  replace(content, oldText, newText, (problem) => refused(`plan.cannot_edit/${problem}`));
 
 /** Runs the edit for real. `seen` is the file as the worker gets it. */
 function edited(content: string | Buffer, oldText: string, newText: string, seen = content.toString()) {

@@ -1,20 +1,21 @@
-import { invalid } from '@nythronix/kit/common/errors';
-import { type EditPlan, linesOf } from '@nythronix/policy/fileEdit';
-import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
-import { holdsMask } from '../secrets.ts';
+import { type EditPlan, linesOf } from './editCommand.ts';
+import { MAX_COMMAND_BYTES } from './limits.ts';
+import { holdsMask } from './redaction/mask.ts';
 
 const LINE_ENDING = /\r?\n/g;
 const CONTEXT_LINES = 3;
 const MAX_CONTEXT_LINE_LENGTH = 500;
 
 export type LineChange = Pick<EditPlan, 'firstLine' | 'oldLines' | 'newLines'>;
+/** Makes the error that the caller wants thrown. */
+type Refusal = (problem: 'empty' | 'no_change' | 'too_long' | 'absent' | 'ambiguous' | 'masked') => Error;
 
 /** Turns "this text becomes that" into whole lines, with a few around them for the reviewer. No old text appends. */
-export function replaceText(content: string, oldText: string, newText: string): LineChange {
-  if (content === '') throw refusal('The file is empty. Write it with run_command.');
-  const edited = oldText === '' ? appended(content, newText) : replaced(content, oldText, newText);
-  if (edited === content) throw refusal('That would change nothing.');
-  return changedLines(linesOf(content), linesOf(edited));
+export function replaceText(content: string, oldText: string, newText: string, refusal: Refusal): LineChange {
+  if (content === '') throw refusal('empty');
+  const edited = oldText === '' ? appended(content, newText) : replaced(content, oldText, newText, refusal);
+  if (edited === content) throw refusal('no_change');
+  return changedLines(linesOf(content), linesOf(edited), refusal);
 }
 
 function appended(content: string, text: string): string {
@@ -22,9 +23,9 @@ function appended(content: string, text: string): string {
   return finished(content, ending) + finished(text.replaceAll(LINE_ENDING, ending), ending);
 }
 
-function replaced(content: string, oldText: string, newText: string): string {
-  if (Buffer.byteLength(oldText) > MAX_COMMAND_BYTES) throw refusal('old_text is too long. Make smaller edits.');
-  const { start, found } = locate(content, oldText);
+function replaced(content: string, oldText: string, newText: string, refusal: Refusal): string {
+  if (oldText.length > MAX_COMMAND_BYTES) throw refusal('too_long');
+  const { start, found } = locate(content, oldText, refusal);
   // A file can mix line endings. Lines that stay keep their own, and new ones take that of the line they replace.
   const endings = found.match(LINE_ENDING) ?? [];
   const usual = endingAt(content, start + found.length - 1);
@@ -39,13 +40,13 @@ function replaced(content: string, oldText: string, newText: string): string {
 }
 
 /** Line endings match whatever their kind, since a model cannot see them. */
-function locate(content: string, text: string): { start: number; found: string } {
+function locate(content: string, text: string, refusal: Refusal): { start: number; found: string } {
   const lines = text.split(LINE_ENDING).map((line) => line.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`));
   const pattern = new RegExp(lines.join(String.raw`(?:\r\n|(?<!\r)\n)`), 'g');
   const match = pattern.exec(content);
-  if (!match) throw refusal('old_text is not in the file. Read the file, and copy the text exactly, spaces too.');
+  if (!match) throw refusal('absent');
   pattern.lastIndex = match.index + 1;
-  if (pattern.test(content)) throw refusal('old_text occurs more than once. Give more lines.');
+  if (pattern.test(content)) throw refusal('ambiguous');
   return { start: match.index, found: match[0] };
 }
 
@@ -59,7 +60,7 @@ function finished(text: string, ending: string): string {
   return text.endsWith('\n') ? text : text + ending;
 }
 
-function changedLines(before: string[], after: string[]): LineChange {
+function changedLines(before: string[], after: string[], refusal: Refusal): LineChange {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head++;
@@ -71,10 +72,7 @@ function changedLines(before: string[], after: string[]): LineChange {
   const middleOf = (lines: string[]): string => lines.slice(head, lines.length - tail).join('');
   const change = { firstLine: head + 1, oldLines: middleOf(before), newLines: middleOf(after) };
   if (change.oldLines === '' || !isVerbatim(change.oldLines + change.newLines)) {
-    throw refusal(
-      'That place holds a redaction mask, or bytes that are not UTF-8 text, which this edit would write over the real ' +
-        'ones. Use run_command with a sed that leaves them untouched.',
-    );
+    throw refusal('masked');
   }
   return change;
 }
@@ -86,8 +84,4 @@ function isVerbatim(text: string): boolean {
 
 function isFitForContext(line = ''): boolean {
   return line.length <= MAX_CONTEXT_LINE_LENGTH && isVerbatim(line);
-}
-
-function refusal(message: string): Error {
-  return invalid('tool.cannot_edit', message);
 }

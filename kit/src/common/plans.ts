@@ -1,0 +1,37 @@
+// What a card runs, in one shape, whether it was asked for as a plan or as one command.
+import type { Approval, PlanStep, StepCommand } from '@nythronix/proto/approval';
+import type { Outcome } from '@nythronix/proto/exec';
+
+/** What an agent announces if it can carry out a plan. */
+export const PLAN_CAPABILITY = 'plan';
+
+/** A single command is a plan of one step, with its rollback as the undo. */
+export function stepsOn({ plan, variants, command, guard }: Approval, machineId: string): StepCommand[] {
+  if (!plan) return [{ command, undo: guard?.rollback ?? '' }];
+  return variants.find(({ machineIds }) => machineIds.includes(machineId))?.steps ?? [];
+}
+
+/** Every text that the card can have a machine run, each once. */
+export function commandsOf({ plan, variants, command, guard }: Approval): string[] {
+  const steps = variants.flatMap((variant) => variant.steps);
+  const texts = plan
+    ? [...steps.map((step) => step.command), plan.apply, plan.check, ...steps.map(({ undo }) => undo)]
+    : [command, guard?.check ?? '', guard?.rollback ?? ''];
+  return [...new Set(texts.filter(Boolean))];
+}
+
+/** Empty for a command. */
+export function pathOf({ edit, create }: PlanStep): string {
+  return (edit ?? create)?.path ?? '';
+}
+
+/** Whether it is more than one bare command, which any agent can run. */
+export function needsPlanAgent({ plan }: Pick<Approval, 'plan'>): boolean {
+  return plan !== undefined && (plan.steps.length > 1 || plan.apply !== '' || plan.check !== '');
+}
+
+/** Cuts or drops what the steps of a guard or a plan printed. */
+export function withStepOutput(outcome: Outcome, cut: (output: string) => string): Outcome {
+  const cutStep = <Step extends { output: string }>(step: Step): Step => ({ ...step, output: cut(step.output) });
+  return { ...outcome, guardSteps: outcome.guardSteps.map(cutStep), steps: outcome.steps.map(cutStep) };
+}

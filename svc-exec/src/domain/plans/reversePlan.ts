@@ -1,0 +1,45 @@
+import { stepsOn } from '@nythronix/kit/common/plans';
+import { stepsInPlace } from '@nythronix/kit/common/verdict';
+import type { Approval, Plan, StepCommand } from '@nythronix/proto/approval';
+import type { Execution } from '@nythronix/proto/exec';
+
+export interface Reversal {
+  plan: Plan;
+  /** Only the machines that have something to take back. */
+  stepsByMachine: Map<string, StepCommand[]>;
+  keptCommands: string[];
+}
+
+/**
+ * The plan that takes back what these executions left in place. Each undo becomes a step, whose own undo is the step
+ * again. It has no check: the first plan's check may well ask for the very change that is being taken back.
+ */
+export function reversePlan(card: Approval, plan: Plan, executions: Execution[]): Reversal {
+  const inPlace = executions.map((execution) => ({ machineId: execution.machineId, steps: stepsLeftBy(execution) }));
+  const standing = plan.steps
+    .map((step, index) => ({ step, index }))
+    .filter(({ index }) => inPlace.some(({ steps }) => steps.includes(index + 1)));
+  const undone = standing.filter(({ step }) => !step.run || step.undo).reverse();
+
+  const stepsByMachine = new Map<string, StepCommand[]>();
+  for (const { machineId, steps } of inPlace) {
+    const ran = stepsOn(card, machineId);
+    const reversed = undone.map(({ index }) =>
+      steps.includes(index + 1) ? { command: ran[index]!.undo, undo: ran[index]!.command } : { command: '', undo: '' },
+    );
+    if (reversed.some(({ command }) => command)) stepsByMachine.set(machineId, reversed);
+  }
+  const steps = undone.map(({ step }) => ({ ...step, run: step.undo, undo: step.run, reversed: !step.reversed }));
+  return {
+    plan: { steps, apply: plan.apply, check: '', checkSecs: 0 },
+    stepsByMachine,
+    keptCommands: standing.filter(({ step }) => step.run && !step.undo).map(({ step }) => step.run),
+  };
+}
+
+function stepsLeftBy({ outcome, verdict }: Execution): number[] {
+  const results = outcome?.steps ?? [];
+  // One bare command is run as such, and reports no steps.
+  if (results.length === 0) return verdict === 'VERDICT_SUCCEEDED' ? [1] : [];
+  return stepsInPlace(results);
+}
