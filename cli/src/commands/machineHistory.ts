@@ -7,6 +7,8 @@ import type { Cli } from '../cli.ts';
 import { indented, inert, oneLine, table, timeText } from '../display/text.ts';
 
 const ROWS_FOR_A_PERSON = 48;
+/** Longer than the server waits for a silent agent, after which it still gives the approved changes. */
+const PATIENT = { timeoutMs: 60_000 };
 
 interface Options {
   since?: Date;
@@ -26,11 +28,14 @@ export function addHistoryCommands(group: Command, cli: Cli): void {
     .option('--diff', 'also print the diff of each edit')
     .action(async (target: string, { since, until, diff = false }: Options & { diff?: boolean }) => {
       const isSelector = /[=*]/.test(target);
-      const answer = await history().getHistory({
-        requestId: randomUUID(),
-        ...(isSelector ? { selector: target } : { machine: target }),
-        period: { sinceTime: since, untilTime: until },
-      });
+      const answer = await history().getHistory(
+        {
+          requestId: randomUUID(),
+          ...(isSelector ? { selector: target } : { machine: target }),
+          period: { sinceTime: since, untilTime: until },
+        },
+        PATIENT,
+      );
       cli.print(GetHistoryResponse, answer, () => historyText(answer, { isSelector, diff }));
     });
 
@@ -42,12 +47,15 @@ export function addHistoryCommands(group: Command, cli: Cli): void {
       count,
     )
     .action(async (machine: string, { since, until, points }: Options & { points?: number }) => {
-      const answer = await history().getMetrics({
-        requestId: randomUUID(),
-        machine,
-        period: { sinceTime: since, untilTime: until },
-        maxPoints: points ?? (cli.isJson ? 0 : ROWS_FOR_A_PERSON),
-      });
+      const answer = await history().getMetrics(
+        {
+          requestId: randomUUID(),
+          machine,
+          period: { sinceTime: since, untilTime: until },
+          maxPoints: points ?? (cli.isJson ? 0 : ROWS_FOR_A_PERSON),
+        },
+        PATIENT,
+      );
       cli.print(GetMetricsResponse, answer, metricsText);
     });
 }
