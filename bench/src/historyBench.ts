@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
 import { seededTime, seedMemory, seedMessages } from '@nythronix/e2e/seedHistory';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
-import { NyxError } from '@nythronix/kit/common/errors';
 import type { MeshClient } from '@nythronix/kit/service/mesh';
 import { AuditServiceDefinition, type EventFilter } from '@nythronix/proto/audit';
 import { ChannelServiceDefinition, type Worker } from '@nythronix/proto/chat';
@@ -30,7 +30,8 @@ interface Installation {
 /**
  * Three installations, each with its own database, differ only in the length of their past: that many messages in one
  * channel, as many audit events, and a tenth as many notes. They take turns, so that noise falls on all alike.
- * `history_10x` is the worst ratio of the largest to the middle one, among all the measures but recall.
+ * `history_10x` is the worst ratio of the largest to the middle one, among the other measures than recall and search,
+ * and `recall_10x` among those.
  */
 export async function historyBench({ sizes = [1000, 100_000, 1_000_000], rounds = 40 } = {}): Promise<Figures> {
   const installations: Installation[] = [];
@@ -41,6 +42,7 @@ export async function historyBench({ sizes = [1000, 100_000, 1_000_000], rounds 
         open_channel_ms: await openChannelMs(installation),
         ...(await promptFigures(installation)),
         ...(await auditFigures(installation)),
+        ...(await recallFigures(installation)),
       };
       if (round >= 0) installation.rounds.push(figures);
     }
@@ -48,14 +50,17 @@ export async function historyBench({ sizes = [1000, 100_000, 1_000_000], rounds 
 
   const medians = installations.map((installation) => mediansOf(installation.rounds));
   const [middle = {}, largest = {}] = medians.slice(-2);
-  const ratios = Object.keys(largest)
-    .filter((name) => name.endsWith('_ms'))
-    .map((name) => largest[name]! / middle[name]!);
-  const figures: Figures = { history_10x: Math.max(...ratios) };
+  const worstRatio = (ofRecall: boolean): number =>
+    Math.max(
+      ...Object.keys(largest)
+        .filter((name) => /^(recall|search)_/.test(name) === ofRecall)
+        .map((name) => largest[name]! / middle[name]!),
+    );
+  const figures: Figures = { history_10x: worstRatio(false), recall_10x: worstRatio(true) };
   for (const [index, installation] of installations.entries()) {
     const { rows, team } = installation;
     const prompt_bytes = Math.max(...team.model.requests.map(({ raw }) => Buffer.byteLength(raw)));
-    const own = { ...medians[index], prompt_bytes, ...(await recallFigures(installation)) };
+    const own = { ...medians[index], prompt_bytes };
     for (const [name, value] of Object.entries(own)) figures[`${name}_at_${rows}`] = value;
   }
   return figures;
@@ -81,6 +86,14 @@ async function install(rows: number): Promise<Installation> {
     ),
     seedAudit(mesh, team.id, rows),
   ]);
+  const lagging = `SELECT 1 FROM chat_channels LEFT JOIN chat_search_heads ON scope_id = id
+    WHERE last_sequence > COALESCE(position, 0) UNION SELECT 1 FROM memory_summaries
+    LEFT JOIN memory_search_heads ON scope_id = id
+    WHERE kind = 'SUMMARY_KIND_NOTEBOOK' AND last_position > COALESCE(position, 0)`;
+  const indexMs = await timeMs(async () => {
+    while ((await mesh.sql(lagging)).length > 0) await setTimeout(500);
+  });
+  console.error(`Indexing ${rows} messages ended ${Math.round(indexMs / 1000)} s after the seeding.`);
   return { mesh, team, worker, rows, rounds: [] };
 }
 
@@ -103,16 +116,20 @@ async function promptFigures(installation: Installation): Promise<Figures> {
   return { prompt_ms: promptMs, memory_ms: result };
 }
 
-/** A search costs what its words' matches cost, so it is timed with a rare word and with one in a fifth of the rows. */
+/** A word in one row of 199, one in a fifth of the rows, and two common ones that never meet, which is the worst case. */
 async function recallFigures(installation: Installation): Promise<Figures> {
+  const channels = installation.team.owner.client(ChannelServiceDefinition);
   const { result } = await duringTask(installation, async (memory, taskId) => {
-    const recallMs = (query: string): Promise<number> =>
-      timeMs(() => memory.recall({ taskId, query })).catch((error: unknown) => {
-        if (!(error instanceof NyxError && error.code === 'service.timeout')) throw error;
-        console.error(`Recall of "${query}" among ${installation.rows} messages met its deadline.`);
-        return Infinity;
+    const figures: Figures = {};
+    for (const [name, query] of Object.entries({ rare: '198', common: 'certificate', apart: 'certificate nginx' })) {
+      figures[`recall_${name}_ms`] = await timeMs(async () => {
+        const { recollections } = await memory.recall({ taskId, query });
+        if (recollections.length === 0)
+          throw new Error(`Recall of "${query}" found nothing, so its time means nothing.`);
       });
-    return { recall_rare_ms: await recallMs('198'), recall_common_ms: await recallMs('certificate') };
+      figures[`search_${name}_ms`] = await timeMs(() => channels.searchMessages({ query, pageSize: 20 }));
+    }
+    return figures;
   });
   return result;
 }

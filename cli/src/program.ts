@@ -19,6 +19,7 @@ import { addMemoryCommands } from './commands/memory.ts';
 import { addNotifierCommands } from './commands/notifier.ts';
 import { addOperatorCommands } from './commands/operator.ts';
 import { addPolicyCommands } from './commands/policy.ts';
+import { addPostmortemCommand } from './commands/postmortem.ts';
 import { addPresetCommands } from './commands/preset.ts';
 import { addScheduleCommands } from './commands/schedule.ts';
 import { addSingleSignOnCommands } from './commands/singleSignOn.ts';
@@ -33,6 +34,7 @@ const SECTIONS = {
     addApprovalCommands,
     addChannelCommands,
     addThreadCommands,
+    addPostmortemCommand,
   ],
   'Managing:': [
     addWorkerCommands,

@@ -4,7 +4,7 @@ import { insertRows } from './seedHistory.ts';
 import type { TestMesh } from './TestMesh.ts';
 import type { TestOrganization } from './TestOrganization.ts';
 
-/** Lengthens a channel with the messages `line <sequence>`. They are not searchable, which makes it quick. */
+/** Lengthens a channel with the messages `line <sequence>`. */
 export async function fillChannel(
   mesh: TestMesh,
   team: TestOrganization,
@@ -26,7 +26,6 @@ export async function fillChannel(
       is_notable: true,
       size_bytes: bytes.length,
       message: Buffer.from(bytes),
-      search_terms: '',
     };
   });
   await mesh.sql('UPDATE chat_channels SET last_sequence = ? WHERE id = ?', [length, channelId]);

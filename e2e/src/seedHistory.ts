@@ -2,7 +2,6 @@
 import { withMysql } from '@nythronix/deploy/stores/mysqlConnection';
 import { newId } from '@nythronix/kit/client/ids';
 import { actorOf } from '@nythronix/kit/service/principal';
-import { indexedTerms } from '@nythronix/kit/service/searchTerms';
 import { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { TestMesh } from './TestMesh.ts';
@@ -62,9 +61,8 @@ function ascendingKey(id: string): string {
   return id.padEnd(64, '0');
 }
 
-function sentencesFor(scope: string): (number: number) => { text: string; terms: string } {
-  const sentences = SENTENCES.map((text) => ({ text, terms: indexedTerms(scope, text) }));
-  return (number) => sentences[(number * 202) % sentences.length]!;
+function sentenceOf(number: number): string {
+  return SENTENCES[(number * 202) % SENTENCES.length]!;
 }
 
 function actorFor({ id, name }: Past['worker']): Actor {
@@ -78,9 +76,8 @@ export async function seedMessages(mesh: TestMesh, team: TestOrganization, past:
     channel.id,
   ]);
   const start = Number(head?.last);
-  const sentenceOf = sentencesFor(team.id);
   await insertRows(mesh, 'chat_messages', count, (number) => {
-    const { text, terms } = sentenceOf(number);
+    const text = sentenceOf(number);
     const [id, sequence, time] = [newId(), start + number, seededTime(number, count)];
     const author = number % 2 === 1 ? actorOf(team.owner.principal) : actorFor(worker);
     const message = Message.encode(
@@ -96,7 +93,6 @@ export async function seedMessages(mesh: TestMesh, team: TestOrganization, past:
       is_notable: true,
       size_bytes: message.length,
       message: Buffer.from(message),
-      search_terms: terms,
     };
   });
   await mesh.sql('UPDATE chat_channels SET last_sequence = ? WHERE id = ?', [start + count, channel.id]);
@@ -111,20 +107,18 @@ export async function seedMemory(
 ): Promise<void> {
   const owner = { organization_id: team.id, worker_id: worker.id };
   const notebookId = newId();
-  const sentenceOf = sentencesFor(notebookId);
   await insertRows(mesh, 'memory_notes', count, (position) => ({
     ...owner,
     notebook_id: notebookId,
     position,
     id: newId(),
     channel_id: channel.id,
-    text: sentenceOf(position).text,
+    text: sentenceOf(position),
     author: JSON.stringify(actorFor(worker)),
     time: sqlTime(seededTime(position, count)),
     supersedes_id: '',
     superseded_by_id: '',
     request_key: ascendingKey(newId()),
-    search_terms: sentenceOf(position).terms,
   }));
   await insertRows(mesh, 'memory_summaries', 2, (number) => {
     const [id, kind, channelId, position] =

@@ -7,6 +7,7 @@ import {
   ChatInternalServiceDefinition,
   DiagnosisServiceDefinition,
   IntegrationServiceDefinition,
+  PostmortemServiceDefinition,
   SupervisorServiceDefinition,
   TaskServiceDefinition,
   ThreadServiceDefinition,
@@ -19,6 +20,7 @@ import type { Domain } from './handlers/domain.ts';
 import { startIntegrations } from './domain/integrations/integrations.ts';
 import { Messages } from './domain/channels/messages.ts';
 import { Records } from './domain/channels/records.ts';
+import { indexNewEntries } from './domain/channels/search.ts';
 import { Subscriptions } from './domain/log/subscriptions.ts';
 import { waitingTasks } from './domain/metrics.ts';
 import { Leases } from './domain/tasks/leases.ts';
@@ -33,6 +35,7 @@ import { channelHandlers } from './handlers/channelHandlers.ts';
 import { diagnosisHandlers } from './handlers/diagnosisHandlers.ts';
 import { alertIntakeHandlers, integrationHandlers } from './handlers/integrationHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
+import { postmortemHandlers } from './handlers/postmortemHandlers.ts';
 import { supervisorHandlers } from './handlers/supervisorHandlers.ts';
 import { taskHandlers } from './handlers/taskHandlers.ts';
 import { threadHandlers } from './handlers/threadHandlers.ts';
@@ -72,12 +75,14 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     repeat({ name: 'counting tasks', intervalMs: 15_000, log }, async () =>
       waitingTasks.set(await countQueued(database)),
     ),
+    repeat({ name: 'indexing', intervalMs: 5000, log }, (signal) => indexNewEntries(database, signal)),
     repeat({ name: 'pruning', intervalMs: HOUR_MS, log }, () => domain.tokenLedger.forgetOldReceipts()),
   ];
 
   return platform.serve((routes) => {
     routes.add(ChannelServiceDefinition, channelHandlers(domain));
     routes.add(ThreadServiceDefinition, threadHandlers(domain));
+    routes.add(PostmortemServiceDefinition, postmortemHandlers(domain));
     routes.add(WorkerServiceDefinition, workerHandlers(domain));
     routes.add(TaskServiceDefinition, taskHandlers(domain));
     routes.add(DiagnosisServiceDefinition, diagnosisHandlers(domain));

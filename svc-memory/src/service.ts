@@ -1,6 +1,6 @@
 import type { Logger } from '@nythronix/kit/client/log';
 import { openPlatform } from '@nythronix/kit/service/platform';
-import type { Running } from '@nythronix/kit/client/running';
+import { repeat, type Running } from '@nythronix/kit/client/running';
 import { MemoryInternalServiceDefinition, MemoryServiceDefinition } from '@nythronix/proto/memory';
 import { Chat } from './domain/chat.ts';
 import { Notes } from './domain/notes.ts';
@@ -11,6 +11,7 @@ import { memoryHandlers } from './handlers/memoryHandlers.ts';
 import type { Settings } from './settings.ts';
 import { schema } from './store/schema.ts';
 import { memoryMasker } from './domain/memoryMasker.ts';
+import { indexNotes } from './store/searchNotes.ts';
 
 export async function startMemoryService(settings: Settings, log: Logger): Promise<Running> {
   const platform = await openPlatform(schema, settings, log);
@@ -28,6 +29,6 @@ export async function startMemoryService(settings: Settings, log: Logger): Promi
       routes.add({ ...MemoryServiceDefinition, methods }, memoryHandlers({ sources, notes, rollups }));
       routes.add(MemoryInternalServiceDefinition, internalHandlers(rollups, memoryMasker(database)));
     },
-    [queue],
+    [queue, repeat({ name: 'indexing', intervalMs: 60_000, log }, (signal) => indexNotes(database, signal))],
   );
 }

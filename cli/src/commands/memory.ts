@@ -18,6 +18,7 @@ import {
   textFrom,
 } from '../arguments.ts';
 import type { Cli } from '../cli.ts';
+import { citationsText } from '../display/citations.ts';
 import { indented, table, timeText, withNextPage, wordFor } from '../display/text.ts';
 import { allChannels, present, workerNamed } from '../lookUp.ts';
 import { retryTransient } from '@nythronix/kit/client/retry';
@@ -36,8 +37,8 @@ function maskingText({ state, partsDone, partCount, searchedCount, placeCount }:
     : 'Not found, so nothing was masked. Check the text: letter case matters.';
 }
 
-function noteText({ id, time, supersededById, text }: Note): string {
-  return `${id}, ${timeText(time)}${supersededById && ' (superseded)'}\n${indented(text, '  ')}`;
+function noteText({ id, time, supersededById, text, citations }: Note): string {
+  return `${id}, ${timeText(time)}${supersededById && ' (superseded)'}\n${indented(text, '  ')}${citationsText(citations)}`;
 }
 
 export function addMemoryCommands(program: Command, cli: Cli): void {

@@ -1,5 +1,6 @@
 import type { Message } from '@nythronix/proto/chat';
 import { cardText } from './card.ts';
+import { citationsText } from './citations.ts';
 import { endText, fleetText, progressText, startText } from './execution.ts';
 import { indented, oneLine, timeText } from './text.ts';
 
@@ -29,6 +30,6 @@ export class Transcript {
       return [...start, ...(hasEnded ? [endText(execution)] : [])].join('\n');
     }
     if (approval || message.task || message.notice) return indented(message.text, '· ');
-    return `${oneLine(message.author?.name ?? '')}, ${timeText(message.time)}\n${indented(message.text, '  ')}`;
+    return `${oneLine(message.author?.name ?? '')}, ${timeText(message.time)}\n${indented(message.text, '  ')}${citationsText(message.citations)}`;
   }
 }

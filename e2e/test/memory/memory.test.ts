@@ -271,7 +271,7 @@ describe('svc-memory', () => {
       expect(await recall('Zx9 пароль')).to.eql([]);
       expect((await recall('think'))[0]?.channelId).to.equal(there.id);
       const untouched = await other.owner.client(ChannelServiceDefinition).listMessages({ channel: 'general' });
-      expect(textsOf(untouched.messages)).to.eql([secret]);
+      expect(untouched.messages[0]!.text).to.equal(secret);
       await eventually(async () => (await auditedActions()).includes('memory.secret.masked'));
       expect(mesh.logs()).not.to.include('Zx9');
     });

@@ -8,7 +8,7 @@ import type { TestMachine, TestOrganization } from '@nythronix/e2e/TestOrganizat
 import type { WorkerControls } from '@nythronix/e2e/unsupervisedWorker';
 import { MachineServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
-import { channelWith, echo, holdTurn, pathFor, read } from './support.ts';
+import { channelWith, echo, holdTurn, pathFor, read, withoutIds } from './support.ts';
 
 describe("a worker's task", () => {
   let mesh: TestMesh;
@@ -54,7 +54,7 @@ describe("a worker's task", () => {
     await replace();
 
     const { answer, task, messages } = await channel.ending(taskId);
-    expect(answer).to.equal('Approved.\nExit code 0.\nended');
+    expect(withoutIds(answer)).to.equal('Approved.\nExit code 0.\nended');
     expect(read(path)).to.equal('x\n');
     expect(cardCountOf(messages)).to.equal(1);
     expect(task.changes).to.have.length(1);

@@ -44,7 +44,7 @@ describe('a worker whose model misbehaves', () => {
       ['functions.reboot now', {}, 'There is no tool functions_reboot_now. The tools are: run_command'],
       ['read_output', { id: 'nothing' }, 'Error: '],
       ['list_machines', '', 'web-1: online'],
-      ['run_command', { ...good, timeout_secs: '5', check: null, invented: true }, 'Exit code 0.\nfine'],
+      ['run_command', { ...good, timeout_secs: '5', check: null, invented: true }, '\nfine'],
     ];
     const ids = [null, null, 'same', 'same'];
     model.script({ calls: calls.map(([name, input], n) => ({ name, arguments: input, id: ids[n] })) }, 'Recovered.');
@@ -108,7 +108,7 @@ describe('a worker whose model misbehaves', () => {
     const readOutput =
       (input: object) =>
       ({ toolResults }) =>
-        callTool('read_output', { id: /read_output: (\S+)/.exec(toolResults[0])![1], ...input });
+        callTool('read_output', { id: /Id: (\S+)/.exec(toolResults[0])![1], ...input });
     model.script(
       runCommand('web-1', `cat ${pathFor(lines.join('\n'))}`),
       readOutput({ search: 'needle' }),

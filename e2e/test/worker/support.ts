@@ -10,6 +10,9 @@ import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 /** An answer that repeats what the model was last told. */
 export const echo: Turn = ({ last }) => last;
 
+/** A result without the ids by which it can be cited. */
+export const withoutIds = (text: string) => text.replaceAll(/ Id: \S+/g, '');
+
 export const read = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
 
 /** A path in a new folder, with a file there if content is given. */

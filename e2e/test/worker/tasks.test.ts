@@ -10,7 +10,7 @@ import { revealAsText } from '@nythronix/policy';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition, WorkerServiceDefinition } from '@nythronix/proto/chat';
 import { expect } from 'chai';
-import { channelWith, echo, holdTurn, pathFor, read } from './support.ts';
+import { channelWith, echo, holdTurn, pathFor, read, withoutIds } from './support.ts';
 
 describe('a worker in a channel', () => {
   let organization: TestOrganization;
@@ -74,7 +74,10 @@ describe('a worker in a channel', () => {
       'EXECUTION_STATE_RUNNING',
       'EXECUTION_STATE_FINISHED',
     ]);
-    expect(model.requests[2].toolResults).to.deep.equal(['Exit code 0.\nold\n', 'Approved.\nExit code 0. No output.']);
+    expect(model.requests[2].toolResults.map(withoutIds)).to.deep.equal([
+      'Exit code 0.\nold\n',
+      'Approved.\nExit code 0. No output.',
+    ]);
     expect(await status()).to.equal('MEMBER_STATUS_ONLINE');
   });
 
@@ -269,7 +272,7 @@ describe('a worker in a channel', () => {
   describe('aiming at a selector', () => {
     it('reads every machine, and gets identical results once', async () => {
       model.script(runCommand('role=web', 'echo same'), echo);
-      expect((await channel.ask('Look at all.')).answer).to.equal(
+      expect(withoutIds((await channel.ask('Look at all.')).answer)).to.equal(
         '2 machines: 2 succeeded, 0 failed.\n## web-1, web-2\nExit code 0.\nsame',
       );
     });

@@ -1,8 +1,14 @@
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { ChannelServiceImplementation } from '@nythronix/proto/chat';
 import type { Domain } from './domain.ts';
+import { search } from '../domain/channels/search.ts';
 
-export function channelHandlers({ channels, messages, subscriptions }: Domain): ChannelServiceImplementation<Caller> {
+export function channelHandlers({
+  database,
+  channels,
+  messages,
+  subscriptions,
+}: Domain): ChannelServiceImplementation<Caller> {
   return {
     async createChannel(request, { principal }) {
       return { channel: await channels.create(principal, request) };
@@ -34,7 +40,7 @@ export function channelHandlers({ channels, messages, subscriptions }: Domain): 
       return { messages: items, nextPageToken };
     },
     async searchMessages(request, { principal }) {
-      const { items, nextPageToken } = await messages.search(principal.organizationId, request);
+      const { items, nextPageToken } = await search(database, principal.organizationId, request);
       return { messages: items, nextPageToken };
     },
     async markRead(request, { principal }) {

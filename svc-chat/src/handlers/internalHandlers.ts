@@ -3,11 +3,15 @@ import type { ChatInternalServiceImplementation } from '@nythronix/proto/chat';
 import type { Domain } from './domain.ts';
 import { publishLive } from '../domain/log/liveUpdates.ts';
 import { chatMasker } from '../domain/tasks/chatMasker.ts';
+import { checkCitations } from '../domain/tasks/citations.ts';
 
 export function internalHandlers(domain: Domain): ChatInternalServiceImplementation<Caller> {
   return {
     confirmWorker(request, { principal }) {
       return domain.leases.confirm(principal.organizationId, request);
+    },
+    checkCitations(request, { principal: { organizationId } }) {
+      return checkCitations(domain.database, { id: request.workerId, organizationId }, request);
     },
     async confirmChannel({ channel }, { principal }) {
       return { channelId: await domain.channels.confirm(principal.organizationId, channel) };

@@ -10,7 +10,6 @@ import {
   phrase,
   text,
 } from '@nythronix/kit/service/store/maskedTables';
-import { indexedTerms } from '@nythronix/kit/service/searchTerms';
 import { Alert, Message } from '@nythronix/proto/chat';
 
 /** What can post a text again comes before the messages, and steps come last, since masking one restarts its worker. */
@@ -49,8 +48,6 @@ export const maskedTables: MaskedTables = {
     columns: { message: message(Message) },
     derived: {
       size_bytes: (row) => (row['message'] as Buffer).length,
-      search_terms: (row) =>
-        indexedTerms(String(row['organization_id']), Message.decode(row['message'] as Buffer).text),
     },
     rowsAtOnce: 200,
   },
@@ -62,6 +59,7 @@ export const maskedTables: MaskedTables = {
     readsEveryRow: true,
     rowsAtOnce: 100,
   },
+  chat_search_terms: { exempt: { term: 'Dropped and built again from a masked message on.' } },
   chat_members: { exempt: { told_obstacle: ENUM } },
   chat_records: { exempt: { kind: ENUM } },
   chat_time_zones: { exempt: { time_zone: ENUM } },

@@ -1,5 +1,4 @@
 import { columns, messageColumn } from '@nythronix/kit/service/store/columns';
-import { indexedTerms } from '@nythronix/kit/service/searchTerms';
 import type { Session } from '@nythronix/kit/service/store/session';
 import { Message } from '@nythronix/proto/chat';
 import { EntitySchema, In } from 'typeorm';
@@ -17,7 +16,6 @@ interface MessageRow {
   isNotable: boolean;
   sizeBytes: number;
   message: Message;
-  searchTerms: string;
 }
 export interface LogAddress {
   organizationId: string;
@@ -44,7 +42,6 @@ export const messageEntity = new EntitySchema<MessageRow>({
     isNotable: boolean,
     sizeBytes: integer,
     message: messageColumn(Message),
-    searchTerms: { ...text, select: false },
   },
 });
 
@@ -58,21 +55,8 @@ export async function insertMessage(
   const bytes = Buffer.from(Message.encode(message).finish());
   await manager.query(
     `INSERT INTO chat_messages (channel_id, sequence, organization_id, id, request_key, author_id, is_notable,
-       size_bytes, message, search_terms) VALUES (?)`,
-    [
-      [
-        channelId,
-        sequence,
-        organizationId,
-        id,
-        requestKey,
-        author?.id ?? '',
-        isNotable,
-        bytes.length,
-        bytes,
-        indexedTerms(organizationId, message.text),
-      ],
-    ],
+       size_bytes, message) VALUES (?)`,
+    [[channelId, sequence, organizationId, id, requestKey, author?.id ?? '', isNotable, bytes.length, bytes]],
   );
 }
 

@@ -85,3 +85,25 @@ export function findOpenRecords(
 ): Promise<RecordRow[]> {
   return manager.findBy(recordEntity, { organizationId, channelId: In(channelIds), isOpen: true });
 }
+
+const MAX_OWN_RECORDS = 200;
+
+/** The commands with these ids. A fleet's results have no rows, so if any is missing, the task's latest commands too. */
+export async function findCitable(
+  { manager }: Session,
+  organizationId: string,
+  ids: string[],
+  taskId: string,
+): Promise<RecordRow[]> {
+  const kind = In(['read', 'change']);
+  const named = await manager.findBy(recordEntity, { organizationId, id: In(ids), kind });
+  const own =
+    named.length < ids.length
+      ? await manager.find(recordEntity, {
+          where: { organizationId, taskId, kind },
+          order: { sequence: 'DESC' },
+          take: MAX_OWN_RECORDS,
+        })
+      : [];
+  return [...named, ...own];
+}

@@ -17,6 +17,7 @@ import { threadMigrations } from './threads/migrations.ts';
 import { threadEntity } from './threads/threads.ts';
 import { tokenDayEntity, tokenReceiptEntity } from './tokenUse.ts';
 import { workerEntity } from './workers.ts';
+import { searchMigrations } from './searchMigrations.ts';
 
 export const schema: Schema = {
   area: 'chat',
@@ -38,5 +39,5 @@ export const schema: Schema = {
     workerEntity,
     ...integrationEntities,
   ],
-  migrations: [...migrations, ...integrationMigrations, ...threadMigrations],
+  migrations: [...migrations, ...integrationMigrations, ...searchMigrations, ...threadMigrations],
 };

@@ -63,8 +63,8 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
       return {};
     },
     async getExecution(request, { principal }) {
-      const { taskId } = await contexts.ofCall(principal, request.taskId);
-      return { execution: await getExecution(database, principal, request.executionId, taskId) };
+      const context = await contexts.ofCall(principal, request.taskId);
+      return { execution: await getExecution(database, principal, request.executionId, context) };
     },
     async listExecutions(request, { principal }) {
       const { items, nextPageToken } = await listPage(database, {

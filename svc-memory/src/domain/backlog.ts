@@ -1,7 +1,8 @@
+import type { Worker } from '@nythronix/proto/chat';
 import type { Recollection } from '@nythronix/proto/memory';
 import { getNote, type NoteRow, notesAfter } from '../store/notes.ts';
 import type { SummaryRow } from '../store/summaries.ts';
-import { isMemorable, ofMessage, ofNote, type Sources } from './records.ts';
+import { isMemorable, ofMessage, ofNote, shownTo, type Sources } from './records.ts';
 
 const ENTRIES_AT_ONCE = 200;
 
@@ -15,15 +16,18 @@ export interface Backlog {
   hasMore: boolean;
 }
 
-export function backlogOf(sources: Sources, summary: SummaryRow): Promise<Backlog> {
-  return summary.kind === 'SUMMARY_KIND_NOTEBOOK' ? notesOf(sources, summary) : messagesOf(sources, summary);
+/** With no reader, it is only to be weighed. */
+export function backlogOf(sources: Sources, summary: SummaryRow, reader?: Worker): Promise<Backlog> {
+  return summary.kind === 'SUMMARY_KIND_NOTEBOOK' ? notesOf(sources, summary) : messagesOf(sources, summary, reader);
 }
 
-async function messagesOf({ chat }: Sources, summary: SummaryRow): Promise<Backlog> {
+async function messagesOf({ chat }: Sources, summary: SummaryRow, reader?: Worker): Promise<Backlog> {
   const { organizationId, channelId, foldedPosition } = summary;
   const request = { channel: channelId, afterSequence: foldedPosition, pageSize: ENTRIES_AT_ONCE };
   const { messages, nextPageToken } = await chat.list(organizationId, request);
-  const records = messages.filter(isMemorable).map(ofMessage);
+  const records = messages
+    .filter(isMemorable)
+    .flatMap((message) => (reader ? shownTo(reader, message) : ofMessage(message)));
   return {
     records,
     positions: records.map(({ sequence }) => sequence),

@@ -3,13 +3,13 @@ import { newId, requestKeyOf } from '@nythronix/kit/client/ids';
 import { type Page, readPage } from '@nythronix/kit/service/paging';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import type { Session } from '@nythronix/kit/service/store/session';
-import type { ListNotesRequest, Note, RememberRequest, SupersedeNoteRequest } from '@nythronix/proto/memory';
+import { type ListNotesRequest, Note, type RememberRequest, type SupersedeNoteRequest } from '@nythronix/proto/memory';
 import { findNote, insertNote, listNotes, markSuperseded, type NoteRow } from '../store/notes.ts';
 import { lockOrCreate, lockSummary, type SummaryRow, updateSummary } from '../store/summaries.ts';
 import type { Sources } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';
 
-type Draft = Pick<NoteRow, 'channelId' | 'text' | 'author' | 'supersedesId' | 'requestKey'>;
+type Draft = Pick<NoteRow, 'channelId' | 'text' | 'author' | 'supersedesId' | 'requestKey' | 'citations'>;
 
 /** Notes are only ever added. The lock on a notebook's row puts its notes in commit order, so a rollup skips none. */
 export class Notes {
@@ -23,7 +23,9 @@ export class Notes {
 
   async remember(caller: Principal, { requestId, taskId, text }: RememberRequest): Promise<Note> {
     const reach = await this.sources.chat.reachOf(caller, taskId);
-    const draft = { ...draftOf(caller, requestId, text), channelId: reach.task.channelId, supersedesId: '' };
+    const { citations, text: checked } = await this.sources.chat.checkCitations(caller, taskId, text);
+    const { channelId } = reach.task;
+    const draft = { ...draftOf(caller, requestId, checked), citations, channelId, supersedesId: '' };
     const { notebook, note } = await this.sources.database.transaction(async (transaction) => {
       const notebook = await lockOrCreate(transaction, reach.notebook);
       transaction.changed(caller.organizationId, 'notes', 'summaries');
@@ -41,7 +43,7 @@ export class Notes {
       const { id, notebookId, channelId, workerId } = wrong;
       transaction.changed(organizationId, 'notes', 'summaries');
       const notebook = await lockSummary(transaction, notebookId);
-      const draft = { ...draftOf(caller, requestId, text), channelId, supersedesId: id };
+      const draft = { ...draftOf(caller, requestId, text), channelId, supersedesId: id, citations: [] };
       const repeat = await findRepeat(transaction, draft);
       if (repeat) return { notebook, note: repeat };
 
@@ -76,7 +78,7 @@ export class Notes {
         );
       },
       cursorOf: ({ id }) => id,
-      bytesOf: ({ text }) => Buffer.byteLength(text),
+      bytesOf: (note) => Note.encode(note).finish().length,
     });
   }
 }
@@ -101,6 +103,6 @@ async function append(session: Session, notebook: SummaryRow, draft: Draft): Pro
   return note;
 }
 
-function describeNote({ id, workerId, channelId, text, author, time, supersededById }: NoteRow): Note {
-  return { id, workerId, channelId, text, author, time, supersededById };
+function describeNote({ id, workerId, channelId, text, author, time, supersededById, citations }: NoteRow): Note {
+  return { id, workerId, channelId, text, author, time, supersededById, citations };
 }

@@ -1,13 +1,17 @@
 // Notes and messages in the one shape that a prompt, a rollup and a search all use.
 import type { Database } from '@nythronix/kit/service/store/database';
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
-import type { Message } from '@nythronix/proto/chat';
-import type { Recollection } from '@nythronix/proto/memory';
+import { verdictLabel } from '@nythronix/kit/common/verdictText';
+import { executionsIn, isWithinSelector } from '@nythronix/kit/service/workerReach';
+import { Citation, type Message, type Worker } from '@nythronix/proto/chat';
+import { Recollection } from '@nythronix/proto/memory';
 import type { NoteRow } from '../store/notes.ts';
 import type { Chat } from './chat.ts';
 
 /** The time and punctuation that a worker puts around a record. */
 const FRAME_BYTES = 24;
+const REFERENCE_BYTES = 52;
+const MAX_EXECUTION_IDS = 5;
 
 /** Where the raw records are. */
 export interface Sources {
@@ -15,12 +19,41 @@ export interface Sources {
   chat: Chat;
 }
 
-export function ofNote({ id, text, author, time, channelId }: NoteRow): Recollection {
-  return { text, authorName: author.name, time, channelId, sequence: 0, noteId: id };
+export function ofNote({ id, text, author, time, channelId, citations }: NoteRow): Recollection {
+  return {
+    text,
+    authorName: author.name,
+    time,
+    channelId,
+    sequence: 0,
+    noteId: id,
+    executionIds: [],
+    citations: citations.map(bare),
+  };
 }
 
-export function ofMessage({ text, author, time, channelId, sequence }: Message): Recollection {
-  return { text, authorName: author?.name ?? '', time, channelId, sequence, noteId: '' };
+export function ofMessage(message: Message): Recollection {
+  const { text, author, time, channelId, sequence } = message;
+  const executionIds = executionsIn(message)
+    .flatMap(({ id, outcome }) => (outcome ? id : []))
+    .slice(0, MAX_EXECUTION_IDS);
+  const citations = message.citations.map(bare);
+  return { text, authorName: author?.name ?? '', time, channelId, sequence, noteId: '', executionIds, citations };
+}
+
+/** Outside the worker's selector a change shows only its time and verdict, and a read or a card nothing. */
+export function shownTo(worker: Worker, message: Message): Recollection[] {
+  if (isWithinSelector(worker, message)) return [ofMessage(message)];
+  const { execution, fleetRun, time, channelId, sequence } = message;
+  if (!(execution ?? fleetRun)?.approvalId) return [];
+  const verdicts = [...new Set(executionsIn(message).map((run) => verdictLabel(run)))];
+  const text = `A change outside your machines: ${verdicts.join(', ')}.`;
+  return [Recollection.create({ text, authorName: 'Nythronix', time, channelId, sequence })];
+}
+
+/** Without the command and its words: whoever may still read those gets them from svc-exec. */
+function bare({ executionId, line }: Citation): Citation {
+  return Citation.create({ executionId, line });
 }
 
 /** Speech and outcomes. The rest of a log is the product's notices, and states that a later entry replaces. */
@@ -39,7 +72,12 @@ export function quotedBytes(text: string): number {
 
 export function bytesOf(records: Recollection[]): number {
   return records.reduce(
-    (bytes, { text, authorName }) => bytes + quotedBytes(text) + Buffer.byteLength(authorName) + FRAME_BYTES,
+    (bytes, { text, authorName, executionIds, citations }) =>
+      bytes +
+      quotedBytes(text) +
+      Buffer.byteLength(authorName) +
+      FRAME_BYTES +
+      (executionIds.length + citations.length) * REFERENCE_BYTES,
     0,
   );
 }

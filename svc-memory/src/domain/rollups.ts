@@ -24,6 +24,7 @@ import {
 import { backlogOf } from './backlog.ts';
 import { fitted, type Sources, withinBudget } from './records.ts';
 import { dueTopic, type RollupQueue } from './rollupQueue.ts';
+import type { Worker } from '@nythronix/proto/chat';
 
 const DEFAULT_BUDGET_BYTES = 16_384;
 /** Any one record, once shortened, fits in this. */
@@ -87,7 +88,7 @@ export class Rollups {
   }
 
   async commit(caller: Principal, { summaryId, version, throughPosition, text }: CommitRollupRequest): Promise<void> {
-    await this.sources.chat.channelIdsOf(caller);
+    await this.sources.chat.confirm(caller);
     const summary = await this.sources.database.transaction(async (transaction) => {
       transaction.changed(caller.organizationId, 'summaries');
       const owner = { organizationId: caller.organizationId, workerId: caller.id };
@@ -128,10 +129,10 @@ export class Rollups {
     const { database } = this.sources;
     const due = await findDueSummaries(database, { organizationId: caller.organizationId, workerId: caller.id });
     if (due.length === 0) return undefined;
-    const channelIds = await this.sources.chat.channelIdsOf(caller);
+    const { channelIds, worker } = await this.sources.chat.confirm(caller);
     for (const summary of due) {
       if (summary.channelId === '' || channelIds.includes(summary.channelId)) {
-        const offer = await this.offer(summary, budgetBytes);
+        const offer = await this.offer(summary, budgetBytes, worker);
         if (offer) return offer;
       } else {
         // The worker has left that channel. If it comes back, its next activity there makes the rollup due again.
@@ -142,10 +143,14 @@ export class Rollups {
   }
 
   /** The records are read after the version, so a mask or a correction that they miss voids the rollup. */
-  private async offer(summary: SummaryRow, budgetBytes: number): Promise<WatchRollupsResponse | undefined> {
+  private async offer(
+    summary: SummaryRow,
+    budgetBytes: number,
+    reader?: Worker,
+  ): Promise<WatchRollupsResponse | undefined> {
     const { database } = this.sources;
     const { id, version, offerCount } = summary;
-    const backlog = await backlogOf(this.sources, summary);
+    const backlog = await backlogOf(this.sources, summary, reader);
     const records = withinBudget(backlog.records, budgetBytes);
     const throughPosition = (backlog.positions[records.length] ?? backlog.endPosition + 1) - 1;
     if (records.length === 0) {

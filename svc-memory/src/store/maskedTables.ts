@@ -1,11 +1,8 @@
-import { type MaskedTables, ENUM, json, text } from '@nythronix/kit/service/store/maskedTables';
-import { indexedTerms } from '@nythronix/kit/service/searchTerms';
+import { type MaskedTables, ENUM, json, message, text } from '@nythronix/kit/service/store/maskedTables';
+import { Note } from '@nythronix/proto/memory';
 
 export const maskedTables: MaskedTables = {
-  memory_notes: {
-    key: ['notebook_id', 'position'],
-    columns: { text, author: json },
-    derived: { search_terms: (row) => indexedTerms(String(row['notebook_id']), String(row['text'])) },
-  },
+  memory_notes: { key: ['notebook_id', 'position'], columns: { text, author: json, citations: message(Note) } },
   memory_summaries: { columns: { text }, exempt: { kind: ENUM } },
+  memory_search_terms: { exempt: { term: 'Dropped and built again from a masked note on.' } },
 };

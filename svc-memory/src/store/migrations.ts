@@ -1,4 +1,5 @@
 import { type Migration, migration, TABLE_OPTIONS } from '@nythronix/kit/service/store/migrations';
+import { searchHeadsTable, searchTermsTable } from '@nythronix/kit/service/store/searchIndex';
 
 export const migrations: Migration[] = [
   migration(
@@ -47,5 +48,12 @@ export const migrations: Migration[] = [
       INDEX by_worker (organization_id, worker_id, id),
       FULLTEXT (search_terms)
     ) ${TABLE_OPTIONS}`,
+  ),
+  migration(4, 'CreateSearchTerms', searchTermsTable('memory')),
+  migration(5, 'CreateSearchHeads', searchHeadsTable('memory')),
+  migration(
+    6,
+    'ReplaceSearchTermsByCitations',
+    'ALTER TABLE memory_notes DROP COLUMN search_terms, ADD COLUMN citations MEDIUMBLOB NULL',
   ),
 ];

@@ -1,7 +1,8 @@
 import { columns } from '@nythronix/kit/service/store/columns';
-import { indexedTerms, searchQuery } from '@nythronix/kit/service/searchTerms';
 import type { Session } from '@nythronix/kit/service/store/session';
+import type { Citation } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
+import { Note } from '@nythronix/proto/memory';
 import { EntitySchema, LessThan, type SelectQueryBuilder } from 'typeorm';
 
 export interface NoteRow {
@@ -18,11 +19,12 @@ export interface NoteRow {
   supersedesId: string;
   supersededById: string;
   requestKey: string;
+  citations: Citation[];
 }
 
 const { key, text, time, json, bigint } = columns;
 
-export const noteEntity = new EntitySchema<NoteRow & { searchTerms: string }>({
+export const noteEntity = new EntitySchema<NoteRow>({
   name: 'memory_notes',
   columns: {
     notebookId: key,
@@ -37,12 +39,20 @@ export const noteEntity = new EntitySchema<NoteRow & { searchTerms: string }>({
     supersedesId: text,
     supersededById: text,
     requestKey: text,
-    searchTerms: { ...text, select: false },
+    // Stored as a Note that holds nothing else.
+    citations: {
+      type: 'mediumblob',
+      nullable: true,
+      transformer: {
+        to: (citations: Citation[]) => Buffer.from(Note.encode(Note.create({ citations })).finish()),
+        from: (bytes: Buffer | null) => (bytes ? Note.decode(bytes).citations : []),
+      },
+    },
   },
 });
 
 export async function insertNote({ manager }: Session, note: NoteRow): Promise<void> {
-  await manager.insert(noteEntity, { ...note, searchTerms: indexedTerms(note.notebookId, note.text) });
+  await manager.insert(noteEntity, note);
 }
 
 function standingNotes({ manager }: Session, notebookId: string): SelectQueryBuilder<NoteRow> {
@@ -69,22 +79,9 @@ export function notesAfter(
     .getMany();
 }
 
-/** The best matches first, and among equals the newest. */
-export async function searchNotes(
-  session: Session,
-  notebookId: string,
-  { query, limit }: { query: string; limit: number },
-): Promise<NoteRow[]> {
-  const terms = searchQuery(notebookId, query, 'any');
-  if (!terms) return [];
-  const match = 'MATCH (search_terms) AGAINST (:terms IN BOOLEAN MODE)';
-  return standingNotes(session, notebookId)
-    .andWhere(match, { terms })
-    .addSelect(match, 'score')
-    .orderBy('score', 'DESC')
-    .addOrderBy('note.position', 'DESC')
-    .limit(limit)
-    .getMany();
+export async function standingNotesAt(session: Session, notebookId: string, positions: number[]): Promise<NoteRow[]> {
+  if (positions.length === 0) return [];
+  return standingNotes(session, notebookId).andWhere('note.position IN (:...positions)', { positions }).getMany();
 }
 
 type NoteKey = { id: string; organizationId?: string } | { requestKey: string };

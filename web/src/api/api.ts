@@ -6,6 +6,7 @@ import {
   DiagnosisServiceDefinition,
   IntegrationServiceDefinition,
   ThreadServiceDefinition,
+  PostmortemServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { ExecServiceDefinition, HistoryServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
@@ -56,6 +57,7 @@ export const api = {
   approvals: clients.create(ApprovalServiceDefinition, gateway),
   audit: clients.create(AuditServiceDefinition, gateway),
   threads: clients.create(ThreadServiceDefinition, gateway),
+  postmortems: clients.create(PostmortemServiceDefinition, gateway),
   channels: clients.create(ChannelServiceDefinition, gateway),
   diagnosis: clients.create(DiagnosisServiceDefinition, gateway),
   enrolment: clients.create(EnrolmentServiceDefinition, gateway),

@@ -6,12 +6,13 @@ import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { workersQuery } from '../api/queries.ts';
 import { useAction } from '../api/useAction.ts';
+import { words as evidenceWords } from '../evidence/words.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { routes } from '../routes.ts';
 import { Avatar } from '../ui/Avatar.tsx';
 import { useDialogs } from '../ui/dialogs.tsx';
 import { StatusDot } from '../ui/StatusDot.tsx';
-import type { Tone } from '../ui/Tag.tsx';
+import { Tag, type Tone } from '../ui/Tag.tsx';
 import { WorkerDialog } from '../workers/WorkerDialog.tsx';
 import classes from './chat.module.css';
 import { useControls, useInterruption } from './useControls.ts';
@@ -40,6 +41,7 @@ export function MemberMenu({ channel, member, mayManage }: MemberMenuProps): Rea
           <Avatar name={member.name} kind="ACTOR_KIND_WORKER" size={20} />
           {member.name}{' '}
           <StatusDot tone={TONES[member.status] ?? 'neutral'}>{wordFor(memberStatusWords, member.status)}</StatusDot>
+          {member.waitingApproval && <Tag tone="warn">{evidenceWords.waitingApproval}</Tag>}
         </UnstyledButton>
       </Menu.Target>
       <Menu.Dropdown>

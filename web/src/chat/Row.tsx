@@ -4,6 +4,7 @@ import { Info } from 'lucide-react';
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import { Card } from '../approvals/Card.tsx';
+import { Citations } from '../evidence/Citations.tsx';
 import { FleetResults } from '../executions/FleetResults.tsx';
 import { Steps } from '../executions/Step.tsx';
 import { formatClock, formatDay } from '../i18n/format.ts';
@@ -135,7 +136,14 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
       );
     case 'speech':
       // People paste commands and logs, which Markdown would mangle.
-      if (message.author?.kind === 'ACTOR_KIND_WORKER') return <Markdown text={message.text} />;
+      if (message.author?.kind === 'ACTOR_KIND_WORKER') {
+        return (
+          <>
+            <Markdown text={message.text} />
+            <Citations citations={message.citations} />
+          </>
+        );
+      }
       return (
         <div className={/^\/run\s/.test(message.text) ? `typed mono ${classes.run}` : 'typed'}>{message.text}</div>
       );

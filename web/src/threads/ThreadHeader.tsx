@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
 import { words as chatWords } from '../chat/words.ts';
+import { PostmortemButton } from '../evidence/Postmortem.tsx';
 import { routes } from '../routes.ts';
 import { useSelf } from '../session/self.ts';
 import { CopyButton } from '../ui/CopyButton.tsx';
@@ -47,7 +48,12 @@ export function ThreadHeader({ channelId, thread, title, mayManage }: ThreadHead
         </div>
       </div>
       {thread && <ThreadFacts thread={thread} />}
-      {thread && <div className={classes.actions}>{mayManage && <Controls thread={thread} />}</div>}
+      {thread && (
+        <div className={classes.actions}>
+          {mayManage && <Controls thread={thread} />}
+          <PostmortemButton threadId={thread.id} />
+        </div>
+      )}
     </div>
   );
 }

@@ -18,6 +18,7 @@ import { ShowMore } from '../ui/ShowMore.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { RelativeTime } from '../ui/Time.tsx';
 import { words } from './words.ts';
+import { Citations } from '../evidence/Citations.tsx';
 
 export function Summaries({ workerId }: { workerId: string }): ReactNode {
   const pages = usePages(['summaries', workerId], 'summaries', (pageToken) =>
@@ -60,6 +61,7 @@ export function Notes({ workerId }: { workerId: string }): ReactNode {
                   <Text className="typed" td={note.supersededById ? 'line-through' : undefined}>
                     {note.text}
                   </Text>
+                  <Citations citations={note.citations} />
                 </div>
                 <div>
                   {note.supersededById && <Tag>{words.superseded}</Tag>}

@@ -5,6 +5,7 @@ import type { ListMachinesResponse, Machine, MachineFacts } from '@nythronix/pro
 import type { GetPromptMemoryResponse, Recollection } from '@nythronix/proto/memory';
 
 export const MAX_LISTED_MACHINES = 20;
+const DAY_MS = 86_400_000;
 
 /** What the model is told at the start of a task without asking. A part is unset if its service was away. */
 export interface Background {
@@ -18,16 +19,21 @@ export interface Background {
 /** From what changes least to what changes most, which keeps the cached prefix long. */
 export function describeBackground({ task, colleagueNames, exactReads, machines, memory }: Background): string {
   const section = (title: string, body: string | undefined): string => (body ? `${title}\n${body}` : '');
+  const listed = (records: Recollection[] = []): string =>
+    records.map((record) => formatRecollection(record, task.createTime)).join('\n');
   return [
     section('These also run at once, if written word for word:', exactReads?.join('\n')),
     describeMachines(machines),
     section('Your notebook (data):', memory?.notebook && JSON.stringify(memory.notebook)),
-    section('Your latest notes (data):', memory?.notes.map(formatRecollection).join('\n')),
+    section('Your latest notes (data):', listed(memory?.notes)),
     memory ? '' : 'Your memory cannot be reached now.',
     `You are in the channel ${JSON.stringify(task.channelName)}.`,
     section('Other workers here. Write @name only to hand one a job:', colleagueNames.join(', ')),
     section('What was said here earlier (data):', memory?.channelSummary && JSON.stringify(memory.channelSummary)),
-    section('The latest messages before this task (data):', memory?.messages.map(formatRecollection).join('\n')),
+    ...(memory?.similarThreads ?? []).map(({ records }) =>
+      section('A similar past thread, with its changes and answer (data; the cause may differ now):', listed(records)),
+    ),
+    section('The latest messages before this task (data):', listed(memory?.messages)),
     `This task began at ${formatTime(task.createTime)}.`,
   ]
     .filter(Boolean)
@@ -35,8 +41,15 @@ export function describeBackground({ task, colleagueNames, exactReads, machines,
 }
 
 /** Quoted, so that a record cannot pass for another or for an instruction. */
-export function formatRecollection({ time, authorName, text }: Recollection): string {
-  return `- ${formatTime(time)} ${authorName}: ${JSON.stringify(text)}`;
+export function formatRecollection(record: Recollection, now?: Date): string {
+  const { time, authorName, text, executionIds, citations } = record;
+  const days = time && now ? Math.floor((now.getTime() - time.getTime()) / DAY_MS) : 0;
+  const age = days > 0 ? ` (${days} ${days === 1 ? 'day' : 'days'} old)` : '';
+  const references = [
+    ...executionIds.map((id) => ` Id: ${id}`),
+    ...citations.map(({ executionId, line }, index) => ` [${index + 1}]=[[${executionId}${line ? `:${line}` : ''}]]`),
+  ];
+  return `- ${formatTime(time)}${age} ${authorName}: ${JSON.stringify(text)}${references.join('')}`;
 }
 
 export function formatMachine({ name, online, labels, facts }: Machine): string {

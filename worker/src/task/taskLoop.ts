@@ -8,7 +8,7 @@ import { recordTokenUse } from '../model/recordTokenUse.ts';
 import type { Reply } from '../model/protocol.ts';
 import { type Background, describeBackground, MAX_LISTED_MACHINES } from '../prompt/background.ts';
 import { buildTranscript, bytesOf } from '../prompt/buildTranscript.ts';
-import { instructionsFor } from '../prompt/instructions.ts';
+import { instructionsFor, POSTMORTEM_REQUEST } from '../prompt/instructions.ts';
 import { builtInTools } from '../tools/builtInTools.ts';
 import { specificationOf } from '../tools/tool.ts';
 import { AnswerDraft } from './answerDraft.ts';
@@ -237,7 +237,8 @@ export class TaskLoop {
   }
 }
 
-function describeInput({ author, text, sequence }: Message, maxBytes: number): string {
+function describeInput({ author, text, sequence, notice }: Message, maxBytes: number): string {
+  if (notice?.code === 'postmortem.requested') return `${text} ${POSTMORTEM_REQUEST}`;
   const speaker = `${author?.name}${author?.kind === 'ACTOR_KIND_WORKER' ? ' (a worker)' : ''}`;
   const shortened = headAndTail(text, maxBytes);
   const hint = shortened === text ? '' : `\n(read_output with the id message-${sequence} has the rest.)`;

@@ -1,21 +1,15 @@
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
+import { outputOf } from '@nythronix/kit/common/outputLines';
 import { verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
-import type { Execution, FleetRun, GuardStep, Outcome, ResultGroup } from '@nythronix/proto/exec';
+import type { Execution, FleetRun, GuardStep, ResultGroup } from '@nythronix/proto/exec';
 import { MAX_RESULT_BYTES, type ToolResult } from './tool.ts';
 
-/** Anything longer may be shortened in a later prompt, so the model is told how to get it back. */
-const SHORT_OUTPUT_BYTES = 1000;
 const MAX_NAMES_IN_A_GROUP = 30;
 const GUARD_STEP_NAMES: Record<string, string> = {
   GUARD_STEP_KIND_CHECK: 'The check',
   GUARD_STEP_KIND_CONNECTION: 'The test of the connection',
   GUARD_STEP_KIND_ROLLBACK: 'The rollback',
 };
-
-export function outputOf({ stdout, stderr }: Outcome): string {
-  const [out, errors] = [Buffer.from(stdout).toString(), Buffer.from(stderr).toString()];
-  return errors ? `${out}${out && !out.endsWith('\n') ? '\n' : ''}[stderr]\n${errors}` : out;
-}
 
 export function describeExecution(execution: Execution): ToolResult {
   const { outcome, outputWithheld } = execution;
@@ -29,8 +23,7 @@ export function describeExecution(execution: Execution): ToolResult {
     };
   }
   if (!output) return { text: outcome ? `${status} No output.` : status };
-  const hint = Buffer.byteLength(output) > SHORT_OUTPUT_BYTES ? ` Id for read_output: ${execution.id}` : '';
-  return { text: `${status}${hint}\n${output}` };
+  return { text: `${status} Id: ${execution.id}\n${output}` };
 }
 
 export function describeFleetRun(run: FleetRun): ToolResult {

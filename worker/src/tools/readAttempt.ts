@@ -1,9 +1,10 @@
 import { hasCode } from '@nythronix/kit/common/errors';
+import { outputOf } from '@nythronix/kit/common/outputLines';
 import { classify, CommandLimitError } from '@nythronix/policy';
 import { looksLikeRead, withoutNeedlessForm } from '@nythronix/policy/plainRead';
 import { runAsOf } from '@nythronix/policy/runAs';
 import { type Execution, FleetRun } from '@nythronix/proto/exec';
-import { describeExecution, describeFleetRun, outputOf } from './describeExecution.ts';
+import { describeExecution, describeFleetRun } from './describeExecution.ts';
 import { execute } from './gate.ts';
 import type { ToolContext, ToolResult } from './tool.ts';
 

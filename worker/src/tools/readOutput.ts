@@ -1,15 +1,13 @@
 import { notFound } from '@nythronix/kit/common/errors';
+import { linesOf, outputOf } from '@nythronix/kit/common/outputLines';
 import { z } from 'zod';
-import { outputOf } from './describeExecution.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const PAGE_LENGTH = 6000;
-/** A longer line is read as several, so that a file of one line can be paged and searched too. */
-const LINE = /[^\n]{1,1000}\n?|\n/gu;
 
 export const readOutput = defineTool({
   name: 'read_output',
-  description: 'Pages through, or searches, a long output of which you saw only the ends.',
+  description: "Pages through, or searches, the numbered lines of a command's output, of this task or an earlier one.",
   schema: z.object({
     id: z.string().describe('The id given with that output.'),
     from_line: z.coerce.number().optional(),
@@ -22,7 +20,7 @@ export const readOutput = defineTool({
 });
 
 export function pageOf(text: string, fromLine: number, search: string): string {
-  const lines = text.match(LINE) ?? [];
+  const lines = linesOf(text);
   const wanted = search.toLowerCase();
   let page = '';
   for (const [index, line] of lines.entries()) {
@@ -43,7 +41,8 @@ async function textOf(id: string, { plane, caller, taskId }: ToolContext): Promi
     if (messages[0]?.sequence === sequence) return messages[0].text;
   } else {
     const { execution } = await caller.call(plane.exec.getExecution, { executionId: id, taskId });
-    if (execution?.outcome && !execution.outputWithheld && !execution.outputExpired) return outputOf(execution.outcome);
+    if (execution?.outputExpired) throw notFound('tool.no_output', 'This output has passed its retention time.');
+    if (execution?.outcome && !execution.outputWithheld) return outputOf(execution.outcome);
   }
   throw notFound('tool.no_output', 'Nothing is stored under this id.');
 }

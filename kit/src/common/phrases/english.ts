@@ -5,6 +5,7 @@ import { APPROVALS } from './approvals.ts';
 import { AUDIT } from './audit.ts';
 import { CHAT } from './chat.ts';
 import { EDITS } from './edits.ts';
+import { EVIDENCE } from './evidence.ts';
 import { EXECUTIONS } from './executions.ts';
 import { GATEWAY } from './gateway.ts';
 import { HISTORY } from './history.ts';
@@ -26,6 +27,7 @@ export const ENGLISH = {
   ...AUDIT,
   ...CHAT,
   ...EDITS,
+  ...EVIDENCE,
   ...EXECUTIONS,
   ...GATEWAY,
   ...HISTORY,

@@ -7,6 +7,7 @@ import { APPROVALS_RU } from './approvals.ru.ts';
 import { AUDIT_RU } from './audit.ru.ts';
 import { CHAT_RU } from './chat.ru.ts';
 import { EDITS_RU } from './edits.ru.ts';
+import { EVIDENCE_RU } from './evidence.ru.ts';
 import { EXECUTIONS_RU } from './executions.ru.ts';
 import { GATEWAY_RU } from './gateway.ru.ts';
 import { HISTORY_RU } from './history.ru.ts';
@@ -28,6 +29,7 @@ export const RUSSIAN: Translation<typeof ENGLISH> = {
   ...AUDIT_RU,
   ...CHAT_RU,
   ...EDITS_RU,
+  ...EVIDENCE_RU,
   ...EXECUTIONS_RU,
   ...GATEWAY_RU,
   ...HISTORY_RU,

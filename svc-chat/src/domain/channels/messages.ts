@@ -3,18 +3,10 @@ import { forbidden, invalid, notFound, requestIdReused } from '@nythronix/kit/co
 import { requestKeyOf } from '@nythronix/kit/client/ids';
 import { numericCursor, type Page, readPage } from '@nythronix/kit/service/paging';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
-import { searchQuery } from '@nythronix/kit/service/searchTerms';
-import type {
-  ListMessagesRequest,
-  Message,
-  PostNoticeRequest,
-  SearchMessagesRequest,
-  SendMessageRequest,
-} from '@nythronix/proto/chat';
+import type { ListMessagesRequest, Message, PostNoticeRequest, SendMessageRequest } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { findByRequest, readRange, type SizedMessage } from '../../store/messages.ts';
-import { searchMessages } from '../../store/searchMessages.ts';
 import { findThread, type ThreadRow } from '../../store/threads/threads.ts';
 import { inChannel, inChannelIfAny } from '../log/inChannel.ts';
 import { channelCatalog, type LockedChannel, PRODUCT, requireActive } from '../log/lockedChannel.ts';
@@ -84,20 +76,6 @@ export class Messages {
     });
     const messages = page.items.map(({ message }) => message);
     return { ...page, items: isForwards ? messages : messages.reverse() };
-  }
-
-  async search(organizationId: string, request: SearchMessagesRequest): Promise<Page<Message>> {
-    const { query, channelIds, anyWord } = request;
-    const terms = searchQuery(organizationId, query, anyWord ? 'any' : 'all');
-    if (!terms) return { items: [], nextPageToken: '' };
-    const order = anyWord ? 'best' : 'newest';
-    const page = await readPage<SizedMessage>(request, {
-      read: (beforeId, limit) =>
-        searchMessages(this.database, { organizationId, channelIds, terms, order, beforeId, limit }),
-      cursorOf: ({ message }) => message.id,
-      bytesOf: ({ sizeBytes }) => sizeBytes,
-    });
-    return { items: page.items.map(({ message }) => message), nextPageToken: anyWord ? '' : page.nextPageToken };
   }
 }
 

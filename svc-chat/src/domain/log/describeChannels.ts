@@ -17,6 +17,7 @@ export async function describeChannels(session: Session, rows: ChannelRow[], rea
     readerId ? countUnread(session, readerId, rows) : undefined,
   ]);
   const changingTaskIds = new Set(openRecords.filter(({ kind }) => kind === 'change').map(({ taskId }) => taskId));
+  const askingTaskIds = new Set(openRecords.filter(({ kind }) => kind === 'card').map(({ taskId }) => taskId));
   const threadTasks = await findRunningThreadTasks(session, [...new Set(members.map(({ workerId }) => workerId))]);
   const runningIdsOf = (member: Member): string[] => [
     ...(member.runningTaskId ? [member.runningTaskId] : []),
@@ -41,6 +42,7 @@ export async function describeChannels(session: Session, rows: ChannelRow[], rea
         status: statusOf(member, runningIdsOf(member).length > 0),
         paused: member.paused,
         runningChange: runningIdsOf(member).some((taskId) => changingTaskIds.has(taskId)),
+        waitingApproval: runningIdsOf(member).some((taskId) => askingTaskIds.has(taskId)),
       })),
   }));
 }

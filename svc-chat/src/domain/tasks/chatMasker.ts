@@ -1,6 +1,8 @@
 import { Masker } from '@nythronix/kit/service/masker';
 import type { Database } from '@nythronix/kit/service/store/database';
+import { Message } from '@nythronix/proto/chat';
 import { maskedTables } from '../../store/maskedTables.ts';
+import { reindexFrom } from '../../store/searchMessages.ts';
 import { findTasksByIds } from '../../store/tasks.ts';
 import { raiseEpoch } from '../workers/presence.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
@@ -12,6 +14,12 @@ import { workerCatalog } from '../workers/workerCatalog.ts';
 export function chatMasker(database: Database): Masker {
   return new Masker(database, maskedTables, {
     masked: {
+      async chat_messages(transaction, _, rows) {
+        await reindexFrom(
+          transaction,
+          rows.map((row) => Message.decode(row['message'] as Buffer)),
+        );
+      },
       async chat_steps(transaction, organizationId, steps) {
         const tasks = await findTasksByIds(transaction, [...new Set(steps.map((step) => String(step['task_id'])))]);
         for (const workerId of new Set(tasks.map((task) => task.workerId))) {

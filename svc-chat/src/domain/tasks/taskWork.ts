@@ -27,6 +27,8 @@ import type { LockedChannel } from '../log/lockedChannel.ts';
 import { publishLive } from '../log/liveUpdates.ts';
 import { finishedTasks } from '../metrics.ts';
 import { resolveIfRecovered } from '../threads/resolution.ts';
+import { checkCitations } from './citations.ts';
+import { isDraftTask } from './draftTask.ts';
 import { endTask } from './endTask.ts';
 import { handOff } from './handOff.ts';
 import { activeWorker, liveTask, notLive, ownTask, requireRunning } from './liveTask.ts';
@@ -80,11 +82,12 @@ export class TaskWork {
   }
 
   async say(caller: Principal, { requestId, taskId, text }: SayRequest): Promise<void> {
+    const cited = await checkCitations(this.database, caller, { taskId, text });
     await this.underLock(caller, taskId, async (channel, task, author) => {
       const requestKey = requestKeyOf(caller, requestId);
       if (await findByRequest(channel.transaction, requestKey)) return;
       requireRunning(task);
-      await channel.append({ author, text, taskId, threadId: task.threadId }, { requestKey });
+      await channel.append({ author, ...cited, taskId, threadId: task.threadId }, { requestKey });
     });
   }
 
@@ -100,6 +103,7 @@ export class TaskWork {
   async finish(caller: Principal, request: FinishTaskRequest): Promise<void> {
     const { taskId, text, failed, lastInputSequence } = request;
     const textPhrase = request.textPhrase && boundedPhrase(request.textPhrase, text);
+    const cited = await checkCitations(this.database, caller, { taskId, text });
     let isRepeat = false;
     await this.underLock(caller, taskId, async (channel, task, author) => {
       isRepeat = task.state === 'TASK_STATE_DONE' || task.state === 'TASK_STATE_FAILED';
@@ -109,10 +113,12 @@ export class TaskWork {
       if (!member) throw notLive(phrase('not_live.left_channel'));
 
       const { threadId } = task;
-      const answer = await channel.append({ author, text, textPhrase, taskId, threadId });
+      const answer = await channel.append({ author, ...cited, textPhrase, taskId, threadId });
       await endTask(channel, taskId, failed ? 'TASK_STATE_FAILED' : 'TASK_STATE_DONE');
       await requeue(channel, member, await inputsAfter(channel, task, lastInputSequence));
       await startNextTask(channel, member);
+      // A postmortem's draft hands nobody a job, and is not the thread's conclusion.
+      if (await isDraftTask(channel, task)) return;
       if (!failed) await handOff(channel, task, answer);
       if (!threadId) return;
       const thread = await channel.threads.get(threadId);

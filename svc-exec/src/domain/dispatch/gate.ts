@@ -136,7 +136,11 @@ export class Gate {
     }
     return {
       type: 'dispatch',
-      fields: { timeoutSecs: timeoutSecs || DEFAULT_READ_SECS, runAs: machine.facts.runAs },
+      fields: {
+        timeoutSecs: timeoutSecs || DEFAULT_READ_SECS,
+        runAs: machine.facts.runAs,
+        machineLabels: machine.labels,
+      },
       start: { command, tuning },
       instanceId: this.dependencies.deliveries.localInstanceId(machine),
     };
@@ -212,6 +216,7 @@ export class Gate {
       fields: {
         ...fields,
         machineName: machine.name,
+        machineLabels: machine.labels,
         outputWithheld: secret,
         runAs: approval.plan
           ? approval.targets.find(({ machineId }) => machineId === machine.id)?.runAs

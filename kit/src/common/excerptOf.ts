@@ -25,7 +25,10 @@ function placesOf(text: string, query: string): number[][] {
   return words.map((word) => {
     const letters = Array.from(word);
     const stem = letters.slice(0, Math.max(4, letters.length - 2)).join('');
-    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${stem.replaceAll(/[её]/giu, '[её]')}`, 'giu');
+    const pattern = new RegExp(
+      `(?<![\\p{sc=Latin}\\p{sc=Cyrillic}\\p{N}])${stem.replaceAll(/[её]/giu, '[её]')}`,
+      'giu',
+    );
     return [...text.matchAll(pattern)].slice(0, MAX_PLACES).map(({ index }) => index);
   });
 }
