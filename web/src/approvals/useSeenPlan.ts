@@ -56,5 +56,8 @@ export function useSeenPlan(approvalId: string, isWaiting: boolean): SeenPlan {
 /** The observer reports a frame late, and a press or a timer can come sooner. */
 function isOnScreen(element: Element | null): boolean {
   const box = element?.getBoundingClientRect();
-  return box !== undefined && box.top >= 0 && box.bottom <= innerHeight;
+  if (!box || box.top < 0 || box.bottom > innerHeight) return false;
+  // Within the window, it can still be scrolled out under a header or the guide.
+  const onTop = document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+  return element?.closest('article')?.contains(onTop) ?? false;
 }

@@ -52,7 +52,7 @@ function People({ holders }: { holders: AccessHolder[] }): ReactNode {
         label={words.people}
         items={holders}
         columns={[
-          [common.name, ({ name }) => name],
+          [words.personName, ({ name }) => name],
           [words.email, ({ email }) => email],
           [words.role, ({ role, active }) => (active ? wordFor(roleWords, role) : words.deactivated)],
           [words.approves, approvesOf],

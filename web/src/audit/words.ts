@@ -32,6 +32,7 @@ export const words = defineWords({
   changesOnly: ['Changes only', 'Только изменения'],
   madeBy: [(email: string) => `made by ${email}`, (email: string) => `автор: ${email}`],
   accessReview: ['Access review', 'Обзор доступа'],
+  personName: ['Name', 'Имя'],
   people: ['People', 'Люди'],
   email: ['Email', 'Почта'],
   role: ['Role', 'Роль'],

@@ -60,6 +60,7 @@ export function CategoryChoice({ value, onChange, disabled }: CategoryChoiceProp
       <Checkbox
         ref={(box) => box?.setCustomValidity(isAnything || named.length > 0 ? '' : words.chooseCategories)}
         mt={12}
+        mb={6}
         label={words.anything}
         disabled={disabled}
         checked={isAnything}

@@ -1,7 +1,8 @@
 import { Stack } from '@mantine/core';
 import { createContext, type ReactNode, use, useEffect, useRef } from 'react';
-import { ErrorCallout } from './Callout.tsx';
+import { Callout, ErrorCallout } from './Callout.tsx';
 import { type Conflict, ConflictCallout } from './ConflictCallout.tsx';
+import { words } from './words.ts';
 
 /** What a form has to say about its fields. */
 interface Notes {
@@ -30,9 +31,9 @@ export function FieldNotes({ field, children }: { field: string; children?: Reac
     <>
       {children}
       {(conflict || isRefused) && (
-        <Stack ref={notes} gap={6} mt={6}>
+        <Stack ref={notes} gap={6} my={6}>
           {conflict && <ConflictCallout of={conflict} />}
-          {isRefused && <ErrorCallout error={error} />}
+          {isRefused && (conflict ? <Callout tone="bad" role="alert">{words.chooseFirst}</Callout> : <ErrorCallout error={error} />)}
         </Stack>
       )}
     </>

@@ -3,7 +3,6 @@ export const HISTORY = {
     'The agent on {machine} is too old to report its metrics or its own records. Upgrade it: run the install script on the machine again.',
   'request.invalid/empty_period': 'The period must begin before it ends, and before now.',
   'request.invalid/metrics_expired': 'An agent keeps metrics for 48 hours, and this period is older.',
-  'request.invalid/machine_or_selector': 'Give a machine or a selector, and not both.',
   'history.no_answer': 'The agent on {machine} did not finish its answer. Try again, or ask for a shorter period.',
   'history.not_asked':
     "Only approved changes are shown. The machine's own records take the right to run reads: an operator's role, or a key with the exec scope.",
