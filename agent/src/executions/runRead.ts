@@ -1,3 +1,4 @@
+import { phrase, reasonFields } from '@nythronix/kit/common/phrase';
 import { classify, prepareSqlParsers } from '@nythronix/policy';
 import { NotARead } from '../reads/notARead.ts';
 import { Read, type ReadOptions } from '../reads/read.ts';
@@ -15,8 +16,7 @@ export async function runRead(command: string, options: ReadOptions): Promise<nu
   const classification = classify(command, tuning);
   if (!classification.plan) throw new NotARead(classification);
   if (classification.onlyConfined && !runner.confines) {
-    const reason = 'This machine does not confine reads, so this needs approval here.';
-    throw new NotARead({ reason, categories: ['other'] });
+    throw new NotARead({ ...reasonFields(phrase('agent.unconfined')), categories: ['other'] });
   }
 
   const { pipelines } = classification.plan;
