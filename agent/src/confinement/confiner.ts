@@ -1,5 +1,6 @@
 import { messageOf } from '@nythronix/kit/common/errors';
 import type { Logger } from '@nythronix/kit/client/log';
+import { type Phrase, phrase, verbatim } from '@nythronix/kit/common/phrase';
 import type { MachineFacts } from '@nythronix/proto/exec';
 import type { AgentSettings } from '../settings.ts';
 import type { Libc } from '../system/libc.ts';
@@ -11,7 +12,10 @@ import { ReadSandbox, type SandboxParts } from './readSandbox.ts';
 import { type Mechanisms, Restrictor } from './restrictor.ts';
 import { TemporaryFolders } from './temporaryFolders.ts';
 
-export type ConfinementFacts = Pick<MachineFacts, 'confinement' | 'confinementProblem' | 'inspects'>;
+export type ConfinementFacts = Pick<
+  MachineFacts,
+  'confinement' | 'confinementProblem' | 'confinementProblemPhrase' | 'inspects'
+>;
 export type ConfinementSettings = Pick<
   AgentSettings,
   'NYX_AGENT_DIR' | 'NYX_INSPECT' | 'NYX_NO_LANDLOCK' | 'NYX_READ_MEMORY_MIB' | 'NYX_READ_TEMPORARY_MIB'
@@ -54,14 +58,15 @@ export class Confiner {
         inspects: settings.NYX_INSPECT && isAgentRoot && mechanisms.hasSeccomp,
       },
     });
-    const confiner = (parts: SandboxParts, confinement: ConfinementFacts['confinement'], problem = ''): Confiner =>
+    const confiner = (parts: SandboxParts, confinement: ConfinementFacts['confinement'], problem?: Phrase): Confiner =>
       new Confiner(runner, parts, {
         confinement,
-        confinementProblem: problem,
+        confinementProblem: problem?.text ?? '',
+        confinementProblemPhrase: problem,
         inspects: isRoot || parts.grants.inspects,
       });
     const unconfined = partsWith({ hasSeccomp: false, landlockVersion: 0 });
-    if (typeof libc === 'string') return confiner(unconfined, 'CONFINEMENT_NONE', libc);
+    if (typeof libc === 'string') return confiner(unconfined, 'CONFINEMENT_NONE', verbatim(libc));
 
     await folders.sweep();
     let { versions, problem } = landlockVersionsToTry(libc, settings);
@@ -70,7 +75,7 @@ export class Confiner {
       const failure = await prove(runner, parts).catch(messageOf);
       if (!failure)
         return version ? confiner(parts, 'CONFINEMENT_FULL') : confiner(parts, 'CONFINEMENT_SECCOMP', problem);
-      problem = `Under ${version ? 'Landlock' : 'seccomp'}, ${failure}.`;
+      problem = phrase('confinement.failed', { means: version ? 'Landlock' : 'seccomp', failure });
     }
     return confiner(unconfined, 'CONFINEMENT_NONE', problem);
   }
@@ -100,12 +105,12 @@ export class Confiner {
 }
 
 /** Some kernels report a version and refuse its flags, so older ones are tried after it. */
-function landlockVersionsToTry(libc: Libc, settings: ConfinementSettings): { versions: number[]; problem: string } {
-  if (settings.NYX_NO_LANDLOCK) return { versions: [], problem: 'Landlock is turned off by NYX_NO_LANDLOCK.' };
+function landlockVersionsToTry(libc: Libc, settings: ConfinementSettings): { versions: number[]; problem?: Phrase } {
+  if (settings.NYX_NO_LANDLOCK) return { versions: [], problem: phrase('confinement.turned_off') };
   try {
     const reported = landlockVersion(libc);
-    return { versions: [SINCE.scopes, SINCE.truncate, SINCE.refer, 1].filter((one) => one <= reported), problem: '' };
+    return { versions: [SINCE.scopes, SINCE.truncate, SINCE.refer, 1].filter((one) => one <= reported) };
   } catch (error) {
-    return { versions: [], problem: `The kernel offers no Landlock (${messageOf(error)}).` };
+    return { versions: [], problem: phrase('confinement.no_landlock', { cause: messageOf(error) }) };
   }
 }

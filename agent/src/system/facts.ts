@@ -7,7 +7,10 @@ import { ask } from './ask.ts';
 
 export async function gatherFacts(
   account: Account,
-  known: Pick<MachineFacts, 'readsOnly' | 'confinement' | 'confinementProblem' | 'inspects'>,
+  known: Pick<
+    MachineFacts,
+    'readsOnly' | 'confinement' | 'confinementProblem' | 'confinementProblemPhrase' | 'inspects'
+  >,
 ): Promise<MachineFacts> {
   const osRelease = await readFile('/etc/os-release', 'utf8').catch(() => '');
   const sudoListing = await ask(['sudo', '-n', '-l', ...(account.switchTo ? ['-U', account.name] : [])]);

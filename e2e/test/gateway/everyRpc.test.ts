@@ -156,7 +156,7 @@ describe('every RPC in the contracts', () => {
          WHERE table_schema = DATABASE() AND column_name = 'organization_id' AND table_name NOT LIKE '%outbox%'`,
       );
       const steady = (column: string, value: unknown) =>
-        /heartbeat|seen|lease|due|link/.test(column) ? undefined : value;
+        /heartbeat|seen|lease|due|link|used_at/.test(column) ? undefined : value;
       const rows: Record<string, string[]> = {};
       for (const { name } of tables) {
         const found = await mesh.sql(`SELECT * FROM ${name} WHERE organization_id = ?`, [first.organization.id]);

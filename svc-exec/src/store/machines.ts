@@ -1,4 +1,6 @@
 // Plain SQL, because every command, and every agent that dials, waits for these statements.
+import type { Phrase } from '@nythronix/kit/common/phrase';
+import { readPhrase, storedPhrase } from '@nythronix/kit/service/store/columns';
 import { isDuplicateKey } from '@nythronix/kit/service/store/databaseErrors';
 import { formatLabels, type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import { MachineFacts } from '@nythronix/proto/exec';
@@ -20,7 +22,7 @@ export interface StoredMachine {
   /** The ids of its agent's latest processes, newest first. */
   instanceIds: string[];
   lastSeenTime: Date | null;
-  conflict: string;
+  conflict: Phrase;
   conflictUntil: Date | null;
   /** For probes, as an admin set it. */
   address: string;
@@ -29,7 +31,8 @@ export interface StoredMachine {
 }
 export type MachineKey = Pick<StoredMachine, 'organizationId' | 'id'>;
 
-type Row = Omit<StoredMachine, 'labels' | 'facts' | 'revoked' | 'instanceIds'> & {
+type Row = Omit<StoredMachine, 'labels' | 'facts' | 'revoked' | 'instanceIds' | 'conflict'> & {
+  conflict: string;
   labels: string;
   facts: Buffer;
   revoked: number;
@@ -48,6 +51,7 @@ async function select({ manager }: Session, where: string, values: unknown[]): P
     ...row,
     labels: parseSelector(row.labels),
     facts: MachineFacts.decode(row.facts),
+    conflict: readPhrase(row.conflict),
     revoked: Boolean(row.revoked),
     instanceIds: JSON.parse(row.instanceIds) as string[],
   }));
@@ -70,7 +74,7 @@ function valuesOf(machine: StoredMachine): unknown[] {
     linkNumber,
     instanceIds,
     lastSeenTime,
-    conflict,
+    storedPhrase(conflict),
     conflictUntil,
     machine.address,
     machine.seenAddress,

@@ -1,10 +1,19 @@
-import { type MaskedTables, labels, ENUM, message, name, named, text } from '@nythronix/kit/service/store/maskedTables';
+import {
+  type MaskedTables,
+  labels,
+  ENUM,
+  message,
+  name,
+  named,
+  phrase,
+  text,
+} from '@nythronix/kit/service/store/maskedTables';
 import { Approval } from '@nythronix/proto/approval';
 import { Execution, FleetRun, MachineFacts, RunFromChannelRequest } from '@nythronix/proto/exec';
 
 export const maskedTables: MaskedTables = {
   exec_machines: named({
-    columns: { labels, facts: message(MachineFacts), conflict: text, address: name },
+    columns: { labels, facts: message(MachineFacts), conflict: phrase, address: name },
     exempt: {
       seen_address: 'The IP address that its agent connects from.',
       instance_ids: "Ids of the agent's processes.",

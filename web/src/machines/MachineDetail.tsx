@@ -7,6 +7,7 @@ import { everyMachineQuery } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { Step, StepList } from '../executions/Step.tsx';
 import { common } from '../i18n/common.ts';
+import { worded } from '../i18n/worded.ts';
 import { routes } from '../routes.ts';
 import { LinkButton } from '../ui/buttons.tsx';
 import { Callout } from '../ui/Callout.tsx';
@@ -33,7 +34,7 @@ export function MachineDetail({ machineId }: { machineId: string }): ReactNode {
     >
       {machine ? (
         <>
-          {machine.conflict && <Callout tone="bad">{machine.conflict}</Callout>}
+          {machine.conflict && <Callout tone="bad">{worded(machine.conflictPhrase, machine.conflict)}</Callout>}
           <Panel>
             <MachineFacts machine={machine} />
           </Panel>

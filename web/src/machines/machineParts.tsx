@@ -6,6 +6,7 @@ import { api } from '../api/api.ts';
 import { everyMachineQuery } from '../api/queries.ts';
 import { useLatest } from '../api/useLatest.ts';
 import { common } from '../i18n/common.ts';
+import { worded } from '../i18n/worded.ts';
 import { useHasRole } from '../session/self.ts';
 import { ActionsMenu } from '../ui/ActionsMenu.tsx';
 import { type DialogProps, useDialogs } from '../ui/dialogs.tsx';
@@ -63,7 +64,9 @@ export function Reads({ of: { facts }, isExplained }: { of: Machine; isExplained
     <Group gap={4}>
       <Tag tone={tone}>{words[label]}</Tag>
       {facts.inspects && <Tag tone="neutral">{words.inspects}</Tag>}
-      {isExplained && <Muted>{`${words[why]} ${facts.confinementProblem}`}</Muted>}
+      {isExplained && (
+        <Muted>{`${words[why]} ${worded(facts.confinementProblemPhrase, facts.confinementProblem)}`}</Muted>
+      )}
     </Group>
   );
 }

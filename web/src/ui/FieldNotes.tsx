@@ -33,7 +33,14 @@ export function FieldNotes({ field, children }: { field: string; children?: Reac
       {(conflict || isRefused) && (
         <Stack ref={notes} gap={6} my={6}>
           {conflict && <ConflictCallout of={conflict} />}
-          {isRefused && (conflict ? <Callout tone="bad" role="alert">{words.chooseFirst}</Callout> : <ErrorCallout error={error} />)}
+          {isRefused &&
+            (conflict ? (
+              <Callout tone="bad" role="alert">
+                {words.chooseFirst}
+              </Callout>
+            ) : (
+              <ErrorCallout error={error} />
+            ))}
         </Stack>
       )}
     </>

@@ -5,7 +5,10 @@ export const words = defineWords({
     (label: string) => `Someone else changed “${label}” while you were editing it:`,
     (label: string) => `Пока вы редактировали, кто-то изменил поле «${label}»:`,
   ],
-  chooseFirst: ['So nothing was saved. Choose a value, and save again.', 'Поэтому ничего не сохранено. Выберите значение и сохраните снова.'],
+  chooseFirst: [
+    'So nothing was saved. Choose a value, and save again.',
+    'Поэтому ничего не сохранено. Выберите значение и сохраните снова.',
+  ],
   keepMine: ['Keep mine', 'Оставить моё'],
   takeTheirs: ['Take theirs', 'Принять чужое'],
   empty: ['(empty)', '(пусто)'],

@@ -49,7 +49,7 @@ const PLAIN = `request_id page_token name text reason comment command commands l
   instructions mcp_servers model problem content_json worker_name server tool arguments_json check rollback output
   hostname os architecture agent_version run_as groups instance_id capabilities code message cron url
   bot_token chat_id check_id sudo lost fields expected confinement_problem cause allowed_domains
-  run undo apply path old_text new_text content mode`.split(/\s+/);
+  run undo apply path old_text new_text content mode probe_targets address`.split(/\s+/);
 
 /** Values for required fields that not just any word would pass. */
 const VALUES: Record<string, () => JsonValue> = {
@@ -86,6 +86,7 @@ export function requestFor(
   const required = messageContracts.get(`.${message.typeName}`)!.filter(({ rules }) => rules.required);
   const wanted = [...required.map(({ name }) => name), ...also];
   const valueOf = (field: DescField): JsonValue => {
+    if (field.message?.typeName === 'google.protobuf.Timestamp') return '2020-01-01T00:00:00Z';
     if (field.message) return requestFor(field.message, own, { also, path: field === next ? rest : [], value });
     if (field === next) return value;
     if (field.enum) return field.enum.values[1]!.name;

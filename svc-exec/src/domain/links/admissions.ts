@@ -1,5 +1,6 @@
 import { addMs } from '@nythronix/kit/common/clock';
 import { NyxError, refused, unavailable } from '@nythronix/kit/common/errors';
+import { phrase } from '@nythronix/kit/common/phrase';
 import type { Principal } from '@nythronix/kit/service/principal';
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import { type Hello, MachineFacts } from '@nythronix/proto/exec';
@@ -91,7 +92,7 @@ function reportClone(
     { action: 'agent.clone_detected', subjectId: id, machineId: id, details: { name, hosts } },
   );
   return {
-    conflict: `Two agents, on the hosts ${hosts}, use the credential of ${name}. Enrol the copy with a token of its own.`,
+    conflict: phrase('machine.two_agents', { host: facts.hostname, rival: rival.hostname, machine: name }),
     conflictUntil: addMs(transaction.clock.now(), CONFLICT_MS),
   };
 }

@@ -37,6 +37,9 @@ export function helloOf(given: Hello | undefined): Hello {
       readsOnly: facts.readsOnly,
       confinement: facts.confinement,
       confinementProblem: short(facts.confinementProblem),
+      confinementProblemPhrase:
+        facts.confinementProblemPhrase &&
+        boundedPhrase(facts.confinementProblemPhrase, short(facts.confinementProblem)),
       inspects: facts.inspects,
       capabilities: shortList(given.capabilities),
     },

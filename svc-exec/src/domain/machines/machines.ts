@@ -1,3 +1,4 @@
+import { SILENCE } from '@nythronix/kit/common/phrase';
 import type { Database } from '@nythronix/kit/service/store/database';
 import { alreadyExists, invalid, notFound } from '@nythronix/kit/common/errors';
 import { formatLabels, type Labels, normalizeLabels, parseSelector } from '@nythronix/kit/common/labels';
@@ -170,7 +171,7 @@ function newMachine(
     linkNumber: 0,
     instanceIds: [],
     lastSeenTime: null,
-    conflict: '',
+    conflict: SILENCE,
     conflictUntil: null,
     address: '',
     seenAddress: '',
@@ -191,6 +192,7 @@ function describeMachine(machine: StoredMachine, now: Date): Machine {
     revoked,
     address,
     seenAddress,
-    conflict: conflictOf(machine, now),
+    conflict: conflictOf(machine, now)?.text ?? '',
+    conflictPhrase: conflictOf(machine, now),
   };
 }

@@ -1,12 +1,12 @@
 import { notFound, type NyxError, refused } from '@nythronix/kit/common/errors';
 import { type Labels, matchesSelector } from '@nythronix/kit/common/labels';
-import { phrase } from '@nythronix/kit/common/phrase';
+import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { needsPlanAgent, PLAN_CAPABILITY } from '@nythronix/kit/common/plans';
 import type { Approval } from '@nythronix/proto/approval';
 import type { StoredMachine } from '../../store/machines.ts';
 
-export function conflictOf({ conflict, conflictUntil }: StoredMachine, now: Date): string {
-  return conflictUntil && conflictUntil > now ? conflict : '';
+export function conflictOf({ conflict, conflictUntil }: StoredMachine, now: Date): Phrase | undefined {
+  return conflictUntil && conflictUntil > now ? conflict : undefined;
 }
 
 /** A machine beyond a worker's reach looks like one that does not exist. */
