@@ -108,6 +108,12 @@ describe('the cabinet in Russian, by its labels', () => {
     await sees(timeline(page), 'Задачу остановил(а)');
   });
 
+  it('words why a worker gave up', async () => {
+    organization.model.script({ error: { status: 401, message: 'Bad key.' } });
+    await say(page, 'Что с ключом?');
+    await sees(timeline(page), /Проверьте LITELLM_API_KEY/);
+  });
+
   it("restarts the worker's process", async () => {
     const { epoch } = await worker();
     await button(header(), 'Рестарт').click();

@@ -31,7 +31,7 @@ describe('two people in two browsers', () => {
     await sees(ann, admin.email);
     const carol = await organization.invite({ role: 'admin' });
     await edit(ann, carol.email);
-    await dialog(ann).getByRole('checkbox').last().check();
+    await dialog(ann).getByLabel('db').check();
     await edit(bob, carol.email);
     await dialog(bob).getByLabel('Role').selectOption('Operator');
     await submit(bob, 'Save');

@@ -9,6 +9,7 @@ import { FleetResults } from '../executions/FleetResults.tsx';
 import { Steps } from '../executions/Step.tsx';
 import { formatClock, formatDay } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { worded } from '../i18n/worded.ts';
 import { AlertView } from '../integrations/AlertView.tsx';
 import { routes } from '../routes.ts';
 import { StartThread } from '../threads/StartThread.tsx';
@@ -139,7 +140,7 @@ function Body({ entry: { content, message }, isLive }: { entry: Entry; isLive: b
       if (message.author?.kind === 'ACTOR_KIND_WORKER') {
         return (
           <>
-            <Markdown text={message.text} />
+            <Markdown text={worded(message.textPhrase, message.text)} />
             <Citations citations={message.citations} />
           </>
         );

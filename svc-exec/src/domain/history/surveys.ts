@@ -78,7 +78,8 @@ function refusalOf(machine: StoredMachine): NyxError | undefined {
   if (machine.revoked) return machineRevoked(machine.name);
   const isTooOld = !machine.facts.capabilities.includes('history');
   return (
-    offlineRefusal(machine) ?? (isTooOld ? refused('machine.agent_too_old', { machine: machine.name }) : undefined)
+    offlineRefusal(machine) ??
+    (isTooOld ? refused('machine.agent_too_old/history', { machine: machine.name }) : undefined)
   );
 }
 
