@@ -1,4 +1,5 @@
 import { Button } from '@mantine/core';
+import { useMediaQuery } from '@mantine/hooks';
 import { ArrowDown, ShieldAlert } from 'lucide-react';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef } from 'react';
@@ -37,7 +38,9 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
   const { scroller, content, isAtEnd, stick } = useStickToEnd(markedIndex < 0, isLive);
   const router = useRouter();
   const openThreadId = useSearchParams().get('thread');
-  useMarkRead(timeline.line, isAtEnd ? (lastSequence ?? messages?.at(-1)?.sequence) : undefined);
+  // On a narrow screen, an open thread hides the main line.
+  const isHidden = useMediaQuery('(max-width: 64em)', true) && !threadId && openThreadId !== null;
+  useMarkRead(timeline.line, isAtEnd && !isHidden ? (lastSequence ?? messages?.at(-1)?.sequence) : undefined);
 
   function loadWhatIsNear(): void {
     if (!list.current || list.current.viewportSize === 0) return;
@@ -65,7 +68,7 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
   const showSent = useEffectEvent(() => sentCount > 0 && showEnd());
   useEffect(() => void showSent(), [sentCount]);
 
-  const lastContent = entries.at(-1)?.content;
+  const lastContent = entries.findLast(({ content }) => content.kind !== 'notice')?.content;
   const inViewId = isAtEnd && lastContent?.kind === 'card' ? lastContent.approval.id : undefined;
   const cardsOutOfView = useWaitingCards().filter(
     (card) =>

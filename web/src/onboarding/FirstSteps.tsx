@@ -41,7 +41,7 @@ function Guide({ channel, messages, onOver }: FirstStepsProps & { onOver: () => 
   const thinkers = workers?.filter(({ online, model }) => online && model) ?? [];
   const thinker = thinkers.find(({ id }) => channel.workers.some((member) => member.workerId === id)) ?? thinkers[0];
   const onlineNames = machines?.filter(({ online }) => online).map(({ name }) => name) ?? [];
-  const hasAsked = messages.some(({ taskId }) => taskId);
+  const hasAsked = messages.some(({ taskId, threadId }) => taskId || threadId);
   // A team that is already at work is spared the check.
   const isComplete = workers?.some(({ model, problem }) => model && !problem) && onlineNames.length > 0 && hasAsked;
   const check = useModelCheck(machines && !isComplete ? thinker : undefined);

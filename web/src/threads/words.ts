@@ -21,7 +21,7 @@ export const words = defineWords({
   release: ['Release', 'Отпустить'],
   resolve: ['Resolve', 'Закрыть тред'],
   reopen: ['Reopen', 'Открыть снова'],
-  stop: ['Stop thread', 'Остановить тред'],
+  stop: ['Stop thread', 'Стоп'],
   resolveConsequence: [
     'Its task stops, and its waiting cards are withdrawn.',
     'Его задача остановится, а ожидающие карточки будут отозваны.',

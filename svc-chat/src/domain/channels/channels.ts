@@ -17,10 +17,10 @@ import type {
 import { applyEdit } from '@nythronix/kit/common/edits';
 import { type ChannelRow, channelRows } from '../../store/channels.ts';
 import { advanceReadMark } from '../../store/readMarks.ts';
-import { stopAllTasks } from '../tasks/endTask.ts';
+import { stopAllTasks, stopTypedCommands } from '../tasks/endTask.ts';
 import { createPresetWorker } from '../workers/createWorker.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
-import { applyControl, stopTypedCommands } from './controls.ts';
+import { applyControl } from './controls.ts';
 import { describeChannels } from '../log/describeChannels.ts';
 import { inChannel } from '../log/inChannel.ts';
 import { channelCatalog, LockedChannel, requireActive } from '../log/lockedChannel.ts';

@@ -1,10 +1,9 @@
 import { refused } from '@nythronix/kit/common/errors';
 import { notice } from '@nythronix/kit/common/notice';
-import { actorOf, type Principal } from '@nythronix/kit/service/principal';
+import { type Principal } from '@nythronix/kit/service/principal';
 import type { Control } from '@nythronix/proto/chat';
-import { ExecInternalServiceDefinition } from '@nythronix/proto/exec';
 import { type Member, updateMember } from '../../store/members.ts';
-import { stopCurrentTasks } from '../tasks/endTask.ts';
+import { stopCurrentTasks, stopTypedCommands } from '../tasks/endTask.ts';
 import { startNextTask } from '../tasks/taskQueue.ts';
 import { startThreadTasks } from '../tasks/threadQueue.ts';
 import { raiseEpoch } from '../workers/presence.ts';
@@ -27,16 +26,6 @@ export async function applyControl(
     await startNextTask(channel, member);
     if (control === 'CONTROL_RESUME') await startThreadTasks(channel, member);
   }
-}
-
-/** What people run in the channel themselves, as with /run, belongs to no task. Each trace then says who stopped it. */
-export function stopTypedCommands(
-  { transaction, organizationId, channelId }: LockedChannel,
-  caller: Principal,
-  threadId = '',
-): void {
-  const request = { channelId, threadId, stoppedBy: actorOf(caller), stopTime: transaction.clock.now() };
-  transaction.send(ExecInternalServiceDefinition, 'cancelTask', organizationId, request);
 }
 
 async function setPaused(channel: LockedChannel, caller: Principal, member: Member, paused: boolean): Promise<void> {

@@ -11,7 +11,7 @@ import { findThread, type ThreadRow } from '../../store/threads/threads.ts';
 import { inChannel, inChannelIfAny } from '../log/inChannel.ts';
 import { channelCatalog, type LockedChannel, PRODUCT, requireActive } from '../log/lockedChannel.ts';
 import { routeMessage } from '../tasks/routeMessage.ts';
-import { markOpen } from '../threads/resolution.ts';
+import { markOpen } from '../tasks/threadResolution.ts';
 import { threadIdOf } from '../threads/threads.ts';
 
 /** Writing to a channel's log, and reading it. */

@@ -8,7 +8,7 @@ import { inChannelIfAny } from '../log/inChannel.ts';
 import { type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
 import { hasEnded, withdrawCards } from '../tasks/endTask.ts';
 import { logTaskEnd } from '../tasks/logTaskEnd.ts';
-import { markOpen } from '../threads/resolution.ts';
+import { markOpen } from '../tasks/threadResolution.ts';
 import { approvalText, executionText, fleetRunText } from '../log/recordText.ts';
 
 interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {

@@ -71,3 +71,13 @@ export function withdrawCards({ transaction }: LockedChannel, task: TaskRow): vo
     ...reasonFields(phrase(task.state === 'TASK_STATE_STOPPED' ? 'withdrawn.task_stopped' : 'withdrawn.task_ended')),
   });
 }
+
+/** What people run in the channel themselves, as with /run, belongs to no task. Each trace then says who stopped it. */
+export function stopTypedCommands(
+  { transaction, organizationId, channelId }: LockedChannel,
+  caller: Principal,
+  threadId = '',
+): void {
+  const request = { channelId, threadId, stoppedBy: actorOf(caller), stopTime: transaction.clock.now() };
+  transaction.send(ExecInternalServiceDefinition, 'cancelTask', organizationId, request);
+}

@@ -10,7 +10,7 @@ import type { TaskRow } from '../../store/tasks.ts';
 import { countThreadUnread } from '../../store/threads/readMarks.ts';
 import type { ThreadRow } from '../../store/threads/threads.ts';
 import { findRunningThreadTasks, findThreadTasks } from '../../store/threads/threadTasks.ts';
-import { shortened } from '../integrations/shortened.ts';
+import { shortened } from '../shortened.ts';
 import { obstacleOf } from '../tasks/taskQueue.ts';
 import { THREADS_PER_WORKER } from '../tasks/threadQueue.ts';
 

@@ -7,10 +7,9 @@ import type { ThreadControl } from '@nythronix/proto/chat';
 import { releaseHeldAlerts } from '../../store/integrations/alerts.ts';
 import type { ThreadRow } from '../../store/threads/threads.ts';
 import { findThreadTasks } from '../../store/threads/threadTasks.ts';
-import { stopTypedCommands } from '../channels/controls.ts';
 import type { LockedChannel } from '../log/lockedChannel.ts';
-import { stopTask } from '../tasks/endTask.ts';
-import { markOpen, markResolved, openRecordsOf } from './resolution.ts';
+import { stopTask, stopTypedCommands } from '../tasks/endTask.ts';
+import { markOpen, markResolved, openRecordsOf } from '../tasks/threadResolution.ts';
 
 export async function applyThreadControl(
   channel: LockedChannel,

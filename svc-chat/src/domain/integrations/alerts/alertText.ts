@@ -1,6 +1,6 @@
 // An alert in English, for search, memory, the model and clients that draw no detail.
 import type { Alert } from '@nythronix/proto/chat';
-import { shortened } from '../shortened.ts';
+import { shortened } from '../../shortened.ts';
 
 const MAX_EXAMPLE_LENGTH = 300;
 

@@ -23,7 +23,7 @@ import { findHeldThreadIds, findStartedThreadIds, type ThreadRow } from '../../.
 import { countQueuedOf } from '../../../store/threads/threadTasks.ts';
 import type { LockedChannel } from '../../log/lockedChannel.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
-import { markOpen, resolveIfRecovered } from '../../threads/resolution.ts';
+import { markOpen, resolveIfRecovered } from '../../tasks/threadResolution.ts';
 import { alertText, kindText } from './alertText.ts';
 import { judgeReport } from './judgeReport.ts';
 import type { Report } from './parseAlerts.ts';

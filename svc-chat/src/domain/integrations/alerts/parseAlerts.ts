@@ -4,7 +4,7 @@ import { invalid, messageOf } from '@nythronix/kit/common/errors';
 import { digestOf } from '@nythronix/kit/client/ids';
 import { redact } from '@nythronix/policy/redaction/redactor';
 import type { Alert } from '@nythronix/proto/chat';
-import { shortened } from '../shortened.ts';
+import { shortened } from '../../shortened.ts';
 import { isObject, plainAlert } from './plainAlert.ts';
 
 export const MAX_ALERTS = 5000;

@@ -1,5 +1,5 @@
 import { phrase } from '@nythronix/kit/common/phrase';
-import { shortened } from '../shortened.ts';
+import { shortened } from '../../shortened.ts';
 import { type Carrier, isFinalStatus } from './carrier.ts';
 import { webhookUrl } from './webhookUrl.ts';
 import { escaped, wordingOf } from './wording.ts';

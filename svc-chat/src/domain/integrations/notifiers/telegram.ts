@@ -1,7 +1,7 @@
 import { invalid } from '@nythronix/kit/common/errors';
 import { phrase } from '@nythronix/kit/common/phrase';
 import { z } from 'zod';
-import { shortened } from '../shortened.ts';
+import { shortened } from '../../shortened.ts';
 import { type Carrier, isFinalStatus } from './carrier.ts';
 import { escaped, wordingOf } from './wording.ts';
 

@@ -21,7 +21,7 @@ import {
 } from '../../../store/integrations/notifiers.ts';
 import { actionOf } from '../../log/recordText.ts';
 import { DUE_TOPIC } from '../dueQueue.ts';
-import { shortened } from '../shortened.ts';
+import { shortened } from '../../shortened.ts';
 
 const MAX_MACHINES = 5;
 const LOOK_UP_MS = 3000;

@@ -12,7 +12,7 @@ import { inChannel } from '../../log/inChannel.ts';
 import type { LockedChannel } from '../../log/lockedChannel.ts';
 import { addresseesOf } from '../../tasks/routeMessage.ts';
 import { queueTask } from '../../tasks/taskQueue.ts';
-import { resolveIfIdle } from '../../threads/resolution.ts';
+import { resolveIfIdle } from '../../tasks/threadResolution.ts';
 import { isDue } from '../dueQueue.ts';
 import { nextTime } from './cron.ts';
 
