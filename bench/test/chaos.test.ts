@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { ChaosRun } from '../src/chaos/ChaosRun.ts';
+import { checkPlanTrails, planFileOf } from '../src/chaos/planTrails.ts';
 import { restartStopped, SABOTAGES } from '../src/chaos/sabotage.ts';
 import { checkTrails, OLD_CONTENT } from '../src/chaos/trails.ts';
 import { buildWorld } from '../src/chaos/world.ts';
@@ -22,6 +23,14 @@ describe("the chaos run's checker", () => {
       };
       expect([...checkTrails(stored)], `${kind} under ${verdict}`).to.have.length(1);
     }
+  });
+
+  it('sees a step of a plan that started twice', () => {
+    const steps = [1, 2, 3, 0].map((step) => ({ kind: step ? 'STEP_KIND_STEP' : 'STEP_KIND_APPLY', step }));
+    const executions = [{ command: job, verdict: 'VERDICT_SUCCEEDED', outcome: { steps } }];
+    const violationsOf = (trail) => [...checkPlanTrails({ files: new Map([[planFileOf(job), trail]]), executions })];
+    expect(violationsOf('STEP1 STEP2 STEP3 APPLY ')).to.eql([]);
+    expect(violationsOf('STEP1 STEP2 STEP2 STEP3 APPLY ')).to.have.length(1);
   });
 });
 

@@ -6,11 +6,12 @@ import { hasCode, NyxError } from '@nythronix/kit/common/errors';
 import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import { retryTransient } from '@nythronix/kit/client/retry';
 import { pause } from '@nythronix/kit/client/running';
-import { type Approval, ApprovalServiceDefinition, type Guard } from '@nythronix/proto/approval';
+import { type Approval, ApprovalServiceDefinition, type Guard, type Plan } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition, type Message } from '@nythronix/proto/chat';
 import { type ExecRequest, ExecServiceDefinition, type Execution, type FleetRun } from '@nythronix/proto/exec';
 import type { Dice } from './Dice.ts';
 import { hasEnded, jobIn, type Witnessed } from './History.ts';
+import { PLAN_FAILURES, planFileOf, trailedPlan } from './planTrails.ts';
 import { DRIFTED_CONTENT, guardedChange, guardedEdit, type GuardedPlan, OLD_CONTENT } from './trails.ts';
 import type { World } from './world.ts';
 
@@ -71,6 +72,16 @@ export class Jobs {
     writeFileSync(path, this.#oneIn(5) ? DRIFTED_CONTENT : OLD_CONTENT);
     if (this.#oneIn(2)) linkSync(path, `${path}.link`);
     return this.#runGuarded(guardedEdit(path, this.#oneIn(2)));
+  }
+
+  /** Two lanes do this, so plans also meet in a machine's queue. */
+  async plan(): Promise<boolean> {
+    const job = newJob();
+    const path = join(this.#world.jobFolder, planFileOf(job));
+    writeFileSync(path, '');
+    const plan = trailedPlan(this.#commandOf(job), path, this.#dice.pick([...PLAN_FAILURES]));
+    await this.#followRollout(await this.#postCard({ machine: this.#anyMachine(), plan }));
+    return true;
   }
 
   async rollOut(): Promise<boolean> {
@@ -193,7 +204,7 @@ export class Jobs {
     return message!;
   }
 
-  async #postCard(plan: { command: string; machine?: string; selector?: string; guard?: Guard }): Promise<Approval> {
+  async #postCard(plan: { command?: string; machine?: string; selector?: string; guard?: Guard; plan?: Plan }): Promise<Approval> {
     const request = {
       ...plan,
       requestId: randomUUID(),

@@ -25,6 +25,8 @@ export class Traffic {
       this.#lane('rollouts', 1000, () => jobs.rollOut()),
       this.#lane('guarded changes', 200, () => jobs.guardedChange()),
       this.#lane('edits', 500, () => jobs.edit()),
+      this.#lane('plans', 500, () => jobs.plan()),
+      this.#lane('more plans', 500, () => jobs.plan()),
       this.#lane('retries', 1000, () => jobs.retry()),
       ...machines.map(({ name }) => this.#lane(`reads on ${name}`, 500, () => jobs.read(name))),
       ...workers.map(({ name, channel }) => this.#lane(name, 500, () => jobs.askWorker(channel.id))),

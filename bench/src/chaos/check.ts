@@ -1,4 +1,5 @@
 import { hasEnded, jobIn, type Stored, type Witnessed } from './History.ts';
+import { checkPlanTrails } from './planTrails.ts';
 import { checkTrails, isEdit } from './trails.ts';
 
 /** Every way in which the run broke an invariant. Each line starts with the invariant's name. */
@@ -6,6 +7,7 @@ export function check(witnessed: Witnessed, stored: Stored): string[] {
   return [
     ...checkCommands(witnessed, stored),
     ...checkTrails(stored),
+    ...checkPlanTrails(stored),
     ...checkMessages(witnessed, stored),
     ...checkEnds(stored),
     ...checkThreads(stored),

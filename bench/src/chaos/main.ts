@@ -43,6 +43,7 @@ try {
     unknown_outcomes: stored.executions.filter(({ state }) => state === 'EXECUTION_STATE_UNKNOWN').length,
     rolled_back: stored.executions.filter(({ verdict }) => verdict === 'VERDICT_ROLLED_BACK').length,
     edits: stored.executions.filter(isEdit).length,
+    plans: stored.executions.filter(({ outcome }) => outcome?.steps.length).length,
     retries: stored.approvals.filter(({ retryOfId }) => retryOfId).length,
     met_agent_restart: stored.executions.filter(({ outcome }) => outcome?.cause.startsWith('agent.')).length,
     channel_entries: [...stored.logs.values()].flat().length,

@@ -32,7 +32,7 @@ export async function readStored(
     const pages = await allPages((page) => listNotes({ ...page, workerId: id }));
     notes.push(...pages.flatMap((page) => page.notes.map(({ text }) => text)));
   }
-  const names = readdirSync(jobFolder).filter((name) => /\.(trail|conf)$/.test(name));
+  const names = readdirSync(jobFolder).filter((name) => /\.(trail|conf|plan)$/.test(name));
   return {
     files: new Map(names.map((name) => [name, readFileSync(join(jobFolder, name), 'utf8')])),
     logs,

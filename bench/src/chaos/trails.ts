@@ -57,6 +57,7 @@ export function guardedEdit(path: string, checkPasses: boolean): GuardedPlan {
 
 export function* checkTrails({ files, executions }: Stored): Generator<string> {
   for (const [name, content] of files) {
+    if (name.endsWith('.plan')) continue;
     const execution = executions.find(({ command }) => jobIn(command) === jobIn(name));
     const found = name.endsWith('.conf') ? (CONTENT_NAMES.get(content) ?? 'cut') : content;
     const allowed = name.endsWith('.conf') ? allowedContent(execution) : allowedTrail(execution);
