@@ -25,7 +25,7 @@ import { Deliveries } from './links/deliveries.ts';
 import { Links } from './links/links.ts';
 import { Replica } from './links/replica.ts';
 import { Machines } from './machines/machines.ts';
-import { PlanDrafts } from './plans/planDrafts.ts';
+import { PlanDrafts } from './dispatch/planDrafts.ts';
 import { SelfStarts } from './dispatch/selfStarts.ts';
 
 export interface Domain {

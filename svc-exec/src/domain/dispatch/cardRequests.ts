@@ -11,7 +11,7 @@ import type { RequestContext } from '../requests/requestContext.ts';
 import { changeRefusal, reachRefusal } from '../machines/readiness.ts';
 import { selectMachines } from '../machines/selectMachines.ts';
 import { checkPlan } from '../plans/checkPlan.ts';
-import type { PlanDrafts } from '../plans/planDrafts.ts';
+import type { PlanDrafts } from './planDrafts.ts';
 import type { Reversal } from '../plans/reversePlan.ts';
 import { findProbedMachines } from '../machines/knownMachines.ts';
 

@@ -3,7 +3,7 @@ import { actorOf, servicePrincipal } from '@nythronix/kit/service/principal';
 import type { Database } from '@nythronix/kit/service/store/database';
 import type { ProposeRollbackRequest } from '@nythronix/proto/exec';
 import { isFinal } from '../dispatch/gate.ts';
-import { findPlanRun } from '../plans/planUndos.ts';
+import { findPlanRun } from './planUndos.ts';
 import { contextFor } from '../requests/requestContext.ts';
 import type { RolloutControls } from './rolloutControls.ts';
 

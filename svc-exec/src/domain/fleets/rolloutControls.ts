@@ -18,7 +18,7 @@ import { findMachines } from '../../store/machines.ts';
 import { isStoppedBy } from '../dispatch/cancellations.ts';
 import type { RequestContext, RequestContexts } from '../requests/requestContext.ts';
 import type { CardRequests } from '../dispatch/cardRequests.ts';
-import { findPlanRun, type PlanRun, postUndo } from '../plans/planUndos.ts';
+import { findPlanRun, type PlanRun, postUndo } from './planUndos.ts';
 import { describeRun } from './describeRun.ts';
 import { auditRun, reviseRun } from './reviseRun.ts';
 import { findAttempts, rolloutKeyOf, type Rollouts } from './rollouts.ts';

@@ -40,9 +40,10 @@ export function changeRefusal(machine: StoredMachine, now: Date): NyxError | und
   return undefined;
 }
 
-export function agentAgeRefusal({ name, facts }: StoredMachine, card: Pick<Approval, 'plan'>): NyxError | undefined {
-  const isTooOld = needsPlanAgent(card) && !facts.capabilities.includes(PLAN_CAPABILITY);
-  return isTooOld ? refused('machine.agent_too_old', { machine: name }) : undefined;
+export function agentAgeRefusal(machine: StoredMachine, card: Pick<Approval, 'plan'>): NyxError | undefined {
+  if (!needsPlanAgent(card) || machine.facts.capabilities.includes(PLAN_CAPABILITY)) return undefined;
+  // An agent that has never connected has not said what it can do.
+  return machine.lastSeenTime ? refused('machine.agent_too_old', { machine: machine.name }) : offlineRefusal(machine);
 }
 
 export function throwIf(refusal: NyxError | undefined): void {

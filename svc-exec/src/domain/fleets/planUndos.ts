@@ -5,9 +5,9 @@ import { findExecutions } from '../../store/executions.ts';
 import { findParts, findRunByRequest, type StoredFleetRun } from '../../store/fleetRuns.ts';
 import { findMachines } from '../../store/machines.ts';
 import type { CardRequests } from '../dispatch/cardRequests.ts';
-import { rolloutKeyOf } from '../fleets/rollouts.ts';
+import { rolloutKeyOf } from './rollouts.ts';
 import type { RequestContext } from '../requests/requestContext.ts';
-import { reversePlan } from './reversePlan.ts';
+import { reversePlan } from '../plans/reversePlan.ts';
 
 export type PlanRun = StoredFleetRun & { plan: Approval };
 
