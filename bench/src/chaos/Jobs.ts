@@ -204,7 +204,13 @@ export class Jobs {
     return message!;
   }
 
-  async #postCard(plan: { command?: string; machine?: string; selector?: string; guard?: Guard; plan?: Plan }): Promise<Approval> {
+  async #postCard(plan: {
+    command?: string;
+    machine?: string;
+    selector?: string;
+    guard?: Guard;
+    plan?: Plan;
+  }): Promise<Approval> {
     const request = {
       ...plan,
       requestId: randomUUID(),

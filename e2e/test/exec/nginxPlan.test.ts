@@ -14,7 +14,9 @@ import { Plan } from '@nythronix/proto/approval';
 import { expect } from 'chai';
 import { Desk } from './support/Desk.ts';
 
-const TEMPORARY_PATHS = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
+const TEMPORARY_PATHS = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+  (kind) => `${kind}_temp_path ${kind};`,
+);
 
 describe('a plan for three real nginx servers', () => {
   const sites = [];
@@ -70,7 +72,11 @@ describe('a plan for three real nginx servers', () => {
       await agent.stop();
       await desk.seesOnline(name, false);
       const mount = ['--map-root-user', '--mount', 'sh', '-c', 'mount --bind "$0" "$1" && shift && exec "$@"'];
-      await run({ ...agent.spec, command: 'unshare', args: [...mount, folder, etc, agent.spec.command, ...agent.spec.args] });
+      await run({
+        ...agent.spec,
+        command: 'unshare',
+        args: [...mount, folder, etc, agent.spec.command, ...agent.spec.args],
+      });
       await desk.seesOnline(name);
       sites.push({ folder, port });
     }

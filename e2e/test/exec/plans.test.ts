@@ -159,6 +159,28 @@ describe('a plan', () => {
     for (const [steps, cause] of cases) expect((await rejectionOf(cardOf({ steps }))).message).to.contain(cause);
   });
 
+  it('gets a card that undoes it, if its agent was away for too long to go on', async () => {
+    const link = await ManualLink.open(mesh, await enrol(mesh, organization, 'late'), { capabilities: ['plan'] });
+    const card = await cardOf({ steps: [step('a'), step('b')] }, { machine: 'late' });
+    await desk.approve(card);
+    const steps = [{ kind: 'STEP_KIND_STEP', step: 1, passed: true }];
+    await link.finish((await link.start()).executionId, { steps, cause: 'plan.overdue' });
+    expect((await endOf(card)).verdict).to.equal('VERDICT_FAILED');
+    const { approval } = await desk.entry(({ approval }) => approval?.undoOfId === card.id);
+    expect(approval.plan.steps.map(({ run }) => run)).to.eql([note('una')]);
+  });
+
+  it('is retried whole, from files that are read again', async () => {
+    writeFileSync(`${T}/conf`, 'a\n');
+    const edit = { path: `${T}/conf`, oldText: 'a', newText: 'b' };
+    const halted = await desk.rollOut(await cardOf({ steps: [{ edit }, { run: `test -e ${T}/fixed` }] }));
+    writeFileSync(`${T}/fixed`, '');
+    appendFileSync(`${T}/conf`, 'c\n');
+    const { approval } = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId: halted.id });
+    expect(await desk.rollOut(approval)).to.include({ succeeded: 1 });
+    expect(readFileSync(`${T}/conf`, 'utf8')).to.equal('b\nc\n');
+  });
+
   it('is refused for an agent that is too old, unless it is one bare command', async () => {
     const link = await ManualLink.open(mesh, await enrol(mesh, organization, 'old'));
     const refusal = await rejectionOf(cardOf({ steps: [step('a'), step('b')] }, { machine: 'old' }));
