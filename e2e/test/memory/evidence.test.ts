@@ -139,6 +139,7 @@ describe('the record of an incident', () => {
       'said',
       'resolved',
     ]);
+    expect(markdown).to.include('ops asked for approval of: rm');
     expect(markdown).to.include('A draft by the worker ops').and.to.include('> # Cause\n> Inodes [1] &lt;img');
   });
 

@@ -1,5 +1,5 @@
 import { type Citation, type Postmortem, type PostmortemChange, Thread } from '@nythronix/proto/chat';
-import { type KeyAndValues, type Phrase, phrase, type PhraseKey, phraseOr } from './phrase.ts';
+import { type KeyAndValues, type Phrase, phrase, type PhraseKey, SILENCE } from './phrase.ts';
 import { type Judged, verdictLabel } from './verdictText.ts';
 
 /** The reader's language. */
@@ -61,7 +61,7 @@ export function postmortemSections(
       `## ${say('postmortem.changes')}`,
       changes.map(changeItem).join('\n').trimEnd() || say('postmortem.no_changes'),
       `## ${say('postmortem.timeline')}`,
-      events.map((event) => `- ${timeOf(event.time)} ${asText(wording.worded(phraseOr(event.phrase)))}`).join('\n'),
+      events.map((event) => `- ${timeOf(event.time)} ${asText(wording.worded(event.phrase ?? SILENCE))}`).join('\n'),
     ),
   };
 }
