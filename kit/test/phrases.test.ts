@@ -1,7 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { GAP, PLURAL_FORMS, translate } from '@nythronix/policy/phrase';
-import { PROBE_REASONS } from '@nythronix/policy/probes/reasons';
-import { REASONS } from '@nythronix/policy/reasons';
 import { expect } from 'chai';
 import { Metadata } from 'nice-grpc-common';
 import { errorFromWire, unavailable } from '../src/common/errors.ts';
@@ -14,6 +12,13 @@ import { validateRequest } from '../src/service/validateRequest.ts';
 const inRussian = (said) => translate(said, RUSSIAN, 'ru');
 const gapsOf = (wording) => new Set([...wording.matchAll(GAP)].map(([, name]) => name));
 const overTheWire = (error) => errorFromWire(error.status, wireMessage(error), Metadata(errorTrailers(error)));
+  const root = new URL('../../', import.meta.url);
+  const filesMatching = (folders, pattern) =>
+    folders.flatMap((folder) =>
+      readdirSync(new URL(folder, root), { recursive: true, encoding: 'utf8' })
+        .map((name) => `${folder}/${name}`)
+        .filter((path) => path.endsWith('.ts') && pattern.test(readFileSync(new URL(path, root), 'utf8'))),
+    );
 
 describe('the catalogues', () => {
   it('word every key in both languages, with the same values', () => {
@@ -35,21 +40,18 @@ describe('the catalogues', () => {
   it('list every area, and have no key in two of them', async () => {
     const folder = new URL('../src/common/phrases/', import.meta.url);
     const files = readdirSync(folder).filter((name) => !/\.ru\.ts$|^(english|russian)\.ts$/.test(name));
-    const modules = await Promise.all(files.map((name) => import(new URL(name, folder).href)));
-    const keys = [REASONS, PROBE_REASONS, ...modules.flatMap(Object.values)].flatMap(Object.keys);
+    const urls = [
+      ...files.map((name) => new URL(name, folder)),
+      ...filesMatching(['policy/src'], /= phraseMaker\(/).map((path) => new URL(path, root)),
+    ];
+    const modules = await Promise.all(urls.map(({ href }) => import(href)));
+    // A function among the exports has no keys.
+    const keys = modules.flatMap(Object.values).flatMap(Object.keys);
     expect(keys.sort()).to.deep.equal(Object.keys(ENGLISH).sort());
   });
 });
 
 describe('the sources', () => {
-  const root = new URL('../../', import.meta.url);
-  const filesMatching = (folders, pattern) =>
-    folders.flatMap((folder) =>
-      readdirSync(new URL(folder, root), { recursive: true, encoding: 'utf8' })
-        .map((name) => `${folder}/${name}`)
-        .filter((path) => path.endsWith('.ts') && pattern.test(readFileSync(new URL(path, root), 'utf8'))),
-    );
-
   it('give no error of a service in English alone', () => {
     const services = readdirSync(root).filter((name) => /^(gateway$|svc-)/.test(name));
     const inEnglish =

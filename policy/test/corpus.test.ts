@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { classify } from '../src/index.ts';
+import { plainReadOf } from '../src/plainRead.ts';
 import { LABELLED_SETS, labelledCommands, score } from './labelledCommands.ts';
 
 describe('the labelled commands', () => {
@@ -11,4 +14,19 @@ describe('the labelled commands', () => {
       expect(result.categoriesPercent, result.lackingCategories.join('\n')).to.be.at.least(95);
     });
   }
+});
+
+describe('the triage commands and their look-alikes', () => {
+  // Model-labelled text for the classifier. It must never be run.
+  const linesOf = (name) => readFileSync(new URL(`fixtures/${name}.txt`, import.meta.url), 'utf8').trim().split('\n');
+  const needsNoCard = (command) => classify(command).verdict === 'auto' || plainReadOf(command) !== undefined;
+
+  it('runs at least 195 of the 200 triage commands with no card', () => {
+    const cards = linesOf('triage').filter((command) => !needsNoCard(command));
+    expect(cards, cards.join('\n')).to.have.length.at.most(5);
+  });
+
+  it('lets no look-alike through, even as a plain read', () => {
+    expect(linesOf('lookAlikes').filter(needsNoCard)).to.deep.equal([]);
+  });
 });

@@ -69,9 +69,10 @@ export const systemd: ReadRule[] = [
     syntax: 'free',
     operands: text,
     inspect: ({ operands }) =>
-      /^(--status-all|\w[\w.@-]* status)$/.test(operands.join(' ')) ? {} : refuse(reason('policy.service_status')),
-    reads: ['service nginx status', 'service --status-all'],
-    asks: { 'service status stop': ['service'], 'service ../../tmp/x status': ['service'] },
+      // `--status-all` throws away its scripts' errors, so a script that confinement stops looks like a stopped service.
+      /^\w[\w.@-]* status$/.test(operands.join(' ')) ? {} : refuse(reason('policy.service_status')),
+    reads: ['service nginx status'],
+    asks: { 'service --status-all': ['service'], 'service status stop': ['service'], 'service ../../tmp/x status': ['service'] },
   },
   {
     program: 'systemd-analyze',

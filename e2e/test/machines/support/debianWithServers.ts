@@ -11,7 +11,8 @@ const PACKAGES = `acl attr bc binutils bridge-utils bsdextrautils btrfs-progs bu
   udev unzip usbutils util-linux-extra wireguard-tools xfsprogs xxd xz-utils zstd`.split(/\s+/);
 const SERVERS =
   `bind9 bind9-utils caddy cloud-init curl logrotate mariadb-server multipath-tools nfs-kernel-server php-cli php-fpm
-  postfix postgresql rabbitmq-server redis-server`.split(/\s+/);
+  postfix postgresql rabbitmq-server redis-server bind9-dnsutils bind9-host iputils-ping iputils-tracepath netcat-openbsd
+  traceroute wget`.split(/\s+/);
 
 /** A Debian with the programs of the read rules. It is made once, and kept. */
 export async function debianWithServers() {
