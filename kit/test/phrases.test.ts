@@ -12,13 +12,13 @@ import { validateRequest } from '../src/service/validateRequest.ts';
 const inRussian = (said) => translate(said, RUSSIAN, 'ru');
 const gapsOf = (wording) => new Set([...wording.matchAll(GAP)].map(([, name]) => name));
 const overTheWire = (error) => errorFromWire(error.status, wireMessage(error), Metadata(errorTrailers(error)));
-  const root = new URL('../../', import.meta.url);
-  const filesMatching = (folders, pattern) =>
-    folders.flatMap((folder) =>
-      readdirSync(new URL(folder, root), { recursive: true, encoding: 'utf8' })
-        .map((name) => `${folder}/${name}`)
-        .filter((path) => path.endsWith('.ts') && pattern.test(readFileSync(new URL(path, root), 'utf8'))),
-    );
+const root = new URL('../../', import.meta.url);
+const filesMatching = (folders, pattern) =>
+  folders.flatMap((folder) =>
+    readdirSync(new URL(folder, root), { recursive: true, encoding: 'utf8' })
+      .map((name) => `${folder}/${name}`)
+      .filter((path) => path.endsWith('.ts') && pattern.test(readFileSync(new URL(path, root), 'utf8'))),
+  );
 
 describe('the catalogues', () => {
   it('word every key in both languages, with the same values', () => {

@@ -135,7 +135,8 @@ export async function resolveStage(stage: PlannedStage, system: ReadSystem): Pro
     const pins = await pinContacts(contacts, tuning.targets, system);
     if ('reason' in pins) return refusal(pins);
     const env = { ...READ_ENVIRONMENT, ...rule.env };
-    return { ...resolved, argv: wrapper.concat(pin(call, pins, tuning.isInRuleSet(call.argv))), env, hasNoInput: true };
+    const pinned = wrapper.concat(pin(call, pins, tuning.isInRuleSet(call.argv)));
+    return { ...resolved, argv: pinned, env, hasNoInput: true, outputFormat: rule.outputFormat?.(call) };
   }
 
   const gitFolder = call.values('-C').reduce(absolute, cwd);

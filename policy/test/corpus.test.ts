@@ -18,7 +18,10 @@ describe('the labelled commands', () => {
 
 describe('the triage commands and their look-alikes', () => {
   // Model-labelled text for the classifier. It must never be run.
-  const linesOf = (name) => readFileSync(new URL(`fixtures/${name}.txt`, import.meta.url), 'utf8').trim().split('\n');
+  const linesOf = (name) =>
+    readFileSync(new URL(`fixtures/${name}.txt`, import.meta.url), 'utf8')
+      .trim()
+      .split('\n');
   const needsNoCard = (command) => classify(command).verdict === 'auto' || plainReadOf(command) !== undefined;
 
   it('runs at least 195 of the 200 triage commands with no card', () => {

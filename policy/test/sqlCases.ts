@@ -116,6 +116,7 @@ export const SECRETS = [
   ...psql`SELECT * FROM pg_authid
     SELECT most_common_vals FROM pg_stats
     SELECT * FROM pg_roles
+    SELECT * FROM pg_attribute
     SELECT r.rolconfig FROM pg_roles r
     WITH pg_shadow AS (SELECT * FROM pg_shadow) SELECT * FROM pg_shadow
     SHOW primary_conninfo
@@ -129,6 +130,11 @@ export const SECRETS = [
 ];
 
 export const OTHER_CARDS = [
+  ...mysql`SELECT info AS x FROM information_schema.processlist HAVING x LIKE '%hunter%'
+    SELECT left(info, 200) AS x, (SELECT substring_index(X, ' ', -1)) FROM information_schema.processlist
+    SELECT left(info,200), (SELECT substring_index("left(info,200)", ' ', -1)) FROM information_schema.processlist
+    SELECT id FROM information_schema.processlist NATURAL JOIN (SELECT 'a' AS info) t`,
+  ...psql`SELECT r.max FROM pg_roles r`,
   ...psql`SELECT * FROM orders
     SELECT * FROM public.pg_locks
     SELECT (SELECT note FROM orders LIMIT 1)

@@ -1,3 +1,4 @@
+import { editOf } from '@nythronix/kit/common/edits';
 import { createInterface } from 'node:readline';
 import { invalid, notFound } from '@nythronix/kit/common/errors';
 import {
@@ -77,16 +78,18 @@ export function addPolicyCommands(program: Command, cli: Cli): void {
           const { tuning, revision } = await service().getPolicy({});
           const [list, entry] = [present(tuning)[LISTS[name]], words.join(' ').trim()];
           const entries = verb === 'add' ? [...list, entry] : without(list, entry);
-          const edited = { ...tuning, [LISTS[name]]: entries };
-          if (dryRun)
-            return cli.print(ReplayPolicyResponse, await service().replayPolicy({ tuning: edited }), replayText);
+          const changes = { [LISTS[name]]: entries };
+          // Only an edit can empty the list of targets.
+          const edit = name === 'target' ? editOf(changes, { probeTargets: list }) : undefined;
+          const request = { tuning: { ...tuning, ...changes }, edit };
+          if (dryRun) return cli.print(ReplayPolicyResponse, await service().replayPolicy(request), replayText);
           if (!yes && !cli.isJson) {
-            const replay = await service().replayPolicy({ tuning: edited });
+            const replay = await service().replayPolicy(request);
             cli.note(replayText(replay));
             const asks = replay.changedCommands > 0 && process.stdin.isTTY;
             if (asks && !(await askYes('Save it?'))) return cli.done('Nothing was saved.');
           }
-          const updated = await service().updatePolicy({ revision, tuning: edited });
+          const updated = await service().updatePolicy({ ...request, revision });
           cli.print(UpdatePolicyResponse, updated, () => tuningText(updated.tuning));
         },
       );

@@ -5,6 +5,8 @@ import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/prot
 import { expect } from 'chai';
 import { sharedMesh } from '../../src/mesh.ts';
 import { rejectionOf } from '../../src/rejectionOf.ts';
+import { runCommand } from '../../src/scriptedModel.ts';
+import { channelWith } from '../worker/support.ts';
 import { stdoutOf } from './support/Desk.ts';
 
 describe('probes, and edits of the policy', () => {
@@ -39,6 +41,25 @@ describe('probes, and edits of the policy', () => {
     expect(await run(command)).to.equal('/health');
     const { classification } = await owner.client(ExecServiceDefinition).previewCommand({ command });
     expect(classification.verdict).to.equal('VERDICT_AUTO');
+    const quiet = await owner.client(ExecServiceDefinition).previewCommand({ command: `${command} 2>/dev/null` });
+    expect(quiet.classification.plainRead).to.equal(command);
+  });
+
+  it('lets a worker probe only the machines within its selector', async () => {
+    await organization.addMachine({ name: 'db-1', labels: { env: 'test' } });
+    const machines = admin.client(MachineServiceDefinition);
+    const { id: machineId } = (await machines.listMachines({})).machines.find(({ name }) => name === 'db-1');
+    await machines.updateMachine({ machineId, address: '127.0.0.1', edit: { fields: ['address'] } });
+    await organization.addWorker({ name: 'ops', settings: { machineSelector: 'env=prod' } });
+    const channel = await channelWith(organization, 'ops');
+    const probes = [`curl -s web-1:${port}/health 2>/dev/null`, `curl -s db-1:${port}/health`];
+    organization.model.script(...probes.map((probe) => runCommand('web-1', probe)), 'Done.');
+    const taskId = await channel.send('Probe both.');
+    const card = await channel.nextCard();
+    expect(organization.model.requests[1].messages.at(-1).content).to.match(/^\/health$/m);
+    expect(card.classification.unknownTargets).to.deep.equal(['db-1']);
+    await channel.approve(card);
+    await channel.ending(taskId);
   });
 
   it("offers a card's target, replays the edit, and lets only an owner save it", async () => {
@@ -60,11 +81,20 @@ describe('probes, and edits of the policy', () => {
       ['uptime', 2, 'VERDICT_AUTO', 'VERDICT_DENIED'],
     ]);
     const stricter = await policy.replayPolicy({ tuning: { twoPersonLabels: ['env=prod'] } });
-    expect(stricter.changes.map(({ after }) => after.twoPerson)).to.deep.equal([true]);
+    expect(stricter.changes.find((change) => change.command === command).after.twoPerson).to.equal(true);
 
     expect(await codeOf(admin.client(PolicyServiceDefinition).updatePolicy({ tuning }))).to.equal('policy.owner_only');
     expect(await codeOf(run(command))).to.equal('approval.required');
     await policy.updatePolicy({ tuning });
     expect(await run(command)).to.equal('/api/v1/query?query=up');
+  });
+
+  it('keeps the targets when a client that knows none replaces the tuning', async () => {
+    const policy = owner.client(PolicyServiceDefinition);
+    const { revision } = await policy.getPolicy({});
+    const { tuning } = await policy.updatePolicy({ revision, tuning: { deniedCommands: ['halt'] } });
+    expect(tuning.probeTargets).to.have.length(1);
+    const emptied = await policy.updatePolicy({ tuning: {}, edit: { fields: ['probe_targets'] } });
+    expect(emptied.tuning).to.deep.include({ probeTargets: [], deniedCommands: ['halt'] });
   });
 });

@@ -79,6 +79,25 @@ describe('statistics of real servers, read by a superuser', () => {
     expect(stdout).to.contain('watcher');
   });
 
+  it("show no value in Redis's slow log, and no locked row in InnoDB's status", async () => {
+    await host.output(`redis-cli config set slowlog-log-slower-than 0; redis-cli set cart plums; redis-cli rpush l $(seq -f plums%g 12)
+      mysql shop -e "CREATE TABLE carts (item CHAR(5) PRIMARY KEY); INSERT carts VALUES ('plums')"
+      for n in 1 2; do setsid mysql shop -e 'BEGIN; SELECT * FROM carts FOR UPDATE; DO SLEEP(40)' > /dev/null 2>&1 & done`);
+    for (const [command, shown] of [
+      ['redis-cli --raw slowlog get 20', '"cart"'],
+      ["mysql -e 'SHOW ENGINE INNODB STATUS'", 'lock_mode X'],
+      ["mysql -e 'SHOW ENGINE INNODB STATUS\\G'", 'lock_mode X'],
+    ]) {
+      await eventually(async () => {
+        const { stdout } = await server.read(command);
+        expect(stdout)
+          .to.contain(shown)
+          .and.contain('[REDACTED:value]')
+          .and.not.match(/plums|706c756d73/);
+      });
+    }
+  });
+
   it('show query text with its passwords masked, even when it is cut short', async () => {
     await host.output(
       `setsid psql postgres -c "ALTER ROLE root PASSWORD 'hunter2hunter2'; SELECT pg_sleep(60)" > /dev/null 2>&1 &`,

@@ -20,9 +20,11 @@ const STATUS_PATH = new RegExp(
     '(api/)?(v\\d+/)?(-/|_)?(health(z|y|[-_]?check)?|livez?|liveness|alive|readyz?|readiness|ping|up|status|metrics|version)',
     '(api/)?(v\\d+/)?(actuator/|q/)?healthz?(/(live|liveness|ready|readiness))?',
     '(nginx|stub|basic|server|fpm|php-fpm)[-_](status|ping)',
-    'actuator/(metrics|prometheus)',
+    'actuator/(metrics|prometheus|health/\\w+)',
     '_(cluster|cat)/health',
-    'v1/sys/health',
+    '_cluster/stats|_cat/(nodes|indices|shards|allocation)',
+    'v1/(sys/(health|seal-status)|status/(leader|peers))',
+    'minio/health/(live|ready|cluster)',
   ].join('|')})?/?$`,
 );
 

@@ -1,6 +1,7 @@
 import type { Category } from '../categories.ts';
 import type { Objection } from '../objection.ts';
 import type { Phrase } from '../phrase.ts';
+import type { OutputFormat } from '../redaction/outputMasks.ts';
 import type { Need } from './needs.ts';
 import type { Contact, Pins } from '../probes/contact.ts';
 
@@ -79,6 +80,8 @@ export interface ReadRule extends Usage, Syntax {
   hint?: Phrase;
   /** Holds against the read when another command, such as `sudo` or `docker exec`, runs it. */
   whenWrapped?: Objection;
+  /** For a read with `pin`, whose output holds values that only their place gives away. */
+  outputFormat?: (call: Call) => OutputFormat | undefined;
   /** Set when the read runs. */
   env?: Record<string, string>;
   /** The argv to run instead, with the program's helpers turned off. Undefined if they can't be. */

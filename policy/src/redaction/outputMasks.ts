@@ -2,16 +2,33 @@ import type { SecretPaths } from '../secrets/secretPaths.ts';
 import { maskOf } from './mask.ts';
 
 /** Output in which the place of a value makes it secret, whatever its name. */
-export type OutputFormat =
-  { kind: 'unit-properties' } | { kind: 'image-history' } | { kind: 'patches'; repository: string };
+export type OutputFormat = { kind: keyof typeof LINE_MASKS } | { kind: 'patches'; repository: string };
 
 const ENVIRONMENT = maskOf('environment');
 const SECRET_FILE = maskOf('secret-file');
+const VALUE = maskOf('value');
+
+const LINE_MASKS = {
+  'unit-properties': maskUnitProperty,
+  'image-history': maskBuildStep,
+  'slow-log': maskSlowArgument,
+  'innodb-status': maskRecordFields,
+};
 
 /** Gives the function that masks each line of such output in turn. Lines are Latin-1, and have no line end. */
 export function lineMasker(format: OutputFormat, secrets: SecretPaths): (line: string) => string {
   if (format.kind === 'patches') return patchMasker(format, secrets);
-  return format.kind === 'unit-properties' ? maskUnitProperty : maskBuildStep;
+  return LINE_MASKS[format.kind];
+}
+
+/** Redis's slow log indents a command's words deepest. The command and its first argument, mostly a key, stay. */
+function maskSlowArgument(line: string): string {
+  return line.replace(/^( {6,}(?:[3-9]|\d{2,})\) )".*/s, `$1${VALUE}`);
+}
+
+/** InnoDB dumps each field of a locked row, as hex and as text. In batch mode, `\n` stands for a line's end. */
+function maskRecordFields(line: string): string {
+  return line.replace(/(len \d+; )hex [\da-f]*.*?(?=(?<=;)\\n|$)/gs, `$1${VALUE};`);
 }
 
 function maskUnitProperty(line: string): string {

@@ -42,6 +42,10 @@ function inspectMysql(call: Call): Finding {
   return { objections: judgeMysql(script, databases.length === 1 ? databases[0] : ''), contacts: contactsOf(call) };
 }
 
+function showsSlowLog({ operands }: Call): boolean {
+  return /^slowlog get\b/i.test(operands.join(' '));
+}
+
 const MYSQL_CONNECTION =
   '-h,--host= -P,--port= -u,--user= -S,--socket= --protocol= --connect-timeout= --no-defaults -V,--version';
 const MYSQL_VALUES = {
@@ -107,6 +111,8 @@ export const databases: ReadRule[] = [
     values: { ...MYSQL_VALUES, '-D': NAME },
     operands: { kind: 'text', max: 1, pattern: NAME },
     inspect: inspectMysql,
+    outputFormat: (call) =>
+      /\bengine\s+innodb\b/i.test(call.values('-e').join()) ? { kind: 'innodb-status' } : undefined,
     pin(call, pins, isInRuleSet) {
       const options = [`--init-command=${MYSQL_SESSION}`, '--connect-timeout=10'];
       return (isInRuleSet && !call.has('--no-defaults') ? pinned : withoutOptionFiles)(call, pins, options);
@@ -119,10 +125,10 @@ export const databases: ReadRule[] = [
     program: 'mysqladmin mariadb-admin',
     options: `${MYSQL_CONNECTION} -v,--verbose -s,--silent -r,--relative -i,--sleep= -c,--count=`,
     values: MYSQL_VALUES,
-    operands: matching(/^(ping|status|extended-status|processlist|version)$/),
+    operands: matching(/^(ping|stat(us)?|ext(ended(-status)?)?|proc(esslist)?|ver(sion)?)$/),
     inspect: (call) => ({ contacts: contactsOf(call) }),
     pin: (call, pins) => withoutOptionFiles(call, pins, []),
-    reads: ['mysqladmin ping'],
+    reads: ['mysqladmin ping', 'mysqladmin proc stat'],
     asks: { 'mysqladmin status shutdown': ['db'] },
   },
   {
@@ -142,7 +148,10 @@ export const databases: ReadRule[] = [
       objections: call.has('--latency') && call.operands.length === 0 ? [] : judgeRedis(call.operands),
       contacts: contactsOf(call),
     }),
-    pin: (call, pins) => pinned(call, pins, []),
+    // Only the numbered form of the slow log tells a command's values from its other words.
+    pin: (call, pins) =>
+      showsSlowLog(call) ? pinned(call, pins, ['--no-raw']).filter((word) => word !== '--raw') : pinned(call, pins, []),
+    outputFormat: (call) => (showsSlowLog(call) ? { kind: 'slow-log' } : undefined),
     reads: ['redis-cli ping', "redis-cli -h 127.0.0.1 CONFIG GET 'maxmemory*'"],
     asks: { 'redis-cli flushall': ['db'], 'redis-cli get a': ['db'], "redis-cli config get '*'": ['secret', 'db'] },
   },

@@ -179,11 +179,13 @@ export const host: ReadRule[] = [
   {
     program: 'cloud-init',
     needs: ['unixSocket'],
+    options: '-v,--version',
     subcommands: {
+      features: { onlyConfined: true },
       status: { options: '-l,--long -w,--wait --format=' },
       analyze: { onlyConfined: true, subcommands: { 'show blame boot': {} } },
     },
-    reads: ['cloud-init status --long', 'cloud-init analyze blame'],
+    reads: ['cloud-init status --long', 'cloud-init analyze blame', 'cloud-init features'],
   },
   {
     program: 'cpupower',

@@ -47,7 +47,7 @@ export const httpProbes: ReadRule[] = [
       [...call.values('-o'), ...call.values('-D')].includes('/dev/null') ? ['network', 'discardsOutput'] : ['network'],
     options: `-s,--silent -S,--show-error -f,--fail --fail-with-body -i,--include -I,--head -v,--verbose -k,--insecure
       -L,--location -4,--ipv4 -6,--ipv6 -g,--globoff -G,--get -N,--no-buffer -q,--disable -V,--version --compressed
-      --no-progress-meter --no-keepalive -0,--http1.0 --http1.1 --http2 --http2-prior-knowledge --tlsv1.2 --tlsv1.3
+      --no-progress-meter --trace-time --no-keepalive -0,--http1.0 --http1.1 --http2 --http2-prior-knowledge --tlsv1.2 --tlsv1.3
       --tls-max= -m,--max-time= --connect-timeout= --max-filesize= --retry= --retry-delay= --retry-max-time=
       --retry-connrefused --noproxy= --url= --cacert=FILE -X,--request= -o,--output= -D,--dump-header= -w,--write-out=ANY
       -H,--header= -d,--data= --data-urlencode=`,

@@ -1,4 +1,4 @@
-import { atMost, matching, type Operands, type ReadRule } from '../reads/rule.ts';
+import { atMost, matching, numbers, type Operands, type ReadRule } from '../reads/rule.ts';
 
 const names = matching(/^\w[\w.-]*$/);
 const PHP_VERSIONS = ['', '7.4', '8.0', '8.1', '8.2', '8.3', '8.4', '8.5'];
@@ -29,7 +29,7 @@ const rules: ReadRule[] = [
   },
   {
     program: 'named-checkconf',
-    options: '-z -l -j',
+    options: '-z -l -j -v',
     reveals: '-p',
     operands: atMost(1, configuration(/^\/etc\/(bind\/)?named\.conf(\.\w+)?$/)),
     reads: ['named-checkconf', 'named-checkconf -z /etc/bind/named.conf'],
@@ -64,8 +64,8 @@ const rules: ReadRule[] = [
     subcommands: {
       'show list': {
         subcommands: {
-          'paths maps multipaths topology status daemon devices': {
-            operands: atMost(1, matching(/^(status|stats|topology)$/)),
+          'paths maps multipaths topology status daemon devices config blacklist wildcards': {
+            operands: atMost(1, matching(/^(status|stats|topology|json|local)$/)),
           },
         },
       },
@@ -115,6 +115,8 @@ const rules: ReadRule[] = [
     operands: atMost(1, matching(/^\/dev\//)),
     reads: ['partx --show /dev/sda'],
   },
+  { program: 'dnsdomainname', needs: ['network', 'netlink'], reads: ['dnsdomainname'] },
+  { program: 'cifsiostat tapestat', options: '-k -m -t --human', operands: numbers, reads: ['cifsiostat', 'tapestat'] },
   { program: 'lnstat', options: '-c,--count= -i,--interval= -k,--keys= -j,--json -d,--dump', reads: ['lnstat -d'] },
 ];
 

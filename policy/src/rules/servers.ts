@@ -87,9 +87,9 @@ export const servers: ReadRule[] = [
   {
     program: 'postconf',
     needs: ['network', 'netlink'],
-    options: '-n -d -h -x -f -m -M -P',
+    options: '-n -d -h -x -f -m -M -P -F -H -p -a -A -l',
     operands: matching(/^\w+$/),
-    reads: ['postconf -n', 'postconf -Mf'],
+    reads: ['postconf -n', 'postconf -Mf', 'postconf -a'],
     asks: { 'postconf a=b': ['other'] },
   },
   { program: 'pg_lsclusters', options: '-h', reads: ['pg_lsclusters'] },
@@ -107,7 +107,7 @@ export const servers: ReadRule[] = [
     program: 'rabbitmqctl',
     options: '-p,--vhost= -q,--quiet -s,--silent --formatter= --no-table-headers',
     subcommands: {
-      'status cluster_status list_vhosts list_users list_policies list_permissions': {},
+      'status cluster_status ping version list_feature_flags list_vhosts list_users list_policies list_permissions': {},
       'list_queues list_connections list_channels list_consumers list_exchanges list_bindings': {
         operands: matching(/^\w+$/),
       },
@@ -123,8 +123,10 @@ export const servers: ReadRule[] = [
     subcommands: {
       'status cluster_status ping alarms listeners memory_breakdown check_running check_local_alarms check_port_connectivity':
         {},
+      'check_alarms check_virtual_hosts server_version erlang_version log_location is_running': {},
+      check_port_listener: { operands: atMost(1, matching(/^\d+$/)) },
     },
-    reads: ['rabbitmq-diagnostics -q alarms'],
+    reads: ['rabbitmq-diagnostics -q alarms', 'rabbitmq-diagnostics -q server_version'],
   },
   {
     program: 'pcs',

@@ -72,7 +72,11 @@ export const systemd: ReadRule[] = [
       // `--status-all` throws away its scripts' errors, so a script that confinement stops looks like a stopped service.
       /^\w[\w.@-]* status$/.test(operands.join(' ')) ? {} : refuse(reason('policy.service_status')),
     reads: ['service nginx status'],
-    asks: { 'service --status-all': ['service'], 'service status stop': ['service'], 'service ../../tmp/x status': ['service'] },
+    asks: {
+      'service --status-all': ['service'],
+      'service status stop': ['service'],
+      'service ../../tmp/x status': ['service'],
+    },
   },
   {
     program: 'systemd-analyze',

@@ -48,6 +48,9 @@ class Statement {
   private readonly database: string;
   private readonly views: string[] = [];
   private hasStar = false;
+  /** HAVING, ORDER BY and subqueries can name a column by its alias. */
+  private readonly textAliases = new Set<string>();
+  private readonly usedColumns: string[] = [];
 
   constructor(problems: Problems, database: string) {
     this.problems = problems;
@@ -61,6 +64,8 @@ class Statement {
       return this.problems.add(/^(WITH|EXPLAIN|USE|)$/.test(keyword) ? 'syntax' : 'change', keyword || text);
     const select = this.parse(text);
     if (select) this.select(select, 'output');
+    const alias = this.usedColumns.find((name) => this.textAliases.has(name.toLowerCase()));
+    if (alias) this.problems.add('queryText', alias);
     const view = this.hasStar && this.views.find((name) => known.VIEWS_WITH_SECRET_COLUMN.test(name));
     if (view) this.problems.add('secret', `${view}.*`);
   }
@@ -99,7 +104,9 @@ class Statement {
       ...nodesOf((groupby as Node | null)?.['columns']),
       ...nodesOf(orderby).map(({ expr }) => expr as Node),
     ];
-    this.visit([keys.filter((key) => !queryTextIn(key)), rest]);
+    const isText = (key: Node): boolean =>
+      !!queryTextIn(key) || this.textAliases.has(columnOf(key)?.toLowerCase() ?? '');
+    this.visit([keys.filter((key) => !isText(key)), rest]);
   }
 
   private target(expression: Node, alias: unknown, destination: Destination): void {
@@ -107,6 +114,7 @@ class Statement {
     const name = textOf(alias) ?? columnOf(expression) ?? 'left';
     if (columnOf(expression) === '*' && destination !== 'expression') this.hasStar = true;
     else if (!column || !mayCarryQueryText(destination, name)) this.visit(expression);
+    else this.textAliases.add(name.toLowerCase());
   }
 
   private source({ type, db, table, expr, on, using, as: _alias, join: _join, ...rest }: Node): void {
@@ -143,7 +151,9 @@ class Statement {
   }
 
   private column(name: string): void {
-    if (name === '*' || holdsQueryText(name)) this.problems.add('queryText', name);
+    // A column with no alias is named by its own text, such as `left(info, 80)`.
+    if (name === '*' || holdsQueryText(name) || /left\s*\(|^\(/i.test(name)) this.problems.add('queryText', name);
+    else this.usedColumns.push(name);
     if (name.toLowerCase() === known.SECRET_COLUMN) this.problems.add('secret', name);
   }
 

@@ -6,7 +6,7 @@ import { mayMatchSecretSetting } from './settings.ts';
 const STATUS = list(`ping info dbsize role time lastsave client:list client:info slowlog:get slowlog:len latency:latest
   latency:history latency:doctor latency:histogram memory:stats memory:doctor memory:usage memory:malloc-stats cluster:info
   cluster:nodes cluster:slots cluster:shards cluster:myid sentinel:masters sentinel:master sentinel:replicas sentinel:slaves
-  sentinel:sentinels sentinel:ckquorum sentinel:get-master-addr-by-name module:list command:count acl:whoami pubsub:numpat
+  sentinel:sentinels sentinel:ckquorum sentinel:get-master-addr-by-name module:list command:count acl:whoami pubsub:numpat pubsub:channels
   pubsub:numsub config:get type ttl pttl exists strlen llen scard zcard hlen xlen xinfo:groups xinfo:consumers
   object:encoding object:idletime object:freq`);
 const SHOWS_DATA =

@@ -22,6 +22,7 @@ export const VIEWS = new Set([
   ...inSchema(
     'sys',
     `innodb_lock_waits schema_table_lock_waits statement_analysis statements_with_full_table_scans statements_with_temp_tables
+    schema_tables_with_full_table_scans schema_index_statistics schema_object_overview waits_global_by_latency
     schema_unused_indexes schema_redundant_indexes schema_table_statistics schema_auto_increment_columns host_summary
     user_summary memory_global_total memory_global_by_current_bytes io_global_by_file_by_bytes`,
   ),
@@ -52,7 +53,7 @@ export const SHOW_FORMS = new RegExp(
     '(?:global |session )?(?:status|variables)',
     '(?:all )?(?:slaves?|replicas?|master|binlog|binary log) status',
     '(?:binary|master) logs|slave hosts|replicas',
-    'engine innodb (?:status|mutex)',
+    'engine (?:innodb (?:status|mutex)|performance_schema status)',
     'databases|schemas|engines|plugins|warnings|errors',
     `(?:(?:full |open )?tables|table status)${FROM_DATABASE}`,
     `(?:(?:full )?columns|index|indexes|keys) (?:from|in) ${TABLE}${FROM_DATABASE}`,

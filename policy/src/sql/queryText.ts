@@ -5,7 +5,7 @@
 export type Destination = 'output' | 'named' | 'expression';
 
 const TEXT_COLUMN =
-  /(^|_)(query|statement|info|sql_text|error_message|message_text)$|^(info_binary|query_sample_text|definition|view_definition)$/i;
+  /(^|_)(query|statement|info|sql_text|error_message|message_text|foreign_key_error)$|^(info_binary|query_sample_text|definition|view_definition)$/i;
 const HARMLESS_PATTERN =
   /^[%^]?(|pg_\w+|information_schema|processlist|<idle>|(auto)?vacuum:?|analyze|select|insert|update|delete|copy|commit|alter( table)?|create( index)?|start_replication) ?%?$/i;
 

@@ -9,7 +9,7 @@ const FOREIGN = /^(?!(pg_stat_statements|auto_explain)\.).*\./;
 /** What a pattern must not be able to match. */
 const SECRET_SETTINGS = {
   postgresql: list(`primary_conninfo archive_command restore_command archive_cleanup_command recovery_end_command
-    ssl_passphrase_command`),
+    ssl_passphrase_command citus.node_conninfo pglogical.extra_connection_options anon.salt app.settings.jwt_secret`),
   mysql: list(`report_password wsrep_sst_auth wsrep_provider_options file_key_management_filekey init_connect init_slave
     init_replica authentication_ldap_simple_bind_root_pwd authentication_ldap_sasl_bind_root_pwd`),
   redis: list('requirepass masterauth primaryauth tls-key-file-pass tls-client-key-file-pass'),

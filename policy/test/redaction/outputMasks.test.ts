@@ -23,6 +23,24 @@ describe('output whose values are secret under any name', () => {
     }
   });
 
+  it("masks the values in Redis's slow log, and keeps its commands, keys and clients", () => {
+    const kept = ['   3) (integer) 15', '   4) 1) "set"', '      2) "session:7"', '   5) "127.0.0.1:58217"'];
+    expect(kept.map((line) => masked('slow-log', line))).to.deep.equal(kept);
+    expect(masked('slow-log', '      3) "a \\"b\\""')).to.equal('      3) [REDACTED:value]');
+    expect(masked('slow-log', '       12) "b"')).to.equal('       12) [REDACTED:value]');
+  });
+
+  it('masks the locked rows that InnoDB dumps, on lines of their own or in batch mode', () => {
+    const fields = [
+      ' 0: len 4; hex 80000001; asc     ;;',
+      ' 1: len 30; hex 613b3b62; asc a;;b; (total 60 bytes);',
+      'END',
+    ];
+    const expected = [' 0: len 4; [REDACTED:value];', ' 1: len 30; [REDACTED:value];', 'END'];
+    expect(fields.map((line) => masked('innodb-status', line))).to.deep.equal(expected);
+    expect(masked('innodb-status', fields.join('\\n'))).to.equal(expected.join('\\n'));
+  });
+
   it('asks where it cannot be masked', () => {
     for (const command of [
       "docker history --format '{{slice .CreatedBy 8}}' app",

@@ -46,7 +46,7 @@ export class Policies {
     request: ReplayPolicyRequest,
   ): Promise<{ before: PolicyTuning; after: PolicyTuning }> {
     const { tuning } = await this.get(organizationId);
-    const edited = applyEdit(tuning, normalized(request.tuning, tuning), request.edit);
+    const edited = withRequest(tuning, request);
     return { before: this.withHostPaths(tuning), after: this.withHostPaths(edited) };
   }
 
@@ -58,9 +58,8 @@ export class Policies {
     const { organizationId } = editor;
     return this.database.transaction(async (transaction) => {
       const before = await readPolicy(transaction, organizationId);
-      const given = normalized(request.tuning, before.tuning);
       if (!request.edit && before.revision !== request.revision) throw changedMeanwhile();
-      const tuning = applyEdit(before.tuning, given, request.edit);
+      const tuning = withRequest(before.tuning, request);
       const edits = editsBetween(before.tuning, tuning);
       if (edits.length === 0) return before;
 
@@ -75,6 +74,13 @@ export class Policies {
       return after;
     });
   }
+}
+
+/** A client that knows no probe targets sends none with the whole tuning. So only an edit that names them removes the last. */
+function withRequest(stored: PolicyTuning, { tuning, edit }: ReplayPolicyRequest): PolicyTuning {
+  const given = normalized(tuning, stored);
+  if (!edit && given.probeTargets.length === 0) given.probeTargets = stored.probeTargets;
+  return applyEdit(stored, given, edit);
 }
 
 function changedMeanwhile(): Error {

@@ -1,6 +1,6 @@
 import { type Labels, matchesSelector } from '@nythronix/kit/common/labels';
 import type { Session } from '@nythronix/kit/service/store/session';
-import { addressOf, isForbidden, isLoopback } from '@nythronix/policy/probes/addresses';
+import { addressOf, isForbidden, isLoopback, plainHost } from '@nythronix/policy/probes/addresses';
 import type { Classification, KnownMachine } from '@nythronix/proto/approval';
 import { type MachineOutline, nameKeyOf, outlineMachines } from '../../store/machines.ts';
 
@@ -21,16 +21,27 @@ export function knownAmong(machines: MachineOutline[], reach: Labels): KnownMach
   });
 }
 
-/** The machines among the hosts that keep a probe from being a read. Any other command costs no statement. */
+/** The machines that a command's probes may name. A command that needs no `network` costs no statement. */
 export async function findProbedMachines(
   session: Session,
   organizationId: string,
   reach: () => Labels | Promise<Labels>,
   classification: Classification | undefined,
 ): Promise<KnownMachine[]> {
-  const targets = classification?.unknownTargets ?? [];
-  if (targets.length === 0) return [];
-  const hosts = targets.map((target) => probeAddressOf(target) || target);
-  const known = knownAmong(await outlineMachines(session, organizationId), await reach());
-  return known.filter(({ name, address }) => hosts.includes(nameKeyOf(name)) || hosts.includes(address));
+  if (classification?.verdict !== 'VERDICT_APPROVAL' || !classification.categories.includes('network')) return [];
+  const texts = [...classification.unknownTargets, ...classification.stages.map(({ text }) => text)];
+  return findNamedMachines(session, organizationId, await reach(), texts.join(' '));
+}
+
+/** The known machines whose name or address is a word of the text. */
+export async function findNamedMachines(
+  session: Session,
+  organizationId: string,
+  reach: Labels,
+  text: string,
+): Promise<KnownMachine[]> {
+  const words = [...(text.match(/[\w.-]+/g) ?? []), ...(text.match(/[\da-f:]+/gi) ?? [])];
+  const hosts = new Set([...new Set(words)].map((word) => probeAddressOf(word) || plainHost(word)));
+  const known = knownAmong(await outlineMachines(session, organizationId), reach);
+  return known.filter(({ name, address }) => hosts.has(nameKeyOf(name)) || hosts.has(address));
 }
