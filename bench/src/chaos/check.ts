@@ -89,7 +89,9 @@ function* checkMessages({ sent, notes, received }: Witnessed, stored: Stored): G
 
 function* checkEnds({ logs, executions }: Stored): Generator<string> {
   const entries = [...logs.values()].flat();
-  const ends = countsOf(entries.map(({ task }) => (task && hasEnded(task) ? task.id : undefined)));
+  // A late result is logged as a correction of an end, and is no second one.
+  const firstWords = entries.filter(({ text }) => !text.startsWith('A late result corrects'));
+  const ends = countsOf(firstWords.map(({ task }) => (task && hasEnded(task) ? task.id : undefined)));
   for (const taskId of new Set(entries.map((entry) => entry.taskId).filter(Boolean))) {
     if (ends.get(taskId) !== 1) yield `ends: task ${taskId} ended ${ends.get(taskId) ?? 0} times`;
   }
