@@ -9,6 +9,10 @@ gateway_facts() {
 places() {
   PROGRAM=/opt/nythronix-agent
   STAGED=$PROGRAM.new
+  # A remote upgrade stages into NEXT, and keeps PREVIOUS while the new version is on trial.
+  NEXT=$PROGRAM.next
+  PREVIOUS=$PROGRAM.previous
+  TRIAL_MARK=/run/nythronix-agent-trial
   COMMAND=/usr/local/bin/nythronix-agent
   SETTINGS=/etc/nythronix/agent.env
   STATE=/var/lib/nythronix-agent
@@ -30,8 +34,9 @@ Installs the Nythronix agent, or upgrades it. Put options at the end of the inst
   --sudo           Let approved commands use sudo, which makes them root. Reads still can't.
   --postgresql     Make a monitoring login in the local PostgreSQL. Reads see every session's query text.
   --mysql          The same in the local MySQL or MariaDB.
+  --remote-upgrades  Let an approved card replace the agent, which runs as root, with a newer one.
   --reads-only     Run only the built-in reads, whatever the control plane says.
-  --no-logs, --no-inspect, --no-docker, --no-sudo, --no-postgresql, --no-mysql, --no-reads-only
+  --no-logs, --no-inspect, --no-docker, --no-sudo, --no-postgresql, --no-mysql, --no-remote-upgrades, --no-reads-only
                    Take one of those back. An upgrade keeps what it is not told to change.
   --name NAME      Enrol under this name, not the host's.
   --server HOST:PORT   Reach the gateway's gRPC port at another address.
@@ -52,12 +57,12 @@ has() { command -v "$1" >/dev/null; }
 has_systemd() { [[ -d /run/systemd/system ]]; }
 
 read_options() {
-  logs='' inspect='' docker='' sudo='' postgresql='' mysql='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
+  logs='' inspect='' docker='' sudo='' postgresql='' mysql='' remote_upgrades='' reads_only='' plaintext='' name='' server='' ca_file='' node='' again='' action=install
   while (($#)); do
     local option=${1#--}
     case $1 in
-      --logs | --inspect | --docker | --sudo | --postgresql | --mysql | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
-      --no-logs | --no-inspect | --no-docker | --no-sudo | --no-postgresql | --no-mysql | --no-reads-only | --no-plaintext)
+      --logs | --inspect | --docker | --sudo | --postgresql | --mysql | --remote-upgrades | --reads-only | --plaintext) printf -v "${option//-/_}" true ;;
+      --no-logs | --no-inspect | --no-docker | --no-sudo | --no-postgresql | --no-mysql | --no-remote-upgrades | --no-reads-only | --no-plaintext)
         option=${option#no-}
         printf -v "${option//-/_}" false
         ;;
@@ -99,6 +104,9 @@ check_machine() {
   [[ $docker != true ]] || getent group docker >/dev/null || fail '--docker needs the group docker. Install Docker first.'
   [[ -z $postgresql ]] || as_postgres 'SELECT 1' >/dev/null || fail '--postgresql needs a running local server that the user postgres can log in to.'
   [[ -z $mysql ]] || as_mysql_root 'SELECT 1' >/dev/null || fail '--mysql needs a running local server that root can log in to, by its socket or ~/.my.cnf.'
+  [[ $remote_upgrades != true ]] || has systemctl || fail '--remote-upgrades needs systemd.'
+  [[ $remote_upgrades != true || $reads_only != true ]] || fail 'A reads-only machine takes no remote upgrades. Give one of the two.'
+  [[ ! -e $TRIAL_MARK ]] || fail "A remote upgrade is under way. Try again in two minutes, or remove $TRIAL_MARK."
   [[ -z $ca_file || -f $ca_file ]] || fail "--ca-file: there is no file $ca_file."
   [[ ${NYX_ENROL_TOKEN:-} || -e $STATE/credential ]] || fail 'NYX_ENROL_TOKEN is not set. Ask an admin for an install line.'
 }
@@ -156,6 +164,7 @@ stage_settings() {
   if [[ $again || ! -f $SETTINGS ]]; then server=${server:-$SERVER}; fi
   set_setting NYX_SERVER "$server"
   set_setting NYX_READS_ONLY "$reads_only"
+  set_setting NYX_REMOTE_UPGRADES "$remote_upgrades"
   set_setting NYX_INSPECT "$inspect"
   set_setting NYX_PLAINTEXT "$plaintext"
   set_setting NYX_CA_FILE "${ca_file:+$(realpath -s "$ca_file")}"
@@ -239,6 +248,8 @@ write_command() {
   cat >$COMMAND <<END
 #!/bin/sh
 [ "\$1" != uninstall ] || exec bash $PROGRAM/uninstall.sh
+# A reboot has cut short the trial of a new version.
+if [ "\$1" = run ] && [ -d $PREVIOUS ] && [ ! -e $TRIAL_MARK ]; then rm -rf $PROGRAM $NEXT && mv $PREVIOUS $PROGRAM; fi
 unset NODE_OPTIONS
 NYX_AGENT_SETTINGS=$SETTINGS exec $PROGRAM/node $PROGRAM/nythronix-agent.cjs "\$@"
 END
@@ -276,7 +287,7 @@ END
 put_in_place() {
   { declare -f && echo 'main --uninstall'; } >"$STAGED/uninstall.sh"
   install -D -m 600 "$STAGED/agent.env" $SETTINGS
-  rm -rf "$STAGED/agent.env" $PROGRAM
+  rm -rf "$STAGED/agent.env" $PROGRAM $NEXT $PREVIOUS
   mv "$STAGED" $PROGRAM
   write_command
   write_unit
@@ -331,7 +342,7 @@ uninstall_agent() {
   stop_without_systemd
   if has_systemd && [[ -f $UNIT ]]; then systemctl stop nythronix-agent; fi
   if has systemctl && [[ -f $UNIT ]]; then systemctl disable --quiet nythronix-agent; fi
-  rm -rf $UNIT $SUDOERS $COMMAND $PROGRAM $STAGED $SETTINGS $STATE $LOG
+  rm -rf $UNIT $SUDOERS $COMMAND $PROGRAM $STAGED $NEXT $PREVIOUS $SETTINGS $STATE $LOG
   if has_systemd; then systemctl daemon-reload; fi
   # A user that somebody else made stays, and so do files that commands left.
   if [[ $(getent passwd $WORKER) == *":$WORKER_COMMENT:"* ]]; then

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import type { GatewayConnection } from '@nythronix/kit/client/gatewayClient';
 import type { Logger } from '@nythronix/kit/client/log';
 import { pause, type Running } from '@nythronix/kit/client/running';
 import { type Clock, systemClock } from '@nythronix/kit/common/clock';
@@ -20,6 +21,7 @@ import type { AgentSettings } from './settings.ts';
 import { findAccount } from './system/account.ts';
 import { ask } from './system/ask.ts';
 import { gatherFacts } from './system/facts.ts';
+import { Upgrader } from './upgrade/upgrader.ts';
 
 const ROLLBACK_WAIT_MS = 60_000;
 
@@ -44,7 +46,15 @@ export async function startAgent(settings: AgentSettings, log: Logger, clock: Cl
   const supervisors = new Supervisors(account, log);
   if (!readsOnly) supervisors.startSpare();
   const metrics = new MetricsRecorder(join(folder, 'metrics'), clock, log);
+  const dial = (): GatewayConnection => connect(settings, identity);
+  const upgrader: Upgrader = new Upgrader({
+    settings,
+    connect: dial,
+    countRunning: () => executions.runningCount,
+    log,
+  });
   const performer = createPerformer({
+    upgrader,
     clock,
     supervisors,
     confiner,
@@ -54,7 +64,13 @@ export async function startAgent(settings: AgentSettings, log: Logger, clock: Cl
     ping: (signal) => ping(settings, identity, signal),
   });
   const executions = new Executions({ performer, journal, stepLogs, log });
-  const link = holdLink({ connect: () => connect(settings, identity), facts, executions, status, log });
+  const link = holdLink({
+    connect: dial,
+    facts: { ...facts, capabilities: upgrader.capabilities },
+    executions,
+    status,
+    log,
+  });
   log.info({ user: account.name, readsOnly }, 'commands run as this user');
 
   return {

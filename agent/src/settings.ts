@@ -18,6 +18,7 @@ export const agentSettings = clientSettings.extend({
   NYX_AGENT_NAME: textSetting.optional().describe("The name to enrol under. Unset: the machine's host name."),
   NYX_PROTECTED_PATHS: pathsSetting.describe('More paths that no read may reach unasked, separated by colons.'),
   NYX_READS_ONLY: switchSetting.describe('Run only the built-in reads, whatever the control plane says.'),
+  NYX_REMOTE_UPGRADES: switchSetting.describe('Let an approved card replace this agent with a newer one.'),
   NYX_INSPECT: switchSetting.describe(
     'Let built-in reads see processes, sockets, names, logs and the firewall as root does.',
   ),

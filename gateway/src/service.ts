@@ -9,6 +9,7 @@ import {
   OperatorServiceDefinition,
   SessionServiceDefinition,
   SingleSignOnServiceDefinition,
+  UpgradeServiceDefinition,
   WorkerCredentialServiceDefinition,
 } from '@nythronix/proto/identity';
 import { Authenticator } from './domain/authenticator.ts';
@@ -34,6 +35,7 @@ import { hostHandlers } from './handlers/hostHandlers.ts';
 import { operatorHandlers } from './handlers/operatorHandlers.ts';
 import { sessionHandlers } from './handlers/sessionHandlers.ts';
 import { singleSignOnHandlers } from './handlers/singleSignOnHandlers.ts';
+import { upgradeHandlers } from './handlers/upgradeHandlers.ts';
 import { workerCredentialHandlers } from './handlers/workerCredentialHandlers.ts';
 import { alertRoute } from './hooks/alertRoute.ts';
 import { createInstaller } from './install/installer.ts';
@@ -65,6 +67,7 @@ export async function startGateway(given: GivenSettings, log: Logger): Promise<R
       routes.add(OperatorServiceDefinition, operatorHandlers(identity, publicUrl));
       routes.add(ApiKeyServiceDefinition, apiKeyHandlers(identity));
       routes.add(EnrolmentServiceDefinition, enrolmentHandlers(identity, installer));
+      routes.add(UpgradeServiceDefinition, upgradeHandlers(platform.mesh, installer));
       routes.add(WorkerCredentialServiceDefinition, workerCredentialHandlers(identity));
       routes.add(HostServiceDefinition, hostHandlers(identity, publicUrl));
       routes.add(AccessReviewServiceDefinition, accessReviewHandlers(platform.database));

@@ -55,6 +55,10 @@ export class Executions {
     }
   }
 
+  get runningCount(): number {
+    return this.#running.size;
+  }
+
   knownIds(): string[] {
     return [...this.#open.keys()];
   }

@@ -6,6 +6,7 @@ import type { MetricsRecorder } from '../history/metricsRecorder.ts';
 import type { ConfinedRead } from '../history/records.ts';
 import { writeHistory } from '../history/writeHistory.ts';
 import type { Output } from '../system/output.ts';
+import type { Upgrader } from '../upgrade/upgrader.ts';
 import { ChangeRun } from './changeRun.ts';
 import { type End, LOST, lost, refusal } from './end.ts';
 import { PlanRun } from './planRun.ts';
@@ -24,6 +25,7 @@ export interface Performer {
 interface Machine extends ChangeTools {
   confiner: Confiner;
   metrics: MetricsRecorder;
+  upgrader: Upgrader;
   readsOnly: boolean;
   protectedPaths: string[];
 }
@@ -32,9 +34,11 @@ export function createPerformer(machine: Machine): Performer {
   const readsOnlyRefusal = (why: Phrase): End => refusal('machine.reads_only', phrase('agent.reads_only', { why }));
   const cannotRun = (error: unknown): End =>
     refusal('machine.cannot_run', phrase('agent.cannot_run', { cause: messageOf(error) }));
+  const switching = refusal('machine.busy', phrase('upgrade.under_way'));
 
   return {
     async read(start, { output, cancelled, stopping }) {
+      if (machine.upgrader.isSwitching) return switching;
       try {
         return await run(start, output, AbortSignal.any([cancelled, stopping]), machine);
       } catch (error) {
@@ -47,8 +51,10 @@ export function createPerformer(machine: Machine): Performer {
     async change(steps, controls) {
       const hasStarted = (): boolean => steps.hasStarted;
       if (machine.readsOnly) return hasStarted() ? LOST : readsOnlyRefusal(phrase('agent.no_approval_helps'));
+      if (machine.upgrader.isSwitching && !hasStarted()) return switching;
       try {
-        const { plan } = steps.change;
+        const { plan, upgrade } = steps.change;
+        if (upgrade) return await machine.upgrader.run(upgrade, steps, machine, controls);
         return await (
           plan ? new PlanRun(plan, steps, machine, controls) : new ChangeRun(steps, machine, controls)
         ).run();

@@ -14,7 +14,7 @@ const RESERVED_BYTES = 64 * 1024;
 
 /** A step changes the machine, so it never starts twice. A check is not one: it can be repeated. */
 export type StepName = 'command' | 'rollback' | `${StepKind} ${number}`;
-export type Change = Pick<Start, 'executionId' | 'command' | 'timeoutSecs' | 'guard' | 'plan' | 'secret'>;
+export type Change = Pick<Start, 'executionId' | 'command' | 'timeoutSecs' | 'guard' | 'plan' | 'secret' | 'upgrade'>;
 
 export interface StepEnd {
   exitCode: number;
@@ -70,11 +70,14 @@ export class StepLogs {
     return logs;
   }
 
-  begin({ executionId, command, timeoutSecs, guard, plan, secret }: Change): StepLog {
+  begin({ executionId, command, timeoutSecs, guard, plan, secret, upgrade }: Change): StepLog {
     let number = 0;
     while (this.#taken.has(number)) number++;
     const stepLog = this.#take(number);
-    void stepLog.append({ type: 'accepted', change: { executionId, command, timeoutSecs, guard, plan, secret } });
+    void stepLog.append({
+      type: 'accepted',
+      change: { executionId, command, timeoutSecs, guard, plan, secret, upgrade },
+    });
     return stepLog;
   }
 
@@ -115,10 +118,10 @@ export class StepLog {
     return this.#entries.some(({ type }) => type === 'started');
   }
 
-  /** After a reboot only a guard or a plan has work left, so nothing else waits for the disk. */
+  /** After a reboot only a guard, a plan or an upgrade has work left, so nothing else waits for the disk. */
   get #outlastsReboot(): boolean {
     const change = this.last('accepted')?.change;
-    return (change?.guard ?? change?.plan) !== undefined;
+    return (change?.guard ?? change?.plan ?? change?.upgrade) !== undefined;
   }
 
   last<Type extends Entry['type']>(type: Type, step?: StepName): EntryOf<Type> | undefined {

@@ -36,7 +36,7 @@ export function holdLink(options: LinkOptions): Running {
         facts,
         instanceId,
         knownExecutionIds: executions.knownIds(),
-        capabilities: ['guard', PLAN_CAPABILITY, 'history'],
+        capabilities: ['guard', PLAN_CAPABILITY, 'history', ...facts.capabilities],
       };
       const failure = await converse(hello, options, stopping.signal).catch((error: unknown) => error);
       if (stopping.signal.aborted) return;

@@ -14,6 +14,7 @@ import type { Cli } from '../cli.ts';
 import { fields, table, timeText } from '../display/text.ts';
 import { allMachines, machineNamed } from '../lookUp.ts';
 import { addHistoryCommands } from './machineHistory.ts';
+import { addUpgradeCommand } from './machineUpgrade.ts';
 
 function statusText({ online, conflict, facts }: Machine): string {
   return [online ? 'online' : 'offline', facts?.readsOnly && 'reads only', conflict && 'cloned']
@@ -62,6 +63,7 @@ export function addMachineCommands(program: Command, cli: Cli): void {
           status: statusText,
           'runs as': (row) => row.facts?.runAs,
           reads: readsText,
+          agent: (row) => row.facts?.agentVersion,
           os: (row) => row.facts?.os,
           labels: (row) => formatLabels(row.labels),
         }),
@@ -76,6 +78,7 @@ export function addMachineCommands(program: Command, cli: Cli): void {
     });
 
   addHistoryCommands(group, cli);
+  addUpgradeCommand(group, cli);
 
   group
     .command('edit <machine>')

@@ -1,4 +1,4 @@
-// npm run test:install. It needs root, and takes minutes to fetch Debian.
+// npm run test:install. It needs root, and takes minutes to fetch Debian the first time.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,8 +8,9 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { eventText, kindText } from '@nythronix/kit/common/historyText';
 import { HistoryServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
-import { Admin } from './support/Admin.ts';
-import { makeDebian } from './support/debianRoot.ts';
+import { Admin, PLAIN_CABINET } from './support/Admin.ts';
+import { debianWithSystemd } from './support/debianWithSystemd.ts';
+import { servedAgent } from './support/servedAgent.ts';
 
 /** An empty control group below this process's own, for the guest's systemd to manage. */
 function newControlGroup() {
@@ -26,7 +27,7 @@ function newControlGroup() {
 }
 
 describe('the install line on a bare Debian with systemd', () => {
-  let admin, root, host, line, id;
+  let admin, root, host, line, id, served;
   const mainPid = async () => (await host.output('systemctl show --value -p MainPID nythronix-agent')).trim();
   const asOps = (options: string) => host.output('su ops -c "$LINE"', { LINE: `${line} ${options}` });
 
@@ -36,8 +37,9 @@ describe('the install line on a bare Debian with systemd', () => {
   }
 
   before(async () => {
-    root = await makeDebian(join(temporaryFolder(), 'debian'), ['systemd', 'sudo', 'curl', 'openssh-server']);
-    admin = await Admin.start();
+    root = await debianWithSystemd(join(temporaryFolder(), 'debian'));
+    served = servedAgent();
+    admin = await Admin.start({ ...PLAIN_CABINET, NYX_AGENT_DIST_DIR: served.folder });
     await boot();
     await host.output('useradd -m ops; groupadd docker; echo "ops ALL=(ALL) NOPASSWD: ALL" > /etc/sudoers.d/ops');
     line = (await admin.newToken()).installLine;
@@ -116,7 +118,62 @@ describe('the install line on a bare Debian with systemd', () => {
     expect((await admin.read(id, 'whoami')).stdout).to.equal('nyx-worker\n');
   });
 
+  describe('a remote upgrade', () => {
+    const version = async () => (await admin.online('test-host')).facts.agentVersion;
+    const leftovers = () => host.output('find /opt /run -maxdepth 1 -name "nythronix-agent?*"');
+
+    it('is refused until the owner opts in', async () => {
+      served.serve('9.0.0');
+      expect((await admin.askToUpgrade().catch((error) => error)).message).to.contain('Remote upgrades are off');
+      served.serve('8.0.0');
+      line = (await admin.newToken()).installLine;
+      await asOps('--remote-upgrades --inspect');
+      expect((await admin.online('test-host')).facts).to.include({ agentVersion: '8.0.0', inspects: true });
+    });
+
+    it('refuses a download that is not the one on the card', async () => {
+      served.serve('9.0.0');
+      const card = await admin.askToUpgrade();
+      served.serve('9.0.0', '"changed"');
+      expect(await admin.rollOut(card)).to.include({ verdict: 'VERDICT_NOT_STARTED', errorCode: 'upgrade.checksum' });
+      expect(await leftovers()).to.equal('');
+    });
+
+    it('waits for a running command, and switches', async () => {
+      const card = await admin.askToUpgrade();
+      const command = admin.change(id, 'touch /tmp/began; until [ -e /tmp/go ]; do sleep 0.2; done; echo whole');
+      await eventually(() => host.output('test -e /tmp/began'));
+      const upgrade = admin.rollOut(card);
+      await eventually(() => host.output('test -e /opt/nythronix-agent.next/uninstall.sh'));
+      await host.output('sleep 3; touch /tmp/go');
+      expect(await command).to.include({ verdict: 'VERDICT_SUCCEEDED', stdout: 'whole\n' });
+      expect(await upgrade).to.include({ verdict: 'VERDICT_SUCCEEDED', cause: 'upgrade.done' });
+      expect(await version()).to.equal('9.0.0');
+      expect((await admin.read(id, 'whoami')).stdout).to.equal('nyx-worker\n');
+      expect(await leftovers()).to.equal('');
+    });
+
+    it('goes back from a version that never connects, and ignores a request to stop', async () => {
+      served.serve('9.1.0', 'process.on("SIGTERM", () => {}); setInterval(() => {}, 1000); return');
+      const execution = await admin.rollOut(await admin.askToUpgrade());
+      expect(execution).to.include({ verdict: 'VERDICT_ROLLED_BACK', cause: 'upgrade.went_back' });
+      expect(await version()).to.equal('9.0.0');
+      expect(await leftovers()).to.equal('');
+    });
+
+    it('goes back after a reboot in the middle', async () => {
+      served.serve('9.2.0', 'process.exit(1)');
+      const upgrade = admin.rollOut(await admin.askToUpgrade());
+      await eventually(async () => (await host.run('nythronix-agent --version')).stdout === '9.2.0\n');
+      await host.stop();
+      await boot();
+      expect(await upgrade).to.include({ verdict: 'VERDICT_ROLLED_BACK', cause: 'upgrade.interrupted' });
+      expect(await version()).to.equal('9.0.0');
+    });
+  });
+
   it('uninstalls', async () => {
+    line = (await admin.newToken()).installLine;
     expect(await asOps('--uninstall')).to.contain('The agent is removed');
     expect(
       await host.output('find /etc /opt /usr/local /var/lib -name "*nythronix*"; getent passwd nyx-worker; true'),

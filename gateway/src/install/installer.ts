@@ -1,8 +1,12 @@
+import { execFile } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { machine } from 'node:os';
 import { resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { isLoopback } from '@nythronix/kit/client/gatewayClient';
+import { notFound } from '@nythronix/kit/common/errors';
+import type { AgentUpgrade } from '@nythronix/proto/approval';
 import { answerText, type HttpRoute } from '../door/httpRoute.ts';
 import type { Settings } from '../settings.ts';
 import { AgentArchive } from './agentArchive.ts';
@@ -16,6 +20,9 @@ export interface Installer {
   route: HttpRoute;
   /** What an admin pastes on a machine. The script's options can be added to its end. */
   lineFor(token: string): Promise<string>;
+  /** The version that is served, and each build's checksum. */
+  describe(): Promise<AgentUpgrade>;
+  gzipped(name: string): Promise<Buffer>;
 }
 
 type InstallerSettings = Pick<Settings, 'NYX_AGENT_DIST_DIR' | 'NYX_PUBLIC_URL' | 'NYX_PUBLIC_GRPC_ADDRESS'>;
@@ -63,6 +70,19 @@ export function createInstaller(settings: InstallerSettings, hasPrivateCertifica
         response.writeHead(200, { 'content-type': type, 'content-length': body.length, 'cache-control': 'no-cache' });
         response.end(body);
       },
+    },
+
+    async describe() {
+      const program = resolve(folder, 'nythronix-agent.cjs');
+      const { stdout } = await promisify(execFile)(process.execPath, [program, '--version'], { env: {} });
+      const builds = [...archives].map(async ([name, archive]) => ({ name, sha256: await archive.checksum() }));
+      return { version: stdout.trim(), builds: await Promise.all(builds) };
+    },
+
+    async gzipped(name) {
+      const archive = archives.get(name);
+      if (!archive) throw notFound('upgrade.no_build', { name });
+      return archive.gzipped();
     },
 
     async lineFor(token) {

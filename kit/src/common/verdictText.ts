@@ -63,6 +63,11 @@ export const ENGLISH = {
     'read.partial': 'The view may be partial: the rest takes sudo, or an agent installed with --inspect.',
     'rollback.interrupted': 'The machine went down during the rollback, which was not started again.',
     'rollback.overdue': 'The rollback was over an hour late, so it needs a new approval.',
+    'upgrade.done': 'The new version of the agent is running and connected.',
+    'upgrade.not_needed': 'The agent was already at this version.',
+    'upgrade.went_back': 'The new version of the agent did not connect, so the old one is running again.',
+    'upgrade.interrupted': 'The upgrade was cut short, as by a reboot, so the old version is running again.',
+    'upgrade.not_switched': 'The switch of versions failed. The list of machines shows which one is running.',
   } as Record<string, string>,
 
   haltedAt: (machine: string, verdict: string): string => `It halted at ${machine}: ${verdict}.`,

@@ -11,7 +11,7 @@ export function canonicalBytes(card: Approval): Buffer {
   const checked = plan ?? guard;
   const form = [
     'nythronix plan 1',
-    plan ? 'plan' : skillCall ? 'skill' : 'command',
+    plan ? 'plan' : skillCall ? 'skill' : card.upgrade ? 'upgrade' : 'command',
     card.targets.map(({ machineId }) => [machineId, stepsOn(card, machineId).map((step) => [step.command, step.undo])]),
     plan?.apply ?? '',
     [checked?.check ?? '', checked?.checkSecs ?? 0, guard?.requireConnection ?? false],

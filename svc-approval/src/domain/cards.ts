@@ -103,6 +103,7 @@ export class Cards {
       const refusal = whyNotPending(old, transaction.clock.now()) ?? whyLacksCategories(editor, plan.categories);
       if (refusal) throw refusal;
       if (plan.skillCall) throw refused('approval.not_editable');
+      if (plan.upgrade) throw refused('approval.not_editable/upgrade');
       if (plan.plan) throw refused('approval.not_editable/plan');
 
       const card = await this.post(transaction, request, {

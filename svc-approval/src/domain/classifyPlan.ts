@@ -1,7 +1,7 @@
 import { matchesSelector, parseSelector } from '@nythronix/kit/common/labels';
 import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { commandsOf } from '@nythronix/kit/common/plans';
-import { classify, CommandLimitError } from '@nythronix/policy';
+import { CATEGORIES, classify, CommandLimitError } from '@nythronix/policy';
 import { explained } from '@nythronix/policy/objection';
 import { plainReadOf } from '@nythronix/policy/plainRead';
 import { type Approval, Classification, type PolicyTuning, type Target, type Verdict } from '@nythronix/proto/approval';
@@ -51,6 +51,10 @@ export function classifyPlan(plan: Approval, tuning: PolicyTuning): Classificati
   if (plan.skillCall) {
     const why = phrase('policy.skill_call', { tool: plan.skillCall.tool });
     return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: ['other'], ...explained(why) });
+  }
+  if (plan.upgrade) {
+    const why = phrase('upgrade.why_card', { version: plan.upgrade.version });
+    return Classification.create({ verdict: 'VERDICT_APPROVAL', categories: [...CATEGORIES], ...explained(why) });
   }
 
   const commands = commandsOf(plan);

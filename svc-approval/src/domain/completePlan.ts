@@ -74,7 +74,7 @@ function completeTargets(card: Approval): Target[] {
   const sudoUsers = commandsOf(card)
     .map((text) => runAsOf(text, ''))
     .filter(Boolean);
-  const sudoUser = sudoUsers.includes('root') ? 'root' : sudoUsers[0];
+  const sudoUser = card.upgrade || sudoUsers.includes('root') ? 'root' : sudoUsers[0];
   return card.targets.map((target) => {
     const agentUser = target.agentUser || target.runAs;
     return { ...target, agentUser, runAs: agentUser === 'root' ? agentUser : (sudoUser ?? agentUser) };

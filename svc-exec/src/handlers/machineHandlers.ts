@@ -2,6 +2,7 @@ import { actorOf } from '@nythronix/kit/service/principal';
 import type { Caller } from '@nythronix/kit/service/serve';
 import type { MachineInternalServiceImplementation, MachineServiceImplementation } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';
+import { postUpgrade } from '../domain/upgrades/postUpgrade.ts';
 
 export function machineHandlers({ machines, contexts }: Domain): MachineServiceImplementation<Caller> {
   return {
@@ -23,10 +24,17 @@ export function machineInternalHandlers({
   machines,
   links,
   cancellations,
+  contexts,
+  database,
+  cardRequests,
 }: Domain): MachineInternalServiceImplementation<Caller> {
   return {
     async registerMachine(request, { principal }) {
       return { machine: await machines.register(principal.organizationId, request) };
+    },
+    async postUpgrade(request, { principal }) {
+      const context = await contexts.ofCall({ ...principal, ...request.requester }, '', request.channelId);
+      return { approval: await postUpgrade({ session: database, cardRequests }, context, request) };
     },
     async nameMachines({ machineIds }, { principal }) {
       return { machines: await machines.names(principal.organizationId, machineIds) };

@@ -85,6 +85,10 @@ export const optionWords = defineWords({
     'Пользоваться Docker. Тогда подтверждённая команда может стать root.',
   ],
   '--sudo': ['Use sudo, in approved commands only.', 'Пользоваться sudo, только в подтверждённых командах.'],
+  '--remote-upgrades': [
+    'Let an approved card replace the agent, which runs as root, with a newer one.',
+    'Разрешить подтверждённой карточке заменять агент, который работает от root, более новым.',
+  ],
   '--postgresql': [
     "Get a monitoring login in the local PostgreSQL. Reads see every session's query text, and no table's rows.",
     'Получить учётную запись мониторинга в локальном PostgreSQL. Чтению виден текст запросов всех сеансов, но не строки таблиц.',

@@ -3,10 +3,10 @@ import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
 import { ApprovalServiceDefinition } from '@nythronix/proto/approval';
 import { ExecServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
-import { EnrolmentServiceDefinition } from '@nythronix/proto/identity';
+import { EnrolmentServiceDefinition, UpgradeServiceDefinition } from '@nythronix/proto/identity';
 import { TestHost } from './TestHost.ts';
 
-const PLAIN_CABINET = { NYX_PUBLIC_URL: 'http://gateway.test:8080', NYX_ALLOW_HTTP: 'true' };
+export const PLAIN_CABINET = { NYX_PUBLIC_URL: 'http://gateway.test:8080', NYX_ALLOW_HTTP: 'true' };
 
 /** The owner of an organization on a control plane that test hosts know as gateway.test. */
 export class Admin {
@@ -49,6 +49,19 @@ export class Admin {
     const { execution } = await this.client(ExecServiceDefinition).exec(request, { timeoutMs: Infinity });
     const { outcome, ...rest } = execution;
     return { ...rest, ...outcome, stdout: String(outcome?.stdout), stderr: String(outcome?.stderr) };
+  }
+
+  async askToUpgrade(selector = '*') {
+    const request = { requestId: randomUUID(), selector, channelId: this.organization.general.id, reason: 'A test' };
+    return (await this.client(UpgradeServiceDefinition).requestUpgrade(request)).approval;
+  }
+
+  /** Approves a card for one machine that starts by itself, and gives its execution once that has ended. */
+  async rollOut({ id: approvalId }) {
+    const exec = this.client(ExecServiceDefinition);
+    await this.client(ApprovalServiceDefinition).decideApproval({ approvalId, approve: true });
+    for await (const _ of exec.watchRollout({ approvalId }));
+    return (await exec.listExecutions({ approvalId })).executions[0];
   }
 
   /** Asks, approves and runs. */

@@ -72,4 +72,21 @@ export const EXECUTIONS_RU: Translation<typeof EXECUTIONS> = {
   'confinement.no_landlock': 'В ядре нет Landlock ({cause}).',
   'card.late_rollback':
     'Агент вернулся больше чем через час после изменения, и его проверка не проходит. Это откат того изменения.',
+
+  'machine.agent_too_old':
+    'Агент на {machine} для этого слишком стар. Обновите его: запустите там скрипт установки ещё раз. С --remote-upgrades дальше хватит nyx machine upgrade.',
+  'upgrade.why_card': 'Агент, который работает от root, заменяется версией {version}.',
+  'upgrade.not_allowed':
+    'Удалённые обновления выключены. Владелец машины включает их параметром --remote-upgrades скрипта установки; нужен systemd.',
+  'upgrade.reads_only': 'Машина в режиме «только чтение» обновляется только скриптом установки.',
+  'upgrade.up_to_date': 'У агента уже версия {version}.',
+  'upgrade.older': 'У агента версия {current}, и на {version} он не возвращается.',
+  'upgrade.no_machines': 'Ни одну из этих машин нельзя обновить до версии {version}. {machine}: {why}',
+  'upgrade.no_build': 'У шлюза нет сборки {name}.',
+  'upgrade.under_way': 'Агент обновляется. Повторите через минуту.',
+  'upgrade.checksum':
+    'Загруженный архив не совпал с SHA-256 на карточке, поэтому ничего не изменилось. Если шлюз с тех пор обновили, запросите новую карточку.',
+  'upgrade.not_prepared': 'Версию {version} не удалось подготовить, поэтому ничего не изменилось: {cause}',
+  'upgrade.still_busy': 'Команды не завершились за {secs} с, поэтому ничего не изменилось.',
+  'approval.not_editable/upgrade': 'Обновление нельзя изменить. Отклоните его и запросите другое.',
 };

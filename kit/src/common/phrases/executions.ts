@@ -67,4 +67,21 @@ export const EXECUTIONS = {
   'confinement.no_landlock': 'The kernel offers no Landlock ({cause}).',
   'card.late_rollback':
     'The agent came back over an hour after a change, and its check fails. This is the rollback of that change.',
+
+  'machine.agent_too_old':
+    'The agent on {machine} is too old for this. Upgrade it: run the install script there again. With --remote-upgrades, later upgrades take only nyx machine upgrade.',
+  'upgrade.why_card': 'It replaces the agent, which runs as root, with version {version}.',
+  'upgrade.not_allowed':
+    'Remote upgrades are off. The machine’s owner turns them on with the install script’s --remote-upgrades, which needs systemd.',
+  'upgrade.reads_only': 'A reads-only machine is upgraded only by its install script.',
+  'upgrade.up_to_date': 'The agent is already at version {version}.',
+  'upgrade.older': 'The agent is at version {current}, and does not go back to {version}.',
+  'upgrade.no_machines': 'None of these machines can take version {version}. {machine}: {why}',
+  'upgrade.no_build': 'The gateway has no build called {name}.',
+  'upgrade.under_way': 'The agent is being upgraded. Try again in a minute.',
+  'upgrade.checksum':
+    'The download does not match the SHA-256 on the card, so nothing was changed. If the gateway was upgraded since, ask for a new card.',
+  'upgrade.not_prepared': 'Version {version} could not be made ready, so nothing was changed: {cause}',
+  'upgrade.still_busy': 'Commands were still running after {secs} s, so nothing was changed.',
+  'approval.not_editable/upgrade': 'An upgrade cannot be edited. Deny it, and ask for another.',
 } as const;

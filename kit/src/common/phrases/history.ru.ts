@@ -2,8 +2,6 @@ import type { Translation } from '@nythronix/policy/phrase';
 import type { HISTORY } from './history.ts';
 
 export const HISTORY_RU: Translation<typeof HISTORY> = {
-  'machine.agent_too_old/history':
-    'Агент на {machine} устарел и не отдаёт ни метрики, ни журналы машины. Обновите его: снова запустите на машине скрипт установки.',
   'request.invalid/empty_period': 'Начало периода должно быть раньше его конца и раньше текущего момента.',
   'request.invalid/metrics_expired': 'Агент хранит метрики 48 часов, а этот период старше.',
   'history.no_answer': 'Агент на {machine} не закончил ответ. Повторите запрос или выберите период короче.',

@@ -1,6 +1,4 @@
 export const HISTORY = {
-  'machine.agent_too_old/history':
-    'The agent on {machine} is too old to report its metrics or its own records. Upgrade it: run the install script on the machine again.',
   'request.invalid/empty_period': 'The period must begin before it ends, and before now.',
   'request.invalid/metrics_expired': 'An agent keeps metrics for 48 hours, and this period is older.',
   'history.no_answer': 'The agent on {machine} did not finish its answer. Try again, or ask for a shorter period.',

@@ -26,6 +26,4 @@ export const PLANS = {
   'plan.nothing_to_undo': 'No step that has an undo is still in place.',
   'plan.file_changed': '{path} has changed since the plan ran, and is not overwritten.',
   'approval.not_editable/plan': 'A plan cannot be edited. Reject it, and ask for another.',
-  'machine.agent_too_old':
-    'The agent on {machine} is too old for plans. Upgrade it: run its install script there again.',
 } as const;

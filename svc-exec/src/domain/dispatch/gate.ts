@@ -150,7 +150,7 @@ export class Gate {
   dispatchOfSurvey(machine: StoredMachine, start: Pick<Start, 'survey' | 'tuning'>): Dispatch {
     return {
       type: 'dispatch',
-      fields: { timeoutSecs: SURVEY_SECS, runAs: machine.facts.runAs },
+      fields: { timeoutSecs: SURVEY_SECS, runAs: machine.facts.runAs, machineLabels: machine.labels },
       start,
       instanceId: this.dependencies.deliveries.localInstanceId(machine),
     };
@@ -209,7 +209,8 @@ export class Gate {
     const { id: approvalId, command, reason, channelId, requester } = approval;
     const fields = { approvalId, reason, channelId, timeoutSecs: record.timeoutSecs || approval.timeoutSecs };
     if (!machine) return { type: 'dispatch', fields, instanceId: '', approval };
-    const secret = approval.categories.includes('secret');
+    // An upgrade needs every category, but reads no secret.
+    const secret = approval.categories.includes('secret') && !approval.upgrade;
     const skipRedaction = secret && requester?.kind === 'ACTOR_KIND_OPERATOR';
     return {
       type: 'dispatch',
@@ -218,9 +219,10 @@ export class Gate {
         machineName: machine.name,
         machineLabels: machine.labels,
         outputWithheld: secret,
-        runAs: approval.plan
-          ? approval.targets.find(({ machineId }) => machineId === machine.id)?.runAs
-          : runAsOf(command, machine.facts.runAs),
+        runAs:
+          approval.plan || approval.upgrade
+            ? approval.targets.find(({ machineId }) => machineId === machine.id)?.runAs
+            : runAsOf(command, machine.facts.runAs),
       },
       start: { ...planStart(approval, machine.id), approved: true, secret, skipRedaction },
       instanceId: this.dependencies.deliveries.localInstanceId(machine),

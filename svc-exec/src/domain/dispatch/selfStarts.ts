@@ -75,7 +75,7 @@ export class SelfStarts {
     const [machine, classified] = await Promise.all([
       findMachine(database, organizationId, machineId),
       // A plan's steps are classified again as its token is spent.
-      approval.plan ? undefined : gate.classify(organizationId, record.command),
+      approval.plan || approval.upgrade ? undefined : gate.classify(organizationId, record.command),
     ]);
     const classification = classified?.classification;
     const isGone = !machine || machine.revoked;

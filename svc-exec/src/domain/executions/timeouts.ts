@@ -8,10 +8,11 @@ export interface Timeouts {
 }
 
 /** How long a machine may be away. A guard may be at work behind a link that the change itself has cut. */
-export function awayLimitMs({ approved, guard, plan, timeoutSecs }: Start, timeouts: Timeouts): number {
+export function awayLimitMs({ approved, guard, plan, upgrade, timeoutSecs }: Start, timeouts: Timeouts): number {
   const guardSecs = guard ? 2 * guard.checkSecs + (guard.rollback ? timeoutSecs : 0) : 0;
   const planSecs = plan ? 2 * plan.checkSecs + timeoutSecs : 0;
-  return approved ? timeouts.resultMs + (guardSecs + planSecs) * 1000 : timeouts.reconnectMs;
+  const switchSecs = upgrade ? timeoutSecs : 0;
+  return approved ? timeouts.resultMs + (guardSecs + planSecs + switchSecs) * 1000 : timeouts.reconnectMs;
 }
 
 export function resultDueTime(start: Start, startTime: Date, timeouts: Timeouts): Date {

@@ -108,7 +108,7 @@ export class RolloutControls {
           transaction,
           context,
           requestId,
-          { ...asked, plan: plan.plan },
+          { ...asked, plan: plan.plan, upgrade: plan.upgrade },
           machines,
         );
       }

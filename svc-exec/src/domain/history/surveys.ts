@@ -9,7 +9,7 @@ import type { Gate } from '../dispatch/gate.ts';
 import type { Progress } from '../executions/progress.ts';
 import type { ExecutionWriter } from '../executions/writer.ts';
 import type { Deliveries } from '../links/deliveries.ts';
-import { machineRevoked, offlineRefusal } from '../machines/readiness.ts';
+import { machineRevoked, offlineRefusal, tooOldRefusal } from '../machines/readiness.ts';
 import type { RequestContext } from '../requests/requestContext.ts';
 
 /** Longer than the agent takes, and shorter than a client waits. An agent that has gone silent is not waited for. */
@@ -76,11 +76,7 @@ export class Surveys {
 
 function refusalOf(machine: StoredMachine): NyxError | undefined {
   if (machine.revoked) return machineRevoked(machine.name);
-  const isTooOld = !machine.facts.capabilities.includes('history');
-  return (
-    offlineRefusal(machine) ??
-    (isTooOld ? refused('machine.agent_too_old/history', { machine: machine.name }) : undefined)
-  );
+  return offlineRefusal(machine) ?? tooOldRefusal(machine, 'history');
 }
 
 function answerIn({

@@ -41,7 +41,12 @@ export function changeRefusal(machine: StoredMachine, now: Date): NyxError | und
 }
 
 export function agentAgeRefusal(machine: StoredMachine, card: Pick<Approval, 'plan'>): NyxError | undefined {
-  if (!needsPlanAgent(card) || machine.facts.capabilities.includes(PLAN_CAPABILITY)) return undefined;
+  return needsPlanAgent(card) ? tooOldRefusal(machine, PLAN_CAPABILITY) : undefined;
+}
+
+/** The one refusal for every feature that an agent is too old for. */
+export function tooOldRefusal(machine: StoredMachine, capability: string): NyxError | undefined {
+  if (machine.facts.capabilities.includes(capability)) return undefined;
   // An agent that has never connected has not said what it can do.
   return machine.lastSeenTime ? refused('machine.agent_too_old', { machine: machine.name }) : offlineRefusal(machine);
 }
