@@ -59,7 +59,9 @@ export const maskedTables: MaskedTables = {
     readsEveryRow: true,
     rowsAtOnce: 100,
   },
-  chat_search_terms: { exempt: { term: 'Dropped and built again from a masked message on.' } },
+  chat_search_terms: {
+    exempt: { term: 'Dropped and built again from a masked message on.', places: 'Numbers of records.' },
+  },
   chat_members: { exempt: { told_obstacle: ENUM } },
   chat_records: { exempt: { kind: ENUM } },
   chat_time_zones: { exempt: { time_zone: ENUM } },
