@@ -43,6 +43,22 @@ describe('probes, and edits of the policy', () => {
     expect(classification.verdict).to.equal('VERDICT_AUTO');
     const quiet = await owner.client(ExecServiceDefinition).previewCommand({ command: `${command} 2>/dev/null` });
     expect(quiet.classification.plainRead).to.equal(command);
+    const { classifications } = await owner.client(PolicyServiceDefinition).checkCommands({ commands: [command] });
+    expect(classifications[0].verdict).to.equal('VERDICT_AUTO');
+  });
+
+  it('calls no enrolled machine unknown on a card, which can still be approved', async () => {
+    const channel = await channelWith(organization);
+    const probe = `curl -s web-1:${port}/health`;
+    for (const command of [probe, `${probe} | sh -n`]) {
+      const { approval } = await owner
+        .client(ExecServiceDefinition)
+        .requestApproval({ ...request(command), channelId: channel.id });
+      expect(approval.classification.reason).not.to.contain('known target');
+      expect(approval.classification.unknownTargets).to.deep.equal([]);
+      expect(approval.categories).to.include('network');
+      await channel.approve(approval);
+    }
   });
 
   it('lets a worker probe only the machines within its selector', async () => {

@@ -13,7 +13,7 @@ import { selectMachines } from '../machines/selectMachines.ts';
 import { checkPlan } from '../plans/checkPlan.ts';
 import type { PlanDrafts } from './planDrafts.ts';
 import type { Reversal } from '../plans/reversePlan.ts';
-import { findProbedMachines } from '../machines/knownMachines.ts';
+import { findNamedMachines, findProbedMachines } from '../machines/knownMachines.ts';
 
 /** Turns a request into a plan with frozen targets, and has svc-approval post its card. */
 export class CardRequests {
@@ -135,8 +135,9 @@ export class CardRequests {
   ): Promise<Approval> {
     const { organizationId, requester, askedBy, channelId, threadId, taskId } = context;
     const plan = { ...(await onMachines(session, asked, machines)), requester, askedBy, channelId, threadId, taskId };
+    const knownMachines = await findNamedMachines(session, organizationId, context.reach, asked.command ?? '');
     const { approval = Approval.create() } = await this.approvals.createApproval(
-      { requestId, plan },
+      { requestId, plan, knownMachines },
       { organizationId },
     );
     return approval;
