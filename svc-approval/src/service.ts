@@ -7,6 +7,7 @@ import {
   PolicyServiceDefinition,
 } from '@nythronix/proto/approval';
 import { Cards } from './domain/cards.ts';
+import { CommandChecks } from './domain/commandChecks.ts';
 import { Decisions } from './domain/decisions.ts';
 import { Grants } from './domain/grants.ts';
 import { Policies } from './domain/policies.ts';
@@ -32,7 +33,10 @@ export async function startApprovalService(settings: Settings, log: Logger): Pro
   return platform.serve(
     (routes) => {
       routes.add(ApprovalServiceDefinition, approvalHandlers(cards, decisions, grants, present, withdrawals));
-      routes.add(PolicyServiceDefinition, policyHandlers(policies, new Replays(platform, policies)));
+      routes.add(
+        PolicyServiceDefinition,
+        policyHandlers(policies, new CommandChecks(platform, policies), new Replays(platform, policies)),
+      );
       routes.add(ApprovalInternalServiceDefinition, internalHandlers(policies, cards, grants, withdrawals));
     },
     [repeat({ name: 'expiring cards', intervalMs: 1000, log }, () => withdrawals.expireCards())],

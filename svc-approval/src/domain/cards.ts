@@ -13,6 +13,7 @@ import {
   type EditApprovalRequest,
   Guard,
   type ListApprovalsRequest,
+  type KnownMachine,
   type PolicyTuning,
 } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
@@ -54,7 +55,12 @@ export class Cards {
     this.cardTtlMs = cardTtlMs;
   }
 
-  async create(organizationId: string, requestId: string, asked: Approval): Promise<Approval> {
+  async create(
+    organizationId: string,
+    requestId: string,
+    asked: Approval,
+    knownMachines: KnownMachine[] = [],
+  ): Promise<Approval> {
     const { requester = Actor.create(), taskId } = asked;
     // A selector can match other machines by the time of a repeat, and more people can have steered.
     const where = asked.selector || asked.targets.map((target) => target.machineId);
@@ -71,7 +77,7 @@ export class Cards {
         taskId,
         ...(asked.plan ? [asked.plan, asked.undoOfId] : []),
       ),
-      tuning: await this.policies.inForce(organizationId),
+      tuning: { ...(await this.policies.inForce(organizationId)), knownMachines },
     };
     return this.once(request, async (transaction) => {
       if (taskId && (await hasTaskEnded(transaction, { organizationId, taskId }))) {

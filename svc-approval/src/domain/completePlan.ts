@@ -32,7 +32,10 @@ export function previewPlan(asked: Approval, tuning: PolicyTuning): Approval {
 }
 
 function derivePlan(asked: Approval, classification: Classification, tuning: PolicyTuning): Approval {
-  const categories = CATEGORIES.filter((name) => [...classification.categories, ...asked.categories].includes(name));
+  // A decision judges the card again, and knows no machines.
+  const strictest =
+    tuning.knownMachines.length > 0 ? classifyPlan(asked, { ...tuning, knownMachines: [] }) : classification;
+  const categories = CATEGORIES.filter((name) => [...strictest.categories, ...asked.categories].includes(name));
   const plan: Approval = {
     ...asked,
     targets: completeTargets(asked),

@@ -20,8 +20,8 @@ export function internalHandlers(
       await prepareSqlParsers(command);
       return { classification: classifyCommand(command, tuning), tuning };
     },
-    async createApproval({ requestId, plan = Approval.create() }, { principal }) {
-      return { approval: await cards.create(principal.organizationId, requestId, plan) };
+    async createApproval({ requestId, plan = Approval.create(), knownMachines }, { principal }) {
+      return { approval: await cards.create(principal.organizationId, requestId, plan, knownMachines) };
     },
     async previewApproval({ plan = Approval.create(), knownMachines }, { principal }) {
       return { plan: previewPlan(plan, { ...(await policies.inForce(principal.organizationId)), knownMachines }) };

@@ -1,16 +1,18 @@
 import type { Caller } from '@nythronix/kit/service/serve';
-import { exactReadsOf, prepareSqlParsers } from '@nythronix/policy';
+import { exactReadsOf } from '@nythronix/policy';
 import { type PolicyServiceImplementation } from '@nythronix/proto/approval';
-import { classifyCommand } from '../domain/classifyPlan.ts';
+import type { CommandChecks } from '../domain/commandChecks.ts';
 import type { Policies } from '../domain/policies.ts';
 import type { Replays } from '../domain/replays.ts';
 
-export function policyHandlers(policies: Policies, replays: Replays): PolicyServiceImplementation<Caller> {
+export function policyHandlers(
+  policies: Policies,
+  checks: CommandChecks,
+  replays: Replays,
+): PolicyServiceImplementation<Caller> {
   return {
     async checkCommands({ commands }, { principal }) {
-      const tuning = await policies.inForce(principal.organizationId);
-      await Promise.all(commands.map(prepareSqlParsers));
-      return { classifications: commands.map((command) => classifyCommand(command, tuning)) };
+      return { classifications: await checks.check(principal.organizationId, commands) };
     },
     async getPolicy(_request, { principal }) {
       const policy = await policies.get(principal.organizationId);
