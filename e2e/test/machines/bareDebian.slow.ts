@@ -172,12 +172,14 @@ describe('the install line on a bare Debian with systemd', () => {
     });
   });
 
-  it('uninstalls', async () => {
-    line = (await admin.newToken()).installLine;
-    expect(await asOps('--uninstall')).to.contain('The agent is removed');
-    expect(
-      await host.output('find /etc /opt /usr/local /var/lib -name "*nythronix*"; getent passwd nyx-worker; true'),
-    ).to.equal('');
-    expect(existsSync(`${root}/var/lib/nyx-worker`)).to.equal(false);
+  describe('at last', () => {
+    it('uninstalls', async () => {
+      line = (await admin.newToken()).installLine;
+      expect(await asOps('--uninstall')).to.contain('The agent is removed');
+      expect(
+        await host.output('find /etc /opt /usr/local /var/lib -name "*nythronix*"; getent passwd nyx-worker; true'),
+      ).to.equal('');
+      expect(existsSync(`${root}/var/lib/nyx-worker`)).to.equal(false);
+    });
   });
 });
