@@ -49,7 +49,9 @@ export function helloOf(given: Hello | undefined): Hello {
 export function endOf({ outcome, refusal, lostPhrase, lost = 'The agent lost the result.' }: Result): End {
   if (refusal) {
     // Another code could pass for the control plane's own, such as one that makes callers try again.
-    const code = /^(approval\.required|machine\.\w{1,40})$/.test(refusal.code) ? refusal.code : 'machine.cannot_run';
+    const code = /^(approval\.required|(machine|upgrade)\.\w{1,40})$/.test(refusal.code)
+      ? refusal.code
+      : 'machine.cannot_run';
     return {
       refusal: refused(code, boundedPhrase(refusal.phrase, refusal.message.slice(0, MAX_TEXT_LENGTH))),
       categories: shortList(refusal.categories),
@@ -62,7 +64,7 @@ export function endOf({ outcome, refusal, lostPhrase, lost = 'The agent lost the
       ...outcome,
       // A script that looks only at the exit code must not take a lost one for success.
       exitCode: outcome.exitUnknown ? 255 : outcome.exitCode,
-      cause: /^(agent|edit|plan|read|rollback)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
+      cause: /^(agent|edit|plan|read|rollback|upgrade)\.\w{1,40}$/.test(outcome.cause) ? outcome.cause : '',
       stdout: stdout.subarray(0, MAX_STREAM_BYTES),
       stderr: stderr.subarray(0, MAX_STREAM_BYTES),
       truncated: outcome.truncated || Math.max(stdout.length, stderr.length) > MAX_STREAM_BYTES,
