@@ -3,9 +3,11 @@ import { eventually } from '@nythronix/e2e/eventually';
 import { startMesh } from '@nythronix/e2e/mesh';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
 import { AuditServiceDefinition } from '@nythronix/proto/audit';
 import {
   ApiKeyServiceDefinition,
+  HostServiceDefinition,
   OperatorServiceDefinition,
   SessionServiceDefinition,
   SingleSignOnServiceDefinition,
@@ -115,6 +117,18 @@ describe('two gateways in SaaS mode', () => {
 
     expect((await joinNewOrganization('ann@example.com', 'Ann')).name).to.equal('Ann');
     expect((await joinNewOrganization('bob@example.com', 'Bob')).id).not.to.equal(claimed.id);
+  });
+
+  it("do not give the host's organization to a stranger who signed up with the owner's email", async () => {
+    const ownerEmail = 'founder@example.com';
+    const signUp = { requestId: randomUUID(), email: ownerEmail, password: 'long enough', organizationName: 'Squat' };
+    const stranger = await mesh.anonymous(SessionServiceDefinition).signUp(signUp, from('10.9.2.1'));
+
+    const host = mesh.internal(HostServiceDefinition, servicePrincipal('host', ''));
+    const founded = await host.provisionOrganization({ requestId: randomUUID(), name: 'Real', ownerEmail });
+
+    expect(founded.signedIn!.operator!.id).not.to.equal(stranger.signedIn!.operator!.id);
+    expect(founded.ownerHasPassword).to.equal(false);
   });
 
   it("count wrong passwords together, and a stranger's guesses do not lock the person out", async () => {

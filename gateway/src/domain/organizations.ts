@@ -53,8 +53,10 @@ export class Organizations {
       let organization = await findOrganizationByRequest(tx, requestKey);
       if (!organization) {
         const email = emailOf(ownerEmail);
-        const account =
-          (await accountsOf(tx, email))[0] ?? (await insertAccount(tx, { email, name: '', passwordHash: '' }));
+        const namesakes = await accountsOf(tx, email);
+        // Where anyone can sign up under any email, an existing account may be a stranger's.
+        const known = this.allowsSignUp ? undefined : namesakes[0];
+        const account = known ?? (await insertAccount(tx, { email, name: '', passwordHash: '' }, namesakes.length));
         organization = await found(tx, { name: nameOf(name), creatorId: account.id, requestKey });
       }
       const { id: organizationId, creatorId } = organization;
