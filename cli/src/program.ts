@@ -18,9 +18,11 @@ import { addMcpCommand } from './commands/mcp.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addNotifierCommands } from './commands/notifier.ts';
 import { addOperatorCommands } from './commands/operator.ts';
+import { addPlanCommands } from './commands/plan.ts';
 import { addPolicyCommands } from './commands/policy.ts';
 import { addPostmortemCommand } from './commands/postmortem.ts';
 import { addPresetCommands } from './commands/preset.ts';
+import { addRunbookCommands } from './commands/runbook.ts';
 import { addScheduleCommands } from './commands/schedule.ts';
 import { addSingleSignOnCommands } from './commands/singleSignOn.ts';
 import { addThreadCommands } from './commands/thread.ts';
@@ -31,6 +33,8 @@ const SECTIONS = {
     addAskCommand,
     addExecCommands,
     addFleetCommands,
+    addPlanCommands,
+    addRunbookCommands,
     addApprovalCommands,
     addChannelCommands,
     addThreadCommands,

@@ -8,6 +8,7 @@ import {
   HistoryServiceDefinition,
   MachineInternalServiceDefinition,
   MachineServiceDefinition,
+  RunbookServiceDefinition,
 } from '@nythronix/proto/exec';
 import { createDomain } from './domain/domain.ts';
 import { RENEWAL_MS } from './domain/links/replica.ts';
@@ -17,6 +18,7 @@ import { execHandlers } from './handlers/execHandlers.ts';
 import { historyHandlers } from './handlers/historyHandlers.ts';
 import { internalHandlers } from './handlers/internalHandlers.ts';
 import { machineHandlers, machineInternalHandlers } from './handlers/machineHandlers.ts';
+import { runbookHandlers } from './handlers/runbookHandlers.ts';
 import type { Settings } from './settings.ts';
 import { schema } from './store/schema.ts';
 
@@ -48,6 +50,7 @@ export async function startExecService(settings: Settings, log: Logger): Promise
       routes.add(MachineServiceDefinition, machineHandlers(domain));
       routes.add(MachineInternalServiceDefinition, machineInternalHandlers(domain));
       routes.add(HistoryServiceDefinition, historyHandlers(domain));
+      routes.add(RunbookServiceDefinition, runbookHandlers(domain));
       routes.add(AgentServiceDefinition, agentHandlers(domain));
     },
     [

@@ -3,7 +3,12 @@ import type { GatewayClient, GatewayConnection } from '@nythronix/kit/client/gat
 import { retryTransient } from '@nythronix/kit/client/retry';
 import { ApprovalServiceDefinition, PolicyServiceDefinition } from '@nythronix/proto/approval';
 import { DiagnosisServiceDefinition, TaskServiceDefinition } from '@nythronix/proto/chat';
-import { ExecServiceDefinition, HistoryServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import {
+  ExecServiceDefinition,
+  HistoryServiceDefinition,
+  MachineServiceDefinition,
+  RunbookServiceDefinition,
+} from '@nythronix/proto/exec';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 
 export interface ControlPlane {
@@ -12,6 +17,7 @@ export interface ControlPlane {
   exec: GatewayClient<typeof ExecServiceDefinition>;
   history: GatewayClient<typeof HistoryServiceDefinition>;
   machines: GatewayClient<typeof MachineServiceDefinition>;
+  runbooks: GatewayClient<typeof RunbookServiceDefinition>;
   approvals: GatewayClient<typeof ApprovalServiceDefinition>;
   policy: GatewayClient<typeof PolicyServiceDefinition>;
   memory: GatewayClient<typeof MemoryServiceDefinition>;
@@ -24,6 +30,7 @@ export function controlPlaneOf(gateway: GatewayConnection): ControlPlane {
     exec: gateway.client(ExecServiceDefinition),
     history: gateway.client(HistoryServiceDefinition),
     machines: gateway.client(MachineServiceDefinition),
+    runbooks: gateway.client(RunbookServiceDefinition),
     approvals: gateway.client(ApprovalServiceDefinition),
     policy: gateway.client(PolicyServiceDefinition),
     memory: gateway.client(MemoryServiceDefinition),

@@ -102,7 +102,10 @@ export function addApprovalCommands(program: Command, cli: Cli): void {
         state: (row) => wordFor(row.state),
         on: ({ targets }) => (targets.length > 1 ? `${targets.length} machines` : targets[0]?.machineName),
         categories: (row) => row.categories.join(','),
-        command: (row) => (row.fileEdit ? `edit of ${revealAsText(row.fileEdit.path)}` : actionText(row)),
+        command: (row) => {
+          if (row.plan) return `a plan, steps: ${row.plan.steps.length} (nyx approval show has them)`;
+          return row.fileEdit ? `edit of ${revealAsText(row.fileEdit.path)}` : actionText(row);
+        },
       });
       cli.print(ListApprovalsResponse, answer, () => withNextPage(text, answer.nextPageToken));
     });

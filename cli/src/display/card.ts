@@ -1,5 +1,6 @@
 import { revealAsText, revealProseAsText } from '@nythronix/policy/reveal';
 import type { Approval, Classification, Target } from '@nythronix/proto/approval';
+import { leftOffText, otherCardsText, planFields } from './plan.ts';
 import { fields, indented, oneLine, timeText, wordFor } from './text.ts';
 
 export function stagesText({ stages }: Classification): string {
@@ -50,9 +51,9 @@ export interface CardContext {
 
 /** The plan. Its command or diff comes last, next to the prompt, where nothing can push it off the screen. */
 export function cardText(approval: Approval, { approvers, warnings, ran, unfolds }: CardContext = {}): string {
-  const { guard, rollout, classification, fileEdit } = approval;
+  const { rollout, classification, fileEdit, plan } = approval;
   const isPending = approval.state === 'APPROVAL_STATE_PENDING';
-  const isFolded = fileEdit && !unfolds;
+  const isFolded = (fileEdit ?? plan) && !unfolds;
   const decisions = approval.decisions.map(
     ({ operator, approved, comment }) =>
       `${approved ? 'approved' : 'rejected'} by ${operator?.name}${comment && `: ${comment}`}`,
@@ -75,8 +76,21 @@ export function cardText(approval: Approval, { approvers, warnings, ran, unfolds
     'Decide by': isPending ? timeText(approval.expireTime) : undefined,
     'Time limit': `${approval.timeoutSecs} s`,
     Rollout: rollout && `one canary, then ${rollout.batchSize} at a time, within ${rollout.deadlineSecs} s`,
+    Soak: rollout?.soakSecs ? `${rollout.soakSecs} s between batches` : undefined,
+    'Other cards': isPending ? otherCardsText(approval) : undefined,
+    'Left off': leftOffText(approval),
     'Will run on': targetsText(approval.targets),
     Caution: warnings?.join('\n'),
+    ...(plan ? planFields(approval, plan, unfolds) : commandFields(approval, unfolds)),
+    Result: ran?.text,
+  });
+  return `┌ ${isPending ? 'approval needed' : (ran?.heading ?? wordFor(approval.state))} · ${approval.id}\n${indented(body, '│ ')}\n└`;
+}
+
+function commandFields(approval: Approval, unfolds = false): Record<string, string | undefined> {
+  const { guard, fileEdit } = approval;
+  const isFolded = fileEdit && !unfolds;
+  return {
     Check: guard?.check && `${revealAsText(guard.check)}\n(retried for ${guard.checkSecs} s)`,
     Rollback:
       guard?.rollback && revealAsText(guard.rollback) + (guard.requireConnection ? '\n(also if the link is lost)' : ''),
@@ -85,7 +99,5 @@ export function cardText(approval: Approval, { approvers, warnings, ran, unfolds
     'Command that will run': isFolded
       ? `made from this diff; to read it: nyx approval show ${approval.id} --full`
       : actionText(approval),
-    Result: ran?.text,
-  });
-  return `┌ ${isPending ? 'approval needed' : (ran?.heading ?? wordFor(approval.state))} · ${approval.id}\n${indented(body, '│ ')}\n└`;
+  };
 }

@@ -1,7 +1,8 @@
+import { stepResultText } from '@nythronix/kit/common/stepResultText';
 import { verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
 import type { Execution, FleetRun } from '@nythronix/proto/exec';
 import { actionText } from './card.ts';
-import { decoded, indented, wordFor } from './text.ts';
+import { decoded, indented, oneLine, timeText, wordFor } from './text.ts';
 
 /** What a reader must know beyond the exit code. */
 export function resultNotes(execution: Execution): string[] {
@@ -31,12 +32,23 @@ export function startText(execution: Execution): string {
 
 export function endText(execution: Execution): string {
   const output = outputText(execution);
-  return [output && indented(output, '  : '), indented(resultText(execution), '  ')].filter(Boolean).join('\n');
+  const steps = (execution.outcome?.steps ?? []).flatMap((step) => [
+    `  ${stepResultText(step)}: ${oneLine(step.path || step.command)}`,
+    !step.passed && step.output && !output.includes(step.output) && indented(step.output, '  : '),
+  ]);
+  return [output && indented(output, '  : '), ...steps, indented(resultText(execution), '  ')]
+    .filter(Boolean)
+    .join('\n');
 }
 
 export function progressText(run: FleetRun): string {
   const counts = `${run.succeeded} succeeded, ${run.failed} failed, ${run.waitingMachineNames.length} not started, of ${run.total}`;
-  return `${wordFor(run.state)}: ${counts}. ${run.haltReason}`.trim();
+  const notes = [
+    run.haltReason,
+    run.soakEndTime && `Pausing until ${timeText(run.soakEndTime)}.`,
+    run.queuedMachineNames.length > 0 && `Waiting for another plan on ${run.queuedMachineNames.join(', ')}.`,
+  ];
+  return [`${wordFor(run.state)}: ${counts}.`, ...notes].filter(Boolean).join(' ');
 }
 
 export function fleetText(run: FleetRun): string {

@@ -59,7 +59,7 @@ describe('cards in the cabinet', () => {
   it('completes /run and a machine by keyboard, and runs a read at once', async () => {
     const composer = page.getByRole('textbox', { name: 'Message' });
     await composer.pressSequentially('/r');
-    await page.getByRole('option', { name: '/run' }).waitFor();
+    await page.getByRole('option', { name: /^\/run\b/ }).waitFor();
     await composer.press('Tab');
     await page.getByRole('option', { name: '@web-2' }).waitFor();
     await composer.press('ArrowDown');

@@ -10,6 +10,7 @@ import {
 } from '@nythronix/proto/exec';
 import type { Domain } from '../domain/domain.ts';
 import { getExecution, listPage } from '../domain/executions/history.ts';
+import { postWithRunbook } from '../domain/runbooks.ts';
 
 export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> {
   const { contexts, commands, progress, fleetReads, rolloutControls, skillCalls, database } = domain;
@@ -53,7 +54,10 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
     },
     async requestApproval(request, { principal }) {
       const context = await contexts.ofCall(principal, request.taskId, request.channelId);
-      return { approval: await domain.cardRequests.request(context, request) };
+      const approval = await postWithRunbook(database, principal, request, (filled) =>
+        domain.cardRequests.request(context, filled),
+      );
+      return { approval };
     },
     async previewCommand(request, { principal }) {
       return domain.cardRequests.preview(await contexts.ofCall(principal, ''), request);

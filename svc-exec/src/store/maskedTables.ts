@@ -9,7 +9,7 @@ import {
   text,
 } from '@nythronix/kit/service/store/maskedTables';
 import { Approval } from '@nythronix/proto/approval';
-import { Execution, FleetRun, MachineFacts, RunFromChannelRequest } from '@nythronix/proto/exec';
+import { Execution, FleetRun, MachineFacts, Runbook, RunFromChannelRequest } from '@nythronix/proto/exec';
 
 export const maskedTables: MaskedTables = {
   exec_machines: named({
@@ -44,5 +44,7 @@ export const maskedTables: MaskedTables = {
     },
     rowsAtOnce: 16,
   },
+  exec_runbooks: named(),
+  exec_runbook_versions: { key: ['runbook_id', 'version'], columns: { record: message(Runbook) }, rowsAtOnce: 16 },
   exec_findings: { exempt: { categories: ENUM } },
 };

@@ -106,4 +106,32 @@ export const migrations: Migration[] = [
     `ALTER TABLE exec_machines ADD COLUMN address VARCHAR(45) NOT NULL DEFAULT '',
       ADD COLUMN seen_address VARCHAR(45) NOT NULL DEFAULT ''`,
   ),
+  migration(
+    11,
+    'CreateRunbooks',
+    `CREATE TABLE IF NOT EXISTS exec_runbooks (
+      id VARCHAR(36) PRIMARY KEY,
+      organization_id VARCHAR(36) NOT NULL,
+      name VARCHAR(64) NOT NULL,
+      name_key VARCHAR(128) NOT NULL,
+      version INT NOT NULL,
+      UNIQUE (organization_id, name_key)
+    ) ${TABLE_OPTIONS}`,
+  ),
+  migration(
+    12,
+    'CreateRunbookVersions',
+    `CREATE TABLE IF NOT EXISTS exec_runbook_versions (
+      runbook_id VARCHAR(36) NOT NULL,
+      version INT NOT NULL,
+      organization_id VARCHAR(36) NOT NULL,
+      record MEDIUMBLOB NOT NULL,
+      PRIMARY KEY (runbook_id, version)
+    ) ${TABLE_OPTIONS}`,
+  ),
+  migration(
+    13,
+    'CreateRunbookRuns',
+    `CREATE TABLE IF NOT EXISTS exec_runbook_runs (approval_id VARCHAR(36) PRIMARY KEY) ${TABLE_OPTIONS}`,
+  ),
 ];

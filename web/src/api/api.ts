@@ -9,7 +9,12 @@ import {
   PostmortemServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
-import { ExecServiceDefinition, HistoryServiceDefinition, MachineServiceDefinition } from '@nythronix/proto/exec';
+import {
+  ExecServiceDefinition,
+  HistoryServiceDefinition,
+  MachineServiceDefinition,
+  RunbookServiceDefinition,
+} from '@nythronix/proto/exec';
 import {
   AccessReviewServiceDefinition,
   ApiKeyServiceDefinition,
@@ -68,6 +73,7 @@ export const api = {
   memory: clients.create(MemoryServiceDefinition, gateway),
   operators: clients.create(OperatorServiceDefinition, gateway),
   policy: clients.create(PolicyServiceDefinition, gateway),
+  runbooks: clients.create(RunbookServiceDefinition, gateway),
   session: clients.create(SessionServiceDefinition, gateway),
   singleSignOn: clients.create(SingleSignOnServiceDefinition, gateway),
   workers: clients.create(WorkerServiceDefinition, gateway),

@@ -1,6 +1,6 @@
 'use client';
 
-import { Button, SegmentedControl } from '@mantine/core';
+import { Button, Group, SegmentedControl } from '@mantine/core';
 import { hasCode } from '@nythronix/kit/common/errors';
 import type { Approval } from '@nythronix/proto/approval';
 import { useQuery } from '@tanstack/react-query';
@@ -12,8 +12,11 @@ import { waitingCardsQuery } from '../api/queries.ts';
 import { usePages } from '../api/usePages.ts';
 import { common } from '../i18n/common.ts';
 import { FailingNotifiers } from '../integrations/FailingNotifiers.tsx';
+import { RequestPlanDialog } from '../plans/RequestDialog.tsx';
+import { words as planWords } from '../plans/words.ts';
 import { OtherOrganizations } from '../session/OtherOrganizations.tsx';
-import { LinkButton } from '../ui/buttons.tsx';
+import { useHasRole } from '../session/self.ts';
+import { DialogButton, LinkButton } from '../ui/buttons.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Page } from '../ui/Page.tsx';
@@ -43,6 +46,7 @@ function OneCard({ approvalId }: { approvalId: string }): ReactNode {
 
 function Inbox(): ReactNode {
   const [view, setView] = useState('waiting');
+  const mayPost = useHasRole('ROLE_OPERATOR');
   const views = [
     { value: 'waiting', label: words.waiting },
     { value: 'history', label: words.history },
@@ -50,7 +54,10 @@ function Inbox(): ReactNode {
   return (
     <Page title={common.approvals} maxWidth={WIDTH} actions={<NotifyButton />}>
       <FailingNotifiers />
-      <SegmentedControl data={views} value={view} onChange={setView} size="xs" mr="auto" />
+      <Group justify="space-between">
+        <SegmentedControl data={views} value={view} onChange={setView} size="xs" />
+        {mayPost && <DialogButton label={planWords.request} dialog={(props) => <RequestPlanDialog {...props} />} />}
+      </Group>
       {view === 'waiting' ? <WaitingCards /> : <History />}
     </Page>
   );

@@ -4,6 +4,9 @@ import { type ReactNode, useId, useRef } from 'react';
 import { isUnderWay, labelOf } from '../executions/verdicts.ts';
 import { formatDuration } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
+import { LeftOff } from '../plans/LeftOff.tsx';
+import { OtherCards } from '../plans/OtherCards.tsx';
+import { PlanSteps } from '../plans/PlanSteps.tsx';
 import { routes } from '../routes.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { CopyButton } from '../ui/CopyButton.tsx';
@@ -55,13 +58,12 @@ export function Card({ approval: seen, results: logged, showsChannel = false }: 
         {isWaiting(approval) && approval.expireTime && <TimeLeft until={approval.expireTime} />}
         <CopyButton icon={Link2} label={words.copyLink} text={location.origin + routes.approval(approval.id)} />
       </div>
-      <div className={classes.body}>
+      <div ref={plan.body} className={classes.body}>
         {approval.retryOfId && <Callout tone="accent">{words.retry}</Callout>}
-        <CardPlan
-          approval={approval}
-          start={plan.start}
-          facts={<CardFacts approval={approval} showsChannel={showsChannel} />}
-        />
+        {approval.plan ? <PlanSteps approval={approval} plan={approval.plan} /> : <CardPlan approval={approval} />}
+        <LeftOff groups={approval.diffGroups} />
+        {isWaiting(approval) && <OtherCards cards={approval.otherCards} />}
+        <CardFacts approval={approval} showsChannel={showsChannel} />
         {isWaiting(approval) && <TargetOffer targets={approval.classification?.unknownTargets ?? []} />}
       </div>
       <div className={classes.footer}>

@@ -5,6 +5,7 @@ import { ArrowUp, Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/api.ts';
 import { useAction } from '../api/useAction.ts';
+import { words as planWords } from '../plans/words.ts';
 import { useDraft } from '../session/drafts.ts';
 import { useSelf } from '../session/self.ts';
 import { Callout } from '../ui/Callout.tsx';
@@ -68,7 +69,7 @@ export function CardDecision({ approval, plan, onDecide }: CardDecisionProps): R
       <div ref={plan.buttons} className={classes.buttons}>
         {plan.isMissed && !obstacle ? (
           <Button className={classes.decide} variant="light" leftSection={<ArrowUp size={16} />} onClick={plan.show}>
-            {approval.fileEdit ? words.showDiff : words.showCommand}
+            {approval.plan ? planWords.showSteps : approval.fileEdit ? words.showDiff : words.showCommand}
           </Button>
         ) : (
           <Button {...buttonProps(true)} leftSection={<Check size={16} />}>
@@ -92,7 +93,7 @@ export function CardDecision({ approval, plan, onDecide }: CardDecisionProps): R
               {words.addComment}
             </Anchor>
           )}
-          {!approval.skillCall && (
+          {!approval.skillCall && !approval.plan && !approval.upgrade && (
             <Anchor
               component="button"
               size="sm"

@@ -7,6 +7,7 @@ import { FleetResults } from '../executions/FleetResults.tsx';
 import { Step, StepList } from '../executions/Step.tsx';
 import { formatClock } from '../i18n/format.ts';
 import { worded } from '../i18n/worded.ts';
+import { PlanControls } from '../plans/PlanControls.tsx';
 import { routes } from '../routes.ts';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Time } from '../ui/Time.tsx';
@@ -58,7 +59,14 @@ function DecisionLine({ decision: { approved, operator, time, comment } }: { dec
 }
 
 function WhatRan({ approval, results }: { approval: Approval; results: Results }): ReactNode {
-  if (results.fleetRun) return <FleetResults run={results.fleetRun} showsCommand={false} />;
+  if (results.fleetRun) {
+    return (
+      <>
+        <FleetResults run={results.fleetRun} showsCommand={false} />
+        <PlanControls approval={approval} run={results.fleetRun} />
+      </>
+    );
+  }
   if (results.executions.length === 0) {
     if (approval.state !== 'APPROVAL_STATE_APPROVED') return <Aside>{words.nothingRan}</Aside>;
     return (

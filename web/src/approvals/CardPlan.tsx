@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core';
 import { reveal } from '@nythronix/policy/reveal';
 import type { Approval } from '@nythronix/proto/approval';
-import type { ReactNode, Ref } from 'react';
+import type { ReactNode } from 'react';
 import { formatDuration } from '../i18n/format.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { CodeBlock } from '../ui/CodeBlock.tsx';
@@ -9,19 +9,13 @@ import { Revealed } from '../ui/Revealed.tsx';
 import type { Tone } from '../ui/Tag.tsx';
 import { isWaiting } from './approvalQuery.ts';
 import classes from './card.module.css';
+import { Part } from './Part.tsx';
 import { words } from './words.ts';
 
 const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent' };
 
-interface CardPlanProps {
-  approval: Approval;
-  facts: ReactNode;
-  /** Marks the first lines of the diff or the command. */
-  start: Ref<HTMLDivElement>;
-}
-
 /** Every text that an approval lets run, whole. An edit's command is long and tells less than its diff, so it is folded. */
-export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
+export function CardPlan({ approval }: { approval: Approval }): ReactNode {
   const { skillCall, fileEdit, guard } = approval;
   const action = skillCall ? `${skillCall.tool} ${skillCall.argumentsJson}` : approval.command;
   const pieces = [action, guard?.check, guard?.rollback, fileEdit?.diff].flatMap((text) => reveal(text ?? ''));
@@ -31,7 +25,7 @@ export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
       {fileEdit ? (
         <>
           <Part
-            start={start}
+            mustBeSeen
             label={
               <>
                 {words.fileEdit} <Revealed text={fileEdit.path} />
@@ -46,7 +40,7 @@ export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
           </details>
         </>
       ) : (
-        <Part start={start} label={isWaiting(approval) ? waitingLabel : undefined}>
+        <Part mustBeSeen label={isWaiting(approval) ? waitingLabel : undefined}>
           <CodeBlock text={action} />
         </Part>
       )}
@@ -67,28 +61,7 @@ export function CardPlan({ approval, facts, start }: CardPlanProps): ReactNode {
       )}
       {pieces.some((piece) => piece.suspicious) && <Callout tone="bad">{words.suspicious}</Callout>}
       {isWaiting(approval) && approval.classification?.opaque && <Callout tone="warn">{words.opaque}</Callout>}
-      {facts}
     </>
-  );
-}
-
-function Part({
-  label,
-  start,
-  children,
-}: {
-  label: ReactNode;
-  start?: Ref<HTMLDivElement>;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <div>
-      {label && <div className={classes.label}>{label}</div>}
-      <div className={classes.part}>
-        {start && <div ref={start} className={classes.start} />}
-        {children}
-      </div>
-    </div>
   );
 }
 

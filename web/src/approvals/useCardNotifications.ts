@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import { useEffect, useRef } from 'react';
 import { waitingCardsQuery } from '../api/queries.ts';
+import { words as planWords } from '../plans/words.ts';
 import { routes } from '../routes.ts';
 import { useSelf } from '../session/self.ts';
 import { obstacleFor } from './obstacleFor.ts';
@@ -31,13 +32,16 @@ export function notificationPermission(): NotificationPermission {
   return typeof Notification === 'undefined' ? 'denied' : Notification.permission;
 }
 
+function subjectOf({ plan, fileEdit, skillCall, command }: Approval): string {
+  if (plan) return planWords.planOf(plan.steps.length);
+  return fileEdit ? `${words.fileEdit} ${fileEdit.path}` : (skillCall?.tool ?? command);
+}
+
 function notify(card: Approval, open: () => void): void {
   if (notificationPermission() !== 'granted') return;
   try {
     const notification = new Notification(`Nythronix: ${stateWords.APPROVAL_STATE_PENDING}`, {
-      body: revealAsText(
-        card.fileEdit ? `${words.fileEdit} ${card.fileEdit.path}` : (card.skillCall?.tool ?? card.command),
-      ),
+      body: revealAsText(subjectOf(card)),
       tag: card.id, // Many tabs make one notification.
     });
     notification.addEventListener('click', () => {

@@ -13,9 +13,12 @@ import { errorText } from '../api/errorText.ts';
 import { machinesQuery } from '../api/queries.ts';
 import { common } from '../i18n/common.ts';
 import { routes } from '../routes.ts';
+import { runbooksQuery } from '../runbooks/runbooksQuery.ts';
+import { runbookAskedIn, RunRunbookDialog } from '../runbooks/RunRunbookDialog.tsx';
 import { useDraft } from '../session/drafts.ts';
 import { words as threadWords } from '../threads/words.ts';
 import { ErrorCallout } from '../ui/Callout.tsx';
+import { useDialogs } from '../ui/dialogs.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import classes from './chat.module.css';
 import { completionsFor, wordBefore } from './completions.ts';
@@ -44,7 +47,10 @@ export function Composer({ channel, place, placeholder, onSent }: ComposerProps)
   /** Undefined while suggestions are dismissed. */
   const [caret, setCaret] = useState<number>();
   const machines = useQuery({ ...machinesQuery, enabled: text.startsWith('/') }).data ?? [];
-  const completions = caret === undefined ? [] : completionsFor(text.slice(0, caret), channel.workers, machines);
+  const runbooks = useQuery({ ...runbooksQuery, enabled: /^\/runbook/i.test(text) }).data ?? [];
+  const dialogs = useDialogs();
+  const completions =
+    caret === undefined ? [] : completionsFor(text.slice(0, caret), channel.workers, machines, runbooks);
   const isSuggesting = completions.length > 0;
   const combobox = useCombobox({ opened: isSuggesting, onDropdownClose: () => setCaret(undefined) });
   const { selectFirstOption } = combobox;
@@ -76,6 +82,17 @@ export function Composer({ channel, place, placeholder, onSent }: ComposerProps)
 
   function send(to: Place | undefined = place): void {
     if (text.trim() === '') return;
+    const asked = runbookAskedIn(text);
+    if (asked) {
+      const onPosted = (): boolean => {
+        setText(null);
+        onSent?.();
+        return !place;
+      };
+      return dialogs.open((props) => (
+        <RunRunbookDialog {...props} {...asked} channelId={channel.id} onPosted={onPosted} />
+      ));
+    }
     // The same text again keeps its id, in case the first try did arrive.
     const failed = failedMessages.get(key);
     sending.mutate(

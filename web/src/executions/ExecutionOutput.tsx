@@ -8,6 +8,7 @@ import { toastError } from '../api/useAction.ts';
 import { formatBytes } from '../i18n/format.ts';
 import { wordFor } from '../i18n/wordFor.ts';
 import { RecordedMetrics } from '../machines/history/RecordedMetrics.tsx';
+import { StepResults } from '../plans/StepResults.tsx';
 import { useHasRole } from '../session/self.ts';
 import { Callout, ErrorCallout } from '../ui/Callout.tsx';
 import { useDialogs } from '../ui/dialogs.tsx';
@@ -27,6 +28,7 @@ export function ExecutionOutput({ execution }: { execution: Execution }): ReactN
   return (
     <>
       {explanation && <Callout tone={toneOf(execution) === 'bad' ? 'bad' : 'warn'}>{explanation}</Callout>}
+      {outcome && <StepResults steps={outcome.steps} />}
       {outcome && <FinalOutput execution={execution} outcome={outcome} />}
       {outcome?.guardSteps.map((step, index) => (
         <GuardStepResult key={index} step={step} />

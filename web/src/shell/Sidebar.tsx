@@ -1,10 +1,22 @@
 import { useHotkeys } from '@mantine/hooks';
-import { Bot, ListTree, MessagesSquare, ScrollText, Search, Server, Settings, ShieldCheck, Users } from 'lucide-react';
+import {
+  BookOpen,
+  Bot,
+  ListTree,
+  MessagesSquare,
+  ScrollText,
+  Search,
+  Server,
+  Settings,
+  ShieldCheck,
+  Users,
+} from 'lucide-react';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useWaitingCards } from '../approvals/useWaitingCards.ts';
 import { SearchDialog } from '../chat/SearchDialog.tsx';
 import { common } from '../i18n/common.ts';
+import { words as runbookWords } from '../runbooks/words.ts';
 import { words as threadWords } from '../threads/words.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
@@ -19,6 +31,7 @@ const SECTIONS = [
   { href: '/', label: common.chat, icon: MessagesSquare },
   { href: '/threads/', label: threadWords.threads, icon: ListTree },
   { href: '/approvals/', label: common.approvals, icon: ShieldCheck },
+  { href: '/runbooks/', label: runbookWords.runbooks, icon: BookOpen },
   { href: '/workers/', label: common.workers, icon: Bot },
   { href: '/machines/', label: common.machines, icon: Server },
   { href: '/operators/', label: common.operators, icon: Users },

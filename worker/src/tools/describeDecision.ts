@@ -8,7 +8,9 @@ export function describeDecision(approval: Approval): string {
     .join('');
   switch (approval.state) {
     case 'APPROVAL_STATE_APPROVED':
-      return approval.supersedesId ? `${describeEdit(approval)}\n${comments}\n` : `Approved.${comments}\n`;
+      return approval.supersedesId
+        ? `${describeEdit(approval)}\n${comments}\n`
+        : `Approved.${comments}\n${leftOff(approval)}`;
     case 'APPROVAL_STATE_REJECTED':
       return `A person rejected this, and nothing ran.${comments}`;
     case 'APPROVAL_STATE_EXPIRED':
@@ -16,6 +18,13 @@ export function describeDecision(approval: Approval): string {
     default:
       return `The card was withdrawn. ${approval.withdrawalReason}`;
   }
+}
+
+/** The rollout's own count leaves these machines out. */
+function leftOff({ diffGroups }: Approval): string {
+  return diffGroups
+    .map(({ problem, machineNames }) => (problem ? `NOT changed on ${machineNames.join(', ')}: ${problem.text}\n` : ''))
+    .join('');
 }
 
 function describeEdit({ editedBy, command, reason, guard }: Approval): string {

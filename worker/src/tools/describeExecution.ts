@@ -1,7 +1,8 @@
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
 import { outputOf } from '@nythronix/kit/common/outputLines';
+import { stepResultText } from '@nythronix/kit/common/stepResultText';
 import { verdictLabel, verdictText } from '@nythronix/kit/common/verdictText';
-import type { Execution, FleetRun, GuardStep, ResultGroup } from '@nythronix/proto/exec';
+import type { Execution, FleetRun, GuardStep, ResultGroup, StepResult } from '@nythronix/proto/exec';
 import { MAX_RESULT_BYTES, type ToolResult } from './tool.ts';
 
 const MAX_NAMES_IN_A_GROUP = 30;
@@ -58,9 +59,15 @@ function statusOf(execution: Execution): string {
     why && exit !== undefined && `The command itself exited with ${exit}.`,
     outcome?.truncated && 'Its output passed the cap, and only a part was kept.',
     ...(outcome?.guardSteps ?? []).map(describeGuardStep),
+    ...(outcome?.steps ?? []).map(describeStep),
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+function describeStep(step: StepResult): string {
+  const printed = !step.passed && step.output ? `, and printed ${JSON.stringify(headAndTail(step.output, 1000))}` : '';
+  return `${stepResultText(step)}${printed}.`;
 }
 
 function describeGuardStep({ kind, passed, output }: GuardStep): string {

@@ -3,15 +3,15 @@ import { phrase } from '@nythronix/kit/common/phrase';
 import { buildEditCommand, buildUndoCommand, type EditPlan, quote } from '@nythronix/policy/fileEdit';
 import { MAX_COMMAND_BYTES } from '@nythronix/policy/limits';
 import { replaceText } from '@nythronix/policy/replaceText';
-import { Guard } from '@nythronix/proto/approval';
+import { Guard, Plan as StepPlan } from '@nythronix/proto/approval';
 import { z } from 'zod';
 import { describeExecution } from './describeExecution.ts';
-import { flag, machineField, reasonField, seconds } from './fields.ts';
+import { flag, machineField, reasonField, seconds, targetOf } from './fields.ts';
 import { execute, type Plan, throughGate } from './gate.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const schema = z.object({
-  machine: machineField.describe("One machine's name."),
+  machine: machineField.describe('A name, or labels such as role=web.'),
   path: z
     .string()
     .trim()
@@ -34,6 +34,11 @@ export const editFile = defineTool({
 
 async function proposeEdit(input: Input, context: ToolContext): Promise<Plan> {
   const { machine, path, reason, check, sudo = false } = input;
+  const target = targetOf(machine);
+  if ('selector' in target) {
+    const edit = { path, oldText: input.old_text, newText: input.new_text, sudo };
+    return { ...target, reason, plan: StepPlan.create({ steps: [{ edit }], check, checkSecs: input.check_secs }) };
+  }
   const { sha256, content } = await readFile(input, context);
   const change = replaceText(content, input.old_text, input.new_text, (problem) =>
     invalid('tool.cannot_edit', phrase(`plan.cannot_edit/${problem}`)),

@@ -9,3 +9,8 @@ export const flag = z.preprocess(
   (value) => (value === 'true' || value === 'false' ? value === 'true' : value),
   z.boolean(),
 );
+
+/** A tool's `machine` is a name, or a selector. */
+export function targetOf(machine: string): { machine: string } | { selector: string } {
+  return /[=*]/.test(machine) ? { selector: machine } : { machine };
+}

@@ -69,7 +69,13 @@ function skipped(): Error {
 }
 
 function withoutMasks(plan: Plan): Plan {
-  const texts = [plan.command, plan.guard?.check, plan.guard?.rollback, plan.skillCall?.argumentsJson];
+  const texts = [
+    plan.command,
+    plan.guard?.check,
+    plan.guard?.rollback,
+    plan.skillCall?.argumentsJson,
+    JSON.stringify([plan.plan, plan.runbook]),
+  ];
   if (!texts.some((text) => text && holdsMask(text))) return plan;
   throw refused(
     'tool.holds_mask',

@@ -1,6 +1,6 @@
 import { Guard } from '@nythronix/proto/approval';
 import { z } from 'zod';
-import { flag, machineField, reasonField, seconds } from './fields.ts';
+import { flag, machineField, reasonField, seconds, targetOf } from './fields.ts';
 import { throughGate } from './gate.ts';
 import { attemptRead, isRead } from './readAttempt.ts';
 import { defineTool, type ToolResult } from './tool.ts';
@@ -29,7 +29,7 @@ export const runCommand = defineTool({
   onlyReads: (input, ownReads) => !input.ask_approval && isRead(input.command, ownReads),
   async run(input, context) {
     const { machine, command, reason, timeout_secs: timeoutSecs } = input;
-    const plan = { ...(/[=*]/.test(machine) ? { selector: machine } : { machine }), command, reason, timeoutSecs };
+    const plan = { ...targetOf(machine), command, reason, timeoutSecs };
     const attempt = (): Promise<ToolResult> => attemptRead(plan, context);
     return throughGate(
       { attempt: input.ask_approval ? undefined : attempt, plan: () => ({ ...plan, guard: guardOf(input) }) },

@@ -14,6 +14,7 @@ import { INTEGRATIONS } from './integrations.ts';
 import { MASKING } from './masking.ts';
 import { MEMORY } from './memory.ts';
 import { NOTICES } from './notices.ts';
+import { PLAN_FILES } from './planFiles.ts';
 import { PLANS } from './plans.ts';
 import { REQUESTS } from './requests.ts';
 import { THREADS } from './threads.ts';
@@ -36,6 +37,7 @@ export const ENGLISH = {
   ...MASKING,
   ...MEMORY,
   ...NOTICES,
+  ...PLAN_FILES,
   ...PLANS,
   ...REQUESTS,
   ...THREADS,

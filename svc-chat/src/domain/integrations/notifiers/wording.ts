@@ -16,6 +16,7 @@ export function wordingOf({ card, cabinetUrl }: Notification): Wording {
   const unnamed = card.machineCount - card.machines.length;
   const machines = card.machines.join(', ') + (unnamed > 0 ? ` and ${unnamed} more` : '');
   const facts = [
+    card.command?.endsWith('…') && 'This is only the start. The card has the rest',
     card.reason && `Why: ${card.reason}`,
     `Asked by ${card.requester}${card.channel && ` in #${card.channel}`}`,
     card.editedBy && `Edited by ${card.editedBy}`,

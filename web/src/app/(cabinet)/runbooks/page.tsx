@@ -1,0 +1,1 @@
+export { RunbooksPage as default } from '../../../runbooks/RunbooksPage.tsx';

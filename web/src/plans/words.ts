@@ -1,0 +1,75 @@
+import { defineWords } from '../i18n/defineWords.ts';
+
+export const words = defineWords({
+  step: [(step: number) => `Step ${step}`, (step: number) => `Шаг ${step}`],
+  stepOf: [
+    (step: number, count: number) => `Step ${step} of ${count}`,
+    (step: number, count: number) => `Шаг ${step} из ${count}`,
+  ],
+  undoOfStep: [(step: number) => `Undo of step ${step}`, (step: number) => `Отмена шага ${step}`],
+  itsUndo: ['Its undo', 'Его отмена'],
+  noUndo: ['no undo', 'без отмены'],
+  edit: ['edit of', 'правка файла'],
+  create: ['new file', 'новый файл'],
+  takeBack: ['takes back the edit of', 'отменяет правку файла'],
+  remove: ['removes', 'удаляет'],
+  asRoot: ['as root', 'от имени root'],
+  mode: [(mode: string) => `mode ${mode}`, (mode: string) => `права ${mode}`],
+  apply: ['Apply, after the steps and again after an undo', 'Применение: после шагов и снова после отмены'],
+  differs: ['differs from the rest', 'отличается от остальных'],
+  skippedOn: [(names: string) => `Skipped on ${names}`, (names: string) => `Пропускается на ${names}`],
+  leftOff: [(names: string) => `Left off this card: ${names}.`, (names: string) => `Не вошли в карточку: ${names}.`],
+  exactCommands: ['The exact commands', 'Точные команды'],
+  onFailure: [
+    'On a failure, the steps that succeeded are undone in reverse.',
+    'При сбое выполненные шаги отменяются в обратном порядке.',
+  ],
+  soak: [
+    (time: string) => `It pauses for ${time} between batches.`,
+    (time: string) => `Пауза между партиями: ${time}.`,
+  ],
+  soaking: [(time: string) => `Pausing until ${time}`, (time: string) => `Пауза до ${time}`],
+  queued: [
+    (names: string) => `Waiting for another plan on ${names}`,
+    (names: string) => `Ждёт завершения другого плана на ${names}`,
+  ],
+  undoes: ['This card reverses a plan.', 'Эта карточка отменяет план.'],
+  kept: ['It has no undo, so its work stays', 'Отмены нет, поэтому результат останется'],
+  otherWaited: [
+    (names: string) => `When this was posted, another card was waiting for ${names}.`,
+    (names: string) => `Когда карточка появилась, решения ждала ещё одна для ${names}.`,
+  ],
+  otherApproved: [
+    (names: string, time: string) => `Another card for ${names} was approved at ${time}.`,
+    (names: string, time: string) => `Другая карточка для ${names} подтверждена в ${time}.`,
+  ],
+  open: ['Open it', 'Открыть'],
+  showSteps: ['Show the steps', 'Показать шаги'],
+  planOf: [
+    (count: number) => `A plan, steps: ${count}. Open it to read them all.`,
+    (count: number) => `План, шагов: ${count}. Откройте, чтобы прочитать все.`,
+  ],
+  undo: ['Undo', 'Отменить план'],
+  openUndo: ['Open the card that undoes it', 'Открыть карточку отмены'],
+  saveAsRunbook: ['Save as a runbook', 'Сохранить как ранбук'],
+  timedOut: ['ran out of time', 'время вышло'],
+  lost: ['result unknown', 'результат неизвестен'],
+  succeeded: ['succeeded', 'успешно'],
+  failedWith: [(code: number) => `failed, exit code ${code}`, (code: number) => `ошибка, код ${code}`],
+  request: ['Request a plan', 'Запросить план'],
+  post: ['Post the card', 'Создать карточку'],
+  file: ['Plan, in YAML or JSON', 'План в YAML или JSON'],
+  openFile: ['Open a file', 'Открыть файл'],
+  target: ['Machine or labels', 'Машина или метки'],
+  targetHint: ['Such as web-1, role=web or *', 'Например, web-1, role=web или *'],
+  why: ['Why', 'Зачем'],
+  batchSize: ['Machines at a time', 'Машин за раз'],
+  soakSecs: ['Pause between batches, s', 'Пауза между партиями, с'],
+});
+
+export const stepKindWords = defineWords({
+  STEP_KIND_APPLY: ['Apply', 'Применение'],
+  STEP_KIND_CHECK: ['Check', 'Проверка'],
+  STEP_KIND_REAPPLY: ['Apply again', 'Повторное применение'],
+  STEP_KIND_RECHECK: ['Check again', 'Повторная проверка'],
+});
