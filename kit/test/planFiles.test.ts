@@ -120,6 +120,8 @@ describe("a runbook's parameter", () => {
     'python3 -c "print(X)"',
     "sed 's/a/X/' f",
     'trap X INT',
+    'sudo -i echo X',
+    'tmux new -d "echo X"',
     'find . -exec X {} +',
   ]) {
     it(`is refused on saving, in: ${JSON.stringify(run)}`, () => {

@@ -108,6 +108,11 @@ function takesAsCode(words: readonly ShellWord[], marker: string, freedom: Freed
   const scripts = unwrap(words)?.scripts ?? [];
   if (scripts.some((script) => script.includes(marker))) return true;
   if (/^(test|\[|printf)$/.test(program) && before.startsWith('-v')) return true;
+  if (freedom === 'any' || freedom === 'path') {
+    // With these options, sudo hands its words to a shell.
+    if (program === 'sudo' && words.some(({ value }) => /^(-[A-Za-z]*[is]|--login|--shell)$/.test(value))) return true;
+    if (/^(tmux|screen)$/.test(program)) return true;
+  }
   const isFirstOperand = words.slice(1, at).every(({ value }) => value.startsWith('-'));
   if (SHELL.test(program)) return isFirstOperand && program !== 'su';
   if (!INTERPRETER.test(program) || freedom === 'fixed') return false;
