@@ -67,6 +67,13 @@ describe('an upgrade of agents', () => {
     ]);
   });
 
+  it('is asked for with nyx, whose list shows versions', async () => {
+    const { stdout, stderr } = await organization.owner.nyx(['machine', 'upgrade', '*', '--channel', 'general']);
+    expect(stdout).to.contain(`Upgrade the agent to ${manifest.version}`);
+    expect(stdout + stderr).to.match(/closed\W+Remote upgrades are off/);
+    expect((await organization.owner.nyx(['machine', 'list'])).stdout).to.match(/^newer .* 10\.0\.0/m);
+  });
+
   it('says why no machine can take it', async () => {
     expect((await rejectionOf(ask('name=old'))).message).to.contain('is too old for this. Upgrade it');
   });
