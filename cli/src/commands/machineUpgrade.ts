@@ -33,8 +33,5 @@ export function addUpgradeCommand(group: Command, cli: Cli): void {
         rollout: { batchSize, soakSecs: soak, deadlineSecs: deadline },
       });
       await printCard(cli, answer);
-      for (const { machineNames, problem } of cli.isJson ? [] : (answer.approval?.diffGroups ?? [])) {
-        cli.note(`Left off: ${machineNames.join(', ')}. ${problem?.text}`);
-      }
     });
 }

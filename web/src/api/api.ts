@@ -22,6 +22,7 @@ import {
   OperatorServiceDefinition,
   SessionServiceDefinition,
   SingleSignOnServiceDefinition,
+  UpgradeServiceDefinition,
 } from '@nythronix/proto/identity';
 import { MemoryServiceDefinition } from '@nythronix/proto/memory';
 import {
@@ -76,5 +77,6 @@ export const api = {
   runbooks: clients.create(RunbookServiceDefinition, gateway),
   session: clients.create(SessionServiceDefinition, gateway),
   singleSignOn: clients.create(SingleSignOnServiceDefinition, gateway),
+  upgrades: clients.create(UpgradeServiceDefinition, gateway),
   workers: clients.create(WorkerServiceDefinition, gateway),
 };

@@ -3,6 +3,7 @@
 import { Group, Text, TextInput } from '@mantine/core';
 import { useInputState } from '@mantine/hooks';
 import { formatLabels } from '@nythronix/kit/common/labels';
+import { UPGRADE_ALLOWED_CAPABILITY } from '@nythronix/kit/common/upgrades';
 import type { Machine } from '@nythronix/proto/exec';
 import { useQuery } from '@tanstack/react-query';
 import { Search, Server } from 'lucide-react';
@@ -24,6 +25,7 @@ import { useRetired } from '../ui/useRetired.tsx';
 import { EnrolmentDialog, OpenInstallLines } from './Enrolment.tsx';
 import { MachineDetail } from './MachineDetail.tsx';
 import { Labels, MachineActions, MachineStatus, Reads, RunAs } from './machineParts.tsx';
+import { UpgradeDialog, upgradeWords } from './UpgradeDialog.tsx';
 import { words } from './words.ts';
 
 const ROWS_AT_ONCE = 100;
@@ -38,8 +40,19 @@ function Fleet(): ReactNode {
   const { items: data, checkbox } = useRetired(machines.data, ({ revoked }) => revoked, words.showRevoked);
   const isAdmin = useHasRole('ROLE_ADMIN');
   const addition = <DialogButton label={words.add} isPrimary dialog={(props) => <EnrolmentDialog {...props} />} />;
+  const mayUpgrade =
+    useHasRole('ROLE_OPERATOR') && data?.some(({ facts }) => facts?.capabilities.includes(UPGRADE_ALLOWED_CAPABILITY));
+  const upgrade = <DialogButton label={upgradeWords.title} dialog={(props) => <UpgradeDialog {...props} />} />;
   return (
-    <Page title={common.machines} actions={isAdmin && addition}>
+    <Page
+      title={common.machines}
+      actions={
+        <>
+          {mayUpgrade && upgrade}
+          {isAdmin && addition}
+        </>
+      }
+    >
       {checkbox}
       <Loaded
         query={{ ...machines, data }}
@@ -92,6 +105,7 @@ function MachineTable({ machines }: { machines: Machine[] }): ReactNode {
             [words.labels, ({ labels }) => <Labels labels={labels} />],
             [words.runAs, (machine) => <RunAs of={machine} />],
             [words.reads, (machine) => <Reads of={machine} />],
+            [words.agent, ({ facts }) => facts?.agentVersion || '—'],
           ]}
           actions={(machine) => <MachineActions machine={machine} />}
         />
