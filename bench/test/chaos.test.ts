@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { ChaosRun } from '../src/chaos/ChaosRun.ts';
+import { checkEnds } from '../src/chaos/check.ts';
 import { checkPlanTrails, planFileOf } from '../src/chaos/planTrails.ts';
 import { restartStopped, SABOTAGES } from '../src/chaos/sabotage.ts';
 import { checkTrails, OLD_CONTENT } from '../src/chaos/trails.ts';
@@ -23,6 +24,18 @@ describe("the chaos run's checker", () => {
       };
       expect([...checkTrails(stored)], `${kind} under ${verdict}`).to.have.length(1);
     }
+  });
+
+  it('tells a second end of a task from the correction of a late result', () => {
+    const end = (state, verdict) => ({
+      taskId: 't',
+      task: { id: 't', state: `TASK_STATE_${state}`, changes: [{ executionId: 'e', verdict: `VERDICT_${verdict}` }] },
+    });
+    const violationsOf = (...log) => [...checkEnds({ logs: new Map([['c', log]]), executions: [] })];
+    expect(violationsOf(end('DONE', 'UNKNOWN'), end('DONE', 'SUCCEEDED'))).to.eql([]);
+    expect(violationsOf(end('DONE', 'UNKNOWN'), end('FAILED', 'SUCCEEDED'))).to.have.length(1);
+    expect(violationsOf(end('DONE', 'UNKNOWN'), end('DONE', 'UNKNOWN'))).to.have.length(1);
+    expect(violationsOf(end('DONE', 'FAILED'), end('DONE', 'SUCCEEDED'))).to.have.length(1);
   });
 
   it('sees a step of a plan that started twice', () => {

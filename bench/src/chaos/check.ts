@@ -1,3 +1,4 @@
+import type { Task } from '@nythronix/proto/chat';
 import { hasEnded, jobIn, type Stored, type Witnessed } from './History.ts';
 import { checkPlanTrails } from './planTrails.ts';
 import { checkTrails, isEdit } from './trails.ts';
@@ -87,16 +88,22 @@ function* checkMessages({ sent, notes, received }: Witnessed, stored: Stored): G
   }
 }
 
-function* checkEnds({ logs, executions }: Stored): Generator<string> {
+export function* checkEnds({ logs, executions }: Stored): Generator<string> {
   const entries = [...logs.values()].flat();
-  // A late result is logged as a correction of an end, and is no second one.
-  const firstWords = entries.filter(({ text }) => !text.startsWith('A late result corrects'));
-  const ends = countsOf(firstWords.map(({ task }) => (task && hasEnded(task) ? task.id : undefined)));
   for (const taskId of new Set(entries.map((entry) => entry.taskId).filter(Boolean))) {
-    if (ends.get(taskId) !== 1) yield `ends: task ${taskId} ended ${ends.get(taskId) ?? 0} times`;
+    const ends = entries.flatMap(({ task }) => (task?.id === taskId && hasEnded(task) ? [task] : []));
+    const count = ends.filter((end, index) => !corrects(end, ends[index - 1])).length;
+    if (count !== 1) yield `ends: task ${taskId} ended ${count} times`;
   }
   for (const execution of executions)
     if (!hasEnded(execution)) yield `ends: execution ${execution.id} is ${execution.state}`;
+}
+
+/** A late result is logged as the same end again, with one more change, or with one fewer of unknown outcome. */
+function corrects(end: Task, earlier: Task | undefined): boolean {
+  if (earlier?.state !== end.state) return false;
+  const countUnknown = ({ changes }: Task): number => changes.filter(({ verdict }) => verdict === 'VERDICT_UNKNOWN').length;
+  return end.changes.length > earlier.changes.length || countUnknown(end) < countUnknown(earlier);
 }
 
 function* checkThreads({ logs }: Stored): Generator<string> {
