@@ -2,9 +2,9 @@
 import type { NyxError } from '@nythronix/kit/common/errors';
 import { stepsOn } from '@nythronix/kit/common/plans';
 import type { AuditFact } from '@nythronix/kit/service/store/transaction';
-import type { Approval } from '@nythronix/proto/approval';
+import type { Approval, StepCommand } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
-import type { Execution } from '@nythronix/proto/exec';
+import type { Execution, MachinePlan, Outcome } from '@nythronix/proto/exec';
 
 export interface AuditEntry {
   type: 'audit';
@@ -32,12 +32,31 @@ export function auditEntry(subject: Partial<Execution>, action: string, details?
 export function dispatchEntries(execution: Execution, approval?: Approval): AuditEntry[] {
   if (!approval?.plan) return [dispatchEntry(execution, approval)];
   const { apply, check } = approval.plan;
-  const steps = stepsOn(approval, execution.machineId).map((step, index) => ({ ...step, step: String(index + 1) }));
-  return [...steps, { command: apply, undo: '', step: 'apply' }]
-    .filter(({ command }) => command)
-    .map(({ command, undo, step }) =>
-      dispatchEntry({ ...execution, command }, approval, { step, rollback: undo, check }),
-    );
+  return partsOf(stepsOn(approval, execution.machineId), apply).map(({ command, undo, step }, index) => {
+    const runsIf = index > 0 ? 'every earlier step succeeds' : undefined;
+    return dispatchEntry({ ...execution, command }, approval, { step, runs_if: runsIf, rollback: undo, check });
+  });
+}
+
+/** Takes back the `agent.cmd_exec` of each part that a plan never reached. */
+export function unreachedEntries(execution: Execution, plan: MachinePlan | undefined): AuditEntry[] {
+  if (!plan || !execution.outcome) return [];
+  const started = startedParts(execution.outcome);
+  const details = { verdict: 'not_started', cause: 'plan.not_reached' };
+  return partsOf(plan.steps, plan.apply)
+    .filter(({ step }) => !started.includes(step))
+    .map(({ command, step }) => auditEntry({ ...execution, command }, 'agent.cmd_not_started', { ...details, step }));
+}
+
+function partsOf(steps: StepCommand[], apply: string): (StepCommand & { step: string })[] {
+  const numbered = steps.map((step, index) => ({ ...step, step: String(index + 1) }));
+  return [...numbered, { command: apply, undo: '', step: 'apply' }].filter(({ command }) => command);
+}
+
+function startedParts({ steps }: Outcome): string[] {
+  return steps
+    .filter(({ kind }) => kind === 'STEP_KIND_STEP' || kind === 'STEP_KIND_APPLY')
+    .map(({ step }) => String(step || 'apply'));
 }
 
 function dispatchEntry(execution: Execution, approval?: Approval, ofStep?: AuditFact['details']): AuditEntry {
@@ -81,6 +100,7 @@ export function endEntries(execution: Execution): AuditEntry[] {
     auditEntry(execution, skillCall ? 'worker.skill_finished' : 'agent.cmd_finished', {
       ...verdict,
       exit_code: outcome.exitUnknown ? undefined : outcome.exitCode,
+      steps_started: startedParts(outcome).join(',') || undefined,
       output_bytes: outcome.outputBytes,
       duration_ms: outcome.durationMs,
       timed_out: outcome.timedOut || undefined,
