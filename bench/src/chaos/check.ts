@@ -102,7 +102,8 @@ export function* checkEnds({ logs, executions }: Stored): Generator<string> {
 /** A late result is logged as the same end again, with one more change, or with one fewer of unknown outcome. */
 function corrects(end: Task, earlier: Task | undefined): boolean {
   if (earlier?.state !== end.state) return false;
-  const countUnknown = ({ changes }: Task): number => changes.filter(({ verdict }) => verdict === 'VERDICT_UNKNOWN').length;
+  const countUnknown = ({ changes }: Task): number =>
+    changes.filter(({ verdict }) => verdict === 'VERDICT_UNKNOWN').length;
   return end.changes.length > earlier.changes.length || countUnknown(end) < countUnknown(earlier);
 }
 

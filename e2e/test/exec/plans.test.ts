@@ -51,6 +51,8 @@ describe('a plan', () => {
     expect(verdictText(end)).to.equal(
       'Step 4 failed. Steps undone: 3, 1. Steps still in place: 2. The check passes now.',
     );
+    const unreached = await desk.audited({ subjectId: end.id, action: 'agent.cmd_not_started' }, 2);
+    expect(unreached.map(({ details }) => details.step)).to.have.members(['5', 'apply']);
   });
 
   it('goes on past an undo that fails, and says that the machine is not well', async () => {
@@ -70,6 +72,52 @@ describe('a plan', () => {
 
     await desk.rollOut(await undoOf(card));
     expect(trail()).to.equal('a b una');
+  });
+
+  it('does not undo a step twice after an undo that was stopped', async () => {
+    const card = await cardOf({
+      steps: [{ run: note('a'), undo: `${note('una')}; ${waitFor(`${T}/go`)}` }, step('b')],
+    });
+    await desk.rollOut(card);
+    const undo = await undoOf(card);
+    await desk.approve(undo);
+    await reached('a b unb una');
+    const [{ id }] = (await desk.service.listExecutions({ approvalId: undo.id })).executions;
+    await desk.service.cancelExecution({ executionId: id });
+    await endOf(undo);
+    writeFileSync(`${T}/go`, '');
+    await desk.rollOut(await undoOf(card));
+    expect(trail()).to.equal('a b unb una una');
+  });
+
+  describe('with a soak', () => {
+    const soaked = (check) =>
+      cardOf(
+        { steps: [step('a')], check, checkSecs: 1 },
+        { machine: '', selector: 'soaks=yes', rollout: { soakSecs: 2 } },
+      );
+
+    before(() => Promise.all(['x', 'y'].map((name) => organization.addMachine({ name, labels: { soaks: 'yes' } }))));
+
+    it('halts if the check no longer passes, and a retry after an undo takes the canary again', async () => {
+      const card = await soaked(`grep -c '^a$' ${T}/trail`);
+      await desk.approve(card);
+      await desk.rolloutOf(card, ({ soakEndTime }) => soakEndTime !== undefined);
+      writeFileSync(`${T}/trail`, '');
+      const halted = await desk.rolloutOf(card);
+      expect(halted.halt).to.include({ code: 'rollout.soak_failed', machineName: card.targets[0].machineName });
+      expect(trail()).to.equal('');
+
+      await desk.rollOut(await undoOf(card));
+      const { approval } = await desk.service.retryRollout({ requestId: randomUUID(), fleetRunId: halted.id });
+      expect(await desk.rollOut(approval)).to.include({ succeeded: 2 });
+      expect(trail()).to.equal('una a a');
+    });
+
+    it('does not repeat a check that needs approval', async () => {
+      await desk.rollOut(await soaked(note('check')));
+      expect(trail()).to.equal('a check a check');
+    });
   });
 
   it('reverses edits and new files on a card of its own, once, and not over a later change', async () => {

@@ -71,6 +71,8 @@ export const ENGLISH = {
   } as Record<string, string>,
 
   haltedAt: (machine: string, verdict: string): string => `It halted at ${machine}: ${verdict}.`,
+  unwellAfterSoak: (machine: string): string =>
+    `It halted after the soak, since the check did not pass again on ${machine}. Nothing was undone.`,
   haltedBy: (name: string): string => `${name} said to start no more.`,
   stoppedBy: (name: string): string => `${name} stopped it.`,
 };
@@ -175,6 +177,7 @@ function consequenceOf(judged: Judged, steps: GuardStep[], phrases: VerdictPhras
 /** Why a rollout halted. Undefined if the halt is of a kind, or lacks a name, that these phrases cannot tell. */
 export function haltText(halt: Halt | undefined, phrases: VerdictPhrases = ENGLISH): string | undefined {
   if (halt?.code === 'rollout.machine_failed') return phrases.haltedAt(halt.machineName, verdictLabel(halt, phrases));
+  if (halt?.code === 'rollout.soak_failed') return phrases.unwellAfterSoak(halt.machineName);
   if (!halt?.actor) return undefined;
   return (halt.code === 'rollout.stopped' ? phrases.stoppedBy : phrases.haltedBy)(halt.actor.name);
 }

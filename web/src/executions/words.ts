@@ -117,6 +117,8 @@ const RUSSIAN: VerdictPhrases = {
   },
 
   haltedAt: (machine, verdict) => `Остановлено на ${machine}: ${verdict}.`,
+  unwellAfterSoak: (machine) =>
+    `Раскатка остановлена после паузы: повторная проверка на ${machine} не прошла. Ничего не откачено.`,
   haltedBy: (name) => `${name} запретил(а) новые запуски.`,
   stoppedBy: (name) => `Остановил(а) ${name}.`,
 };

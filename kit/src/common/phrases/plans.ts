@@ -24,6 +24,8 @@ export const PLANS = {
   'plan.not_found': 'No plan has run under this card.',
   'plan.running': 'The plan is still running. Wait for its end, or stop it first.',
   'plan.nothing_to_undo': 'No step that has an undo is still in place.',
+  'plan.nothing_to_undo/unknown':
+    '{machine} has not reported what ran, so it is not known what to undo. Wait for its agent, or look at the machine.',
   'plan.file_changed': '{path} has changed since the plan ran, and is not overwritten.',
   'approval.not_editable/plan': 'A plan cannot be edited. Reject it, and ask for another.',
 } as const;

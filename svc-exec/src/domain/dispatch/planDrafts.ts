@@ -3,9 +3,8 @@ import { parseEdit, quote } from '@nythronix/policy/fileEdit';
 import type { Approval, Plan, StepCommand } from '@nythronix/proto/approval';
 import { ExecRequest, type Execution } from '@nythronix/proto/exec';
 import type { StoredMachine } from '../../store/machines.ts';
-import type { Commands } from './commands.ts';
 import { isFinal } from './gate.ts';
-import type { Progress } from '../executions/progress.ts';
+import type { OwnReads } from './ownReads.ts';
 import { agentAgeRefusal, throwIf } from '../machines/readiness.ts';
 import type { RequestContext } from '../requests/requestContext.ts';
 import { accountOf } from '../plans/accountOf.ts';
@@ -21,12 +20,10 @@ type Read = (path: string) => Promise<SeenFile | NyxError>;
 
 /** Works out what a plan would run on each machine. Its files are read through the gate, as the requester. */
 export class PlanDrafts {
-  private readonly commands: Commands;
-  private readonly progress: Progress;
+  private readonly reads: OwnReads;
 
-  constructor(commands: Commands, progress: Progress) {
-    this.commands = commands;
-    this.progress = progress;
+  constructor(reads: OwnReads) {
+    this.reads = reads;
   }
 
   draft(context: RequestContext, requestId: string, plan: Plan, machines: StoredMachine[]): Promise<Draft> {
@@ -71,24 +68,17 @@ export class PlanDrafts {
     { id }: StoredMachine,
     path: string,
   ): Promise<SeenFile> {
-    const { organizationId, requester, taskId } = context;
     const request = ExecRequest.create({
       requestId: `${requestId} reads ${id} ${path}`,
       machine: id,
       command: `sha256sum ${quote(path)} && cat ${quote(path)}`,
       reason: 'To prepare an edit.',
       timeoutSecs: READ_SECS,
-      taskId,
+      taskId: context.taskId,
     });
-    const unseen = { ...context, channelId: '', threadId: '' };
-    const origin = { caller: { organizationId, id: requester.id }, context: unseen, audience: 'call' } as const;
-    const { execution, isNew } = await this.commands.submit(origin, request).catch((error: unknown) => {
+    const end = await this.reads.run(context, request).catch((error: unknown) => {
       throw hasCode(error, 'approval.required') ? refused('plan.cannot_edit/secret') : error;
     });
-    let end = execution.record;
-    for await (const update of this.progress.follow(execution, isNew, new AbortController().signal)) {
-      end = update.execution ?? end;
-    }
     return fileIn(end);
   }
 }

@@ -11,7 +11,14 @@ import type { Actor } from '@nythronix/proto/common';
 import { type Execution, type Outcome, type RunFromChannelRequest, Start } from '@nythronix/proto/exec';
 import type { Output, StoredExecution } from '../../store/executions.ts';
 import { machineRevoked } from '../machines/readiness.ts';
-import { type AuditEntry, auditEntry, dispatchEntries, endEntries, refusalEntry, unreachedEntries } from './auditEntries.ts';
+import {
+  type AuditEntry,
+  auditEntry,
+  dispatchEntries,
+  endEntries,
+  refusalEntry,
+  unreachedEntries,
+} from './auditEntries.ts';
 import { awaitsDispatch, hasEnded, INTERRUPTED } from './records.ts';
 import { awayLimitMs, resultDueTime, type Timeouts } from './timeouts.ts';
 
@@ -212,7 +219,8 @@ function finish(before: StoredExecution, end: End): Transition {
   const whole = judged.verdict === 'VERDICT_UNKNOWN' ? { ...judged, ...unknown } : judged;
   const kept = whole.outcome && whole.outputWithheld ? { ...whole, outcome: withheld(whole.outcome) } : whole;
 
-  const effects: Effect[] = 'refusal' in end ? [] : [...endEntries(kept), ...unreachedEntries(kept, before.start?.plan)];
+  const effects: Effect[] =
+    'refusal' in end ? [] : [...endEntries(kept), ...unreachedEntries(kept, before.start?.plan)];
   if ('refusal' in end) {
     // A fleet's read counts the machines that it was not sent to in an event of its own.
     if (before.start || kept.approvalId || !kept.fleetRunId) effects.push(refusalEntry(kept, end.refusal));

@@ -21,6 +21,7 @@ import type { SelfStarts } from '../dispatch/selfStarts.ts';
 import { findQueued, joinQueues, queues } from '../plans/queue.ts';
 import { nextStep } from './nextStep.ts';
 import { auditRun, newRun, reviseRun } from './reviseRun.ts';
+import type { SoakChecks } from './soakChecks.ts';
 
 /** Tokens of one approval are spent under one lock, so more at once would only queue. */
 const LAUNCHES_AT_ONCE = 4;
@@ -34,18 +35,25 @@ export function rolloutKeyOf(organizationId: string, approvalId: string): string
 
 /**
  * The targets of a plan on which its command has succeeded since the first rollout began, in any rollout or by hand, and
- * those on which it may still be running. One read gives both, so that a result cannot slip between them.
+ * was not undone; and those on which it may still be running. One read gives both, so that no result slips between.
  */
 export async function findAttempts(session: Session, first: FleetRunKey, plan: Approval): Promise<Attempts> {
   const machineIds = plan.targets.map(({ machineId }) => machineId);
   const changes = (await findChangesSince(session, first.id, machineIds)).map(({ record }) => record);
   // The card of a retry can be edited, so the attempts of one rollout may differ in their command.
   const runIds = new Set([first.id]);
+  const undone = new Set<string>();
   for (const id of new Set(changes.map(({ fleetRunId }) => fleetRunId))) {
-    if (id && (await findFleetRun(session, { ...first, id }))?.record.retryOfId === first.id) runIds.add(id);
+    const run = id ? await findFleetRun(session, { ...first, id }) : null;
+    if (run?.record.retryOfId === first.id) runIds.add(id);
+    for (const change of run?.plan?.undoOfId ? changes : []) {
+      const hasTakenBack = change.fleetRunId === id && change.verdict === 'VERDICT_SUCCEEDED';
+      if (hasTakenBack) undone.add(`${run?.plan?.undoOfId} ${change.machineId}`);
+    }
   }
   const attempts = { doneIds: new Set<string>(), busyIds: new Set<string>() };
-  for (const { command, fleetRunId, machineId, verdict, cause } of changes) {
+  for (const { command, fleetRunId, approvalId, machineId, verdict, cause } of changes) {
+    if (undone.has(`${approvalId} ${machineId}`)) continue;
     if (command !== plan.command && !runIds.has(fleetRunId)) continue;
     if (verdict === 'VERDICT_SUCCEEDED') attempts.doneIds.add(machineId);
     // With any other cause of an unknown outcome, no agent is going to report.
@@ -58,10 +66,12 @@ export async function findAttempts(session: Session, first: FleetRunKey, plan: A
 export class Rollouts {
   private readonly database: Database;
   private readonly selfStarts: SelfStarts;
+  private readonly soakChecks: SoakChecks;
 
-  constructor(database: Database, selfStarts: SelfStarts) {
+  constructor(database: Database, selfStarts: SelfStarts, soakChecks: SoakChecks) {
     this.database = database;
     this.selfStarts = selfStarts;
+    this.soakChecks = soakChecks;
   }
 
   create(organizationId: string, approval: Approval): Promise<StoredFleetRun> {
@@ -132,7 +142,12 @@ export class Rollouts {
     if (soakMs > 0) {
       const now = transaction.clock.now();
       const { soakEndTime = addMs(now, soakMs) } = run.record;
-      const isSoaking = soakEndTime > now;
+      const answer = soakEndTime > now ? 'wait' : this.soakChecks.poll(run, plan, parts);
+      if (typeof answer === 'object') {
+        await this.halt(transaction, run, { code: 'rollout.soak_failed', machineName: answer.unwell.machineName });
+        return [];
+      }
+      const isSoaking = answer === 'wait';
       run = await reviseRun(transaction, run, parts, { soakEndTime: isSoaking ? soakEndTime : undefined });
       if (isSoaking) return [];
     }

@@ -10,12 +10,21 @@ export interface Reversal {
   keptCommands: string[];
 }
 
+/** What a card that undoes the plan has done on one machine. */
+export interface EarlierUndo {
+  card: Approval;
+  execution: Execution;
+}
+
 /**
  * The plan that takes back what these executions left in place. Each undo becomes a step, whose own undo is the step
  * again. It has no check: the first plan's check may well ask for the very change that is being taken back.
  */
-export function reversePlan(card: Approval, plan: Plan, executions: Execution[]): Reversal {
-  const inPlace = executions.map((execution) => ({ machineId: execution.machineId, steps: stepsLeftBy(execution) }));
+export function reversePlan(card: Approval, plan: Plan, executions: Execution[], earlier: EarlierUndo[]): Reversal {
+  const inPlace = executions.map((execution) => ({
+    machineId: execution.machineId,
+    steps: stillInPlace(card, execution, earlier),
+  }));
   const standing = plan.steps
     .map((step, index) => ({ step, index }))
     .filter(({ index }) => inPlace.some(({ steps }) => steps.includes(index + 1)));
@@ -35,6 +44,28 @@ export function reversePlan(card: Approval, plan: Plan, executions: Execution[])
     stepsByMachine,
     keptCommands: standing.filter(({ step }) => step.run && !step.undo).map(({ step }) => step.run),
   };
+}
+
+/** Its machine has not said what ran. */
+export function isUnreported({ outcome, verdict }: Execution): boolean {
+  return verdict === 'VERDICT_UNKNOWN' && !outcome;
+}
+
+/** An undo that broke off has taken some steps back, and those must not be undone twice. */
+function stillInPlace(card: Approval, execution: Execution, earlier: EarlierUndo[]): number[] {
+  const { machineId } = execution;
+  const ran = stepsOn(card, machineId);
+  const steps = stepsLeftBy(execution);
+  for (const undo of earlier.filter((one) => one.execution.machineId === machineId)) {
+    if (undo.execution.verdict === 'VERDICT_SUCCEEDED' || isUnreported(undo.execution)) return [];
+    const reversed = stepsOn(undo.card, machineId);
+    for (const number of stepsLeftBy(undo.execution)) {
+      const { command, undo: redo } = reversed[number - 1]!;
+      const at = steps.findLastIndex((step) => ran[step - 1]!.undo === command && ran[step - 1]!.command === redo);
+      if (at >= 0) steps.splice(at, 1);
+    }
+  }
+  return steps;
 }
 
 function stepsLeftBy({ outcome, verdict }: Execution): number[] {
