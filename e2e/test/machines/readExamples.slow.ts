@@ -37,6 +37,9 @@ describe("the rules' examples, confined and bare", () => {
       if (answerOf(confined, command) === answerOf(bare, command)) return counts.same++;
       // A read that says why it differs is one card away from the answer.
       if (confined.cause) return counts.saidSo.push(`${command}: ${confined.stderr.split('\n')[0]}`);
+      // RabbitMQ refuses most users either way: its wrapper at once, and the tool behind it over the cookie.
+      if (bare.exitCode && confined.exitCode && confined.stderr.includes('.erlang.cookie: eacces'))
+        return counts.saidSo.push(`${command}: no access to the cookie`);
       const show = (result) => `${answerOf(result, command).slice(0, 200)} | ${result.stderr.slice(0, 200)}`;
       return found.push(`${command}\n  confined: ${show(confined)}\n  bare: ${show(bare)}`);
     }
