@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ChannelServiceDefinition, IntegrationServiceDefinition, ThreadServiceDefinition } from '@nythronix/proto/chat';
+import { servicePrincipal } from '@nythronix/kit/service/principal';
+import { ChannelServiceDefinition, ChatInternalServiceDefinition, PostmortemServiceDefinition, IntegrationServiceDefinition, ThreadServiceDefinition } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import { eventually } from '../../src/eventually.ts';
 import { ManualWorker } from '../../src/ManualWorker.ts';
@@ -18,6 +19,13 @@ describe('threads', () => {
   const taskOf = async (threadId) => (await worker.leased()).find((task) => task.threadId === threadId);
   const log = async (filter) => (await channels.listMessages({ channel: channel.id, ...filter })).messages;
   const latest = async () => (await threads.listThreads({ channel: channel.name })).threads;
+
+  function postCard({ id: taskId }) {
+    const requester = { kind: 'ACTOR_KIND_WORKER', id: worker.id, name: worker.name };
+    const card = { id: randomUUID(), revision: 1, state: 'APPROVAL_STATE_PENDING', command: 'touch a', requester };
+    const chat = mesh.internal(ChatInternalServiceDefinition, servicePrincipal('svc-approval', team.id));
+    return chat.postRecord({ approval: { ...card, channelId: channel.id, taskId } });
+  }
 
   async function newHook() {
     const request = { requestId: randomUUID(), name: channel.name, channel: channel.id };
@@ -71,6 +79,43 @@ describe('threads', () => {
     expect([Boolean(await taskOf(fifthCritical.id)), await taskOf(ninth)]).to.eql([true, undefined]);
     for (const task of (await worker.leased()).slice(0, 5)) await worker.answer(task);
     expect(await taskOf(ninth)).to.not.equal(undefined);
+  });
+
+  it('give up their place while a card waits', async () => {
+    for (let n = 0; n < 8; n++) await start(`Job ${n}`);
+    const [ninth, tenth] = [await start('Ninth'), await start('Tenth')];
+    expect(await taskOf(ninth)).to.equal(undefined);
+    await postCard((await worker.leased())[0]);
+    expect([Boolean(await taskOf(ninth)), await taskOf(tenth)]).to.eql([true, undefined]);
+  });
+
+  it('bring a message to the task whose card waits, though a postmortem is queued', async () => {
+    const threadId = await start('Disk?');
+    const task = await taskOf(threadId);
+    await postCard(task);
+    worker.fallSilent();
+    await worker.tasks.heartbeat({ model: 'some-model' });
+    await team.owner.client(PostmortemServiceDefinition).draftPostmortem({ requestId: randomUUID(), threadId });
+    expect((await log({ threadId })).at(-1).notice.code).to.equal('postmortem.requested');
+    await send('Do not run that!', { threadId });
+    expect(await worker.answer(task)).to.eql(['Disk?', 'Do not run that!']);
+  });
+
+  it('show a worker that leaves as offline at once, and keep messages for its tasks whose cards wait', async () => {
+    const threadId = await start('Disk?');
+    await send('Load?');
+    const tasks = [await taskOf(threadId), await taskOf('')];
+    for (const task of tasks) await postCard(task);
+    worker.fallSilent();
+    await worker.tasks.heartbeat({ leaving: true });
+    expect((await read(await start('Anyone?'))).waitReason).to.include('offline');
+
+    for (const fields of [{ threadId }, {}]) await send('Wait!', fields);
+    await worker.start();
+    expect([await worker.answer(tasks[0]), await worker.answer(tasks[1])]).to.eql([
+      ['Disk?', 'Wait!'],
+      ['Load?', 'Wait!'],
+    ]);
   });
 
   it("stop alone or with their channel, and wait through the channel's pause", async () => {

@@ -78,6 +78,10 @@ export function findTaskRecords({ manager }: Session, organizationId: string, ta
   return manager.findBy(recordEntity, { organizationId, taskId, kind: In(['change', 'ending']) });
 }
 
+export function hasWaitingCard({ manager }: Session, organizationId: string, taskId: string): Promise<boolean> {
+  return manager.existsBy(recordEntity, { organizationId, taskId, kind: 'card', isOpen: true });
+}
+
 export function findOpenRecords(
   { manager }: Session,
   organizationId: string,

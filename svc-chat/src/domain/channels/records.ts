@@ -9,6 +9,7 @@ import { type LockedChannel, PRODUCT } from '../log/lockedChannel.ts';
 import { hasEnded, withdrawCards } from '../tasks/endTask.ts';
 import { logTaskEnd } from '../tasks/logTaskEnd.ts';
 import { markOpen } from '../tasks/threadResolution.ts';
+import { topics } from '../topics.ts';
 import { approvalText, executionText, fleetRunText } from '../log/recordText.ts';
 
 interface Posted extends Pick<RecordRow, 'kind' | 'isOpen'> {
@@ -45,6 +46,8 @@ export class Records {
       await saveRecord(transaction, row, { isNew: !known });
       if (isOpen !== (known?.isOpen ?? false)) channel.revise();
       if (threadId && isNewCard && !taskId) markOpen(await channel.threads.get(threadId));
+      // Its task gives up its place, which a queued thread may take.
+      if (threadId && isNewCard && taskId) transaction.wake(topics.worker(requester.id));
       if (taskId && (isNewCard || (kind === 'change' && !isOpen))) await settleIfLate(channel, row);
     });
   }

@@ -4,12 +4,14 @@ import type { Message } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 import type { Member } from '../../store/members.ts';
 import { readRange } from '../../store/messages.ts';
+import { hasWaitingCard } from '../../store/records.ts';
 import { insertInput } from '../../store/taskInputs.ts';
 import { isPersonWaiting } from '../../store/tasks.ts';
 import type { ThreadRow } from '../../store/threads/threads.ts';
 import { findThreadTasks } from '../../store/threads/threadTasks.ts';
 import { findWorkersByNames } from '../../store/workers.ts';
 import type { Entry, EntryOptions, LockedChannel } from '../log/lockedChannel.ts';
+import { isDraftTask } from './draftTask.ts';
 import { mentionsIn } from './mentionsIn.ts';
 import { obstacleOf, queueTask, steerTask } from './taskQueue.ts';
 
@@ -65,16 +67,28 @@ export async function routeMessage(
 }
 
 async function steeredInMainLine(channel: LockedChannel, member: Member): Promise<string> {
-  if (!member.runningTaskId || obstacleOf(member)) return '';
+  const { runningTaskId } = member;
+  if (!runningTaskId) return '';
   // Steering would let it overtake a message that waits, which it may be about.
-  return (await isPersonWaiting(channel.transaction, member)) ? '' : member.runningTaskId;
+  const isNext = !obstacleOf(member) && !(await isPersonWaiting(channel.transaction, member));
+  return isNext || (await wouldBlock(channel, member, runningTaskId)) ? runningTaskId : '';
 }
 
-/** A thread is about one thing, so the messages that wait in it share one task. */
+/** A thread is about one thing, so the messages that wait in it share one task. A postmortem's draft takes none. */
 async function steeredInThread(channel: LockedChannel, member: Member, thread: ThreadRow): Promise<string> {
-  const tasks = await findThreadTasks(channel.transaction, [thread.id]);
-  const last = tasks.findLast(({ workerId }) => workerId === member.workerId);
-  return last && (last.state === 'TASK_STATE_QUEUED' || !obstacleOf(member)) ? last.id : '';
+  let steeredId = '';
+  for (const task of await findThreadTasks(channel.transaction, [thread.id])) {
+    if (task.workerId !== member.workerId) continue;
+    const isQueued = task.state === 'TASK_STATE_QUEUED';
+    if (!isQueued && (await wouldBlock(channel, member, task.id))) return task.id;
+    if ((isQueued || !obstacleOf(member)) && !(await isDraftTask(channel, task))) steeredId = task.id;
+  }
+  return steeredId;
+}
+
+/** Behind a task whose card waits, a message could go unread for a day. Only a pause is meant to hold it. */
+async function wouldBlock(channel: LockedChannel, member: Member, runningTaskId: string): Promise<boolean> {
+  return !member.paused && (await hasWaitingCard(channel.transaction, channel.organizationId, runningTaskId));
 }
 
 /** Not after every message, since people may also use such a channel to talk to each other. */

@@ -8,16 +8,20 @@ import { topics } from '../topics.ts';
 import { workerCatalog } from '../workers/workerCatalog.ts';
 
 export const THREADS_PER_WORKER = 8;
-/** Further places that only a critical alert takes, so that waiting cards in lesser threads never keep it out. */
+/** Further places that only a critical alert takes, so that lesser threads never keep it out. */
 export const CRITICAL_RESERVE = 4;
+/** So many tasks may wait for approval without taking a place. Each holds streams open, and a storm must stay bounded. */
+const MAX_WAITING = 32;
 const LOOK_AHEAD = 500;
 
 /** The queued tasks that may start now. A thread runs one task of a worker at a time. */
 export async function findStartable(session: Session, workerId: string): Promise<LinedUpTask[]> {
   const busyThreadIds = new Set<string>();
-  return (await findLineUp(session, workerId, LOOK_AHEAD)).filter(({ threadId, state, isCritical }) => {
+  const lineUp = await findLineUp(session, workerId, LOOK_AHEAD);
+  const waiting = Math.min(MAX_WAITING, lineUp.filter(({ hasWaitingCard }) => Number(hasWaitingCard)).length);
+  return lineUp.filter(({ threadId, state, isCritical }) => {
     const isQueued = state === 'TASK_STATE_QUEUED';
-    const places = THREADS_PER_WORKER + (isCritical ? CRITICAL_RESERVE : 0);
+    const places = THREADS_PER_WORKER + waiting + (isCritical ? CRITICAL_RESERVE : 0);
     if (isQueued && (busyThreadIds.has(threadId) || busyThreadIds.size >= places)) return false;
     busyThreadIds.add(threadId);
     return isQueued;

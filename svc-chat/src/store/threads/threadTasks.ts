@@ -8,6 +8,7 @@ const ACTIVE = In<TaskState>(['TASK_STATE_QUEUED', 'TASK_STATE_RUNNING']);
 
 export interface LinedUpTask extends Pick<TaskRow, 'id' | 'channelId' | 'threadId' | 'state'> {
   isCritical: number;
+  hasWaitingCard: number;
 }
 
 /** The running and queued tasks of some threads, the oldest first. */
@@ -29,7 +30,11 @@ export function findRunningThreadTasks({ manager }: Session, workerIds: string[]
 /** A worker's thread tasks: the running, then those queued where it is not paused, with the critical first. */
 export function findLineUp({ manager }: Session, workerId: string, limit: number): Promise<LinedUpTask[]> {
   return manager.query(
-    `SELECT task.id, task.channel_id AS channelId, thread_id AS threadId, state, is_critical AS isCritical
+    `SELECT task.id, task.channel_id AS channelId, thread_id AS threadId, state, is_critical AS isCritical,
+       EXISTS (
+         SELECT 1 FROM chat_records record
+         WHERE record.organization_id = task.organization_id AND record.task_id = task.id AND kind = 'card' AND is_open
+       ) AS hasWaitingCard
      FROM chat_tasks task FORCE INDEX (by_queue)
      STRAIGHT_JOIN chat_threads thread ON thread.id = task.thread_id
      STRAIGHT_JOIN chat_members membership
