@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { eventText, gapTexts, kindText } from '@nythronix/kit/common/historyText';
+import { diffOf, eventText, gapTexts, kindText } from '@nythronix/kit/common/historyText';
 import { GetHistoryResponse, GetMetricsResponse, HistoryServiceDefinition } from '@nythronix/proto/exec';
 import type { Command } from 'commander';
 import { count, moment } from '../arguments.ts';
@@ -74,8 +74,8 @@ function historyText(
       kindText(event).padEnd(kindWidth),
       oneLine(eventText(event), 200),
     ].join('  ');
-    const edit = diff && event.change?.fileEdit;
-    return edit ? [line, indented(inert(edit.diff.trimEnd()), '    ')] : [line];
+    const changed = diff && event.change && diffOf(event.change);
+    return changed ? [line, indented(inert(changed.trimEnd()), '    ')] : [line];
   });
   const unseen = gapTexts(gaps).map((text) => `  ${inert(text)}`);
   return [

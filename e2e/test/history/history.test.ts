@@ -9,6 +9,7 @@ import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { TestChannel } from '@nythronix/e2e/TestChannel';
 import { sampleOf } from '@nythronix/kit/common/surveyLines';
 import { buildEditCommand } from '@nythronix/policy/fileEdit';
+import { Plan } from '@nythronix/proto/approval';
 import { ChannelServiceDefinition } from '@nythronix/proto/chat';
 import { HistoryServiceDefinition } from '@nythronix/proto/exec';
 import { expect } from 'chai';
@@ -87,6 +88,17 @@ describe("a machine's history and metrics", () => {
     );
   });
 
+  it("gives the diffs of a plan's steps", async () => {
+    const folder = temporaryFolder();
+    const steps = ['first', 'second'].map((name) => {
+      writeFileSync(join(folder, name), 'port = 1\n');
+      return { edit: { path: join(folder, name), oldText: 'port = 1', newText: `port = ${name}` } };
+    });
+    await desk.rollOut(await desk.card({ machine: 'db-1', plan: Plan.create({ steps }) }));
+    const { stdout } = await team.owner.nyx(['machine', 'history', 'db-1', '--diff', '--since', '1h']);
+    expect(stdout).to.match(/\+\+\+ \S+first[^]*\+port = first[^]*\+\+\+ \S+second[^]*\+port = second/);
+  });
+
   it('gives metrics by the minute, and keeps a spike when it joins minutes', async () => {
     const { points } = await metrics({ machine: 'web-1' });
     expect(points.length).to.be.within(267, 272);
@@ -150,6 +162,27 @@ describe("a machine's history and metrics", () => {
       expect(results[0]).to.match(/failed, asked by .*ownChannel[^]*Z web-1 change: succeeded \(the rest is outside/);
       expect(results[1]).to.match(/^Error: .*db-1/);
       expect(raw).not.to.match(/hidden[A-Z]/);
+    });
+
+    it('can cite a change, an event and a row of metrics', async () => {
+      const channel = await team.addChannel();
+      await team.addWorker({ name: 'citing', channel });
+      await desk.change('db-1', 'sh -c true cited', { channelId: channel.id });
+      team.model.script(
+        callTool('machine_history', { machine: 'db-1', since: '3000d' }),
+        callTool('machine_metrics', { machine: 'web-1' }),
+        ({ toolResults: [events, rows] }) => {
+          const [, change] = /\n {2}Id: (\S+)/.exec(events);
+          const [, records] = /name alone\. Id: ([\w-]+)/.exec(events);
+          const [, minute] = /\n(\S+)\t97\t/.exec(rows);
+          return `So [[${change}]] [[${records}:/etc/]] [[${/Id: (\S+)/.exec(rows)[1]}:${minute}]]`;
+        },
+      );
+      const chat = new TestChannel(team.owner, channel);
+      await chat.ask('What changed?');
+      const { citations } = (await chat.messages()).find(({ text }) => text.startsWith('So'));
+      expect(citations.map(({ command }) => command).join()).to.match(/cited,machine history.*,machine metrics/);
+      expect(citations[2].quote).to.include('\t97\t');
     });
 
     it('shows no more of its other channels under the scope `channel`, and draws its metrics', async () => {

@@ -19,6 +19,11 @@ export function gapTexts(gaps: HistoryGap[]): string[] {
   });
 }
 
+/** Of its one edit, or of all its plan's steps. */
+export function diffOf({ fileEdit, stepDiffs }: HistoryChange): string {
+  return fileEdit?.diff ?? stepDiffs.map(({ diff }) => diff.trimEnd()).join('\n');
+}
+
 function changeText(change: HistoryChange, quote: (text: string) => string): string {
   const { hidden, fileEdit, command, requester, approvers } = change;
   if (hidden) return `${verdictLabel(change)} (the rest is outside your scope)`;

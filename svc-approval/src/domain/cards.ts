@@ -149,13 +149,21 @@ export class Cards {
     return approvalOf(stored);
   }
 
-  async outline(organizationId: string, ids: string[]): Promise<Approval[]> {
+  async outline(organizationId: string, ids: string[], machineIds: string[]): Promise<Approval[]> {
     return (await findApprovals(this.platform.database, organizationId, ids)).map((stored) => {
-      const { id, decisions, fileEdit } = approvalOf(stored);
+      const { id, decisions, fileEdit, targets, diffGroups } = approvalOf(stored);
+      const asked = targets.filter(({ machineId }) => machineIds.includes(machineId));
       return Approval.create({
         id,
         decisions: decisions.map((decision) => ({ ...decision, comment: '' })),
         fileEdit: fileEdit && { ...fileEdit, diff: headAndTail(fileEdit.diff, OUTLINE_DIFF_BYTES) },
+        targets: diffGroups.length > 0 ? asked.map(({ machineId, machineName }) => ({ machineId, machineName })) : [],
+        diffGroups: diffGroups.flatMap(({ machineNames, diffs }) => {
+          const names = asked.map(({ machineName }) => machineName).filter((name) => machineNames.includes(name));
+          const maxBytes = Math.floor(OUTLINE_DIFF_BYTES / diffs.length);
+          const short = diffs.map((step) => ({ ...step, diff: headAndTail(step.diff, maxBytes) }));
+          return names.length > 0 ? { machineNames: names, diffs: short } : [];
+        }),
       });
     });
   }

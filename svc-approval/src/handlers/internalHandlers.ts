@@ -26,8 +26,8 @@ export function internalHandlers(
     async previewApproval({ plan = Approval.create(), knownMachines }, { principal }) {
       return { plan: previewPlan(plan, { ...(await policies.inForce(principal.organizationId)), knownMachines }) };
     },
-    async outlineApprovals({ approvalIds }, { principal }) {
-      return { approvals: await cards.outline(principal.organizationId, approvalIds) };
+    async outlineApprovals({ approvalIds, machineIds }, { principal }) {
+      return { approvals: await cards.outline(principal.organizationId, approvalIds, machineIds) };
     },
     async redeemToken(request, { principal }) {
       return { approval: await grants.redeem(principal.organizationId, request) };

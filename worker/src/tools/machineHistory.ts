@@ -1,6 +1,6 @@
 import { invalid } from '@nythronix/kit/common/errors';
 import { headAndTail } from '@nythronix/kit/common/headAndTail';
-import { eventText, gapTexts, kindText } from '@nythronix/kit/common/historyText';
+import { diffOf, eventText, gapTexts, kindText } from '@nythronix/kit/common/historyText';
 import { formatSamples, type Sample } from '@nythronix/kit/common/surveyLines';
 import type { GetHistoryResponse, HistoryEvent, Period } from '@nythronix/proto/exec';
 import { z } from 'zod';
@@ -48,9 +48,9 @@ export const machineMetrics = defineTool({
       maxPoints: MAX_POINTS,
       taskId,
     };
-    const { points, stepMinutes } = await caller.call(plane.history.getMetrics, request, Infinity);
+    const { points, stepMinutes, executionId } = await caller.call(plane.history.getMetrics, request, Infinity);
     if (points.length === 0) return { text: 'The agent recorded nothing in this period.' };
-    const legend = `Each row has the highest values of ${stepMinutes} min from its time on. Where rows are missing, the agent did not run. The channel shows this as a chart.`;
+    const legend = `Each row has the highest values of ${stepMinutes} min from its time on. Where rows are missing, the agent did not run. The channel shows this as a chart. Cite a row by its time. Id: ${executionId}`;
     return { text: `${legend}\n${formatSamples(points as Sample[])}` };
   },
 });
@@ -80,8 +80,13 @@ export function describeHistory({ events, gaps, sinceTime, untilTime }: GetHisto
   if (gaps.length > 0) text += `Not seen:\n${headAndTail(gapTexts(gaps).join('\n'), MAX_GAPS_BYTES)}\n`;
   if (events.length === 0) return `${text}No events were found.`;
   text += 'Events:\n';
+  const toldIds = new Set(['']);
   for (const run of runsOf(events)) {
-    const lines = `${run.length > MAX_RUN ? describeRun(run) : run.map(describeEvent).join('\n')}\n`;
+    const { executionId, machineName } = run[0]!;
+    let lines = `${run.length > MAX_RUN ? describeRun(run) : run.map(describeEvent).join('\n')}\n`;
+    // The stored output words an event in another way, so only its name is found there.
+    if (!toldIds.has(executionId)) lines += `  (Cite the records of ${machineName} by an event's quoted name alone. Id: ${executionId})\n`;
+    toldIds.add(executionId);
     if (Buffer.byteLength(text + lines) > MAX_RESULT_BYTES - 200)
       return `${text}There are earlier events. For them, call again with until ${run[0]!.time?.toISOString()}.`;
     text += lines;
@@ -102,11 +107,13 @@ function runsOf(events: HistoryEvent[]): HistoryEvent[][] {
 }
 
 function describeEvent(event: HistoryEvent): string {
-  const { reason, fileEdit } = event.change ?? {};
+  const { reason, executionId } = event.change ?? {};
+  const diff = event.change && diffOf(event.change);
   return [
     `${timeText(event.time)} ${event.machineName} ${kindText(event)}: ${eventText(event, quoted)}`,
     reason && `  reason: ${quoted(reason)}`,
-    fileEdit && `  diff: ${quoted(headAndTail(fileEdit.diff, MAX_DIFF_BYTES))}`,
+    diff && `  diff: ${quoted(headAndTail(diff, MAX_DIFF_BYTES))}`,
+    executionId && `  Id: ${executionId}`,
   ]
     .filter(Boolean)
     .join('\n');

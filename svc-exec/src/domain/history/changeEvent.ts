@@ -17,6 +17,8 @@ export function changeEvent(
   if (!isVisible) return HistoryEvent.create({ ...event, change: { state, verdict, hidden: true } });
 
   const { id: executionId, cause, approvalId, channelId, requester } = record;
+  // A card keeps the names that its machines had then.
+  const nameOnCard = approval?.targets.find((target) => target.machineId === machineId)?.machineName ?? '';
   return HistoryEvent.create({
     ...event,
     change: {
@@ -30,6 +32,7 @@ export function changeEvent(
       command: headAndTail(record.command, MAX_COMMAND_BYTES),
       reason: headAndTail(record.reason, MAX_REASON_BYTES),
       fileEdit: approval?.fileEdit,
+      stepDiffs: approval?.diffGroups.find(({ machineNames }) => machineNames.includes(nameOnCard))?.diffs,
       approvers: approval?.decisions.flatMap(({ approved, operator }) => (approved && operator) || []),
     },
   });

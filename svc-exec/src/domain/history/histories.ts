@@ -1,6 +1,6 @@
 import { firstIdAt } from '@nythronix/kit/client/ids';
 import { addMs } from '@nythronix/kit/common/clock';
-import { invalid } from '@nythronix/kit/common/errors';
+import { invalid, NyxError } from '@nythronix/kit/common/errors';
 import { phrase } from '@nythronix/kit/common/phrase';
 import { hasRole } from '@nythronix/kit/common/roles';
 import { eventKindOf, parseFindings, parseSamples } from '@nythronix/kit/common/surveyLines';
@@ -84,9 +84,9 @@ export class Histories {
     const context = await contexts.ofCall(reader, request.taskId);
     const machines = await awaitRedial(database, await this.machinesOf(context, { ...request, selector: '' }));
     const survey = Survey.create({ kind: 'SURVEY_KIND_METRICS', ...span, stepMinutes });
-    const [answer = ''] = await surveys.ask(machines, { context, request, survey, signal });
-    if (typeof answer !== 'string') throw answer;
-    return { ...span, stepMinutes, points: parseSamples(answer).slice(-MAX_POINTS) };
+    const answer = (await surveys.ask(machines, { context, request, survey, signal }))[0]!;
+    if (answer instanceof NyxError) throw answer;
+    return { ...span, stepMinutes, executionId: answer.executionId, points: parseSamples(answer.text).slice(-MAX_POINTS) };
   }
 
   private spanOf(period = Period.create()): Span {
@@ -133,7 +133,7 @@ export class Histories {
     const isVisible = ({ channelId, requester }: Execution): boolean =>
       context.readableChannelIds?.includes(channelId) ?? (seesAll(reader) || requester?.id === reader.id);
     const approvalIds = [...new Set(records.filter(isVisible).map(({ approvalId }) => approvalId))];
-    const outlined = await approvals.outlineApprovals({ approvalIds }, { organizationId: context.organizationId });
+    const outlined = await approvals.outlineApprovals({ approvalIds, machineIds: [...names.keys()] }, { organizationId: context.organizationId });
     const byId = new Map(outlined.approvals.map((approval) => [approval.id, approval]));
     const events = records.map((record) =>
       changeEvent(record, names.get(record.machineId)!, isVisible(record), byId.get(record.approvalId)),
@@ -146,11 +146,11 @@ export class Histories {
     const machines = await awaitRedial(database, given);
     const parts = (await surveys.ask(machines, question)).map((answer, index): Part => {
       const { id: machineId, name: machineName } = machines[index]!;
-      if (typeof answer !== 'string') return { events: [], gaps: [gapOfRefusal(answer, machineName)] };
-      const { events, gaps } = parseFindings(answer);
+      if (answer instanceof NyxError) return { events: [], gaps: [gapOfRefusal(answer, machineName)] };
+      const { events, gaps } = parseFindings(answer.text);
       return {
         events: events.map((event) =>
-          HistoryEvent.create({ ...event, kind: eventKindOf(event), machineId, machineName }),
+          HistoryEvent.create({ ...event, kind: eventKindOf(event), machineId, machineName, executionId: answer.executionId }),
         ),
         gaps: gaps.slice(0, MAX_GAPS_OF_A_MACHINE).map((gap) => gapOfRecords(gap, machineName)),
       };

@@ -30,6 +30,11 @@ export interface Question {
   signal: AbortSignal;
 }
 
+export interface Answer {
+  executionId: string;
+  text: string;
+}
+
 /** Puts a survey to agents. Each is an execution, so it is audited, traced, stopped, masked and expired as a read is. */
 export class Surveys {
   private readonly dependencies: Dependencies;
@@ -39,12 +44,12 @@ export class Surveys {
   }
 
   /** For each machine, its agent's answer, or why there is none. */
-  async ask(machines: StoredMachine[], question: Question): Promise<(string | NyxError)[]> {
+  async ask(machines: StoredMachine[], question: Question): Promise<(Answer | NyxError)[]> {
     const { tuning } = await this.dependencies.gate.classify(question.context.organizationId, 'true');
     return Promise.all(machines.map(async (machine) => refusalOf(machine) ?? this.askOne(machine, question, tuning)));
   }
 
-  private async askOne(machine: StoredMachine, question: Question, tuning?: PolicyTuning): Promise<string | NyxError> {
+  private async askOne(machine: StoredMachine, question: Question, tuning?: PolicyTuning): Promise<Answer | NyxError> {
     const { gate, writer, deliveries, progress, cancellations } = this.dependencies;
     const { context, request, survey, signal } = question;
     const caller = { organizationId: context.organizationId, id: context.requester.id };
@@ -80,14 +85,15 @@ function refusalOf(machine: StoredMachine): NyxError | undefined {
 }
 
 function answerIn({
+  id,
   verdict,
   outcome,
   machineName,
   errorCode,
   errorPhrase,
   errorMessage,
-}: Execution): string | NyxError {
-  if (verdict === 'VERDICT_SUCCEEDED' && outcome && !outcome.truncated) return Buffer.from(outcome.stdout).toString();
+}: Execution): Answer | NyxError {
+  if (verdict === 'VERDICT_SUCCEEDED' && outcome && !outcome.truncated) return { executionId: id, text: Buffer.from(outcome.stdout).toString() };
   if (errorCode) return refused(errorCode, phraseOr(errorPhrase, errorMessage));
   return refused('history.no_answer', { machine: machineName });
 }

@@ -65,6 +65,7 @@ function Change({ change }: { change: HistoryChange }): ReactNode {
         <Tag tone={toneOf(change)}>{labelOf(change)}</Tag>
       </div>
       {fileEdit && <Diff text={fileEdit.diff} />}
+      {!fileEdit && change.stepDiffs.map(({ step, diff }) => <Diff key={step} text={diff} />)}
       <Text size="xs" c="dimmed">
         {reason && `${reason} · `}
         {words.askedAndApproved(requester?.name ?? '', approvers.map(({ name }) => name).join(', '))}{' '}
