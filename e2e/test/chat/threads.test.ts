@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { servicePrincipal } from '@nythronix/kit/service/principal';
-import { ChannelServiceDefinition, ChatInternalServiceDefinition, PostmortemServiceDefinition, IntegrationServiceDefinition, ThreadServiceDefinition } from '@nythronix/proto/chat';
+import {
+  ChannelServiceDefinition,
+  ChatInternalServiceDefinition,
+  PostmortemServiceDefinition,
+  IntegrationServiceDefinition,
+  ThreadServiceDefinition,
+} from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import { eventually } from '../../src/eventually.ts';
 import { ManualWorker } from '../../src/ManualWorker.ts';

@@ -85,7 +85,8 @@ export function describeHistory({ events, gaps, sinceTime, untilTime }: GetHisto
     const { executionId, machineName } = run[0]!;
     let lines = `${run.length > MAX_RUN ? describeRun(run) : run.map(describeEvent).join('\n')}\n`;
     // The stored output words an event in another way, so only its name is found there.
-    if (!toldIds.has(executionId)) lines += `  (Cite the records of ${machineName} by an event's quoted name alone. Id: ${executionId})\n`;
+    if (!toldIds.has(executionId))
+      lines += `  (Cite the records of ${machineName} by an event's quoted name alone. Id: ${executionId})\n`;
     toldIds.add(executionId);
     if (Buffer.byteLength(text + lines) > MAX_RESULT_BYTES - 200)
       return `${text}There are earlier events. For them, call again with until ${run[0]!.time?.toISOString()}.`;

@@ -86,7 +86,12 @@ export class Histories {
     const survey = Survey.create({ kind: 'SURVEY_KIND_METRICS', ...span, stepMinutes });
     const answer = (await surveys.ask(machines, { context, request, survey, signal }))[0]!;
     if (answer instanceof NyxError) throw answer;
-    return { ...span, stepMinutes, executionId: answer.executionId, points: parseSamples(answer.text).slice(-MAX_POINTS) };
+    return {
+      ...span,
+      stepMinutes,
+      executionId: answer.executionId,
+      points: parseSamples(answer.text).slice(-MAX_POINTS),
+    };
   }
 
   private spanOf(period = Period.create()): Span {
@@ -133,7 +138,10 @@ export class Histories {
     const isVisible = ({ channelId, requester }: Execution): boolean =>
       context.readableChannelIds?.includes(channelId) ?? (seesAll(reader) || requester?.id === reader.id);
     const approvalIds = [...new Set(records.filter(isVisible).map(({ approvalId }) => approvalId))];
-    const outlined = await approvals.outlineApprovals({ approvalIds, machineIds: [...names.keys()] }, { organizationId: context.organizationId });
+    const outlined = await approvals.outlineApprovals(
+      { approvalIds, machineIds: [...names.keys()] },
+      { organizationId: context.organizationId },
+    );
     const byId = new Map(outlined.approvals.map((approval) => [approval.id, approval]));
     const events = records.map((record) =>
       changeEvent(record, names.get(record.machineId)!, isVisible(record), byId.get(record.approvalId)),
@@ -150,7 +158,13 @@ export class Histories {
       const { events, gaps } = parseFindings(answer.text);
       return {
         events: events.map((event) =>
-          HistoryEvent.create({ ...event, kind: eventKindOf(event), machineId, machineName, executionId: answer.executionId }),
+          HistoryEvent.create({
+            ...event,
+            kind: eventKindOf(event),
+            machineId,
+            machineName,
+            executionId: answer.executionId,
+          }),
         ),
         gaps: gaps.slice(0, MAX_GAPS_OF_A_MACHINE).map((gap) => gapOfRecords(gap, machineName)),
       };

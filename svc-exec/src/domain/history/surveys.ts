@@ -93,7 +93,8 @@ function answerIn({
   errorPhrase,
   errorMessage,
 }: Execution): Answer | NyxError {
-  if (verdict === 'VERDICT_SUCCEEDED' && outcome && !outcome.truncated) return { executionId: id, text: Buffer.from(outcome.stdout).toString() };
+  if (verdict === 'VERDICT_SUCCEEDED' && outcome && !outcome.truncated)
+    return { executionId: id, text: Buffer.from(outcome.stdout).toString() };
   if (errorCode) return refused(errorCode, phraseOr(errorPhrase, errorMessage));
   return refused('history.no_answer', { machine: machineName });
 }
