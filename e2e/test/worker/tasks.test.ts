@@ -112,6 +112,19 @@ describe('a worker in a channel', () => {
     expect((await channel.ending(await taskId)).answer).to.equal(draft);
   });
 
+  it('lists a change at its end although its record has not reached the channel', async () => {
+    model.script(runCommand('web-1', `touch ${pathFor()}`));
+    const { asked, release } = holdTurn(model, 'Done.');
+    const taskId = await channel.send('Touch it.');
+    await channel.approve(await channel.nextCard());
+    await asked;
+    const mesh = await sharedMesh();
+    const forget = `DELETE FROM chat_records WHERE task_id = '${taskId}' AND kind = 'change' AND NOT is_open`;
+    await eventually(async () => (await mesh.sql(forget)).affectedRows > 0);
+    release();
+    expect((await channel.ending(taskId)).task.changes).to.have.length(1);
+  });
+
   it('hears a message sent during a task at its next step', async () => {
     const { asked, release } = holdTurn(model, runCommand('web-1', 'uname'));
     model.script(echo);

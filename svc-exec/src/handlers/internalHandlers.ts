@@ -4,6 +4,7 @@ import type { ExecInternalServiceImplementation } from '@nythronix/proto/exec';
 import { proposeRollback } from '../domain/dispatch/lateRollbacks.ts';
 import type { Domain } from '../domain/domain.ts';
 import { proposeLateUndo } from '../domain/fleets/lateUndos.ts';
+import { listTaskChanges } from '../domain/fleets/taskChanges.ts';
 import { execMasker } from '../domain/storedText.ts';
 import { countCommands } from '../domain/executions/countCommands.ts';
 
@@ -25,6 +26,9 @@ export function internalHandlers(domain: Domain): ExecInternalServiceImplementat
       await domain.rolloutControls.stop(organizationId, request);
       await domain.cancellations.stop(organizationId, request);
       return {};
+    },
+    listTaskChanges({ taskId }, { principal }) {
+      return listTaskChanges(domain.database, principal.organizationId, taskId);
     },
     async proposeRollback(request, { principal }) {
       await (request.isPlan ? proposeLateUndo : proposeRollback)(domain, principal.organizationId, request);

@@ -41,8 +41,10 @@ const INPUTS_AT_ONCE = 100;
 export class TaskWork {
   private readonly database: Database;
   private readonly wakeups: Wakeups;
+  private readonly catchUp: (organizationId: string, taskId: string) => Promise<void>;
 
-  constructor({ database, wakeups }: { database: Database; wakeups: Wakeups }) {
+  constructor({ database, wakeups }: { database: Database; wakeups: Wakeups }, catchUp: TaskWork['catchUp']) {
+    this.catchUp = catchUp;
     this.database = database;
     this.wakeups = wakeups;
   }
@@ -102,6 +104,7 @@ export class TaskWork {
 
   async finish(caller: Principal, request: FinishTaskRequest): Promise<void> {
     const { taskId, text, failed, lastInputSequence } = request;
+    await this.catchUp(caller.organizationId, taskId);
     const textPhrase = request.textPhrase && boundedPhrase(request.textPhrase, text);
     const cited = await checkCitations(this.database, caller, { taskId, text });
     let isRepeat = false;
