@@ -60,7 +60,10 @@ export async function startChatService(settings: Settings, log: Logger): Promise
     threads: new Threads(database),
     subscriptions: new Subscriptions({ database, wakeups, log }),
     leases: new Leases(platform),
-    taskWork: new TaskWork(platform, catchUpOnChanges(database, platform.mesh.client(ExecInternalServiceDefinition), log)),
+    taskWork: new TaskWork(
+      platform,
+      catchUpOnChanges(database, platform.mesh.client(ExecInternalServiceDefinition), log),
+    ),
     workers: new Workers(database),
     presets: new Presets(database),
     supervision: new Supervision(database),

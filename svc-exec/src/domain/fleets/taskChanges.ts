@@ -10,7 +10,11 @@ const MAX_EXECUTIONS = 10;
 const MAX_ROLLOUTS = 3;
 
 /** Oldest first, and each as its channel is sent it. */
-export async function listTaskChanges(session: Session, organizationId: string, taskId: string): Promise<ListTaskChangesResponse> {
+export async function listTaskChanges(
+  session: Session,
+  organizationId: string,
+  taskId: string,
+): Promise<ListTaskChangesResponse> {
   const changes: ListTaskChangesResponse = { executions: [], fleetRuns: [] };
   for (const execution of await findTaskChanges(session, organizationId, taskId, MAX_EXECUTIONS)) {
     changes.executions.unshift(shortened(await withStoredOutput(session, execution), TRACE_OUTPUT_BYTES));
