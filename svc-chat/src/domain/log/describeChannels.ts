@@ -49,7 +49,7 @@ export async function describeChannels(session: Session, rows: ChannelRow[], rea
 
 /** A paused worker shows as working until it has finished its tasks. */
 function statusOf(member: Member, isWorking: boolean): MemberStatus {
-  if (!member.worker.online || member.worker.desiredState !== 'DESIRED_STATE_RUNNING') return 'MEMBER_STATUS_OFFLINE';
+  if (!member.worker.online) return 'MEMBER_STATUS_OFFLINE';
   if (isWorking) return 'MEMBER_STATUS_WORKING';
   return member.paused ? 'MEMBER_STATUS_PAUSED' : 'MEMBER_STATUS_ONLINE';
 }
