@@ -43,8 +43,8 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
     });
 
   // A stopped worker says so at once, though the supervisor may take seconds to end it.
-let isStopped = false;
-const sendHeartbeat = (signal?: AbortSignal, leaving = isStopped): Promise<unknown> => {
+  let isStopped = false;
+  const sendHeartbeat = (signal?: AbortSignal, leaving = isStopped): Promise<unknown> => {
     const said = sentences(verbatim(profileProblem ?? ''), model?.problem, ...skills.problems());
     const problem = said.text.slice(0, MAX_PROBLEM_LENGTH);
     const problemPhrase = said.key && problem === said.text ? said : undefined;
@@ -69,9 +69,9 @@ const sendHeartbeat = (signal?: AbortSignal, leaving = isStopped): Promise<unkno
       for await (const leased of plane.tasks.leaseTasks({}, { signal })) {
         skills.use(leased.preset?.mcpServers ?? []);
         leases.reconcile(leased);
-const wasStopped = isStopped;
-isStopped = leased.worker?.desiredState === 'DESIRED_STATE_STOPPED';
-if (isStopped !== wasStopped) await sendHeartbeat(signal);
+        const wasStopped = isStopped;
+        isStopped = leased.worker?.desiredState === 'DESIRED_STATE_STOPPED';
+        if (isStopped !== wasStopped) await sendHeartbeat(signal);
       }
     }),
     ...(model ? [keepDoing('model checks', 2000, (signal) => answerChecks(model, signal))] : []),

@@ -143,7 +143,7 @@ describe("nyx's scripting contract", () => {
     'operator list': 'dba@example.com',
     'preset list': 'built in',
     'memory notes dba': 'None.',
-    'policy show': 'postgres',
+    'policy show': 'target',
     'account sessions': 'this one',
     'machine enrol --labels role=db': 'curl',
     '__complete approval': 'approve',

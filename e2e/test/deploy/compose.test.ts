@@ -118,17 +118,23 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
     ]);
   });
 
-  it('prints a one-time link at the public address, with which the owner signs in over TLS', async () => {
-    const [link] = /https:\/\/nythronix\.example\.com\/\S+/.exec(stack.outputs.provision);
+  async function signInByLink(printed) {
+    const [link] = /https:\/\/nythronix\.example\.com\/\S+/.exec(printed);
     const env = { NYX_CONFIG: join(temporaryFolder(), 'cli.json') };
     const login = [join(install, 'bin/nyx.mjs'), 'login', '--server', server, '--invite', link, '--password-stdin'];
-
     expect(await runCommand(process.execPath, login, { env, input: randomUUID() })).to.include({ exitCode: 0 });
 
     const { ca, token } = JSON.parse(readFileSync(env.NYX_CONFIG, 'utf8'));
+    const connection = connectGateway({ server, ca }, token);
+    atEndOfFile(() => connection.close());
+    owner = connection;
+    return ca;
+  }
+
+  it('prints a one-time link at the public address, with which the owner signs in over TLS', async () => {
+    const ca = await signInByLink(stack.outputs.provision);
+
     expect(ca).to.equal(readFileSync(join(stack.volume('supervisor-secrets'), 'ca.pem'), 'utf8'));
-    owner = connectGateway({ server, ca }, token);
-    atEndOfFile(() => owner.close());
   });
 
   it('does the main job on MySQL 8.4, through a strict Responses server, with the worker started by the engine', async () => {
@@ -179,6 +185,7 @@ describe('docker-compose.yml, run as plain processes on what the image holds', (
     const { stdout } = await stack.exec('gateway', ['nythronix', 'reset-password']);
 
     expect(stdout).to.contain('noor@example.com').and.contain('one-time link: https://nythronix.example.com/');
+    await signInByLink(stdout);
   });
 
   it('is backed up, restored into new volumes and managed servers, and does the main job there', async () => {

@@ -123,9 +123,9 @@ describe('two people in two browsers', () => {
     await button(ann, 'Start').waitFor();
     await ann.mouse.click(x + width / 2, y + height / 2);
     await eventually(async () => {
-const { channel } = await owner.client(ChannelServiceDefinition).getChannel({ channel: 'general' });
-expect(channel.workers[0].status).to.equal('MEMBER_STATUS_OFFLINE');
-});
+      const { channel } = await owner.client(ChannelServiceDefinition).getChannel({ channel: 'general' });
+      expect(channel.workers[0].status).to.equal('MEMBER_STATUS_OFFLINE');
+    });
     expect((await workerNow()).desiredState).to.equal('DESIRED_STATE_STOPPED');
 
     await visit('/workers/', [bob]);

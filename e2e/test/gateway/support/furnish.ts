@@ -11,7 +11,7 @@ import {
   TaskServiceDefinition,
   WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
-import { ExecServiceDefinition } from '@nythronix/proto/exec';
+import { ExecServiceDefinition, RunbookServiceDefinition } from '@nythronix/proto/exec';
 import {
   EnrolmentServiceDefinition,
   OperatorServiceDefinition,
@@ -122,6 +122,10 @@ export async function furnish(mesh: TestMesh, mark: string) {
     integrations.createNotifier({ ...named('notifier'), kind: 'NOTIFIER_KIND_WEBHOOK', url }),
   ]);
 
+  const { runbook } = await owner
+    .client(RunbookServiceDefinition)
+    .saveRunbook({ name: `${mark}-runbook`, file: `steps: [{run: echo ${mark}}]` });
+
   return {
     organization,
     say,
@@ -151,6 +155,7 @@ export async function furnish(mesh: TestMesh, mark: string) {
       alertHook: [alertHook!.id, alertHook!.name],
       schedule: [schedule!.id, schedule!.name],
       notifier: [notifier!.id, notifier!.name],
+      runbook: [runbook!.id, runbook!.name],
       words: [mark],
     },
   };

@@ -38,6 +38,7 @@ const REFERENCES: Record<string, Thing> = {
   alert_hook: 'alertHook',
   schedule: 'schedule',
   notifier: 'notifier',
+  runbook: 'runbook',
   query: 'words',
   'MaskSecretRequest.text': 'words',
 };
@@ -49,7 +50,7 @@ const PLAIN = `request_id page_token name text reason comment command commands l
   instructions mcp_servers model problem content_json worker_name server tool arguments_json check rollback output
   hostname os architecture agent_version run_as groups instance_id capabilities code message cron url
   bot_token chat_id check_id sudo lost fields expected confinement_problem cause allowed_domains
-  run undo apply path old_text new_text content mode probe_targets address`.split(/\s+/);
+  run undo apply path old_text new_text content mode probe_targets address file`.split(/\s+/);
 
 /** Values for required fields that not just any word would pass. */
 const VALUES: Record<string, () => JsonValue> = {
@@ -63,6 +64,7 @@ const VALUES: Record<string, () => JsonValue> = {
   cron: () => '0 8 1 1 *',
   all_channels: () => true,
   content_json: () => '{}',
+  file: () => 'steps: [{run: uptime}]',
 };
 
 export function referenceOf({ name, parent }: DescField): Thing | undefined {
