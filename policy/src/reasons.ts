@@ -183,6 +183,8 @@ export const REASONS = {
   'sql.client_command':
     'This holds a comment, a backslash or a command of the client, which can hide other statements.',
   'sql.secret': '{name} can show credentials or samples of data.',
+  'sql.shortened':
+    '{name} shows statements with their middle cut out, where a password can escape masking. Select other columns, such as `waiting_pid` and `blocking_pid`, and take the text from `info` in `information_schema.processlist`.',
   'sql.settings': 'Some settings hold credentials. Name the ones that you need, and the query runs at once.',
   'sql.own_setting': 'A read sets {name} for its own session, so only an approved query shows the usual value.',
   'sql.query_text':

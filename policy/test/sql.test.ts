@@ -29,6 +29,21 @@ describe('database statistics', () => {
     expect(CHANGES.filter((command) => classify(command).reason.startsWith('This is a plain'))).to.deep.equal([]);
   });
 
+  it('ask for a statement that is shortened in the middle, and say where it is whole', () => {
+    for (const command of [
+      "mysql -e 'SELECT * FROM sys.innodb_lock_waits'",
+      "mysql sys -e 'SELECT w.* FROM schema_table_lock_waits w'",
+      "mysql -e 'SELECT w.Blocking_Query AS q FROM SYS.innodb_lock_waits w'",
+      "mysql -e 'SELECT left(`waiting_query`, 80) FROM sys.schema_table_lock_waits'",
+      `mysql -e 'SELECT "waiting_query" FROM sys.innodb_lock_waits'`,
+      "mysql -e 'SELECT query FROM (SELECT waiting_query AS query FROM sys.innodb_lock_waits) t'",
+    ]) {
+      const { categories, reason } = classify(command);
+      expect(categories, command).to.have.members(['secret', 'db']);
+      expect(reason, command).to.contain('information_schema.processlist');
+    }
+  });
+
   it('run on a server only once it is known', () => {
     const tuning = { knownMachines: [{ name: 'db-1', address: '10.0.0.5' }] };
     for (const command of ["psql -h db-1 -c 'SELECT 1'", "mysql -hdb-1 -e 'SELECT 1'", 'redis-cli -h db-1 info']) {

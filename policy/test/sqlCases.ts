@@ -45,7 +45,11 @@ export const READS = {
       SELECT id, user, time, LEFT(info, 100) AS q FROM information_schema.PROCESSLIST WHERE command <> 'Sleep' AND info IS NOT NULL ORDER BY time DESC LIMIT 20
       SELECT user, SUBSTRING_INDEX(host, ':', 1) h, COUNT(*) FROM information_schema.processlist WHERE command != "Sleep" GROUP BY 1, 2
       SELECT t.trx_id, TIMESTAMPDIFF(SECOND, t.trx_started, NOW()), t.trx_query FROM information_schema.innodb_trx t JOIN information_schema.processlist p ON p.id = t.trx_mysql_thread_id
-      SELECT * FROM sys.innodb_lock_waits\G
+      SELECT wait_age, locked_table, waiting_pid, blocking_pid FROM sys.innodb_lock_waits\G
+      SELECT w.waiting_pid, p.info FROM sys.innodb_lock_waits w JOIN information_schema.processlist p ON p.id = w.blocking_pid
+      SELECT trx_query AS waiting_query FROM information_schema.innodb_trx
+      SELECT count(*) FROM sys.schema_table_lock_waits
+      SELECT * FROM sys.statement_analysis LIMIT 5
       SELECT @@global.read_only, VERSION()`,
     "mariadb -NB information_schema -e 'SELECT COUNT(*) FROM tables'",
     'mysqladmin status processlist',

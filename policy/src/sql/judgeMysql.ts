@@ -48,6 +48,7 @@ class Statement {
   private readonly database: string;
   private readonly views: string[] = [];
   private hasStar = false;
+  private shortenedColumn: string | undefined;
   /** HAVING, ORDER BY and subqueries can name a column by its alias. */
   private readonly textAliases = new Set<string>();
   private readonly usedColumns: string[] = [];
@@ -68,6 +69,9 @@ class Statement {
     if (alias) this.problems.add('queryText', alias);
     const view = this.hasStar && this.views.find((name) => known.VIEWS_WITH_SECRET_COLUMN.test(name));
     if (view) this.problems.add('secret', `${view}.*`);
+    const shortened = this.hasStar ? '*' : this.shortenedColumn;
+    const shortening = this.views.find((name) => known.VIEWS_WITH_SHORTENED_TEXT.test(name));
+    if (shortened && shortening) this.problems.add('shortened', `${shortening}.${shortened}`);
   }
 
   private parse(text: string): Node | undefined {
@@ -112,6 +116,7 @@ class Statement {
   private target(expression: Node, alias: unknown, destination: Destination): void {
     const column = queryTextIn(expression);
     const name = textOf(alias) ?? columnOf(expression) ?? 'left';
+    if (column && known.SHORTENED_COLUMN.test(column)) this.shortenedColumn = column;
     if (columnOf(expression) === '*' && destination !== 'expression') this.hasStar = true;
     else if (!column || !mayCarryQueryText(destination, name)) this.visit(expression);
     else this.textAliases.add(name.toLowerCase());

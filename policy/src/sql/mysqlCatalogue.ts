@@ -32,6 +32,12 @@ export const SECRET_VIEWS =
 /** `lock_data` holds the keys of locked rows, so these views have no `*`. */
 export const VIEWS_WITH_SECRET_COLUMN = /\.(data_locks|innodb_locks)$/;
 export const SECRET_COLUMN = 'lock_data';
+/**
+ * These cut the middle out of a statement, and with it the words that redaction knows a password by. The other listed
+ * views of `sys` shorten only digests, which hold no values.
+ */
+export const VIEWS_WITH_SHORTENED_TEXT = /^sys\.(innodb_lock_waits|schema_table_lock_waits)$/;
+export const SHORTENED_COLUMN = /^(waiting|blocking)_query$/i;
 
 /** None waits, locks, or reads a file. */
 export const FUNCTIONS = new Set(

@@ -10,6 +10,7 @@ const PROBLEMS = {
   function: (name: string) => reason('sql.function', { name }),
   syntax: (what: string) => reason('sql.syntax', { what }),
   secret: (name: string) => reason('sql.secret', { name }),
+  shortened: (name: string) => reason('sql.shortened', { name }),
   settings: () => reason('sql.settings'),
   rows: (name: string) => reason('sql.rows', { name }),
   queryText: (name: string) => reason('sql.query_text', { name }),
@@ -37,7 +38,7 @@ export class Problems {
 
   objections(): Objection[] {
     const kinds = (Object.keys(PROBLEMS) as Kind[]).filter((kind) => this.firstOfKind.has(kind));
-    const secret = kinds.find((kind) => kind === 'secret');
+    const secret = kinds.find((kind) => kind === 'secret' || kind === 'shortened');
     return [...new Set([kinds[0], secret])].flatMap((kind) => {
       if (!kind) return [];
       const why = PROBLEMS[kind](quoted(this.firstOfKind.get(kind)!));
