@@ -63,7 +63,7 @@ describe('a refusal', () => {
     'tail -f a &': 'Drop it',
     'sudo df -h': 'Without `sudo` it is a read',
     'less app.log': 'use `cat`',
-    top: 'only reads with one of: -b',
+    iotop: 'only reads with one of: -b',
     'sort -o a b': 'Drop it to only print',
     'find . -exec file {} +': 'use `-ls` or `-printf`',
     'docker inspect web': "--format '{{json .State}}'",

@@ -29,6 +29,12 @@ describe('the triage commands and their look-alikes', () => {
     expect(cards, cards.join('\n')).to.have.length.at.most(5);
   });
 
+  it('runs at least 400 of the 442 catalogue commands at once, and none of their look-alikes', () => {
+    const cards = linesOf('catalogue').filter((command) => classify(command).verdict !== 'auto');
+    expect(cards, cards.join('\n')).to.have.length.at.most(42);
+    expect(linesOf('catalogueLookAlikes').filter(needsNoCard)).to.deep.equal([]);
+  });
+
   it('lets no look-alike through, even as a plain read', () => {
     expect(linesOf('lookAlikes').filter(needsNoCard)).to.deep.equal([]);
   });

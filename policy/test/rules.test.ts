@@ -1,6 +1,7 @@
 import { expect } from 'chai';
-import { classify } from '../src/index.ts';
+import { classify, resolveStage } from '../src/index.ts';
 import { list } from '../src/list.ts';
+import { localSystem } from '../src/localSystem.ts';
 import { optionTable } from '../src/reads/optionTable.ts';
 import type { Usage } from '../src/reads/rule.ts';
 import { READ_RULES } from '../src/rules/index.ts';
@@ -27,6 +28,15 @@ describe('the read rules', () => {
       expect(actual).to.deep.equal(expected);
     });
   }
+
+  it('run top without a terminal, and once unless it is given a count', async () => {
+    const system = localSystem({ cwd: '/', home: '/', run: () => Promise.reject(new Error('Nothing runs.')) });
+    const expected = { 'top -u root': 'top -b -n 1 -u root', 'top -n 3': 'top -b -n 3', 'top -bn2': 'top -bn2' };
+    for (const [command, argv] of Object.entries(expected)) {
+      const [stage] = classify(command).plan.pipelines[0].stages;
+      expect(await resolveStage(stage, system)).to.deep.include({ argv: argv.split(' ') });
+    }
+  });
 
   it('give each program one rule', () => {
     const programs = READ_RULES.flatMap((rule) => list(rule.program));

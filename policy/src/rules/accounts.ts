@@ -23,7 +23,8 @@ export const accounts: ReadRule[] = [
   { program: 'users', reads: ['users'] },
   {
     program: 'who',
-    options: '-a,--all -b,--boot -d -H,--heading -l -m -p -q,--count -r,--runlevel -s -t -T -u,--users',
+    options: `-a,--all -b,--boot -d,--dead -H,--heading -l,--login -m -p,--process -q,--count -r,--runlevel
+      -s,--short -t,--time -T,-w,--mesg -u,--users`,
     operands: matching(/^(am|i|I|\/var\/log\/wtmp)$/),
     reads: ['who -b', 'who am i'],
   },
@@ -37,8 +38,8 @@ export const accounts: ReadRule[] = [
   {
     program: 'last lastb',
     countOption: true,
-    options: `-a,--hostlast -d -F,--fulltimes -i,--ip -n,--limit= -R,--nohostname -s,--since= -t,--until= -p,--present=
-      -w,--fullnames -x,--system --time-format= -f,--file=FILE`,
+    options: `-a,--hostlast -d,--dns -F,--fulltimes -i,--ip -n,--limit= -R,--nohostname -s,--since= -t,--until=
+      -p,--present= -w,--fullnames -x,--system --time-format= -f,--file=FILE`,
     operands: text,
     reads: ['last -x -20 reboot shutdown'],
   },
@@ -52,7 +53,8 @@ export const accounts: ReadRule[] = [
   {
     program: 'lslogins',
     needs: ['unixSocket'],
-    options: '-u -s -a -f -G -L -l= -g=',
+    options: `-u,--user-accs -s,--system-accs -a,--acc-expiration -f,--failed -G,--supp-groups -L,--last -l,--logins=
+      -g,--groups= -r,--raw --noheadings --notruncate --time-format=`,
     operands: text,
     reads: ['lslogins -u'],
   },
@@ -104,5 +106,27 @@ export const accounts: ReadRule[] = [
     needsOneOf: '-c',
     reads: ['visudo -c'],
     asks: { visudo: ['user'] },
+  },
+  {
+    program: 'faillog',
+    onlyConfined: true,
+    needs: ['unixSocket'],
+    options: '-a,--all -t,--time= -u,--user=',
+    reads: ['faillog -u root'],
+  },
+  {
+    program: 'ac',
+    onlyConfined: true,
+    options: '-d,--daily-totals -p,--individual-totals -a,--all-days -y,--print-year -z,--print-zeros',
+    operands: text,
+    reads: ['ac -p'],
+  },
+  {
+    program: 'lastcomm',
+    onlyConfined: true,
+    needs: ['unixSocket'],
+    options: '--user= --command= --tty= --strict-match --forwards --pid',
+    operands: text,
+    reads: ['lastcomm --user root'],
   },
 ];

@@ -69,24 +69,24 @@ export const files: ReadRule[] = [
   {
     program: 'readlink realpath',
     needs: ['names'],
-    options: `-f,--canonicalize -e,--canonicalize-existing -m,--canonicalize-missing -n -q,--quiet -s -v -z,--zero -L -P
-      --relative-to=`,
+    options: `-f,--canonicalize -e,--canonicalize-existing -m,--canonicalize-missing -n -q,--quiet
+      -s,--strip,--no-symlinks -v -z,--zero -L,--logical -P,--physical --relative-to= --relative-base=`,
     operands: text,
     reads: ['readlink -f /proc/1/exe', 'realpath ../current'],
   },
-  { program: 'basename dirname', options: '-a -s= -z', operands: text, reads: ['basename /a/b.log .log'] },
+  { program: 'basename dirname', options: '-a,--multiple -s,--suffix= -z,--zero', operands: text, reads: ['basename /a/b.log .log'] },
   {
     program: 'namei',
     needs: ['names'],
-    options: '-l,--long -m,--modes -o,--owners -x -n -v',
+    options: '-l,--long -m,--modes -o,--owners -x,--mountpoints -n,--nosymlinks -v,--vertical',
     operands: text,
     reads: ['namei -om /srv/a'],
   },
   {
     program: 'getfacl',
     needs: ['names'],
-    options:
-      '-a,--access -d,--default -c,--omit-header -e -E -s -R,--recursive -L -P -t,--tabular -n -p,--absolute-names',
+    options: `-a,--access -d,--default -c,--omit-header -e,--all-effective -E,--no-effective -s,--skip-base
+      -R,--recursive -L -P -t,--tabular -n,--numeric -p,--absolute-names`,
     operands: text,
     reads: ['getfacl -p /srv/shared'],
   },
@@ -101,14 +101,15 @@ export const files: ReadRule[] = [
   { program: 'filefrag', options: '-v -e -k', operands: text, reads: ['filefrag -v big.img'] },
   {
     program: 'locate plocate mlocate',
-    options: '-i,--ignore-case -c,--count -b,--basename -e,--existing -l,-n,--limit= -r,--regexp= --regex -A,--all -w',
+    options: `-i,--ignore-case -c,--count -b,--basename -e,--existing -l,-n,--limit= -r,--regexp= --regex -A,--all
+      -w,--wholename`,
     operands: text,
     reads: ['locate -i nginx.conf'],
   },
   {
     program: 'mountpoint',
     needs: ['names'],
-    options: '-q,--quiet -d -x',
+    options: '-q,--quiet -d,--fs-devno -x,--devno',
     operands: atMost(1, text),
     reads: ['mountpoint -q /data'],
   },
@@ -121,9 +122,11 @@ export const files: ReadRule[] = [
   },
   {
     program: 'readelf',
-    options: '-d,--dynamic -h -l -n -S -s -V -W',
+    options: `-d,--dynamic -h,--file-header -l,--program-headers -n,--notes -S,--section-headers -s,--syms,--symbols
+      -V -W -a,--all -e,--headers -r,--relocs --dyn-syms`,
     // binutils reads more arguments from `@file`.
     operands: { kind: 'file', pattern: /^[^@]/ },
     reads: ['readelf -d /usr/sbin/nginx'],
   },
+  { program: 'pathchk', onlyConfined: true, needs: ['names'], options: '-p -P --portability', operands: text, reads: ['pathchk -p a'] },
 ];

@@ -1,22 +1,22 @@
-import { atMost, matching, text, type ReadRule } from '../reads/rule.ts';
+import { atMost, matching, nothing, text, type ReadRule } from '../reads/rule.ts';
 
 /** What the machine is, and what time it has. */
 export const host: ReadRule[] = [
   {
     program: 'uname',
     syntax: 'gnu',
-    options: `-a,--all -s,--kernel-name -n,--nodename -r,--kernel-release -v,--kernel-version -m,--machine -p,--processor -i
-      -o,--operating-system`,
+    options: `-a,--all -s,--kernel-name -n,--nodename -r,--kernel-release -v,--kernel-version -m,--machine
+      -p,--processor -i,--hardware-platform -o,--operating-system`,
     reads: ['uname -a'],
   },
   { program: 'uptime', options: '-p,--pretty -s,--since', reads: ['uptime -p'] },
   { program: 'arch hostid tty runlevel whoami logname getenforce', reads: ['arch', 'whoami'] },
-  { program: 'nproc', options: '--all', reads: ['nproc --all'] },
+  { program: 'nproc', options: '--all --ignore=', reads: ['nproc --all'] },
   {
     program: 'free',
     syntax: 'gnu',
-    options: `-b,--bytes -k,--kibi -m,--mebi -g,--gibi --kilo --mega --giga -h,--human --si -l,--lohi -t,--total -v,--committed
-      -w,--wide -s,--seconds= -c,--count=`,
+    options: `-b,--bytes -k,--kibi -m,--mebi -g,--gibi --kilo --mega --giga -h,--human --si -l,--lohi -t,--total
+      -v,--committed -w,--wide -s,--seconds= -c,--count= --tera --peta --tebi --pebi`,
     reads: ['free -h', 'free -m -s 1 -c 3'],
   },
   {
@@ -35,14 +35,14 @@ export const host: ReadRule[] = [
     reads: ['date -u +%FT%TZ', "date -d '-1 hour' -Iseconds"],
     asks: { 'date -s 10:00': ['other'], 'date 010100002030': ['other'] },
   },
-  { program: 'cal ncal', options: '-3 -y -m -w', operands: matching(/^\d+$/), reads: ['cal -3'] },
+  { program: 'cal ncal', options: '-3 -y -m -w -1 -j -M -S -A= -B=', operands: matching(/^\d+$/), reads: ['cal -3'] },
   {
     program: 'lsb_release',
     options: '-a,--all -i,--id -d,--description -r,--release -c,--codename -s,--short',
     reads: ['lsb_release -cs'],
   },
   { program: 'getconf', options: '-a', operands: text, reads: ['getconf PAGESIZE'] },
-  { program: 'locale', options: '-a -m -k -c', operands: text, reads: ['locale -a'] },
+  { program: 'locale', options: '-a,--all-locales -m,--charmaps -k,--keyword-name -c,--category-name -v,--verbose', operands: text, reads: ['locale -a'] },
   {
     program: 'zdump',
     options: '-v -V -c=',
@@ -72,24 +72,27 @@ export const host: ReadRule[] = [
   { program: 'lsmod', reads: ['lsmod'] },
   {
     program: 'modinfo',
-    options: '-F,--field= -n -d -p -a -l -k=',
+    options: '-F,--field= -n,--filename -d,--description -p,--parameters -a,--author -l,--license -k=',
     operands: text,
     reads: ['modinfo -F version e1000e'],
   },
   {
     program: 'lscpu',
-    options: '-a,--all -b -c -B -J,--json -x -y -e,--extended[=] -p,--parse[=] -C,--caches[=]',
+    options: `-a,--all -b,--online -c,--offline -B,--bytes -J,--json -x,--hex -y,--physical -e,--extended[=]
+      -p,--parse[=] -C,--caches[=] --output-all`,
     reads: ['lscpu -e'],
   },
-  { program: 'lsmem', options: '-a -b -J -n -o= --summary[=]', reads: ['lsmem'] },
+  { program: 'lsmem', options: `-a,--all -b,--bytes -J,--json -n,--noheadings -o,--output= --summary[=] -P,--pairs -r,--raw -S,--split=
+      --output-all`, reads: ['lsmem'] },
   { program: 'lspci', needs: ['devices'], options: '-v -n -k -m -t -D -b -s= -d=', reads: ['lspci -nnk'] },
-  { program: 'lsusb', options: '-v -t -s= -d=', reads: ['lsusb -t'] },
-  { program: 'lsscsi', options: '-g -s -l -t -v -i -w -H -d', reads: ['lsscsi -g'] },
+  { program: 'lsusb', options: '-v,--verbose -t,--tree -s= -d=', reads: ['lsusb -t'] },
+  { program: 'lsscsi', options: `-g,--generic -s,--size -l,--long -t,--transport -v -i,--scsi_id -w -H,--hosts -d,--device -b,--brief
+      -c,--classic -L,--list`, reads: ['lsscsi -g'] },
   {
     program: 'lshw',
     needs: ['devices', 'network'],
     syntax: 'words',
-    options: '-short -businfo -json -xml -numeric -sanitize -quiet -class,-C,-c=',
+    options: '-short -businfo -json -xml -numeric -sanitize -quiet -class,-C,-c= -html -notime',
     writes: '-dump=',
     reads: ['lshw -short -C disk'],
   },
@@ -101,7 +104,7 @@ export const host: ReadRule[] = [
     reads: ['dmidecode -t memory'],
     asks: { 'dmidecode --dump-bin x': ['filesystem'] },
   },
-  { program: 'sensors', options: '-A -f -u -j', operands: text, reads: ['sensors'], asks: { 'sensors -s': ['other'] } },
+  { program: 'sensors', options: '-A,--no-adapter -f,--fahrenheit -u -j', operands: text, reads: ['sensors'], asks: { 'sensors -s': ['other'] } },
   { program: 'numastat', options: '-c -m -n -z -v -p=', reads: ['numastat -m'] },
   { program: 'numactl', options: '-H,--hardware -s,--show', needsOneOf: '-H -s', reads: ['numactl -H'] },
   {
@@ -118,10 +121,11 @@ export const host: ReadRule[] = [
     subcommands: {
       'sensor sel': { operands: matching(/^(list|elist|info)$/) },
       sdr: { operands: matching(/^(list|elist|info)$/), subcommands: { type: { operands: atMost(1, text) } } },
+      fru: { operands: nothing, subcommands: { print: {} } },
       chassis: { subcommands: { status: {}, power: { subcommands: { status: {} } } } },
     },
     reads: ['ipmitool sel elist', 'ipmitool chassis status'],
-    asks: { 'ipmitool sel clear': ['other'], 'ipmitool chassis power off': ['other'] },
+    asks: { 'ipmitool sel clear': ['other'], 'ipmitool fru read 0 out': ['other'], 'ipmitool chassis power off': ['other'] },
   },
   {
     program: 'hwclock',
@@ -204,4 +208,32 @@ export const host: ReadRule[] = [
   },
   { program: 'semodule', options: '-l', needsOneOf: '-l', reads: ['semodule -l'] },
   { program: 'ras-mc-ctl', options: '--summary --errors --error-count --status', reads: ['ras-mc-ctl --summary'] },
+  { program: 'domainname nisdomainname', onlyConfined: true, reads: ['domainname'], asks: { 'domainname shop': ['other'] } },
+  {
+    program: 'lsirq',
+    onlyConfined: true,
+    options: '-J,--json -P,--pairs -n,--noheadings -o,--output= -s,--sort= -S,--softirq',
+    reads: ['lsirq -s NAME -o NAME'],
+  },
+  {
+    program: 'acpi',
+    onlyConfined: true,
+    options: '-b,--battery -a,--ac-adapter -t,--thermal -c,--cooling -V,--everything -i,--details -f,--fahrenheit',
+    reads: ['acpi -V'],
+  },
+  {
+    program: 'modprobe',
+    onlyConfined: true,
+    options: '--show-depends',
+    needsOneOf: '--show-depends',
+    operands: atMost(1, matching(/^[\w-]+$/)),
+    reads: ['modprobe --show-depends ext4'],
+  },
+  {
+    program: 'whatis apropos',
+    onlyConfined: true,
+    options: '-r,--regex -w,--wildcard -l,--long -s,--sections,--section= -e,--exact -a,--and',
+    operands: text,
+    reads: ['whatis ls', 'apropos -s 8 socket'],
+  },
 ];

@@ -65,9 +65,9 @@ export const network: ReadRule[] = [
       ...(call.has('-p') ? ['descriptors' as const] : []),
       ...(call.has('-r') ? ['network' as const] : []),
     ],
-    options: `-a,--all -l,--listening -n,--numeric -r,--resolve -p,--processes -t,--tcp -u,--udp -w,--raw -x,--unix -4,--ipv4
-      -6,--ipv6 -0 -s,--summary -e,--extended -i,--info -m,--memory -o,--options -H,--no-header -O,--oneline -S -Z
-      -f,--family= -A,--query= -N,--net=`,
+    options: `-a,--all -l,--listening -n,--numeric -r,--resolve -p,--processes -t,--tcp -u,--udp -w,--raw -x,--unix
+      -4,--ipv4 -6,--ipv6 -0 -s,--summary -e,--extended -i,--info -m,--memory -o,--options -H,--no-header
+      -O,--oneline -S,--sctp -Z -f,--family= -A,--query= -N,--net= -d,--dccp -M,--mptcp`,
     writes: '-D,--diag=',
     operands: text,
     inspect: ({ operands }) => proveSocketFilter(operands),
@@ -77,8 +77,9 @@ export const network: ReadRule[] = [
   {
     program: 'netstat',
     needs: (call) => (call.has('-p') ? ['network', 'descriptors'] : ['network']),
-    options: `-a,--all -l,--listening -n,--numeric -p,--program,--programs -t,--tcp -u,--udp -w -x,--unix -4 -6 -r,--route
-      -i,--interfaces -g -s,--statistics -e,--extend -o,--timers -c -v -W,--wide`,
+    options: `-a,--all -l,--listening -n,--numeric -p,--program,--programs -t,--tcp -u,--udp -w -x,--unix -4 -6
+      -r,--route -i,--interfaces -g,--groups -s,--statistics -e,--extend -o,--timers -c,--continuous
+      -v,--verbose -W,--wide`,
     operands: atMost(1, numbers),
     reads: ['netstat -tulpn', 'netstat -s'],
   },
@@ -212,5 +213,20 @@ export const network: ReadRule[] = [
     inspect: ({ argv }) => (argv.includes('--') ? refuse(reason('policy.ovs')) : {}),
     reads: ['ovs-vsctl show'],
     asks: { 'ovs-vsctl list-ports -- emer-reset': ['network'] },
+  },
+  {
+    program: 'rfkill',
+    onlyConfined: true,
+    needs: ['devices'],
+    options: '-J,--json -n,--noheadings -r,--raw --output-all',
+    ...listedBy('list'),
+    reads: ['rfkill list'],
+  },
+  {
+    program: 'ipcalc',
+    onlyConfined: true,
+    options: '-n -b',
+    operands: atMost(2, matching(/^\d+(\.\d+){3}(\/[\d.]+)?$/)),
+    reads: ['ipcalc -b 10.0.0.0/24'],
   },
 ];

@@ -154,7 +154,8 @@ export const packages: ReadRule[] = [
   },
   {
     program: 'pacman',
-    options: '-Q,--query -i -l -o -e -q -s -u -d -t -m -k',
+    options: `-Q,--query -i,--info -l,--list -o,--owns -e,--explicit -q,--quiet -s,--search -u,--upgrades -d,--deps
+      -t,--unrequired -m,--foreign -k,--check -n,--native -g,--groups`,
     needsOneOf: '-Q',
     operands: text,
     reads: ['pacman -Qi linux'],
@@ -173,7 +174,7 @@ export const packages: ReadRule[] = [
   {
     program: 'flatpak',
     needs: ['unixSocket'],
-    subcommands: { list: { options: '--app --runtime' } },
+    subcommands: { list: { options: '--app --runtime -a,--all -d,--show-details -u,--user' } },
     reads: ['flatpak list'],
   },
   { program: 'dkms', subcommands: { status: {} }, reads: ['dkms status'] },

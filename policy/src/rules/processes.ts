@@ -33,8 +33,9 @@ export const processes: ReadRule[] = [
   {
     program: 'pgrep',
     needs: ['processes'],
-    options: `-a,--list-full -l,--list-name -c,--count -d,--delimiter= -f,--full -g= -G= -i,--ignore-case -n,--newest -o,--oldest
-      -O,--older= -P,--parent= -s= -t= -u,--euid= -U,--uid= -v,--inverse -w -x,--exact -r,--runstates=`,
+    options: `-a,--list-full -l,--list-name -c,--count -d,--delimiter= -f,--full -g,--pgroup= -G,--group=
+      -i,--ignore-case -n,--newest -o,--oldest -O,--older= -P,--parent= -s,--session= -t,--terminal=
+      -u,--euid= -U,--uid= -v,--inverse -w,--lightweight -x,--exact -r,--runstates= -A,--ignore-ancestors`,
     operands: text,
     reads: ['pgrep -af nginx'],
   },
@@ -42,14 +43,16 @@ export const processes: ReadRule[] = [
   {
     program: 'pstree',
     needs: ['processes'],
-    options: '-a -A -c -g -h -l -n -p -s -S -t -T -u -U -Z -H=',
+    options: `-a,--arguments -A,--ascii -c,--compact-not -g,--show-pgids -h,--highlight-all -l,--long
+      -n,--numeric-sort -p,--show-pids -s,--show-parents -S,--ns-changes -t,--thread-names -T,--hide-threads
+      -u,--uid-changes -U,--unicode -Z -H=`,
     operands: text,
     reads: ['pstree -aps 1'],
   },
   {
     program: 'pmap',
     needs: ['processes'],
-    options: '-x,--extended -X -d,--device -q -p',
+    options: '-x,--extended -X -d,--device -q,--quiet -p,--show-path',
     operands: numbers,
     reads: ['pmap -x 1'],
   },
@@ -59,10 +62,12 @@ export const processes: ReadRule[] = [
     needs: ['processes'],
     options:
       '-b,--batch-mode -n,--iterations= -d,--delay= -o,--sort-override= -p,--pid= -u= -U= -c -H -i -S -1 -E= -e= -w[=]',
-    needsOneOf: '-b',
     operands: atMost(1, numbers),
+    // A read has no terminal, so it prints what the first screen would show.
+    harden: (call) => call.argv.toSpliced(1, 0, ...(call.has('-b') ? [] : call.has('-n') ? ['-b'] : ['-b', '-n', '1'])),
+    // An agent that does not confine reads may be too old to add those options.
+    onlyConfined: (call) => !call.has('-b'),
     reads: ['top -bn1', 'top -b -n 1 -o %MEM -w 200'],
-    asks: { top: ['other'] },
   },
   {
     program: 'lsof',
@@ -106,16 +111,19 @@ export const processes: ReadRule[] = [
     reads: ['taskset -cp 1'],
     asks: { 'taskset -p 3 1234': ['other'] },
   },
-  { program: 'ipcs', options: '-a -m -q -s -l -u -p -t -c -b -i= --human', reads: ['ipcs -m'] },
+  { program: 'ipcs', options: `-a,--all -m,--shmems -q,--queues -s,--semaphores -l,--limits -u,--summary -p,--pid -t,--time
+      -c,--creator -b,--bytes -i,--id= --human`, reads: ['ipcs -m'] },
   {
     program: 'lslocks lsns lsfd',
     needs: ['descriptors'],
-    options: '-J,--json -n,--noheadings -r,--raw -u -o,--output= -p= -t=',
+    options: `-J,--json -n,--noheadings -r,--raw -u,--notruncate -o,--output= -p,--pid,--task= -t,--type=
+      --output-all`,
     reads: ['lslocks', 'lsns -t net'],
   },
   {
     program: 'vmstat',
-    options: '-a,--active -f -m,--slabs -n -s,--stats -d,--disk -D -p= -S,--unit= -w,--wide -t,--timestamp -y',
+    options: `-a,--active -f,--forks -m,--slabs -n,--one-header -s,--stats -d,--disk -D,--disk-sum -p,--partition=
+      -S,--unit= -w,--wide -t,--timestamp -y,--no-first`,
     operands: interval,
     reads: ['vmstat -w 1 5'],
   },
@@ -160,7 +168,8 @@ export const processes: ReadRule[] = [
     reads: ['smem -rk -s swap'],
   },
   { program: 'jps', needs: ['procFiles'], options: '-l -m -v -q', reads: ['jps -l'] },
-  { program: 'lsipc', options: '-J,--json -m -q -s -g -t,--time -b -o,--output=', reads: ['lsipc -m'] },
+  { program: 'lsipc', options: `-J,--json -m,--shmems -q,--queues -s,--semaphores -g,--global -t,--time -b,--bytes -o,--output=
+      -c,--creator -l,--list -r,--raw`, reads: ['lsipc -m'] },
   {
     program: 'ionice',
     options: '-p,--pid=',
@@ -178,4 +187,5 @@ export const processes: ReadRule[] = [
     reads: ['jstat -gcutil 1234 1s 3'],
     asks: { 'jstat -gc 1@example.com': ['other'] },
   },
+  { program: 'prtstat', onlyConfined: true, needs: ['processes'], options: '-r,--raw', operands: numbers, reads: ['prtstat 1'] },
 ];

@@ -49,10 +49,10 @@ export const shell: ReadRule[] = [
   { program: ':', harden: () => ['true'], reads: [':'], asks: { ': > app.log': ['filesystem'] } },
   { program: 'pwd', options: '-L -P', reads: ['pwd -P'] },
   { program: 'sleep', operands: matching(/^\d+(\.\d+)?[smhd]?$/), reads: ['sleep 0.5'] },
-  { program: 'seq', options: '-w -s= -f=', operands: matching(/^\d+(\.\d+)?$/), reads: ['seq -w 1 10'] },
+  { program: 'seq', options: '-w,--equal-width -s,--separator= -f,--format=', operands: matching(/^\d+(\.\d+)?$/), reads: ['seq -w 1 10'] },
   { program: 'expr', syntax: 'free', operands: text, reads: ['expr 1 + 2'] },
   { program: 'which', options: '-a', operands: text, reads: ['which -a python3 rm'] },
-  { program: 'whereis', options: '-b -m -s', operands: text, reads: ['whereis nginx'] },
+  { program: 'whereis', options: '-b -m -s -l -u', operands: text, reads: ['whereis nginx'] },
   { program: 'type', options: '-a -t -p -P', operands: text, harden: throughBash, reads: ['type -a python3'] },
   {
     program: 'command',
@@ -95,4 +95,5 @@ export const shell: ReadRule[] = [
     asks: { 'nice -n 19 apt-get upgrade': ['package'] },
   },
   { program: 'bc', options: '-l -q', reads: ["echo '2^10' | bc -l"] },
+  { program: 'factor', onlyConfined: true, operands: matching(/^\d{1,20}$/), reads: ['factor 12'] },
 ];

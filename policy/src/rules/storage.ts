@@ -9,24 +9,28 @@ const named: Usage = { operands: text };
 export const storage: ReadRule[] = [
   {
     program: 'lsblk',
-    options: `-a,--all -b,--bytes -d,--nodeps -D,--discard -e,--exclude= -I,--include= -f,--fs -i -J,--json -l,--list -m,--perms
-      -n,--noheadings -o,--output= -O -p,--paths -P,--pairs -r,--raw -s,--inverse -S,--scsi -t,--topology -x,--sort=
-      -T,--tree[=] -M,--merge -z,--zoned -w,--width=`,
+    options: `-a,--all -b,--bytes -d,--nodeps -D,--discard -e,--exclude= -I,--include= -f,--fs -i,--ascii -J,--json
+      -l,--list -m,--perms -n,--noheadings -o,--output= -O,--output-all -p,--paths -P,--pairs -r,--raw
+      -s,--inverse -S,--scsi -t,--topology -x,--sort= -T,--tree[=] -M,--merge -z,--zoned -w,--width=
+      -A,--noempty`,
     operands: text,
     reads: ['lsblk -o NAME,SIZE /dev/sda'],
   },
   {
     program: 'blkid',
     needs: ['devices'],
-    options: '-o,--output= -s,--match-tag= -t,--match-token= -l -L,--label= -U,--uuid= -p,--probe -i',
+    options: `-o,--output= -s,--match-tag= -t,--match-token= -l,--list-one -L,--label= -U,--uuid= -p,--probe
+      -i,--info -k,--list-filesystems`,
     writes: '-g -c,--cache-file= -w=',
     operands: text,
     reads: ['blkid -s UUID -o value /dev/sda1'],
   },
   {
     program: 'findmnt',
-    options: `-A,--all -b,--bytes -D,--df -J,--json -l,--list -n,--noheadings -o,--output= -O,--options= -P -r,--raw -R,--submounts
-      -s,--fstab -S,--source= -T,--target= -M,--mountpoint= -t,--types= -u -x,--verify --verbose --real`,
+    options: `-A,--all -b,--bytes -D,--df -J,--json -l,--list -n,--noheadings -o,--output= -O,--options= -P,--pairs
+      -r,--raw -R,--submounts -s,--fstab -S,--source= -T,--target= -M,--mountpoint= -t,--types=
+      -u,--notruncate -x,--verify --verbose --real -m,--mtab -k,--kernel -a,--ascii -e,--evaluate
+      -f,--first-only -i,--invert -U,--uniq --pseudo --tree --output-all`,
     operands: text,
     reads: ['findmnt -T /var/lib', 'findmnt --verify'],
   },
@@ -42,11 +46,11 @@ export const storage: ReadRule[] = [
     reads: ['swapon --show'],
     asks: { 'swapon -a': ['filesystem'] },
   },
-  { program: 'zramctl', options: '-b -n --raw --output-all', reads: ['zramctl'] },
+  { program: 'zramctl', options: '-b,--bytes -n,--noheadings --raw --output-all -o,--output=', reads: ['zramctl'] },
   {
     program: 'losetup',
     needs: ['devices'],
-    options: '-a,--all -l,--list -J,--json -n -O,--output= -j,--associated=',
+    options: '-a,--all -l,--list -J,--json -n,--noheadings -O,--output= -j,--associated= --raw --output-all',
     reads: ['losetup -a'],
     asks: { 'losetup -D': ['filesystem'] },
   },
@@ -235,7 +239,7 @@ export const storage: ReadRule[] = [
     reads: ['zfs list -t snapshot'],
     asks: { 'zfs destroy tank/a': ['filesystem'] },
   },
-  { program: 'quota repquota', needs: ['devices'], options: '-a -u -g -s -v', operands: text, reads: ['repquota -as'] },
+  { program: 'quota repquota', needs: ['devices'], options: '-a,--all -u,--user -g,--group -s,--human-readable -v,--verbose', operands: text, reads: ['repquota -as'] },
   {
     program: 'nfsstat',
     options: '-c -s -m -n -r -l -v -3 -4 -o=',

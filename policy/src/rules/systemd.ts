@@ -45,11 +45,12 @@ export const systemd: ReadRule[] = [
   {
     program: 'journalctl',
     needs: ['journal'],
-    options: `-u,--unit= --user-unit= -t,--identifier= -p,--priority= --facility= -g,--grep=ANY --case-sensitive[=] -S,--since=ANY
-      -U,--until=ANY -b,--boot[=] -n,--lines[=] -k,--dmesg -f,--follow -r,--reverse -e,--pager-end -x,--catalog -a,--all -l,--full
-      --no-full -q,--quiet -m,--merge -o,--output= --output-fields= --utc --no-hostname --no-pager --no-tail --system --user
-      --list-boots --disk-usage --verify --header -N,--fields -F,--field= -c,--cursor= --after-cursor= --show-cursor
-      -D,--directory= --file= --namespace= --version`,
+    options: `-u,--unit= --user-unit= -t,--identifier= -p,--priority= --facility= -g,--grep=ANY --case-sensitive[=]
+      -S,--since=ANY -U,--until=ANY -b,--boot[=] -n,--lines[=] -k,--dmesg -f,--follow -r,--reverse
+      -e,--pager-end -x,--catalog -a,--all -l,--full --no-full -q,--quiet -m,--merge -o,--output=
+      --output-fields= --utc --no-hostname --no-pager --no-tail --system --user --list-boots --disk-usage
+      --verify --header -N,--fields -F,--field= -c,--cursor= --after-cursor= --show-cursor -D,--directory=
+      --file= --namespace= --version --list-catalog --dump-catalog`,
     writes:
       '--cursor-file= --vacuum-size= --vacuum-time= --vacuum-files= --rotate --flush --sync --setup-keys --update-catalog',
     // `-b` and `-n` take the next word only if it is a number, so numbers pass both as operands and as options.
@@ -84,7 +85,7 @@ export const systemd: ReadRule[] = [
     options: '--no-pager --system --user --iterations=',
     operands: nothing,
     subcommands: {
-      'time blame critical-chain security calendar timespan timestamp exit-status unit-paths': { operands: text },
+      'time blame critical-chain security calendar timespan timestamp exit-status unit-paths unit-files plot dot capability syscall-filter': { operands: text },
       'cat-config': { operands: matching(/^(systemd\/)?\w+\.(conf|d)$/) },
     },
     reads: ['systemd-analyze', 'systemd-analyze critical-chain nginx.service'],
@@ -107,7 +108,7 @@ export const systemd: ReadRule[] = [
   {
     program: 'systemd-detect-virt',
     needs: ['procFiles'],
-    options: '-c,--container -v,--vm -r,--chroot -q',
+    options: '-c,--container -v,--vm -r,--chroot -q,--quiet --list',
     reads: ['systemd-detect-virt'],
   },
   { program: 'systemd-delta', options: '--no-pager -t,--type=', reads: ['systemd-delta --type=extended'] },
@@ -125,7 +126,7 @@ export const systemd: ReadRule[] = [
     needs: ['unixSocket'],
     options: OUTPUT_OPTIONS,
     operands: nothing,
-    subcommands: { 'status show list-timezones timesync-status show-timesync list-locales': {} },
+    subcommands: { 'status show list-timezones timesync-status show-timesync list-locales list-keymaps list-x11-keymap-layouts': {} },
     reads: ['timedatectl', 'timedatectl show -p NTPSynchronized'],
     asks: { 'timedatectl set-ntp false': ['other'] },
   },
@@ -135,7 +136,7 @@ export const systemd: ReadRule[] = [
     options: OUTPUT_OPTIONS,
     operands: nothing,
     subcommands: {
-      'list-sessions list-users list-seats session-status user-status show-session show-user': { operands: text },
+      'list-sessions list-users list-seats session-status user-status show-session show-user seat-status show-seat': { operands: text },
     },
     reads: ['loginctl list-sessions'],
     asks: { 'loginctl terminate-user deploy': ['service'] },
@@ -181,5 +182,12 @@ export const systemd: ReadRule[] = [
     subcommands: { 'list status': { operands: atMost(1, text) } },
     reads: ['bootctl status', 'busctl list', 'machinectl list'],
     asks: { 'machinectl poweroff a': ['service'] },
+  },
+  {
+    program: 'systemd-escape',
+    onlyConfined: true,
+    options: '-u,--unescape -m,--mangle -p,--path --suffix= --template= --instance',
+    operands: text,
+    reads: ['systemd-escape -p --suffix=mount /srv/shop'],
   },
 ];

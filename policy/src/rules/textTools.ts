@@ -13,7 +13,7 @@ export const textTools: ReadRule[] = [
     reads: ['cat /etc/os-release', 'cat -An /etc/*release', '/bin/cat /etc/{hosts,fstab}'],
     asks: { 'cat /etc/shadow': ['secret'], 'cat a > b': ['filesystem'] },
   },
-  { program: 'tac', needs: ['logs'], options: '-b -r -s=', operands: files, reads: ['tac app.log'] },
+  { program: 'tac', needs: ['logs'], options: '-b,--before -r,--regex -s,--separator=', operands: files, reads: ['tac app.log'] },
   {
     program: 'head',
     needs: ['logs'],
@@ -87,16 +87,18 @@ export const textTools: ReadRule[] = [
     operands: text,
     reads: ["tr -d '\\r'", "tr '\\0' ' '"],
   },
-  { program: 'nl', needs: ['logs'], options: '-b= -n= -s= -w= -v= -i=', operands: files, reads: ['nl -ba a.conf'] },
+  { program: 'nl', needs: ['logs'], options: `-b,--body-numbering= -n,--number-format= -s,--number-separator= -w,--number-width=
+      -v,--starting-line-number= -i,--line-increment=`, operands: files, reads: ['nl -ba a.conf'] },
   { program: 'rev', operands: files, reads: ['rev a'] },
   { program: 'paste', options: '-d,--delimiters= -s,--serial', operands: files, reads: ['paste -sd, -'] },
-  { program: 'join', options: '-a= -e= -i -j= -o= -t= -v= -1= -2= --header', operands: files, reads: ['join -t, a b'] },
-  { program: 'comm', options: '-1 -2 -3 --total --nocheck-order', operands: files, reads: ['comm -23 a b'] },
+  { program: 'join', options: '-a= -e= -i,--ignore-case -j= -o= -t= -v= -1= -2= --header --check-order --nocheck-order', operands: files, reads: ['join -t, a b'] },
+  { program: 'comm', options: '-1 -2 -3 --total --nocheck-order --check-order --output-delimiter=', operands: files, reads: ['comm -23 a b'] },
   { program: 'fold fmt', options: '-s -w,--width=', countOption: true, operands: files, reads: ['fold -sw 80 a'] },
   { program: 'expand unexpand', options: '-t,--tabs=', operands: files, reads: ['expand -t 4 a'] },
   {
     program: 'column',
-    options: '-t,--table -s,--separator= -o,--output-separator= -c= -x -N,--table-columns= -R= -J,--json',
+    options: `-t,--table -s,--separator= -o,--output-separator= -c,--output-width= -x,--fillrows -N,--table-columns=
+      -R,--table-right= -J,--json`,
     operands: files,
     reads: ['column -t -s, a.csv'],
   },
@@ -110,19 +112,21 @@ export const textTools: ReadRule[] = [
   },
   {
     program: 'numfmt',
-    options: '--to= --from= --field= --header[=] --suffix= --padding= --format= --from-unit= --to-unit= --round= -d=',
+    options: `--to= --from= --field= --header[=] --suffix= --padding= --format= --from-unit= --to-unit= --round=
+      -d,--delimiter= --grouping`,
     operands: text,
     reads: ['numfmt --to=iec 123456'],
   },
   {
     program: 'od',
-    options: '-A= -j= -N= -t= -v -w[=] -a -b -c -d -o -x',
+    options: `-A,--address-radix= -j,--skip-bytes= -N,--read-bytes= -t,--format= -v,--output-duplicates -w[=] -a -b
+      -c -d -o -x`,
     operands: files,
     reads: ['od -An -tx1 -N16 a.bin'],
   },
   {
     program: 'hexdump hd',
-    options: '-b -c -C -d -o -x -v -n= -s= -e=',
+    options: '-b -c -C,--canonical -d -o -x -v,--no-squeezing -n,--length= -s,--skip= -e=',
     operands: files,
     reads: ['hexdump -C -n 64 a'],
   },
@@ -138,7 +142,7 @@ export const textTools: ReadRule[] = [
   },
   {
     program: 'strings',
-    options: '-a,--all -f -n,--bytes= -t= -e=',
+    options: '-a,--all -f,--print-file-name -n,--bytes= -t,--radix= -e,--encoding=',
     countOption: true,
     // binutils reads more arguments from `@file`.
     operands: { kind: 'file', pattern: /^[^@]/ },
