@@ -149,7 +149,9 @@ export const containers: ReadRule[] = [
       'list net-list pool-list': { options: '--all --inactive --name' },
       version: {},
       // One word that holds a `;` would be run as several commands.
-      'dominfo domstate domblklist domiflist nodeinfo vcpuinfo net-info pool-info vol-list snapshot-list': { operands: matching(/^[\w.-]+$/) },
+      'dominfo domstate domblklist domiflist nodeinfo vcpuinfo net-info pool-info vol-list snapshot-list': {
+        operands: matching(/^[\w.-]+$/),
+      },
     },
     reads: ['virsh list --all'],
     asks: { 'virsh destroy vm1': ['service'] },

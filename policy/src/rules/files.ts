@@ -74,7 +74,12 @@ export const files: ReadRule[] = [
     operands: text,
     reads: ['readlink -f /proc/1/exe', 'realpath ../current'],
   },
-  { program: 'basename dirname', options: '-a,--multiple -s,--suffix= -z,--zero', operands: text, reads: ['basename /a/b.log .log'] },
+  {
+    program: 'basename dirname',
+    options: '-a,--multiple -s,--suffix= -z,--zero',
+    operands: text,
+    reads: ['basename /a/b.log .log'],
+  },
   {
     program: 'namei',
     needs: ['names'],
@@ -128,5 +133,12 @@ export const files: ReadRule[] = [
     operands: { kind: 'file', pattern: /^[^@]/ },
     reads: ['readelf -d /usr/sbin/nginx'],
   },
-  { program: 'pathchk', onlyConfined: true, needs: ['names'], options: '-p -P --portability', operands: text, reads: ['pathchk -p a'] },
+  {
+    program: 'pathchk',
+    onlyConfined: true,
+    needs: ['names'],
+    options: '-p -P --portability',
+    operands: text,
+    reads: ['pathchk -p a'],
+  },
 ];

@@ -42,7 +42,12 @@ export const host: ReadRule[] = [
     reads: ['lsb_release -cs'],
   },
   { program: 'getconf', options: '-a', operands: text, reads: ['getconf PAGESIZE'] },
-  { program: 'locale', options: '-a,--all-locales -m,--charmaps -k,--keyword-name -c,--category-name -v,--verbose', operands: text, reads: ['locale -a'] },
+  {
+    program: 'locale',
+    options: '-a,--all-locales -m,--charmaps -k,--keyword-name -c,--category-name -v,--verbose',
+    operands: text,
+    reads: ['locale -a'],
+  },
   {
     program: 'zdump',
     options: '-v -V -c=',
@@ -82,12 +87,20 @@ export const host: ReadRule[] = [
       -p,--parse[=] -C,--caches[=] --output-all`,
     reads: ['lscpu -e'],
   },
-  { program: 'lsmem', options: `-a,--all -b,--bytes -J,--json -n,--noheadings -o,--output= --summary[=] -P,--pairs -r,--raw -S,--split=
-      --output-all`, reads: ['lsmem'] },
+  {
+    program: 'lsmem',
+    options: `-a,--all -b,--bytes -J,--json -n,--noheadings -o,--output= --summary[=] -P,--pairs -r,--raw -S,--split=
+      --output-all`,
+    reads: ['lsmem'],
+  },
   { program: 'lspci', needs: ['devices'], options: '-v -n -k -m -t -D -b -s= -d=', reads: ['lspci -nnk'] },
   { program: 'lsusb', options: '-v,--verbose -t,--tree -s= -d=', reads: ['lsusb -t'] },
-  { program: 'lsscsi', options: `-g,--generic -s,--size -l,--long -t,--transport -v -i,--scsi_id -w -H,--hosts -d,--device -b,--brief
-      -c,--classic -L,--list`, reads: ['lsscsi -g'] },
+  {
+    program: 'lsscsi',
+    options: `-g,--generic -s,--size -l,--long -t,--transport -v -i,--scsi_id -w -H,--hosts -d,--device -b,--brief
+      -c,--classic -L,--list`,
+    reads: ['lsscsi -g'],
+  },
   {
     program: 'lshw',
     needs: ['devices', 'network'],
@@ -104,7 +117,13 @@ export const host: ReadRule[] = [
     reads: ['dmidecode -t memory'],
     asks: { 'dmidecode --dump-bin x': ['filesystem'] },
   },
-  { program: 'sensors', options: '-A,--no-adapter -f,--fahrenheit -u -j', operands: text, reads: ['sensors'], asks: { 'sensors -s': ['other'] } },
+  {
+    program: 'sensors',
+    options: '-A,--no-adapter -f,--fahrenheit -u -j',
+    operands: text,
+    reads: ['sensors'],
+    asks: { 'sensors -s': ['other'] },
+  },
   { program: 'numastat', options: '-c -m -n -z -v -p=', reads: ['numastat -m'] },
   { program: 'numactl', options: '-H,--hardware -s,--show', needsOneOf: '-H -s', reads: ['numactl -H'] },
   {
@@ -125,7 +144,11 @@ export const host: ReadRule[] = [
       chassis: { subcommands: { status: {}, power: { subcommands: { status: {} } } } },
     },
     reads: ['ipmitool sel elist', 'ipmitool chassis status'],
-    asks: { 'ipmitool sel clear': ['other'], 'ipmitool fru read 0 out': ['other'], 'ipmitool chassis power off': ['other'] },
+    asks: {
+      'ipmitool sel clear': ['other'],
+      'ipmitool fru read 0 out': ['other'],
+      'ipmitool chassis power off': ['other'],
+    },
   },
   {
     program: 'hwclock',
@@ -208,7 +231,12 @@ export const host: ReadRule[] = [
   },
   { program: 'semodule', options: '-l', needsOneOf: '-l', reads: ['semodule -l'] },
   { program: 'ras-mc-ctl', options: '--summary --errors --error-count --status', reads: ['ras-mc-ctl --summary'] },
-  { program: 'domainname nisdomainname', onlyConfined: true, reads: ['domainname'], asks: { 'domainname shop': ['other'] } },
+  {
+    program: 'domainname nisdomainname',
+    onlyConfined: true,
+    reads: ['domainname'],
+    asks: { 'domainname shop': ['other'] },
+  },
   {
     program: 'lsirq',
     onlyConfined: true,

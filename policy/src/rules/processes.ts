@@ -111,8 +111,12 @@ export const processes: ReadRule[] = [
     reads: ['taskset -cp 1'],
     asks: { 'taskset -p 3 1234': ['other'] },
   },
-  { program: 'ipcs', options: `-a,--all -m,--shmems -q,--queues -s,--semaphores -l,--limits -u,--summary -p,--pid -t,--time
-      -c,--creator -b,--bytes -i,--id= --human`, reads: ['ipcs -m'] },
+  {
+    program: 'ipcs',
+    options: `-a,--all -m,--shmems -q,--queues -s,--semaphores -l,--limits -u,--summary -p,--pid -t,--time
+      -c,--creator -b,--bytes -i,--id= --human`,
+    reads: ['ipcs -m'],
+  },
   {
     program: 'lslocks lsns lsfd',
     needs: ['descriptors'],
@@ -168,8 +172,12 @@ export const processes: ReadRule[] = [
     reads: ['smem -rk -s swap'],
   },
   { program: 'jps', needs: ['procFiles'], options: '-l -m -v -q', reads: ['jps -l'] },
-  { program: 'lsipc', options: `-J,--json -m,--shmems -q,--queues -s,--semaphores -g,--global -t,--time -b,--bytes -o,--output=
-      -c,--creator -l,--list -r,--raw`, reads: ['lsipc -m'] },
+  {
+    program: 'lsipc',
+    options: `-J,--json -m,--shmems -q,--queues -s,--semaphores -g,--global -t,--time -b,--bytes -o,--output=
+      -c,--creator -l,--list -r,--raw`,
+    reads: ['lsipc -m'],
+  },
   {
     program: 'ionice',
     options: '-p,--pid=',
@@ -187,5 +195,12 @@ export const processes: ReadRule[] = [
     reads: ['jstat -gcutil 1234 1s 3'],
     asks: { 'jstat -gc 1@example.com': ['other'] },
   },
-  { program: 'prtstat', onlyConfined: true, needs: ['processes'], options: '-r,--raw', operands: numbers, reads: ['prtstat 1'] },
+  {
+    program: 'prtstat',
+    onlyConfined: true,
+    needs: ['processes'],
+    options: '-r,--raw',
+    operands: numbers,
+    reads: ['prtstat 1'],
+  },
 ];

@@ -98,5 +98,10 @@ export const search: ReadRule[] = [
     asks: { 'diff a/.env b/.env': ['secret'], 'diff -N /etc /tmp': ['secret'], 'diff --from-file=.env a': ['secret'] },
   },
   { program: 'zdiff', options: '-u -q', operands: atMost(2, files), reads: ['zdiff a.gz b.gz'] },
-  { program: 'cmp', options: '-b,--print-bytes -l,--verbose -s,--silent,--quiet -n,--bytes= -i,--ignore-initial=', operands: files, reads: ['cmp -s a b'] },
+  {
+    program: 'cmp',
+    options: '-b,--print-bytes -l,--verbose -s,--silent,--quiet -n,--bytes= -i,--ignore-initial=',
+    operands: files,
+    reads: ['cmp -s a b'],
+  },
 ];

@@ -49,7 +49,12 @@ export const shell: ReadRule[] = [
   { program: ':', harden: () => ['true'], reads: [':'], asks: { ': > app.log': ['filesystem'] } },
   { program: 'pwd', options: '-L -P', reads: ['pwd -P'] },
   { program: 'sleep', operands: matching(/^\d+(\.\d+)?[smhd]?$/), reads: ['sleep 0.5'] },
-  { program: 'seq', options: '-w,--equal-width -s,--separator= -f,--format=', operands: matching(/^\d+(\.\d+)?$/), reads: ['seq -w 1 10'] },
+  {
+    program: 'seq',
+    options: '-w,--equal-width -s,--separator= -f,--format=',
+    operands: matching(/^\d+(\.\d+)?$/),
+    reads: ['seq -w 1 10'],
+  },
   { program: 'expr', syntax: 'free', operands: text, reads: ['expr 1 + 2'] },
   { program: 'which', options: '-a', operands: text, reads: ['which -a python3 rm'] },
   { program: 'whereis', options: '-b -m -s -l -u', operands: text, reads: ['whereis nginx'] },

@@ -239,7 +239,13 @@ export const storage: ReadRule[] = [
     reads: ['zfs list -t snapshot'],
     asks: { 'zfs destroy tank/a': ['filesystem'] },
   },
-  { program: 'quota repquota', needs: ['devices'], options: '-a,--all -u,--user -g,--group -s,--human-readable -v,--verbose', operands: text, reads: ['repquota -as'] },
+  {
+    program: 'quota repquota',
+    needs: ['devices'],
+    options: '-a,--all -u,--user -g,--group -s,--human-readable -v,--verbose',
+    operands: text,
+    reads: ['repquota -as'],
+  },
   {
     program: 'nfsstat',
     options: '-c -s -m -n -r -l -v -3 -4 -o=',

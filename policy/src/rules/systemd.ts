@@ -85,7 +85,8 @@ export const systemd: ReadRule[] = [
     options: '--no-pager --system --user --iterations=',
     operands: nothing,
     subcommands: {
-      'time blame critical-chain security calendar timespan timestamp exit-status unit-paths unit-files plot dot capability syscall-filter': { operands: text },
+      'time blame critical-chain security calendar timespan timestamp exit-status unit-paths unit-files plot dot capability syscall-filter':
+        { operands: text },
       'cat-config': { operands: matching(/^(systemd\/)?\w+\.(conf|d)$/) },
     },
     reads: ['systemd-analyze', 'systemd-analyze critical-chain nginx.service'],
@@ -126,7 +127,9 @@ export const systemd: ReadRule[] = [
     needs: ['unixSocket'],
     options: OUTPUT_OPTIONS,
     operands: nothing,
-    subcommands: { 'status show list-timezones timesync-status show-timesync list-locales list-keymaps list-x11-keymap-layouts': {} },
+    subcommands: {
+      'status show list-timezones timesync-status show-timesync list-locales list-keymaps list-x11-keymap-layouts': {},
+    },
     reads: ['timedatectl', 'timedatectl show -p NTPSynchronized'],
     asks: { 'timedatectl set-ntp false': ['other'] },
   },
@@ -136,7 +139,9 @@ export const systemd: ReadRule[] = [
     options: OUTPUT_OPTIONS,
     operands: nothing,
     subcommands: {
-      'list-sessions list-users list-seats session-status user-status show-session show-user seat-status show-seat': { operands: text },
+      'list-sessions list-users list-seats session-status user-status show-session show-user seat-status show-seat': {
+        operands: text,
+      },
     },
     reads: ['loginctl list-sessions'],
     asks: { 'loginctl terminate-user deploy': ['service'] },

@@ -13,7 +13,13 @@ export const textTools: ReadRule[] = [
     reads: ['cat /etc/os-release', 'cat -An /etc/*release', '/bin/cat /etc/{hosts,fstab}'],
     asks: { 'cat /etc/shadow': ['secret'], 'cat a > b': ['filesystem'] },
   },
-  { program: 'tac', needs: ['logs'], options: '-b,--before -r,--regex -s,--separator=', operands: files, reads: ['tac app.log'] },
+  {
+    program: 'tac',
+    needs: ['logs'],
+    options: '-b,--before -r,--regex -s,--separator=',
+    operands: files,
+    reads: ['tac app.log'],
+  },
   {
     program: 'head',
     needs: ['logs'],
@@ -87,12 +93,28 @@ export const textTools: ReadRule[] = [
     operands: text,
     reads: ["tr -d '\\r'", "tr '\\0' ' '"],
   },
-  { program: 'nl', needs: ['logs'], options: `-b,--body-numbering= -n,--number-format= -s,--number-separator= -w,--number-width=
-      -v,--starting-line-number= -i,--line-increment=`, operands: files, reads: ['nl -ba a.conf'] },
+  {
+    program: 'nl',
+    needs: ['logs'],
+    options: `-b,--body-numbering= -n,--number-format= -s,--number-separator= -w,--number-width=
+      -v,--starting-line-number= -i,--line-increment=`,
+    operands: files,
+    reads: ['nl -ba a.conf'],
+  },
   { program: 'rev', operands: files, reads: ['rev a'] },
   { program: 'paste', options: '-d,--delimiters= -s,--serial', operands: files, reads: ['paste -sd, -'] },
-  { program: 'join', options: '-a= -e= -i,--ignore-case -j= -o= -t= -v= -1= -2= --header --check-order --nocheck-order', operands: files, reads: ['join -t, a b'] },
-  { program: 'comm', options: '-1 -2 -3 --total --nocheck-order --check-order --output-delimiter=', operands: files, reads: ['comm -23 a b'] },
+  {
+    program: 'join',
+    options: '-a= -e= -i,--ignore-case -j= -o= -t= -v= -1= -2= --header --check-order --nocheck-order',
+    operands: files,
+    reads: ['join -t, a b'],
+  },
+  {
+    program: 'comm',
+    options: '-1 -2 -3 --total --nocheck-order --check-order --output-delimiter=',
+    operands: files,
+    reads: ['comm -23 a b'],
+  },
   { program: 'fold fmt', options: '-s -w,--width=', countOption: true, operands: files, reads: ['fold -sw 80 a'] },
   { program: 'expand unexpand', options: '-t,--tabs=', operands: files, reads: ['expand -t 4 a'] },
   {
