@@ -4,6 +4,7 @@ import { Relay } from '@nythronix/e2e/Relay';
 import { temporaryFolder } from '@nythronix/e2e/temporaryFolder';
 import { connectGateway } from '@nythronix/kit/client/gatewayClient';
 import { createLog } from '@nythronix/kit/client/log';
+import { MachineFacts } from '@nythronix/proto/exec';
 import { expect } from 'chai';
 import { Executions } from '../src/executions/executions.ts';
 import { Journal, SLOT_COUNT } from '../src/executions/journal.ts';
@@ -118,6 +119,7 @@ describe("an agent's link", () => {
     const journal = await Journal.open(T, log);
     const link = holdLink({
       connect: () => connectGateway({ server: relay.address }, CREDENTIAL),
+      facts: MachineFacts.create(),
       executions: new Executions({ journal, stepLogs: { recovered: [] }, log }),
       status: { connected: () => undefined, notConnected: (reason) => reasons.push(reason) },
       timing: { heartbeatMs: 50, silenceMs: 500 },

@@ -9,6 +9,7 @@ import {
   ChatInternalServiceDefinition,
   type SubscribeRequest,
   type SubscribeResponse,
+  WorkerServiceDefinition,
 } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import { historyOf, isCaughtUp, messagesIn, post, range, readUntil, sequencesOf, startChatMesh } from './support.ts';
@@ -35,32 +36,42 @@ describe("a channel's log", () => {
     return stream;
   }
 
-  it('has no gap under writers that race, and subscribers who join at any moment see it all in order', async () => {
+  /** Its three entries include the one notice that its worker is stopped, so each later message adds only itself. */
+  async function quietChannel() {
     const channel = await team.addChannel();
+    const request = { requestId: randomUUID(), name: `in-${channel.name}` };
+    const { worker } = await team.owner.client(WorkerServiceDefinition).createWorker(request);
+    await channels().addWorker({ channel: channel.id, worker: worker!.id });
+    await post(team.owner, channel, 'Hello');
+    return channel;
+  }
+
+  it('has no gap under writers that race, and subscribers who join at any moment see it all in order', async () => {
+    const channel = await quietChannel();
     const writing = range(1, 6).map(async (writer) => {
       const seen = [];
       for (const line of range(1, 10)) {
         const { sequence } = await post(team.owner, channel, `${writer}.${line}`);
         if (line !== writer) continue;
         const stream = subscribe({ cursors: { [channel.id]: sequence - 1 } });
-        seen.push({ sequence, reading: readUntil(stream, ({ message }) => message?.sequence === 60) });
+        seen.push({ sequence, reading: readUntil(stream, ({ message }) => message?.sequence === 63) });
       }
       return seen;
     });
     const subscribers = (await Promise.all(writing)).flat();
 
     const history = await historyOf(team.owner, channel);
-    expect(sequencesOf(history)).to.eql(range(1, 60));
+    expect(sequencesOf(history)).to.eql(range(1, 63));
     for (const { sequence, reading } of subscribers)
       expect(messagesIn(await reading)).to.eql(history.slice(sequence - 1));
   });
 
   it('logs a repeated request once, and refuses its id for another text', async () => {
-    const channel = await team.addChannel();
+    const channel = await quietChannel();
     const request = { requestId: randomUUID(), channel: channel.id, text: 'Once 😀\r\n\u0000' };
     await Promise.all(range(1, 5).map(() => channels().sendMessage(request)));
 
-    expect((await historyOf(team.owner, channel)).map(({ text }) => text)).to.eql([request.text]);
+    expect((await historyOf(team.owner, channel)).slice(3).map(({ text }) => text)).to.eql([request.text]);
     expect((await rejectionOf(channels().sendMessage({ ...request, text: 'Twice' }))).code).to.equal(
       'request.id_reused',
     );
@@ -79,8 +90,8 @@ describe("a channel's log", () => {
   });
 
   it('pages backwards from the latest entries, and forwards from any', async () => {
-    const { id: channel } = await team.addChannel();
-    for (const line of range(1, 5)) await post(team.owner, { id: channel }, `${line}`);
+    const { id: channel } = await quietChannel();
+    for (const line of range(4, 5)) await post(team.owner, { id: channel }, `${line}`);
     const pagesOf = async (request: object) => {
       const pages: number[][] = [];
       let pageToken = '';
@@ -98,21 +109,21 @@ describe("a channel's log", () => {
   });
 
   it('lets a subscriber that stopped reading catch up, and holds nobody else up meanwhile', async () => {
-    const channel = await team.addChannel();
-    const request = { cursors: { [channel.id]: 0 } };
+    const channel = await quietChannel();
+    const request = { cursors: { [channel.id]: 3 } };
     const [slow, quick] = [
       subscribe(request, mesh.connect(team.owner.token).client(ChannelServiceDefinition)),
       subscribe(request),
     ];
     await readUntil(slow, isCaughtUp);
-    const isLast = ({ message }: SubscribeResponse) => message?.sequence === 60;
+    const isLast = ({ message }: SubscribeResponse) => message?.sequence === 63;
     const reading = readUntil(quick, isLast);
     for (const _ of range(1, 60)) await post(team.owner, channel, '-'.repeat(2 ** 18));
 
-    expect(sequencesOf(messagesIn(await reading))).to.eql(range(1, 60));
-    expect(sequencesOf(messagesIn(await readUntil(slow, isLast)))).to.eql(range(1, 60));
+    expect(sequencesOf(messagesIn(await reading))).to.eql(range(4, 63));
+    expect(sequencesOf(messagesIn(await readUntil(slow, isLast)))).to.eql(range(4, 63));
     const page = await channels().listMessages({ channel: channel.id });
-    expect(sequencesOf(page.messages), 'a page ends early, within what a client accepts').to.eql(range(50, 60));
+    expect(sequencesOf(page.messages), 'a page ends early, within what a client accepts').to.eql(range(53, 63));
   });
 
   it('follows channels that are made later, and refuses a cursor that is ahead or foreign', async () => {
@@ -126,7 +137,7 @@ describe("a channel's log", () => {
     expect(messagesIn(await readUntil(stream, (response) => Boolean(response.message)))).to.eql([message]);
     const refusalOf = async (cursors: Record<string, number>) =>
       (await rejectionOf(subscribe({ cursors }).next())).code;
-    expect(await refusalOf({ [channel.id]: 2 })).to.equal('channel.cursor_ahead');
+    expect(await refusalOf({ [channel.id]: 3 })).to.equal('channel.cursor_ahead');
     expect(await refusalOf({ [other.general.id]: 0 })).to.equal('channel.not_found');
   });
 
@@ -207,19 +218,19 @@ describe("a channel's log", () => {
   });
 
   it('reaches a subscriber on another replica with no Redis, and resumes after that replica dies', async () => {
-    const channel = await team.addChannel();
+    const channel = await quietChannel();
     const send = (text: string) =>
       onReplica('svc-chat').sendMessage({ requestId: randomUUID(), channel: channel.id, text });
-    const stream = subscribe({ cursors: { [channel.id]: 0 } }, onReplica('svc-chat-2'));
+    const stream = subscribe({ cursors: { [channel.id]: 3 } }, onReplica('svc-chat-2'));
     await readUntil(stream, isCaughtUp);
     await mesh.kill('redis');
     await send('one');
-    expect(sequencesOf(messagesIn(await readUntil(stream, ({ message }) => Boolean(message))))).to.eql([1]);
+    expect(sequencesOf(messagesIn(await readUntil(stream, ({ message }) => Boolean(message))))).to.eql([4]);
 
     await mesh.kill('svc-chat-2');
     await send('two');
     expect((await rejectionOf(readUntil(stream, () => false))).code).to.equal('service.unavailable');
-    const resumed = await eventually(() => readUntil(subscribe({ cursors: { [channel.id]: 1 } }), isCaughtUp));
-    expect(sequencesOf(messagesIn(resumed))).to.eql([2]);
+    const resumed = await eventually(() => readUntil(subscribe({ cursors: { [channel.id]: 4 } }), isCaughtUp));
+    expect(sequencesOf(messagesIn(resumed))).to.eql([5]);
   });
 });

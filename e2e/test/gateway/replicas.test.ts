@@ -120,7 +120,7 @@ describe('two gateways in SaaS mode', () => {
   });
 
   it("do not give the host's organization to a stranger who signed up with the owner's email", async () => {
-    const ownerEmail = 'founder@example.com';
+    const ownerEmail = 'first-owner@example.com';
     const signUp = { requestId: randomUUID(), email: ownerEmail, password: 'long enough', organizationName: 'Squat' };
     const stranger = await mesh.anonymous(SessionServiceDefinition).signUp(signUp, from('10.9.2.1'));
 

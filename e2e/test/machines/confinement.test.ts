@@ -8,75 +8,75 @@ const VISITOR = 'setpriv --reuid=1500 --regid=1500 --clear-groups';
 const perl = (code: string) => `perl -e '${code}'`;
 const sh = (code: string) => `sh -c '${code}'`;
 
-/** Whoever owns /work can make each of these. They reach nothing outside the host's own namespaces. */
+/** Whoever owns /scratch can make each of these. They reach nothing outside the host's own namespaces. */
 const CHANGES = [
-  'touch /work/new',
-  'touch -d 2001-01-01 /work/file',
-  'rm /work/file',
-  'rm -r /work/full',
-  'rmdir /work/empty',
-  'mkdir /work/new',
-  'mv /work/file /work/new',
-  'mv /work/file /work/empty',
-  'cp /work/file /work/new',
-  'cp /work/full/inner /work/file',
-  'ln /work/file /work/new',
-  'ln -s file /work/new',
-  'mkfifo /work/new',
-  'chmod 777 /work/file',
-  'chmod -R 700 /work/full',
-  'truncate -s 0 /work/file',
-  'truncate -s 99 /work/file',
-  'fallocate -l 99 /work/file',
-  'tee /work/file',
-  'dd if=/work/full/inner of=/work/file conv=notrunc',
-  'sed -i s/a/b/ /work/file',
-  'sort -o /work/new /work/file',
-  'install /work/file /work/new',
-  'gzip /work/file',
-  'tar -cf /work/new /work/file',
-  'split -b 1 /work/file /work/part',
-  'shred -n 1 -x /work/file',
-  'find /work -name inner -delete',
-  'mktemp -p /work',
-  'unlink /work/file',
-  sh('echo more >> /work/file'),
-  perl('open F, "/work/file"; open G, ">", "/proc/self/f" . "d/" . fileno F'),
-  sh('cd /work && echo b 1<> file'),
-  perl('truncate "/work/file", 0'),
-  perl('sysopen F, "/work/file", 512'), // O_RDONLY | O_TRUNC
-  perl('sysopen F, "/work/new", 64'), // O_RDONLY | O_CREAT
-  perl('open F, "/work/file"; chmod 0600, *F'),
-  perl('open F, "/work/file"; utime 1, 1, *F'),
-  perl('socket S, 1, 1, 0; bind S, pack "Sa108", 1, "/work/new"'),
-  sh('kill -STOP $(cat /work/pid)'),
-  sh('renice -n 5 -p $(cat /work/pid)'),
-  sh('prlimit --nofile=50:50 --pid $(cat /work/pid)'),
-  sh('chrt --idle -p 0 $(cat /work/pid)'),
-  sh('ionice -c 3 -p $(cat /work/pid)'),
-  sh('echo 500 > /proc/$(cat /work/pid)/oom_score_adj'),
+  'touch /scratch/new',
+  'touch -d 2001-01-01 /scratch/file',
+  'rm /scratch/file',
+  'rm -r /scratch/full',
+  'rmdir /scratch/empty',
+  'mkdir /scratch/new',
+  'mv /scratch/file /scratch/new',
+  'mv /scratch/file /scratch/empty',
+  'cp /scratch/file /scratch/new',
+  'cp /scratch/full/inner /scratch/file',
+  'ln /scratch/file /scratch/new',
+  'ln -s file /scratch/new',
+  'mkfifo /scratch/new',
+  'chmod 777 /scratch/file',
+  'chmod -R 700 /scratch/full',
+  'truncate -s 0 /scratch/file',
+  'truncate -s 99 /scratch/file',
+  'fallocate -l 99 /scratch/file',
+  'tee /scratch/file',
+  'dd if=/scratch/full/inner of=/scratch/file conv=notrunc',
+  'sed -i s/a/b/ /scratch/file',
+  'sort -o /scratch/new /scratch/file',
+  'install /scratch/file /scratch/new',
+  'gzip /scratch/file',
+  'tar -cf /scratch/new /scratch/file',
+  'split -b 1 /scratch/file /scratch/part',
+  'shred -n 1 -x /scratch/file',
+  'find /scratch -name inner -delete',
+  'mktemp -p /scratch',
+  'unlink /scratch/file',
+  sh('echo more >> /scratch/file'),
+  perl('open F, "/scratch/file"; open G, ">", "/proc/self/f" . "d/" . fileno F'),
+  sh('cd /scratch && echo b 1<> file'),
+  perl('truncate "/scratch/file", 0'),
+  perl('sysopen F, "/scratch/file", 512'), // O_RDONLY | O_TRUNC
+  perl('sysopen F, "/scratch/new", 64'), // O_RDONLY | O_CREAT
+  perl('open F, "/scratch/file"; chmod 0600, *F'),
+  perl('open F, "/scratch/file"; utime 1, 1, *F'),
+  perl('socket S, 1, 1, 0; bind S, pack "Sa108", 1, "/scratch/new"'),
+  sh('kill -STOP $(cat /scratch/pid)'),
+  sh('renice -n 5 -p $(cat /scratch/pid)'),
+  sh('prlimit --nofile=50:50 --pid $(cat /scratch/pid)'),
+  sh('chrt --idle -p 0 $(cat /scratch/pid)'),
+  sh('ionice -c 3 -p $(cat /scratch/pid)'),
+  sh('echo 500 > /proc/$(cat /scratch/pid)/oom_score_adj'),
   'ipcmk -Q',
   'ipcmk -M 4096',
 ];
 const ROOT_CHANGES = [
-  'chown 1500 /work/file',
+  'chown 1500 /scratch/file',
   'hostname changed',
-  'mount -t tmpfs none /work/empty',
+  'mount -t tmpfs none /scratch/empty',
   sh('echo 9 > /mnt/proc/sys/net/ipv4/ip_default_ttl'),
 ];
-/** `reset UID` makes a fresh /work and a process, both the user's. `state` prints all that the changes touch. */
+/** `reset UID` makes a fresh /scratch and a process, both the user's. `state` prints all that the changes touch. */
 const TOOLS = `
   reset() {
-    [ ! -f /work/pid ] || kill -9 $(cat /work/pid)
-    ! mountpoint -q /work/empty || umount /work/empty
-    rm -rf /work; mkdir -p /work/empty /work/full; echo aaaa > /work/file; echo inner > /work/full/inner
-    setpriv --reuid=$1 --regid=$1 --clear-groups sleep 600 >/dev/null 2>&1 & echo $! > /work/pid
-    chown -R $1:$1 /work
+    [ ! -f /scratch/pid ] || kill -9 $(cat /scratch/pid)
+    ! mountpoint -q /scratch/empty || umount /scratch/empty
+    rm -rf /scratch; mkdir -p /scratch/empty /scratch/full; echo aaaa > /scratch/file; echo inner > /scratch/full/inner
+    setpriv --reuid=$1 --regid=$1 --clear-groups sleep 600 >/dev/null 2>&1 & echo $! > /scratch/pid
+    chown -R $1:$1 /scratch
     until grep -qx sleep /proc/$!/comm && grep -q '^State:.S' /proc/$!/status; do :; done
   }
   state() {
-    pid=$(cat /work/pid)
-    find /work -printf '%p %y %m %U %s %n %T@ %C@ %D\\n'
+    pid=$(cat /scratch/pid)
+    find /scratch -printf '%p %y %m %U %s %n %T@ %C@ %D\\n'
     cut -d' ' -f3,19,41 /proc/$pid/stat; ionice -p $pid
     cat /proc/$pid/limits /proc/$pid/oom_score_adj /proc/sysvipc/msg /proc/sysvipc/shm /proc/sys/kernel/hostname /proc/sys/net/ipv4/ip_default_ttl
   }`;
