@@ -34,6 +34,12 @@ describe("a plan's file", () => {
     expect(parsePlanFile(formatPlanFile(plan))).to.deep.equal(plan);
   });
 
+  it('appends only when it is told to', () => {
+    const plan = parsePlanFile('steps:\n- edit: {path: /a, append: "b\\n"}');
+    expect(plan.steps[0].edit).to.include({ oldText: '', newText: 'b\n' });
+    expect(parsePlanFile(formatPlanFile(plan))).to.deep.equal(plan);
+  });
+
   it('reads JSON, with tabs and nulls', () => {
     const plan = parsePlanFile(JSON.stringify({ steps: [{ run: 'a', undo: null }], check_secs: 3 }, null, '\t'));
     expect(plan).to.deep.equal(parsePlanFile('steps: [{run: a}]\ncheck_secs: 3'));
@@ -50,7 +56,13 @@ describe("a plan's file", () => {
     ['steps:\n  - run: a\ncheck: [ -f x ]', 'Line 3: check must be text'],
     ['steps:\n  - run: a\ncheck_secs: 1m', 'Line 3: check_secs must be a whole number'],
     ['steps:\n  - edit: {path: /a, old_text: a}', 'Line 2: new_text is missing'],
-    ['steps:\n  - create: {path: a}', 'Line 2: path must be absolute'],
+    ['steps:\n  - edit: {path: /a, new_text: a}', 'Line 2: old_text is missing or empty'],
+    ['steps:\n  - edit: {path: /a, old_text: "", new_text: a}', 'Line 2: old_text is missing or empty'],
+    ['steps:\n  - edit:\n      path: /a\n      old_text: #Port 22\n      new_text: Port 2', 'Line 4: old_text is'],
+    ['steps:\n  - edit: {path: /a, old_text: a, append: b}', 'Line 2: Give either append'],
+    ['steps:\n  - edit: {path: /a, append: ""}', 'Line 2: append is missing'],
+    ['steps:\n  - create:\n      path: /a\n      content: #!/bin/sh', 'Line 4: content is missing'],
+    ['steps:\n  - create: {path: a, content: ""}', 'Line 2: path must be absolute'],
     [`steps:\n${'  - run: a\n'.repeat(21)}`, 'Line 1: steps may have up to 20'],
     ['['.repeat(20_000), 'Line 1: '],
     ['#'.repeat(300_000), 'over 256 KiB'],

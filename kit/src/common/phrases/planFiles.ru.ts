@@ -19,6 +19,11 @@ export const PLAN_FILES_RU: Translation<typeof PLAN_FILES> = {
   'plan_file.too_many': 'Предел числа элементов в {field}: {limit}.',
   'plan_file.one_action': 'В шаге должно быть ровно одно из run, edit и create.',
   'plan_file.own_undo': 'undo указывают только вместе с run. Правка и новый файл отменяются автоматически.',
+  'plan_file.no_old_text':
+    'old_text не указано или пусто. Текст, который начинается с #, возьмите в кавычки. Чтобы дописать в конец файла, укажите append.',
+  'plan_file.append_alone': 'Укажите либо append, либо old_text и new_text.',
+  'plan_file.no_content':
+    'content не указано. Текст, который начинается с #, возьмите в кавычки. Для пустого файла напишите "".',
   'plan_file.path': 'В path нужен абсолютный путь.',
   'plan_file.mode': 'В mode нужно восьмеричное число, например 644.',
   'plan_file.parameter_name': 'Имя параметра: до 32 строчных латинских букв, цифр и подчёркиваний, первая — буква.',

@@ -16,6 +16,10 @@ export const PLAN_FILES = {
   'plan_file.too_many': '{field} may have up to {limit} items.',
   'plan_file.one_action': 'A step has exactly one of run, edit and create.',
   'plan_file.own_undo': 'undo goes only with run. An edit or a new file is undone automatically.',
+  'plan_file.no_old_text':
+    'old_text is missing or empty. Put it in quotes if it starts with #. To add text at the end of the file, use append.',
+  'plan_file.append_alone': 'Give either append, or old_text with new_text.',
+  'plan_file.no_content': 'content is missing. Put it in quotes if it starts with #. For an empty file, write "".',
   'plan_file.path': 'path must be absolute.',
   'plan_file.mode': 'mode must be in octal, such as 644.',
   'plan_file.parameter_name': "A parameter's name is up to 32 small letters, digits and underscores, a letter first.",

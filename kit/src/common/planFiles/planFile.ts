@@ -45,13 +45,20 @@ function readStep(step: Field, inspect: TextCheck): PlanStep {
     return field.text();
   };
   if (edit.isGiven) {
-    const { path, old_text, new_text, sudo } = edit.fields('path', 'old_text', 'new_text', 'sudo');
-    // Deleting text takes an explicit "", so that a forgotten field deletes nothing.
-    if (!new_text.isGiven) throw new_text.missing();
-    const texts = { oldText: contentOf(old_text), newText: contentOf(new_text) };
+    const { path, old_text, new_text, append, sudo } = edit.fields('path', 'old_text', 'new_text', 'append', 'sudo');
+    // Appending has a field of its own, and deleting takes an explicit "", so that a forgotten text does neither.
+    if (append.isGiven) {
+      if (old_text.isGiven || new_text.isGiven) throw append.error(phrase('plan_file.append_alone'));
+      if (!append.text()) throw append.missing();
+    } else {
+      if (!old_text.text()) throw old_text.error(phrase('plan_file.no_old_text'));
+      if (!new_text.isGiven) throw new_text.missing();
+    }
+    const texts = { oldText: contentOf(old_text), newText: contentOf(append.isGiven ? append : new_text) };
     return PlanStep.create({ edit: { path: readPath(path, inspect), ...texts, sudo: sudo.flag() } });
   }
   const { path, content, mode, sudo } = create.fields('path', 'content', 'mode', 'sudo');
+  if (!content.isGiven) throw content.error(phrase('plan_file.no_content'));
   if (!/^(0?[0-7]{3})?$/.test(mode.text().trim())) throw mode.error(phrase('plan_file.mode'));
   return PlanStep.create({
     create: { path: readPath(path, inspect), content: contentOf(content), mode: mode.text().trim(), sudo: sudo.flag() },
@@ -74,6 +81,7 @@ function readPath(field: Field, inspect: TextCheck): string {
 export function formatPlanFile({ steps, apply, check, checkSecs }: Plan): string {
   const stepOf = ({ run, undo, edit, create }: PlanStep): object => {
     const sudo = (edit ?? create)?.sudo || undefined;
+    if (edit && !edit.oldText) return { edit: { path: edit.path, append: edit.newText, sudo } };
     if (edit) return { edit: { path: edit.path, old_text: edit.oldText, new_text: edit.newText, sudo } };
     if (create) return { create: { path: create.path, content: create.content, mode: create.mode || undefined, sudo } };
     return { run, undo: undo || undefined };
