@@ -90,7 +90,18 @@ describe('plans and runbooks, as people and workers use them', () => {
     await holds('size 1\n');
   });
 
-  it('runs a runbook from the composer', async () => {
+  it("makes a plan of a worker's edit on a selector", async () => {
+    const edit = { machine: '*', path: conf, old_text: 'size 1', new_text: 'size 5', reason: 'A fix.' };
+    organization.model.script(callTool('edit_file', { ...edit, check: `grep 5 ${conf}` }), 'Edited.');
+    await nyx('channel', 'send', 'general', 'Edit it everywhere.');
+    const { id } = await waitingCard();
+    expect((await organization.owner.nyx(['approval', 'show', id])).stdout).to.include('+size 5');
+    await nyx('approval', 'approve', id);
+    await holds('size 5\n');
+    await eventually(() => organization.model.requests.at(-1).last.includes('1 succeeded'));
+  });
+
+  it('runs a runbook from the composer, and keeps its card in the thread where it was asked for', async () => {
     await nyx(
       'runbook',
       'save',
@@ -107,6 +118,17 @@ describe('plans and runbooks, as people and workers use them', () => {
     await button(dialog, 'Post the card').click();
     await button(page, 'Approve').click();
     await holds('7\n');
+
+    organization.model.script('Here.');
+    await composer.fill('A thread.');
+    await button(page, 'Post as a new thread').click();
+    const pane = page.getByRole('region', { name: 'Thread', exact: true });
+    await pane.getByRole('textbox').fill('/runbook resize @web-1 n=8');
+    await button(pane, 'Send').click();
+    await dialog.getByLabel('Why').fill('From a thread.');
+    await button(dialog, 'Post the card').click();
+    await button(pane, 'Approve').click();
+    await holds('8\n');
   });
 
   it('takes a plan in a form on a phone, withholds Approve until each step was shown, and undoes it', async () => {

@@ -53,7 +53,7 @@ export function execHandlers(domain: Domain): ExecServiceImplementation<Caller> 
       return { fleetRun: await fleetReads.awaitEnd(started, signal) };
     },
     async requestApproval(request, { principal }) {
-      const context = await contexts.ofCall(principal, request.taskId, request.channelId);
+      const context = await contexts.ofCall(principal, request.taskId, request.channelId, request.threadId);
       const approval = await postWithRunbook(database, principal, request, (filled) =>
         domain.cardRequests.request(context, filled),
       );

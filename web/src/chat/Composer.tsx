@@ -87,10 +87,10 @@ export function Composer({ channel, place, placeholder, onSent }: ComposerProps)
       const onPosted = (): boolean => {
         setText(null);
         onSent?.();
-        return !place;
+        return !place?.newThread;
       };
       return dialogs.open((props) => (
-        <RunRunbookDialog {...props} {...asked} channelId={channel.id} onPosted={onPosted} />
+        <RunRunbookDialog {...props} {...asked} channelId={channel.id} threadId={place?.threadId} onPosted={onPosted} />
       ));
     }
     // The same text again keeps its id, in case the first try did arrive.

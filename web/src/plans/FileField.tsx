@@ -1,5 +1,5 @@
 import { Anchor, FileButton, Textarea } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { toastError } from '../api/useAction.ts';
 import { words } from './words.ts';
 
@@ -15,6 +15,12 @@ interface FileFieldProps {
 
 /** A YAML or JSON file, typed or opened. */
 export function FileField({ label, example, value, onChange }: FileFieldProps): ReactNode {
+  const forgetFile = useRef<() => void>(null);
+  function open(file: File | null): void {
+    file?.slice(0, MAX_READ_BYTES).text().then(onChange, toastError);
+    // Otherwise the browser ignores the same file when it is opened again, mended.
+    forgetFile.current?.();
+  }
   return (
     <div>
       <Textarea
@@ -30,7 +36,7 @@ export function FileField({ label, example, value, onChange }: FileFieldProps): 
         maxRows={22}
         required
       />
-      <FileButton onChange={(file) => void file?.slice(0, MAX_READ_BYTES).text().then(onChange, toastError)}>
+      <FileButton resetRef={forgetFile} onChange={open}>
         {(props) => (
           <Anchor {...props} component="button" type="button" size="sm" mt={4}>
             {words.openFile}

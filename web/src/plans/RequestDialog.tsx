@@ -29,6 +29,7 @@ type What = Partial<Pick<RequestApprovalRequest, 'plan' | 'runbook'>>;
 
 export interface Place {
   channelId?: string;
+  threadId?: string;
   target?: string;
   /** Returns true if the card is now in front of the reader. Otherwise its own page opens. */
   onPosted?: () => boolean;
@@ -55,7 +56,7 @@ export function RequestDialog({ what, children, onPosted, ...given }: RequestDia
   async function submit(requestId: string): Promise<string | undefined> {
     const rollout = { batchSize: AS_NUMBER.parse(batchSize) || 0, soakSecs: AS_NUMBER.parse(soakSecs) || 0 };
     const where = isSelector ? { selector: target.trim(), rollout } : { machine: target.trim() };
-    const request = { ...(await what()), ...where, requestId, reason, channelId };
+    const request = { ...(await what()), ...where, requestId, reason, channelId, threadId: given.threadId };
     return (await api.exec.requestApproval(request, NO_TIME_LIMIT)).approval?.id;
   }
   return (

@@ -7,10 +7,15 @@ import type { DialogProps } from '../ui/dialogs.tsx';
 import { runbooksQuery } from './runbooksQuery.ts';
 import { words } from './words.ts';
 
-export function RunRunbookDialog({ name: first = '', ...dialog }: DialogProps & Place & { name?: string }): ReactNode {
+interface Asked extends Place {
+  name?: string;
+  given?: Map<string, string>;
+}
+
+export function RunRunbookDialog({ name: first = '', given, ...dialog }: DialogProps & Asked): ReactNode {
   const { data: runbooks, error } = useQuery(runbooksQuery);
   const [name, setName] = useState(first);
-  const [typed, setTyped] = useState(new Map<string, string>());
+  const [typed, setTyped] = useState(new Map(given));
   const runbook = runbooks?.find((one) => one.name.toLowerCase() === name.toLowerCase());
   const parameters = runbook?.parameters ?? [];
   const values = Object.fromEntries(parameters.map((one) => [one.name, typed.get(one.name) ?? one.defaultValue]));
@@ -49,12 +54,14 @@ export function RunRunbookDialog({ name: first = '', ...dialog }: DialogProps & 
   );
 }
 
-/** What `/runbook [name] [@target]` asks for. Undefined for any other message. */
-export function runbookAskedIn(message: string): { name?: string; target?: string } | undefined {
-  const [command, ...rest] = message.trim().split(/\s+/);
+/** What `/runbook [name] [@target] [parameter=value...]` asks for. Undefined for any other message. */
+export function runbookAskedIn(message: string): Asked | undefined {
+  const [command, ...rest] = message.match(/\w+="[^"]*"|\S+/g) ?? [];
   if (command?.toLowerCase() !== '/runbook') return undefined;
+  const pairs = rest.map((word) => /^(\w+)=("?)(.*)\2$/s.exec(word)).filter((pair) => pair !== null);
   return {
-    name: rest.find((word) => !word.startsWith('@')),
+    name: rest.find((word) => !/[@=]/.test(word)),
+    given: new Map(pairs.map(([, key = '', , value = '']) => [key.toLowerCase(), value])),
     target: rest.find((word) => word.startsWith('@'))?.slice(1),
   };
 }

@@ -1,9 +1,9 @@
-import { invalid } from '@nythronix/kit/common/errors';
+import { invalid, notFound } from '@nythronix/kit/common/errors';
 import { type Labels, parseSelector } from '@nythronix/kit/common/labels';
 import type { Mesh, MeshClient } from '@nythronix/kit/service/mesh';
 import { actorOf, type Principal } from '@nythronix/kit/service/principal';
 import { readableChannelIds } from '@nythronix/kit/service/readableChannelIds';
-import { ChatInternalServiceDefinition } from '@nythronix/proto/chat';
+import { ChatInternalServiceDefinition, ThreadServiceDefinition } from '@nythronix/proto/chat';
 import type { Actor } from '@nythronix/proto/common';
 
 /** Who wants something run, from where, and which machines they may reach. */
@@ -28,19 +28,25 @@ export function contextFor(organizationId: string, requester: Actor, channelId =
 /** A worker's channel and reach come from svc-chat, never from its own words. */
 export class RequestContexts {
   private readonly chat: MeshClient<typeof ChatInternalServiceDefinition>;
+  private readonly threads: MeshClient<typeof ThreadServiceDefinition>;
 
   constructor(mesh: Mesh) {
+    this.threads = mesh.client(ThreadServiceDefinition);
     this.chat = mesh.client(ChatInternalServiceDefinition);
   }
 
-  async ofCall(caller: Principal, taskId: string, channel = ''): Promise<RequestContext> {
+  async ofCall(caller: Principal, taskId: string, channel = '', threadId = ''): Promise<RequestContext> {
     const { organizationId, epoch = 0 } = caller;
     if (caller.kind === 'ACTOR_KIND_WORKER') {
       if (!taskId) throw invalid('request.invalid/no_task');
       return this.confirm({ ...contextFor(organizationId, actorOf(caller), '', taskId), epoch });
     }
     const channelId = channel && (await this.chat.confirmChannel({ channel }, { organizationId })).channelId;
-    return contextFor(organizationId, actorOf(caller), channelId);
+    const context = contextFor(organizationId, actorOf(caller), channelId);
+    if (!threadId) return context;
+    const { thread } = await this.threads.getThread({ threadId }, { organizationId });
+    if (thread?.channelId !== channelId) throw notFound('thread.not_found');
+    return { ...context, threadId: thread.id };
   }
 
   async reachOf(caller: Principal): Promise<Labels> {
