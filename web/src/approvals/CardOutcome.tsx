@@ -7,7 +7,7 @@ import { FleetResults } from '../executions/FleetResults.tsx';
 import { Step, StepList } from '../executions/Step.tsx';
 import { formatClock } from '../i18n/format.ts';
 import { worded } from '../i18n/worded.ts';
-import { PlanControls } from '../plans/PlanControls.tsx';
+import { PlanControls, RolloutWaits } from '../plans/PlanControls.tsx';
 import { routes } from '../routes.ts';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Time } from '../ui/Time.tsx';
@@ -62,6 +62,7 @@ function WhatRan({ approval, results }: { approval: Approval; results: Results }
   if (results.fleetRun) {
     return (
       <>
+        <RolloutWaits run={results.fleetRun} />
         <FleetResults run={results.fleetRun} showsCommand={false} />
         <PlanControls approval={approval} run={results.fleetRun} />
       </>

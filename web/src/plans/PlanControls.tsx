@@ -12,9 +12,25 @@ import { routes } from '../routes.ts';
 import { SaveRunbookDialog } from '../runbooks/SaveRunbookDialog.tsx';
 import { useHasRole } from '../session/self.ts';
 import { useDialogs } from '../ui/dialogs.tsx';
+import { hasUndo } from './hasUndo.ts';
 import { words } from './words.ts';
 
-/** What a rollout waits for and, once a plan has ended, what can be done with it. */
+function isRunning(run: FleetRun): boolean {
+  return run.state === 'FLEET_RUN_STATE_RUNNING' || run.runningMachineNames.length > 0;
+}
+
+/** What a rollout waits for. */
+export function RolloutWaits({ run }: { run: FleetRun }): ReactNode {
+  if (!isRunning(run)) return null;
+  return (
+    <>
+      {run.soakEndTime && <Text size="sm">{words.soaking(formatClock(run.soakEndTime))}</Text>}
+      {run.queuedMachineNames.length > 0 && <Text size="sm">{words.queued(run.queuedMachineNames.join(', '))}</Text>}
+    </>
+  );
+}
+
+/** What can be done with a plan that has ended. */
 export function PlanControls({
   approval: { id, plan, undoOfId },
   run,
@@ -34,16 +50,9 @@ export function PlanControls({
     dialogs.open((props) => <SaveRunbookDialog {...props} file={file} />);
   });
 
-  if (run.state === 'FLEET_RUN_STATE_RUNNING' || run.runningMachineNames.length > 0) {
-    return (
-      <>
-        {run.soakEndTime && <Text size="sm">{words.soaking(formatClock(run.soakEndTime))}</Text>}
-        {run.queuedMachineNames.length > 0 && <Text size="sm">{words.queued(run.queuedMachineNames.join(', '))}</Text>}
-      </>
-    );
-  }
-  if (!plan || undoOfId) return null;
-  const mayHaveWork = run.groups.some(({ sample }) => sample?.verdict !== 'VERDICT_ROLLED_BACK');
+  if (!plan || undoOfId || isRunning(run)) return null;
+  const mayHaveWork =
+    plan.steps.some(hasUndo) && run.groups.some(({ sample }) => sample?.verdict !== 'VERDICT_ROLLED_BACK');
   return (
     <Group gap={8}>
       {mayPost && mayHaveWork && (

@@ -14,6 +14,7 @@ import { Callout } from '../ui/Callout.tsx';
 import { CodeBlock } from '../ui/CodeBlock.tsx';
 import { Revealed } from '../ui/Revealed.tsx';
 import { Tag } from '../ui/Tag.tsx';
+import { hasUndo } from './hasUndo.ts';
 import { words } from './words.ts';
 
 const DEFAULT_CHECK_SECS = 30;
@@ -33,7 +34,7 @@ export function PlanSteps({ approval, plan }: { approval: Approval; plan: Plan }
       {undoOfId && (
         <Callout tone="accent">
           {words.undoes}{' '}
-          <Anchor component={Link} href={routes.approval(undoOfId)} inherit>
+          <Anchor component={Link} href={routes.approval(undoOfId)} inherit underline="always">
             {words.open}
           </Anchor>
         </Callout>
@@ -66,7 +67,7 @@ export function PlanSteps({ approval, plan }: { approval: Approval; plan: Plan }
       )}
       {isWaiting(approval) && (
         <Text size="sm" c="dimmed">
-          {words.onFailure} {rollout?.soakSecs ? words.soak(formatDuration(rollout.soakSecs * 1000)) : ''}
+          {onFailure(plan)} {rollout?.soakSecs ? words.soak(formatDuration(rollout.soakSecs * 1000)) : ''}
         </Text>
       )}
       {texts.flatMap((text) => reveal(text)).some((piece) => piece.suspicious) && (
@@ -75,6 +76,11 @@ export function PlanSteps({ approval, plan }: { approval: Approval; plan: Plan }
       {isWaiting(approval) && approval.classification?.opaque && <Callout tone="warn">{cardWords.opaque}</Callout>}
     </>
   );
+}
+
+function onFailure({ steps }: Plan): string {
+  if (steps.every(hasUndo)) return words.onFailure;
+  return steps.some(hasUndo) ? words.onFailureSome : words.onFailureNone;
 }
 
 interface OneStepProps {

@@ -24,6 +24,11 @@ export const words = defineWords({
     'On a failure, the steps that succeeded are undone in reverse.',
     'При сбое выполненные шаги отменяются в обратном порядке.',
   ],
+  onFailureSome: [
+    'On a failure, the steps that succeeded are undone in reverse, except those with no undo.',
+    'При сбое выполненные шаги отменяются в обратном порядке, кроме шагов без отмены.',
+  ],
+  onFailureNone: ['On a failure, nothing is undone.', 'При сбое ничего не отменяется.'],
   soak: [
     (time: string) => `It pauses for ${time} between batches.`,
     (time: string) => `Пауза между партиями: ${time}.`,

@@ -90,7 +90,11 @@ function Versions({ latest, onClose }: DialogProps & { latest: Runbook }): React
           {({ savedByName, saveTime, file }) => (
             <>
               <Text size="sm" c="dimmed">
-                {savedByName} · <Time value={saveTime} format={(time) => time.toLocaleString(language)} />
+                {savedByName} ·{' '}
+                <Time
+                  value={saveTime}
+                  format={(time) => time.toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short' })}
+                />
               </Text>
               <CodeBlock text={file.replaceAll('\r\n', '\n')} />
             </>
