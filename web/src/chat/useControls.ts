@@ -21,12 +21,19 @@ export function interruptsChange(channel: Channel, member?: Member): boolean {
 
 /** For an action that stops work: it goes ahead at once, unless it would kill an approved change. */
 export function useInterruption(channel: Channel, member?: Member): (label: string, action: Action) => void {
-  const { mutate } = useAction((action: Action) => action());
   const dialogs = useDialogs();
-  return (label, action) =>
-    interruptsChange(channel, member)
-      ? dialogs.confirm({ title: words.changeIsRunning, consequence: words.stopConsequence, label, action })
-      : mutate(action);
+  /** A card shows its change running a moment before the channel on the page says so. */
+  async function hasJustStarted(): Promise<boolean> {
+    const { channel: latest = channel } = await api.channels.getChannel({ channel: channel.id });
+    const same = latest.workers.find(({ workerId }) => workerId === member?.workerId);
+    return interruptsChange(latest, same ?? member);
+  }
+  const { mutate } = useAction(async ({ label, action }: { label: string; action: Action }) => {
+    if (interruptsChange(channel, member) || (await hasJustStarted())) {
+      dialogs.confirm({ title: words.changeIsRunning, consequence: words.stopConsequence, label, action });
+    } else await action();
+  });
+  return (label, action) => mutate({ label, action });
 }
 
 /** The controls that apply to one of a channel's workers or, with none named, to all of them. */
