@@ -20,7 +20,10 @@ describe('updates in the contracts', () => {
     const unguarded = updates.filter(({ requestType }) =>
       messageContracts
         .get(requestType)
-        .every(({ name, messageType }) => name !== 'revision' && messageType !== '.nythronix.common.v1.Edit'),
+        .every(
+          ({ name, messageType }) =>
+            !['revision', 'base_version'].includes(name) && messageType !== '.nythronix.common.v1.Edit',
+        ),
     );
     expect(unguarded.map(({ name }) => name)).to.have.members(Object.keys(CANNOT_UNDO_ANOTHER));
   });

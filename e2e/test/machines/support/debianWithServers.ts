@@ -8,7 +8,9 @@ const PACKAGES = `acl attr bc binutils bridge-utils bsdextrautils btrfs-progs bu
   cryptsetup-bin debsums dmidecode dmsetup efibootmgr ethtool fdisk file gawk gdisk git haproxy hdparm iproute2 ipset
   iptables ipvsadm iw jq kmod libcap2-bin lsb-release lshw lsof lsscsi lvm2 lz4 mdadm ncal net-tools nftables nginx numactl
   nvme-cli openssh-client openssl parted pciutils procps psmisc quota ripgrep smartmontools sudo sysstat systemd tree tzdata
-  udev unzip usbutils util-linux-extra wireguard-tools xfsprogs xxd xz-utils zstd`.split(/\s+/);
+  udev unzip usbutils util-linux-extra wireguard-tools xfsprogs xxd xz-utils zstd acct acpi ipcalc man-db rfkill`.split(
+  /\s+/,
+);
 const SERVERS =
   `bind9 bind9-utils caddy cloud-init curl logrotate mariadb-server multipath-tools nfs-kernel-server php-cli php-fpm
   postfix postgresql rabbitmq-server redis-server bind9-dnsutils bind9-host iputils-ping iputils-tracepath netcat-openbsd
