@@ -68,15 +68,19 @@ function Controls({ thread }: { thread: Thread }): ReactNode {
   const steadyOwner = useSteadyPress(String(isMine));
   const steadyState = useSteadyPress(String(resolvedBy !== undefined));
 
-  function stop(): void {
-    if (!runningChange) return mutate('THREAD_CONTROL_STOP');
-    dialogs.confirm({
-      title: chatWords.changeIsRunning,
-      consequence: chatWords.stopConsequence,
-      label: words.stop,
-      action: () => send('THREAD_CONTROL_STOP'),
-    });
-  }
+  const { mutate: stop } = useAction(async () => {
+    // A card shows its change running a moment before the thread on the page says so.
+    const isChanging = runningChange || (await api.threads.getThread({ threadId })).thread?.runningChange;
+    const action = (): Promise<unknown> => send('THREAD_CONTROL_STOP');
+    if (!isChanging) await action();
+    else
+      dialogs.confirm({
+        title: chatWords.changeIsRunning,
+        consequence: chatWords.stopConsequence,
+        label: words.stop,
+        action,
+      });
+  });
 
   function resolve(): void {
     if (runningChange || (!thread.hasTask && thread.waitingCards.length === 0)) return mutate('THREAD_CONTROL_RESOLVE');
@@ -105,7 +109,7 @@ function Controls({ thread }: { thread: Thread }): ReactNode {
         {resolvedBy ? words.reopen : words.resolve}
       </Button>
       {!resolvedBy && (
-        <Button {...SMALL} leftSection={<Square size={13} />} onClick={stop}>
+        <Button {...SMALL} leftSection={<Square size={13} />} onClick={() => stop(undefined)}>
           {words.stop}
         </Button>
       )}

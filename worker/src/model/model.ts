@@ -15,6 +15,8 @@ import { type Workaround, workaroundsFor } from './workarounds.ts';
 
 /** On the safe side for logs, and for Cyrillic text. */
 const BYTES_PER_TOKEN = 3;
+/** Room for what a request holds beside its messages and tools. */
+const FRAME_BYTES = 256;
 const MAX_ATTEMPTS = 5;
 const MAX_RETRY_DELAY_MS = 60_000;
 /** DeepSeek holds a request in its queue for up to ten minutes, and sends only keep-alives meanwhile. */
@@ -78,7 +80,7 @@ export class Model {
 
   /** How large a prompt may be. */
   get promptBytes(): number {
-    return Math.floor((this.options.context_tokens - this.replyTokens) * BYTES_PER_TOKEN);
+    return Math.floor((this.options.context_tokens - this.replyTokens) * BYTES_PER_TOKEN) - FRAME_BYTES;
   }
 
   /** Retries what may pass, and throws a ModelError for the rest. */
