@@ -112,7 +112,7 @@ export async function pick(menu: Locator, item: string): Promise<void> {
 /** Waits until the page has drawn all that it was fetching. */
 export async function settled(page: Page): Promise<void> {
   // On a phone, a thread covers the channel's heading with its own.
-await page.locator('h1:visible, h2:visible').first().waitFor();
+  await page.locator('h1:visible, h2:visible').first().waitFor();
   await eventually(async () => (await page.locator('[role=status][aria-busy]').count()) === 0);
   await page.evaluate('document.fonts.ready.then(() => {})');
 }

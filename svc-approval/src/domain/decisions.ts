@@ -39,11 +39,10 @@ export class Decisions {
   async decide(operator: Principal, request: DecideApprovalRequest): Promise<Approval> {
     const { organizationId } = operator;
     const key = { organizationId, id: request.approvalId };
-    const [tuning, { plan }] = await Promise.all([
-      this.policies.inForce(organizationId),
-      getApproval(this.database, key),
-    ]);
-    const machines = await this.present.machinesOf(organizationId, [plan]);
+    const tuning = await this.policies.inForce(organizationId);
+    // The command waits for this, and only a rule on labels makes the machines' present state matter.
+    const cards = tuning.twoPersonLabels.length > 0 ? [(await getApproval(this.database, key)).plan] : [];
+    const machines = await this.present.machinesOf(organizationId, cards);
     const result = await this.database.transaction(async (transaction) => {
       const card = await lockApproval(transaction, key);
       const twoPerson = takesTwoPeopleNow(approvalOf(card), tuning, machines);

@@ -23,7 +23,9 @@ export function approvalHandlers(
     },
     async *watchApproval({ approvalId }, { principal, signal }) {
       for await (const approval of cards.watch(principal, approvalId, signal)) {
-        yield { approval: await present.one(principal.organizationId, approval) };
+        // Whoever watches sends the command next, by the machine's id, so an approval does not wait for names.
+        const isApproved = approval.state === 'APPROVAL_STATE_APPROVED';
+        yield { approval: isApproved ? approval : await present.one(principal.organizationId, approval) };
       }
     },
     async decideApproval(request, { principal }) {
