@@ -16,7 +16,7 @@ async function answerTo({ dialect, sql }) {
 }
 
 function serve() {
-  process.on('message', async (request) => process.send(await answerTo(request)));
+  process.on('message', (request) => void answerTo(request).then((answer) => process.send(answer)));
   process.on('disconnect', () => process.exit());
   // The first statement is what takes time.
   const firstAnswers = Object.keys(PARSERS).map((dialect) => answerTo({ dialect, sql: 'SELECT 1' }));
