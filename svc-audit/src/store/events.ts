@@ -49,10 +49,11 @@ export interface EventQuery {
 /** From the most selective to the least. Left to itself, the optimizer often walks the primary key. */
 const FILTER_INDEXES = [
   ['subjectId', 'by_subject'],
+  ['actorOperatorId', 'by_maker'],
   ['machineId', 'by_machine'],
   ['channelId', 'by_channel'],
   ['actorId', 'by_actor'],
-  ['actorOperatorId', 'by_maker'],
+
   ['action', 'by_action'],
 ] as const;
 
