@@ -81,10 +81,10 @@ export class TaskLoop {
     const index = journal.latestReplyIndex;
     const own = journal.openCalls().filter(({ replyIndex }) => replyIndex === index);
     const latest = journal.steps[index];
-// After a restart, some of the reply's results are stored already. They wait for the rest, like any of its own.
-const awaited = own.length > 0 && latest?.kind === 'reply' ? latest.calls : [];
-const isNews = (step: Step): boolean =>
-step.kind === 'result' ? !awaited.some(({ id }) => id === step.callId) : step.kind !== 'card';
+    // After a restart, some of the reply's results are stored already. They wait for the rest, like any of its own.
+    const awaited = own.length > 0 && latest?.kind === 'reply' ? latest.calls : [];
+    const isNews = (step: Step): boolean =>
+      step.kind === 'result' ? !awaited.some(({ id }) => id === step.callId) : step.kind !== 'card';
     const hasNews = (): boolean => journal.steps.slice(Math.max(index + 1, this.failedAt)).some(isNews);
     const isComplete = (): boolean =>
       journal.openCalls().every(({ replyIndex }) => replyIndex !== index) && (own.length > 0 || hasNews());

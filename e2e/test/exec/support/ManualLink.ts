@@ -4,6 +4,7 @@ import { atEndOfFile } from '@nythronix/e2e/cleanups';
 import { eventually } from '@nythronix/e2e/eventually';
 import type { TestMesh } from '@nythronix/e2e/TestMesh';
 import type { TestOrganization } from '@nythronix/e2e/TestOrganization';
+import { retryTransient } from '@nythronix/kit/client/retry';
 import type { NyxError } from '@nythronix/kit/common/errors';
 import type { Principal } from '@nythronix/kit/service/principal';
 import {
@@ -32,7 +33,12 @@ export async function enrol(
 ): Promise<Enrolled> {
   const tokens = organization.owner.client(EnrolmentServiceDefinition);
   const { token } = await tokens.createEnrolmentToken({ requestId: randomUUID(), labels });
-  const enrolled = await mesh.anonymous(EnrolmentServiceDefinition).enrol({ requestId: randomUUID(), token, name });
+  const request = { requestId: randomUUID(), token, name };
+  // As an agent does, since the gateway may still be dialling a svc-exec that has restarted.
+  const enrolled = await retryTransient(
+    () => mesh.anonymous(EnrolmentServiceDefinition).enrol(request),
+    AbortSignal.timeout(60_000),
+  );
   const principal: Principal = {
     kind: 'ACTOR_KIND_AGENT',
     id: enrolled.machineId,
