@@ -197,6 +197,7 @@ describe('a change whose agent', () => {
       const long = await server.resultOf(longId);
       expect(long).to.include({ exitCode: 0, truncated: true, outputBytes: 108_894 });
       expect(long.stdout).to.match(/\n19999\n20000\n$/);
+      expect(long.stderr).to.contain('disk was full, so only the end');
     });
   });
 });

@@ -13,6 +13,7 @@ const RESERVED_FILES = 4;
 const RESERVED_BYTES = 64 * 1024;
 /** How much of each stream goes with a result that is kept in that room. */
 const KEPT_OUTPUT_BYTES = 8 * 1024;
+const ONLY_THE_END = "\nnythronix: the machine's disk was full, so only the end of this output was kept.\n";
 
 /** A step changes the machine, so it never starts twice. A check is not one: it can be repeated. */
 export type StepName = 'command' | 'rollback' | `${StepKind} ${number}`;
@@ -233,11 +234,13 @@ export class StepLog {
   };
 }
 
-function withShortOutput({ stdout, stderr, truncated, ...rest }: Outcome): Outcome {
+function withShortOutput(outcome: Outcome): Outcome {
+  const { stdout, stderr } = outcome;
+  if (Math.max(stdout.length, stderr.length) <= KEPT_OUTPUT_BYTES) return outcome;
   return {
-    ...rest,
+    ...outcome,
     stdout: stdout.subarray(-KEPT_OUTPUT_BYTES),
-    stderr: stderr.subarray(-KEPT_OUTPUT_BYTES),
-    truncated: truncated || Math.max(stdout.length, stderr.length) > KEPT_OUTPUT_BYTES,
+    stderr: Buffer.concat([stderr.subarray(-KEPT_OUTPUT_BYTES), Buffer.from(ONLY_THE_END)]),
+    truncated: true,
   };
 }
