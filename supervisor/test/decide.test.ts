@@ -1,4 +1,4 @@
-import { SILENCE, verbatim } from '@nythronix/kit/common/phrase';
+import { phrase, SILENCE, verbatim } from '@nythronix/kit/common/phrase';
 import { SupervisedWorker } from '@nythronix/proto/chat';
 import { expect } from 'chai';
 import fc from 'fast-check';
@@ -100,6 +100,16 @@ describe("the supervisor's decision", () => {
     expect(decideOn({ history, copies: [], nowMs: NOW_MS + 4999 }).start).to.equal(false);
     expect(decideOn({ history, copies: [], nowMs: NOW_MS + 5000 }).start).to.equal(true);
     expect(decideOn({ history, copies: [], config: { hash: 'b' } }).start).to.equal(true);
+  });
+
+  it('starts a copy that was told to stop at once, however often, and reports no failure', () => {
+    let history = { ownEpoch: 3 };
+    for (let round = 0; round < 5; round++) {
+      const decision = decideOn({ history, copies: [copyOf(3, { exitReason: phrase('copy.stopped') })] });
+      expect(actionsOf(decision)).to.deep.equal(REPLACE);
+      expect(decision.report).to.deep.equal({ state: 'OBSERVED_STATE_STARTING', reason: SILENCE });
+      ({ history } = decision);
+    }
   });
 
   it('forgets failures once a copy has lived for 20 s', () => {

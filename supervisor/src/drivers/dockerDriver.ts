@@ -6,7 +6,7 @@ import Docker from 'dockerode';
 import { commandFor } from './commandFor.ts';
 import { identityIn, labelsOf, nameOf } from './copyNames.ts';
 import type { ContainerTemplate, Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
-import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
+import { exitedWith, exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
 import { ENGINE_HOST } from './withHostNetwork.ts';
 
 /** Keeps two installations on one engine from removing each other's workers. */
@@ -128,8 +128,5 @@ async function explainExit(container: Docker.Container): Promise<Phrase> {
   const lines = new PassThrough();
   container.modem.demuxStream(frames, lines, lines);
   frames.once('end', () => lines.end());
-  return exitReason(
-    phrase('copy.exited_with_code', { code: State.ExitCode }),
-    (await text(lines)).slice(-LOG_TAIL_BYTES),
-  );
+  return exitReason(exitedWith(State.ExitCode), (await text(lines)).slice(-LOG_TAIL_BYTES));
 }

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
-import { exitReason } from './exitReason.ts';
+import { exitedWith, exitReason } from './exitReason.ts';
 
 /** Below the default grace for a heartbeat, so that the cabinet shows the cause and not only the silence. */
 const START_DEADLINE_MS = 60_000;
@@ -10,8 +10,7 @@ const IMAGE_FAULT = /^(ErrImage|ImagePullBackOff|InvalidImageName)/;
 export function podFailure({ metadata, status }: V1Pod, nowMs: number): Phrase | undefined {
   const { terminated, waiting } = status?.containerStatuses?.[0]?.state ?? {};
   if (terminated?.reason === 'OOMKilled') return phrase('copy.out_of_memory');
-  if (terminated)
-    return exitReason(phrase('copy.exited_with_code', { code: terminated.exitCode }), terminated.message ?? '');
+  if (terminated) return exitReason(exitedWith(terminated.exitCode), terminated.message ?? '');
   if (status?.phase === 'Failed') return phrase('copy.pod_failed', { cause: status.message ?? status.reason ?? '' });
   if (IMAGE_FAULT.test(waiting?.reason ?? '')) return phrase('copy.no_image', { cause: waiting?.message ?? '' });
 

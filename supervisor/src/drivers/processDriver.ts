@@ -9,7 +9,7 @@ import { type Phrase, phrase } from '@nythronix/kit/common/phrase';
 import { commandFor } from './commandFor.ts';
 import { nameOf } from './copyNames.ts';
 import type { Copy, CopyIdentity, CopySpec, Driver } from './driver.ts';
-import { exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
+import { exitedWith, exitReason, LOG_TAIL_BYTES } from './exitReason.ts';
 
 const TERM_GRACE_MS = 3000;
 const MAX_LOG_BYTES = 20 * 2 ** 20;
@@ -70,10 +70,7 @@ export class ProcessDriver implements Driver {
         stdio: ['ignore', log.fd, log.fd],
       });
       child.on('exit', (code, signal) => {
-        this.exits.set(
-          nameOf(copy),
-          signal ? phrase('copy.killed', { signal }) : phrase('copy.exited_with_code', { code: code ?? 0 }),
-        );
+        this.exits.set(nameOf(copy), signal ? phrase('copy.killed', { signal }) : exitedWith(code!));
       });
       child.unref();
       await once(child, 'spawn');

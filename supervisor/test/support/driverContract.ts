@@ -3,12 +3,12 @@ import { eventually } from '@nythronix/e2e/eventually';
 import { expect } from 'chai';
 import type { Driver } from '../../src/drivers/driver.ts';
 
-/** Stands for a worker. With LAST_WORDS it crashes as a worker does; with STUBBORN it ignores SIGTERM. */
+/** Stands for a worker. With LAST_WORDS it crashes as a worker does, or exits with CODE; with STUBBORN it ignores SIGTERM. */
 export const PROGRAM = `
-  const { LAST_WORDS, STUBBORN, NYX_SERVER } = process.env;
+  const { LAST_WORDS, CODE = 3, STUBBORN, NYX_SERVER } = process.env;
   if (STUBBORN) process.on('SIGTERM', () => {});
   if (LAST_WORDS) console.log(JSON.stringify({ level: 'fatal', msg: LAST_WORDS + ' at ' + NYX_SERVER }));
-  if (LAST_WORDS) process.exitCode = 3;
+  if (LAST_WORDS) process.exitCode = Number(CODE);
   else setTimeout(() => {}, 120000);`;
 
 export const TEMPLATE = {
@@ -56,6 +56,11 @@ export function driverContract(open: () => Driver | Promise<Driver>) {
     await eventually(async () => {
       expect((await driver.list())[0].exitReason.text).to.equal(`It exited with code 3: ${words} at gateway:50051`);
     });
+  });
+
+  it('tells an orderly stop from a crash, whatever the log holds', async () => {
+    await driver.start({ ...newCopy(), env: { LAST_WORDS: 'an old error', CODE: '0' } });
+    await eventually(async () => expect((await driver.list())[0].exitReason.key).to.equal('copy.stopped'));
   });
 
   it('removes a copy that has ended, one that ignores SIGTERM, and one that is already gone', async () => {

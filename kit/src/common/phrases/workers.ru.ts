@@ -32,6 +32,7 @@ export const WORKERS_RU: Translation<typeof WORKERS> = {
   'skill.missing': 'Работаю без MCP-сервера «{name}»: {cause}',
   'copy.exited': 'Процесс завершился',
   'copy.exited_with_code': 'Процесс завершился с кодом {code}',
+  'copy.stopped': 'Процесс остановлен по запросу',
   'copy.killed': 'Процесс завершён сигналом {signal}',
   'copy.last_words': '{how}: {words}',
   'copy.out_of_memory': 'Не хватило памяти. Увеличьте NYX_WORKER_MEMORY_MIB',

@@ -30,6 +30,7 @@ export const WORKERS = {
   'skill.missing': 'I am working without the MCP server "{name}": {cause}',
   'copy.exited': 'It exited',
   'copy.exited_with_code': 'It exited with code {code}',
+  'copy.stopped': 'It was told to stop',
   'copy.killed': 'It was killed by {signal}',
   'copy.last_words': '{how}: {words}',
   'copy.out_of_memory': 'It ran out of memory. Raise NYX_WORKER_MEMORY_MIB',
