@@ -53,7 +53,7 @@ export class Executions {
       if (hasNoResult && keptResult) {
         this.#open.set(id, { result: keptResult });
         this.#keepers.set(id, steps);
-      } else if (hasNoResult && steps.hasStarted) {
+      } else if (hasNoResult && (steps.hasStarted || steps.change.upgrade)) {
         dependencies.log.info({ executionId: id }, 'resuming a change');
         this.#track(id, new Output({ redact: true }), false, (controls) => this.#change(steps, controls));
         if (steps.last('cancelled')) this.#open.get(id)?.cancelling?.abort();

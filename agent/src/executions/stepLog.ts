@@ -106,6 +106,7 @@ export class StepLog {
   #offset = STATUS_BYTES;
   #hasFailed = false;
   #isReleased = false;
+  #isRecovered = false;
   #writes: Promise<void> = Promise.resolve();
 
   constructor(path: string, isReserved: boolean, onRelease: () => void, log: Logger) {
@@ -117,6 +118,11 @@ export class StepLog {
 
   get change(): Change {
     return this.last('accepted')!.change;
+  }
+
+  /** An earlier run of the agent began it. */
+  get isRecovered(): boolean {
+    return this.#isRecovered;
   }
 
   get hasStarted(): boolean {
@@ -147,7 +153,8 @@ export class StepLog {
       }
       this.#offset += Buffer.byteLength(line) + 1;
     }
-    return this.last('accepted') !== undefined;
+    this.#isRecovered = this.last('accepted') !== undefined;
+    return this.#isRecovered;
   }
 
   append(entry: Entry): Promise<void> {

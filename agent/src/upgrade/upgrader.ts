@@ -9,7 +9,7 @@ import { compareVersions, UPGRADE_ALLOWED_CAPABILITY, UPGRADE_CAPABILITY } from 
 import type { AgentUpgrade } from '@nythronix/proto/approval';
 import { Outcome } from '@nythronix/proto/exec';
 import manifest from '../../package.json' with { type: 'json' };
-import { CANCELLED_EARLY, type End, refusal } from '../executions/end.ts';
+import { CANCELLED_EARLY, type End, LOST, refusal } from '../executions/end.ts';
 import type { StepEnd, StepLog } from '../executions/stepLog.ts';
 import { type ChangeTools, type Controls, StepRunner } from '../executions/stepRunner.ts';
 import { Supervisors } from '../executions/supervisor.ts';
@@ -51,7 +51,7 @@ export class Upgrader {
 
   /** Undefined if the agent is stopping, and its next start must finish it. */
   async run(upgrade: AgentUpgrade, log: StepLog, tools: ChangeTools, controls: Controls): Promise<End | undefined> {
-    const isResumed = log.hasStarted;
+    const isResumed = log.isRecovered;
     const early = isResumed ? undefined : this.#earlyEnd(upgrade);
     if (early) return early;
 
@@ -69,7 +69,10 @@ export class Upgrader {
         : runner.start('command', SWITCH_SCRIPT, controls.output, []);
       const end = await Promise.race([switched, once(controls.stopping, 'abort').then(() => undefined)]);
       if (controls.stopping.aborted) return undefined;
-      return end ? { outcome: outcomeOf(upgrade, end) } : neverStarted();
+      if (end) return { outcome: outcomeOf(upgrade, end) };
+      if (this.#isAllowed) await unstage();
+      // A broken disk can lose the entry of a switch, so the version must agree that there was none.
+      return manifest.version === upgrade.version ? LOST : neverStarted();
     } finally {
       this.#isBusy = this.#isSwitching = false;
     }
