@@ -10,10 +10,10 @@ import { actorOf, type Principal, seesAll } from '@nythronix/kit/service/princip
 import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import {
   Approval,
+  type CreateApprovalRequest,
   type EditApprovalRequest,
   Guard,
   type ListApprovalsRequest,
-  type KnownMachine,
   type PolicyTuning,
 } from '@nythronix/proto/approval';
 import { Actor } from '@nythronix/proto/common';
@@ -21,6 +21,7 @@ import {
   approvalNotFound,
   findApprovals,
   findByRequest,
+  findInSlot,
   getApproval,
   insertApproval,
   listApprovals,
@@ -43,6 +44,7 @@ interface CardRequest {
   organizationId: string;
   requestKey: string;
   requestHash: string;
+  slot: string | null;
   tuning: PolicyTuning;
 }
 
@@ -58,12 +60,8 @@ export class Cards {
     this.cardTtlMs = cardTtlMs;
   }
 
-  async create(
-    organizationId: string,
-    requestId: string,
-    asked: Approval,
-    knownMachines: KnownMachine[] = [],
-  ): Promise<Approval> {
+  async create(organizationId: string, creation: CreateApprovalRequest): Promise<Approval> {
+    const { requestId, plan: asked = Approval.create(), knownMachines, slot } = creation;
     const { requester = Actor.create(), taskId } = asked;
     // A selector can match other machines by the time of a repeat, and more people can have steered.
     const where = asked.selector || asked.targets.map((target) => target.machineId);
@@ -80,9 +78,12 @@ export class Cards {
         taskId,
         ...(asked.plan ? [asked.plan, asked.undoOfId] : []),
       ),
+      slot: slot || null,
       tuning: { ...(await this.policies.inForce(organizationId)), knownMachines },
     };
     return this.once(request, async (transaction) => {
+      const occupant = slot && (await findInSlot(transaction, organizationId, slot));
+      if (occupant) return occupant;
       if (taskId && (await hasTaskEnded(transaction, { organizationId, taskId }))) {
         throw refused('task.not_live/no_card');
       }
@@ -104,6 +105,7 @@ export class Cards {
       organizationId,
       requestKey: requestKeyOf(editor, requestId),
       requestHash: digestOf(approvalId, command, { reason, check, rollback }),
+      slot: null,
       tuning: await this.policies.inForce(organizationId),
     };
     return this.once(request, async (transaction) => {

@@ -14,6 +14,8 @@ interface ApprovalRow {
   requestKey: string;
   /** Tells a repeated request from a different one under the same request_id. */
   requestHash: string;
+  /** A place that only one card can take, such as the first retry of some rollout. */
+  slot: string | null;
   /** The approval as it was first posted. */
   plan: Approval;
   planHash: string;
@@ -59,6 +61,7 @@ export const approvalEntity = new EntitySchema<ApprovalRow>({
     organizationId: text,
     requestKey: text,
     requestHash: text,
+    slot: { ...text, nullable: true },
     plan: messageColumn(Approval),
     planHash: text,
     channelId: text,
@@ -111,6 +114,14 @@ export async function lockApproval(
 
 export async function findByRequest(session: Session, requestKey: string): Promise<StoredApproval | undefined> {
   return (await find(session, { where: { requestKey } }))[0];
+}
+
+export async function findInSlot(
+  session: Session,
+  organizationId: string,
+  slot: string,
+): Promise<StoredApproval | undefined> {
+  return (await find(session, { where: { organizationId, slot } }))[0];
 }
 
 export function findApprovals(session: Session, organizationId: string, ids: string[]): Promise<StoredApproval[]> {

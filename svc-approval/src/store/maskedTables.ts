@@ -20,7 +20,7 @@ export const maskedTables: MaskedTables = {
   approval_approvals: {
     index: 'organization_id',
     columns: { plan: message(Approval), restated: message(Approval), withdrawal_reason: phrase },
-    exempt: { state: ENUM },
+    exempt: { state: ENUM, slot: 'Ids and numbers.' },
     rowsAtOnce: 100,
   },
   approval_edited_machines: { columns: { name, labels } },

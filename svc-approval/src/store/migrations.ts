@@ -99,4 +99,9 @@ export const migrations: Migration[] = [
       labels MEDIUMTEXT
     ) ${TABLE_OPTIONS}`,
   ),
+  migration(
+    13,
+    'AddCardSlot',
+    'ALTER TABLE approval_approvals ADD COLUMN slot VARCHAR(100), ADD UNIQUE KEY by_slot (slot)',
+  ),
 ];

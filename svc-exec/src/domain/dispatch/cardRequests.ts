@@ -22,6 +22,12 @@ import type { PlanDrafts } from './planDrafts.ts';
 import type { Reversal } from '../plans/reversePlan.ts';
 import { findNamedMachines, findProbedMachines } from '../machines/knownMachines.ts';
 
+/**
+ * svc-approval keeps a card even if the transaction that was to record it fails. Only one card fits in a slot, so the
+ * next request for the same retry or undo gets that card, and records it.
+ */
+type AskedCard = Partial<Approval> & { slot?: string };
+
 /** Turns a request into a plan with frozen targets, and has svc-approval post its card. */
 export class CardRequests {
   private readonly database: Database;
@@ -81,7 +87,7 @@ export class CardRequests {
     session: Session,
     context: RequestContext,
     requestId: string,
-    plan: Partial<Approval>,
+    plan: AskedCard,
     machines: StoredMachine[],
     reversal?: Reversal,
   ): Promise<Approval> {
@@ -148,7 +154,7 @@ export class CardRequests {
     session: Session,
     context: RequestContext,
     requestId: string,
-    asked: Partial<Approval>,
+    { slot, ...asked }: AskedCard,
     machines: StoredMachine[],
   ): Promise<Approval> {
     const { organizationId, requester, askedBy, channelId, threadId, taskId } = context;
@@ -156,7 +162,7 @@ export class CardRequests {
     const texts = [asked.command, asked.guard?.check].join('\n');
     const knownMachines = await findNamedMachines(session, organizationId, context.reach, texts);
     const { approval = Approval.create() } = await this.approvals.createApproval(
-      { requestId, plan, knownMachines },
+      { requestId, plan, knownMachines, slot },
       { organizationId },
     );
     return approval;

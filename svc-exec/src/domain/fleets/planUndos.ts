@@ -40,7 +40,7 @@ export async function lockDone(transaction: Transaction, organizationId: string,
     if (!execution) throw notFound('plan.not_found');
     const { record } = execution;
     const undoIds = record.undoApprovalIds;
-    const addUndo: Done['addUndo'] = (id) => saveUndoIds(transaction, execution, [...new Set([...undoIds, id])]);
+    const addUndo: Done['addUndo'] = (id) => saveUndoIds(transaction, execution, [...undoIds, id]);
     return { executions: [record], isRunning: !hasEnded(record), undoIds, addUndo };
   }
   const found = await findRunByRequest(transaction, rolloutKeyOf(organizationId, card.id));
@@ -48,7 +48,7 @@ export async function lockDone(transaction: Transaction, organizationId: string,
   if (!run) throw notFound('plan.not_found');
   const undoIds = run.record.allUndoApprovalIds;
   const addUndo: Done['addUndo'] = async (id) => {
-    const fields = { undoApprovalId: id, allUndoApprovalIds: [...new Set([...undoIds, id])] };
+    const fields = { undoApprovalId: id, allUndoApprovalIds: [...undoIds, id] };
     return reviseRun(transaction, run, await findParts(transaction, run.id), fields);
   };
   return { executions: await executionsOf(transaction, run.id), isRunning: run.isOpen, undoIds, addUndo };
@@ -81,7 +81,7 @@ export async function postUndo(
   const { timeoutSecs, selector, categories } = card;
   const rollout = { batchSize: card.rollout?.batchSize ?? 0, deadlineSecs: 0, soakSecs: 0 };
   const asked = { reason, reasonPhrase, timeoutSecs, selector, categories, rollout, undoOfId: card.id };
-  const withKept = { ...asked, keptCommands: reversal.keptCommands };
+  const withKept = { ...asked, keptCommands: reversal.keptCommands, slot: `undo ${card.id} ${done.undoIds.length}` };
   return cardRequests.postForFleet(session, context, requestId, withKept, machines, { ...reversal, plan });
 }
 

@@ -84,39 +84,28 @@ export class RolloutControls {
 
   /** The first rollout's row is the lock for all its retries, so that at most one waits or runs. */
   async retry(caller: Principal, { requestId, fleetRunId }: RetryRolloutRequest): Promise<Approval> {
-    const { platform, cardRequests } = this.dependencies;
-    const { database } = platform;
+    const { database } = this.dependencies.platform;
     const { organizationId } = caller;
     const { plan, isOpen } = requireRollout(await findFleetRun(database, { organizationId, id: fleetRunId }), caller);
     if (isOpen) throw refused('rollout.running');
     if (plan.undoOfId) return this.undo(caller, { requestId, approvalId: plan.undoOfId, reason: '' });
     const context = await this.contextOf(caller, plan);
 
+    const firstId = plan.retryOfId || fleetRunId;
     return database.transaction(async (transaction) => {
-      const first = (await lockFleetRun(transaction, { organizationId, id: plan.retryOfId || fleetRunId }))!;
-      let card = await this.openRetry(transaction, caller, first.record.retryApprovalId);
-      if (!card) {
-        const { doneIds } = await findAttempts(transaction, first, plan);
-        const leftIds = plan.targets.map(({ machineId }) => machineId).filter((id) => !doneIds.has(id));
-        const machines = (await findMachines(transaction, organizationId, leftIds))
-          .filter(({ revoked }) => !revoked)
-          .sort((a, b) => leftIds.indexOf(a.id) - leftIds.indexOf(b.id));
-        if (machines.length === 0) throw refused('rollout.nothing_left');
-        const { command, guard, reason, timeoutSecs, selector, rollout, categories } = plan;
-        const asked = { command, guard, reason, timeoutSecs, selector, rollout, categories, retryOfId: first.id };
-        card = await cardRequests.postForFleet(
-          transaction,
-          context,
-          requestId,
-          { ...asked, plan: plan.plan, upgrade: plan.upgrade },
-          machines,
-        );
+      // What is posted may turn out to be an unrecorded card, and one that has closed since.
+      for (;;) {
+        const first = (await lockFleetRun(transaction, { organizationId, id: firstId }))!;
+        const lastId = first.record.retryApprovalId;
+        const open = await this.openRetry(transaction, caller, lastId);
+        const card = open ?? (await this.postRetry(transaction, context, requestId, first, plan));
+        for (const id of new Set([firstId, fleetRunId])) {
+          const run = (await lockFleetRun(transaction, { organizationId, id }))!;
+          if (run.record.retryApprovalId === card.id) continue;
+          await reviseRun(transaction, run, await findParts(transaction, id), { retryApprovalId: card.id });
+        }
+        if (open || card.id === lastId) return card;
       }
-      for (const id of new Set([first.id, fleetRunId])) {
-        const run = (await lockFleetRun(transaction, { organizationId, id }))!;
-        await reviseRun(transaction, run, await findParts(transaction, id), { retryApprovalId: card.id });
-      }
-      return card;
     });
   }
 
@@ -133,20 +122,42 @@ export class RolloutControls {
     const { platform, cardRequests } = this.dependencies;
     const { onlyMachineId } = request;
     return platform.database.transaction(async (transaction) => {
-      const done = await lockDone(transaction, caller.organizationId, request.card);
-      if (done.isRunning && !onlyMachineId) throw refused('plan.running');
-      for (const id of done.undoIds.toReversed()) {
-        const open = await this.openRetry(transaction, caller, id);
-        if (open?.targets.some(({ machineId }) => (onlyMachineId ?? machineId) === machineId)) return open;
+      // As in `retry`, a card that was posted is recorded, and then looked at like the others.
+      for (;;) {
+        const done = await lockDone(transaction, caller.organizationId, request.card);
+        if (done.isRunning && !onlyMachineId) throw refused('plan.running');
+        for (const id of done.undoIds.toReversed()) {
+          const open = await this.openRetry(transaction, caller, id);
+          if (open?.targets.some(({ machineId }) => (onlyMachineId ?? machineId) === machineId)) return open;
+        }
+        const card = await postUndo({ session: transaction, cardRequests }, context, request, done);
+        if (done.undoIds.includes(card.id)) return card;
+        await done.addUndo(card.id);
       }
-      const card = await postUndo({ session: transaction, cardRequests }, context, request, done);
-      await done.addUndo(card.id);
-      return card;
     });
   }
 
   async cardOf(reader: Principal, approvalId: string): Promise<Approval> {
     return (await this.cards.getApproval({ approvalId }, { principal: reader })).approval!;
+  }
+
+  private async postRetry(
+    session: Session,
+    context: RequestContext,
+    requestId: string,
+    first: StoredFleetRun,
+    plan: Approval,
+  ): Promise<Approval> {
+    const { doneIds } = await findAttempts(session, first, plan);
+    const leftIds = plan.targets.map(({ machineId }) => machineId).filter((id) => !doneIds.has(id));
+    const machines = (await findMachines(session, first.organizationId, leftIds))
+      .filter(({ revoked }) => !revoked)
+      .sort((a, b) => leftIds.indexOf(a.id) - leftIds.indexOf(b.id));
+    if (machines.length === 0) throw refused('rollout.nothing_left');
+    const { command, guard, upgrade, reason, timeoutSecs, selector, rollout, categories } = plan;
+    const same = { command, guard, plan: plan.plan, upgrade, reason, timeoutSecs, selector, rollout, categories };
+    const asked = { ...same, retryOfId: first.id, slot: `retry ${first.id} ${first.record.retryApprovalId}` };
+    return this.dependencies.cardRequests.postForFleet(session, context, requestId, asked, machines);
   }
 
   private async contextOf(caller: Principal, plan: Approval): Promise<RequestContext> {
