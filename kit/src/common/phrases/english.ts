@@ -15,6 +15,7 @@ import { IDENTITY } from './identity.ts';
 import { INTEGRATIONS } from './integrations.ts';
 import { MASKING } from './masking.ts';
 import { MEMORY } from './memory.ts';
+import { merged } from './merged.ts';
 import { MESSENGERS } from './messengers.ts';
 import { NOTICES } from './notices.ts';
 import { PASSKEYS } from './passkeys.ts';
@@ -24,30 +25,30 @@ import { REQUESTS } from './requests.ts';
 import { THREADS } from './threads.ts';
 import { WORKERS } from './workers.ts';
 
-export const ENGLISH = {
-  ...REASONS,
-  ...PROBE_REASONS,
-  ...ACCESS,
-  ...APPROVALS,
-  ...AUDIT,
-  ...CHAT,
-  ...CHAT_POSTS,
-  ...EDITS,
-  ...EVIDENCE,
-  ...EXECUTIONS,
-  ...GATEWAY,
-  ...HISTORY,
-  ...IDENTITY,
-  ...IMPACT,
-  ...INTEGRATIONS,
-  ...MASKING,
-  ...MEMORY,
-  ...MESSENGERS,
-  ...NOTICES,
-  ...PASSKEYS,
-  ...PLAN_FILES,
-  ...PLANS,
-  ...REQUESTS,
-  ...THREADS,
-  ...WORKERS,
-} as const;
+export const ENGLISH = merged(
+  REASONS,
+  PROBE_REASONS,
+  ACCESS,
+  APPROVALS,
+  AUDIT,
+  CHAT,
+  CHAT_POSTS,
+  EDITS,
+  EVIDENCE,
+  EXECUTIONS,
+  GATEWAY,
+  HISTORY,
+  IDENTITY,
+  IMPACT,
+  INTEGRATIONS,
+  MASKING,
+  MEMORY,
+  MESSENGERS,
+  NOTICES,
+  PASSKEYS,
+  PLAN_FILES,
+  PLANS,
+  REQUESTS,
+  THREADS,
+  WORKERS,
+);

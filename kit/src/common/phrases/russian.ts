@@ -17,6 +17,7 @@ import { IMPACT_RU } from './impact.ru.ts';
 import { INTEGRATIONS_RU } from './integrations.ru.ts';
 import { MASKING_RU } from './masking.ru.ts';
 import { MEMORY_RU } from './memory.ru.ts';
+import { merged } from './merged.ts';
 import { MESSENGERS_RU } from './messengers.ru.ts';
 import { NOTICES_RU } from './notices.ru.ts';
 import { PASSKEYS_RU } from './passkeys.ru.ts';
@@ -27,30 +28,30 @@ import { REQUESTS_RU } from './requests.ru.ts';
 import { THREADS_RU } from './threads.ru.ts';
 import { WORKERS_RU } from './workers.ru.ts';
 
-export const RUSSIAN: Translation<typeof ENGLISH> = {
-  ...POLICY_RU,
-  ...ACCESS_RU,
-  ...APPROVALS_RU,
-  ...AUDIT_RU,
-  ...CHAT_RU,
-  ...CHAT_POSTS_RU,
-  ...EDITS_RU,
-  ...EVIDENCE_RU,
-  ...EXECUTIONS_RU,
-  ...GATEWAY_RU,
-  ...HISTORY_RU,
-  ...IDENTITY_RU,
-  ...IMPACT_RU,
-  ...INTEGRATIONS_RU,
-  ...MASKING_RU,
-  ...MEMORY_RU,
-  ...MESSENGERS_RU,
-  ...NOTICES_RU,
-  ...PROBES_RU,
-  ...PASSKEYS_RU,
-  ...PLAN_FILES_RU,
-  ...PLANS_RU,
-  ...REQUESTS_RU,
-  ...THREADS_RU,
-  ...WORKERS_RU,
-};
+export const RUSSIAN: Translation<typeof ENGLISH> = merged(
+  POLICY_RU,
+  ACCESS_RU,
+  APPROVALS_RU,
+  AUDIT_RU,
+  CHAT_RU,
+  CHAT_POSTS_RU,
+  EDITS_RU,
+  EVIDENCE_RU,
+  EXECUTIONS_RU,
+  GATEWAY_RU,
+  HISTORY_RU,
+  IDENTITY_RU,
+  IMPACT_RU,
+  INTEGRATIONS_RU,
+  MASKING_RU,
+  MEMORY_RU,
+  MESSENGERS_RU,
+  NOTICES_RU,
+  PROBES_RU,
+  PASSKEYS_RU,
+  PLAN_FILES_RU,
+  PLANS_RU,
+  REQUESTS_RU,
+  THREADS_RU,
+  WORKERS_RU,
+);
