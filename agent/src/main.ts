@@ -23,7 +23,7 @@ async function perform(command: string): Promise<string | void> {
   loadSettingsFile(process.env);
   switch (command) {
     case 'run':
-      return runProcess('agent', agentSettings, startAgent, STOP_TIMEOUT_MS);
+      return runProcess('agent', agentSettings, (settings, log) => startAgent(settings, log), STOP_TIMEOUT_MS);
     case 'status':
     case 'status --wait':
       return describeLink(readSettings(agentSettings), { wait: command.endsWith('--wait') });

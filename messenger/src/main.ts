@@ -2,6 +2,4 @@ import { runProcess } from '@nythronix/kit/client/runProcess';
 import { startMessenger } from './messenger.ts';
 import { settingsSchema } from './settings.ts';
 
-runProcess('messenger', settingsSchema, async (settings, log) =>
-  startMessenger(settings, log, () => process.kill(process.pid, 'SIGTERM')),
-);
+runProcess('messenger', settingsSchema, async (settings, log, quit) => startMessenger(settings, log, quit));

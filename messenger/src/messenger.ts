@@ -1,7 +1,8 @@
 import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayClient';
 import type { Logger } from '@nythronix/kit/client/log';
+import type { Quit } from '@nythronix/kit/client/runProcess';
 import { repeat, type Running } from '@nythronix/kit/client/running';
-import { hasCode } from '@nythronix/kit/common/errors';
+import { hasCode, messageOf } from '@nythronix/kit/common/errors';
 import type { BotAccess } from '@nythronix/proto/chat';
 import { MessengerRelayServiceDefinition } from '@nythronix/proto/identity';
 import { ListeningBot } from './listeningBot.ts';
@@ -10,7 +11,7 @@ import type { Settings } from './settings.ts';
 const SYNC_MS = 2000;
 
 /** Listens to one organization's bots, and follows the server's list of them. It sends only its replies to people. */
-export function startMessenger(settings: Settings, log: Logger, leave: () => void): Running {
+export function startMessenger(settings: Settings, log: Logger, quit: Quit): Running {
   const gateway = connectGateway(gatewayAddressOf(settings), settings.NYX_MESSENGER_TOKEN);
   const relay = gateway.client(MessengerRelayServiceDefinition);
   const bots = new Map<string, ListeningBot>();
@@ -30,8 +31,7 @@ export function startMessenger(settings: Settings, log: Logger, leave: () => voi
       await follow((await relay.syncBots({ reports }, { signal })).bots);
     } catch (error) {
       if (!hasCode(error, 'auth.invalid', 'worker.stale_epoch')) throw error;
-      log.info('another copy has taken over');
-      leave();
+      quit(messageOf(error));
     }
   });
   return {

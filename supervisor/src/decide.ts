@@ -77,7 +77,7 @@ function decideOnCopy(situation: Situation, copy: Copy): Decision {
   const { worker, copies, config, history, nowMs, sinceOutageMs, graceMs } = situation;
   const ownEpoch = copy.epoch;
   if (config.isKnown && copy.configHash !== config.hash) return startWhenDue(situation, { ownEpoch });
-  // A stop from outside, such as a drained node, says nothing of how the next copy will do.
+  // A stop from outside, such as `docker stop`, says nothing of how the next copy will do.
   if (copy.exitReason?.key === 'copy.stopped') return startWhenDue(situation, { ownEpoch });
 
   const ownSinceMs = (history.ownEpoch === ownEpoch ? history.ownSinceMs : undefined) ?? nowMs;

@@ -1,6 +1,7 @@
 import { hasCode, isTransient, messageOf, NyxError, Status } from '@nythronix/kit/common/errors';
 import { connectGateway, gatewayAddressOf } from '@nythronix/kit/client/gatewayClient';
 import type { Logger } from '@nythronix/kit/client/log';
+import type { Quit } from '@nythronix/kit/client/runProcess';
 import { repeat, type Running } from '@nythronix/kit/client/running';
 import { SettingsError } from '@nythronix/kit/client/settings';
 import { sentences, verbatim } from '@nythronix/kit/common/phrase';
@@ -20,7 +21,7 @@ const HEARTBEAT_MS = 5000;
 const MAX_PROBLEM_LENGTH = 1000;
 
 /** Calls `quit` once its credential is void: another copy has taken over, or the worker was stopped. */
-export function startWorker(settings: Settings, log: Logger, quit: () => void): Running {
+export function startWorker(settings: Settings, log: Logger, quit: Quit): Running {
   const gateway = connectGateway(gatewayAddressOf(settings), settings.NYX_WORKER_TOKEN);
   const plane = controlPlaneOf(gateway);
   const secrets = Secrets.of(settings);
@@ -37,8 +38,7 @@ export function startWorker(settings: Settings, log: Logger, quit: () => void): 
       } catch (error) {
         if (isTransient(error)) return log.debug(`${name}: ${messageOf(error)}`);
         if (!isVoidCredential(error)) throw new Error(secrets.scrub(messageOf(error)));
-        log.info(`leaving: ${messageOf(error)}`);
-        quit();
+        quit(messageOf(error));
       }
     });
 

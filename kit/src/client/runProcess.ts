@@ -9,11 +9,14 @@ const STOP_TIMEOUT_MS = 10_000;
 /** EX_CONFIG of sysexits.h: starting again will not help. */
 export const BAD_SETTINGS_EXIT_CODE = 78;
 
-/** A process's whole life: read its settings, start, say so, and stop cleanly on a signal. */
+/** Stops the process as a signal does, but as a failure, whose cause the supervisor can show. */
+export type Quit = (cause: string) => void;
+
+/** A process's whole life: read its settings, start, say so, and stop cleanly. Only a signal makes it exit with 0. */
 export function runProcess<Schema extends z.ZodObject & z.ZodType<z.infer<typeof processSettings>>>(
   name: string,
   schema: Schema,
-  start: (settings: z.infer<Schema>, log: Logger) => Promise<Running>,
+  start: (settings: z.infer<Schema>, log: Logger, quit: Quit) => Promise<Running>,
   stopTimeoutMs = STOP_TIMEOUT_MS,
 ): void {
   const log = createLog(name, 'info');
@@ -28,13 +31,19 @@ export function runProcess<Schema extends z.ZodObject & z.ZodType<z.infer<typeof
     const settings = readSettings(schema);
     log.level = settings.NYX_LOG_LEVEL;
     const metrics = settings.NYX_METRICS_LISTEN ? await serveMetrics(settings.NYX_METRICS_LISTEN) : undefined;
-    const running = await start(settings, log);
+    let quit!: Quit;
+    const quitting = new Promise<string>((resolve) => (quit = resolve));
+    const running = await start(settings, log, quit);
     log.child({}, { level: 'info' }).info('ready');
 
-    await new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+    const signalled = new Promise<void>((resolve) =>
+      process.on('SIGTERM', () => resolve()).on('SIGINT', () => resolve()),
+    );
+    const cause = await Promise.race([signalled, quitting]);
     setTimeout(() => crash(new Error('It did not stop in time.')), stopTimeoutMs);
     await running.stop();
     await metrics?.stop();
+    if (cause !== undefined) throw new Error(cause);
     log.info('stopped');
     process.exit(0);
   }
