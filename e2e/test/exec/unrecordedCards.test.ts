@@ -31,8 +31,9 @@ describe('a card that svc-exec posted and failed to record', () => {
     };
   }
 
-  async function leftBy(press) {
-    await mesh.sql("CREATE TRIGGER failing BEFORE UPDATE ON exec_fleet_runs FOR EACH ROW SIGNAL SQLSTATE '45000'");
+  async function leftBy(press, when = 'TRUE') {
+    const failure = `IF ${when} THEN SIGNAL SQLSTATE '45000'; END IF`;
+    await mesh.sql(`CREATE TRIGGER failing BEFORE UPDATE ON exec_fleet_runs FOR EACH ROW BEGIN ${failure}; END`);
     await rejectionOf(press(desk));
     await mesh.sql('DROP TRIGGER failing');
     const cards = await pending();
@@ -59,6 +60,21 @@ describe('a card that svc-exec posted and failed to record', () => {
       await reject(next);
       expect((await press(colleague, requestId)).id).to.equal(next.id);
       expect(await pending()).to.eql([]);
+    });
+
+    it(`does not jam the ${kind} when a second is left too, and both requests are repeated`, async () => {
+      const press = (await ran(step))[kind];
+      const ids = [randomUUID(), randomUUID()];
+      const first = await leftBy(() => press(desk, ids[0]));
+      await reject(first);
+      // This one records the first card, posts its own, and then loses both records.
+      const second = await leftBy(() => press(desk, ids[1]), `INSTR(OLD.record, '${first.id}') > 0`);
+      expect((await press(desk, ids[1])).id).to.equal(second.id);
+      await reject(second);
+      expect((await press(desk, ids[0])).id).to.equal(first.id);
+      const third = await press(colleague);
+      expect(await pending()).to.have.length(1);
+      await reject(third);
     });
   }
 

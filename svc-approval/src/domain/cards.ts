@@ -11,6 +11,7 @@ import type { Transaction } from '@nythronix/kit/service/store/transaction';
 import {
   Approval,
   type CreateApprovalRequest,
+  type CreateApprovalResponse,
   type EditApprovalRequest,
   Guard,
   type ListApprovalsRequest,
@@ -60,7 +61,7 @@ export class Cards {
     this.cardTtlMs = cardTtlMs;
   }
 
-  async create(organizationId: string, creation: CreateApprovalRequest): Promise<Approval> {
+  async create(organizationId: string, creation: CreateApprovalRequest): Promise<CreateApprovalResponse> {
     const { requestId, plan: asked = Approval.create(), knownMachines, slot } = creation;
     const { requester = Actor.create(), taskId } = asked;
     // A selector can match other machines by the time of a repeat, and more people can have steered.
@@ -81,9 +82,7 @@ export class Cards {
       slot: slot || null,
       tuning: { ...(await this.policies.inForce(organizationId)), knownMachines },
     };
-    return this.once(request, async (transaction) => {
-      const occupant = slot && (await findInSlot(transaction, organizationId, slot));
-      if (occupant) return occupant;
+    const stored = await this.once(request, async (transaction) => {
       if (taskId && (await hasTaskEnded(transaction, { organizationId, taskId }))) {
         throw refused('task.not_live/no_card');
       }
@@ -95,6 +94,7 @@ export class Cards {
       );
       return card;
     });
+    return { approval: approvalOf(stored), slot: stored.slot ?? '' };
   }
 
   async edit(editor: Principal, edit: EditApprovalRequest): Promise<Approval> {
@@ -108,7 +108,7 @@ export class Cards {
       slot: null,
       tuning: await this.policies.inForce(organizationId),
     };
-    return this.once(request, async (transaction) => {
+    const edited = await this.once(request, async (transaction) => {
       const old = await lockApproval(transaction, { organizationId, id: approvalId });
       const { plan } = old;
       const refusal = whyNotPending(old, transaction.clock.now()) ?? whyLacksCategories(editor, plan.categories);
@@ -146,6 +146,7 @@ export class Cards {
       transaction.audit(organizationId, editor, factAbout(card, 'chat.approval.edited', details));
       return card;
     });
+    return approvalOf(edited);
   }
 
   async get(reader: Principal, id: string): Promise<Approval> {
@@ -210,16 +211,17 @@ export class Cards {
     });
   }
 
-  private async once(
+  private once(
     request: CardRequest,
     post: (transaction: Transaction) => Promise<StoredApproval>,
-  ): Promise<Approval> {
-    const card = await this.platform.database.transaction(async (transaction) => {
+  ): Promise<StoredApproval> {
+    return this.platform.database.transaction(async (transaction) => {
+      const occupant = request.slot && (await findInSlot(transaction, request.organizationId, request.slot));
+      if (occupant) return occupant;
       const earlier = await findByRequest(transaction, request.requestKey);
       if (earlier && earlier.requestHash !== request.requestHash) throw requestIdReused();
       return earlier ?? post(transaction);
     });
-    return approvalOf(card);
   }
 
   private async post(transaction: Transaction, request: CardRequest, asked: Approval): Promise<StoredApproval> {

@@ -34,8 +34,8 @@ export function internalHandlers(
     async judgeHistory(pages, { principal, signal }) {
       return { replay: await replays.replay(principal.organizationId, pages, signal) };
     },
-    async createApproval(request, { principal }) {
-      return { approval: await cards.create(principal.organizationId, request) };
+    createApproval(request, { principal }) {
+      return cards.create(principal.organizationId, request);
     },
     async previewApproval({ plan = Approval.create(), knownMachines }, { principal }) {
       return { plan: previewPlan(plan, { ...(await policies.inForce(principal.organizationId)), knownMachines }) };

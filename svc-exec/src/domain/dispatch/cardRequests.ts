@@ -27,6 +27,8 @@ import { findNamedMachines, findProbedMachines } from '../machines/knownMachines
  * next request for the same retry or undo gets that card, and records it.
  */
 type AskedCard = Partial<Approval> & { slot?: string };
+/** A repeated request gets its first card, which may lie in an earlier slot. */
+export type PostedCard = Approval & { isInSlot: boolean };
 
 /** Turns a request into a plan with frozen targets, and has svc-approval post its card. */
 export class CardRequests {
@@ -90,7 +92,7 @@ export class CardRequests {
     plan: AskedCard,
     machines: StoredMachine[],
     reversal?: Reversal,
-  ): Promise<Approval> {
+  ): Promise<PostedCard> {
     const targets = changeable(machines);
     if (targets.length === 0) throw refused('machine.reads_only/all');
     const draft = reversal
@@ -156,16 +158,16 @@ export class CardRequests {
     requestId: string,
     { slot, ...asked }: AskedCard,
     machines: StoredMachine[],
-  ): Promise<Approval> {
+  ): Promise<PostedCard> {
     const { organizationId, requester, askedBy, channelId, threadId, taskId } = context;
     const plan = { ...(await onMachines(session, asked, machines)), requester, askedBy, channelId, threadId, taskId };
     const texts = [asked.command, asked.guard?.check].join('\n');
     const knownMachines = await findNamedMachines(session, organizationId, context.reach, texts);
-    const { approval = Approval.create() } = await this.approvals.createApproval(
+    const { approval = Approval.create(), slot: taken } = await this.approvals.createApproval(
       { requestId, plan, knownMachines, slot },
       { organizationId },
     );
-    return approval;
+    return { ...approval, isInSlot: taken === slot };
   }
 }
 

@@ -8,7 +8,7 @@ import { findExecutions } from '../../store/executions.ts';
 import { findParts, findRunByRequest, lockFleetRun } from '../../store/fleetRuns.ts';
 import { findMachines } from '../../store/machines.ts';
 import { lockSoleExecution, saveUndoIds } from '../../store/undos.ts';
-import type { CardRequests } from '../dispatch/cardRequests.ts';
+import type { CardRequests, PostedCard } from '../dispatch/cardRequests.ts';
 import { hasEnded } from '../executions/records.ts';
 import { agentAgeRefusal } from '../machines/readiness.ts';
 import { type EarlierUndo, isUnreported, reversePlan } from '../plans/reversePlan.ts';
@@ -60,7 +60,7 @@ export async function postUndo(
   context: RequestContext,
   { requestId, card, reason, reasonPhrase, onlyMachineId }: UndoRequest,
   done: Done,
-): Promise<Approval> {
+): Promise<PostedCard> {
   const { organizationId } = context;
   const executions = done.executions.filter(({ machineId }) => (onlyMachineId ?? machineId) === machineId);
   const earlier = await findEarlierUndos(session, organizationId, done.undoIds);

@@ -17,7 +17,7 @@ import {
 import { findMachines } from '../../store/machines.ts';
 import { isStoppedBy } from '../dispatch/cancellations.ts';
 import type { RequestContext, RequestContexts } from '../requests/requestContext.ts';
-import type { CardRequests } from '../dispatch/cardRequests.ts';
+import type { CardRequests, PostedCard } from '../dispatch/cardRequests.ts';
 import { lockDone, postUndo, type UndoRequest } from './planUndos.ts';
 import { describeRun } from './describeRun.ts';
 import { auditRun, reviseRun } from './reviseRun.ts';
@@ -96,15 +96,16 @@ export class RolloutControls {
       // What is posted may turn out to be an unrecorded card, and one that has closed since.
       for (;;) {
         const first = (await lockFleetRun(transaction, { organizationId, id: firstId }))!;
-        const lastId = first.record.retryApprovalId;
-        const open = await this.openRetry(transaction, caller, lastId);
-        const card = open ?? (await this.postRetry(transaction, context, requestId, first, plan));
+        const open = await this.openRetry(transaction, caller, first.record.retryApprovalId);
+        const posted = open ? undefined : await this.postRetry(transaction, context, requestId, first, plan);
+        if (posted && !posted.isInSlot) return posted;
+        const card = (open ?? posted)!;
         for (const id of new Set([firstId, fleetRunId])) {
           const run = (await lockFleetRun(transaction, { organizationId, id }))!;
           if (run.record.retryApprovalId === card.id) continue;
           await reviseRun(transaction, run, await findParts(transaction, id), { retryApprovalId: card.id });
         }
-        if (open || card.id === lastId) return card;
+        if (open) return open;
       }
     });
   }
@@ -131,7 +132,7 @@ export class RolloutControls {
           if (open?.targets.some(({ machineId }) => (onlyMachineId ?? machineId) === machineId)) return open;
         }
         const card = await postUndo({ session: transaction, cardRequests }, context, request, done);
-        if (done.undoIds.includes(card.id)) return card;
+        if (!card.isInSlot) return card;
         await done.addUndo(card.id);
       }
     });
@@ -147,7 +148,7 @@ export class RolloutControls {
     requestId: string,
     first: StoredFleetRun,
     plan: Approval,
-  ): Promise<Approval> {
+  ): Promise<PostedCard> {
     const { doneIds } = await findAttempts(session, first, plan);
     const leftIds = plan.targets.map(({ machineId }) => machineId).filter((id) => !doneIds.has(id));
     const machines = (await findMachines(session, first.organizationId, leftIds))
