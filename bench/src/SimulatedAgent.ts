@@ -97,12 +97,15 @@ export class SimulatedAgent {
   }
 }
 
-/** TCP first, so that a refused dial is cheap. */
+/** TCP, then TLS, then HTTP/2, as grpc-js does it. So a dial that fails early costs little. */
 async function dial(server: string): Promise<ClientHttp2Session> {
   const { origin, hostname, port } = new URL(`https://${server}`);
   const socket = createConnection({ host: hostname, port: Number(port), noDelay: true });
   await once(socket, 'connect');
-  return connect(origin, { createConnection: () => connectTls({ ...TLS, socket }) });
+  const secure = connectTls({ ...TLS, socket });
+  const watchdog = setTimeout(() => secure.destroy(new Error('The server is silent.')), SILENCE_MS);
+  await once(secure, 'secureConnect').finally(() => clearTimeout(watchdog));
+  return connect(origin, { createConnection: () => secure });
 }
 
 function frameOf(message: Parameters<typeof ConnectRequest.create>[0]): Buffer {
