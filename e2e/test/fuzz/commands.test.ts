@@ -105,7 +105,7 @@ describe('a probe', () => {
         path: pathname,
       });
     });
-    await fuzz(property, 50);
+    await fuzz(property, 50, [['[10.1.2.3]', 'curl -s']]);
   });
 });
 

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { NyxError } from '@nythronix/kit/common/errors';
 import { formatPlanFile, parsePlanFile } from '@nythronix/kit/common/planFiles/planFile';
 import { fillRunbook, parseRunbookFile } from '@nythronix/kit/common/planFiles/runbookFile';
@@ -87,7 +87,12 @@ describe('plans and runbooks', () => {
     // This restricted bash can redirect nothing, and has no program that it could find.
     const cwd = temporaryFolder();
     const options = { cwd, env: { PATH: cwd, HOME: '/home', A: 'expanded' }, encoding: 'utf8', stdio: 'pipe' } as const;
-    const printedBy = ({ plan }) => execFileSync('/bin/bash', ['--norc', '-rc', plan.steps[0].run], options);
+    const printedBy = ({ plan }) => {
+      const { status, stdout, stderr, pid } = spawnSync('/bin/bash', ['--norc', '-rc', plan.steps[0].run], options);
+      expect(status, stderr).to.equal(0);
+      // `$$` differs from run to run.
+      return stdout.replaceAll(String(pid), 'PID');
+    };
 
     const property = fc.property(around, around, values, (before, after, value) => {
       const file = JSON.stringify({
@@ -102,7 +107,7 @@ describe('plans and runbooks', () => {
         printedBy(marked).replaceAll('MARK', () => value.trim()),
       );
     });
-    await fuzz(property, 50);
+    await fuzz(property, 50, [['', ' $$', 'a']]);
   });
 });
 

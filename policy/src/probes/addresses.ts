@@ -17,9 +17,9 @@ const CARRIERS = rangesOf('::/96 ::ffff:0:0/96 ::ffff:0:0:0/96 64:ff9b::/96 64:f
 const SIX_TO_FOUR = rangesOf('2002::/16');
 const NAME = /^(?=.{1,253}$)(\w[\w-]{0,62}\.)*(?!\d+$|0x[\da-f]*$)\w[\w-]{0,62}$/;
 
-/** A host as it is compared: in lower case, with no brackets or final dot. */
+/** A host as it is compared: in lower case, with no final dot. Brackets go only from around IPv6, as in a URL. */
 export function plainHost(host: string): string {
-  return host.toLowerCase().replace(/^\[(.*)\]$|\.$/, '$1');
+  return host.toLowerCase().replace(/^\[([^:]*:.*)\]$|\.$/, '$1');
 }
 
 export function isName(host: string): boolean {
