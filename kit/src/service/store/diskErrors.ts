@@ -10,8 +10,8 @@ const FULL_ERRORS = [1021, 1114, 3675];
 const STORAGE_ERRORS = [1, 3, 1004, 1005, 1016, 1026, 1030, 1036, 1180, 1290, 1296, 1836, 1874, 3989];
 const FULL_TEXT =
   /No space left on device|Disk quota exceeded|disk is full|(errno|errcode|error):? (28|122|135|204)\b/i;
-/** Less than a server needs to start again. */
-const MIN_FREE_BYTES = 16 * 2 ** 20;
+/** Less than a server needs to start again. At each attempt MySQL 8.4 frees about 100 MiB, and then needs it back. */
+const MIN_FREE_BYTES = 128 * 2 ** 20;
 
 /**
  * The error for callers if the database failed because it cannot write, or else undefined.
