@@ -65,7 +65,8 @@ describe('probes', () => {
   it('never reach link-local or metadata addresses, however they are spelled or allowed', () => {
     const commands =
       `169.254.169.254 2852039166 0xa9fea9fe 0251.0376.0251.0376 169.254.43518 [::ffff:a9fe:a9fe] [fe80::1]
-      [::ffff:169.254.169.254] [64:ff9b::a9fe:a9fe] [2002:a9fe:a9fe::] [fd00:ec2::254] 100.100.100.200 Metadata.Google.Internal.`
+      [::ffff:169.254.169.254] [64:ff9b::a9fe:a9fe] [2002:a9fe:a9fe::] [fd00:ec2::254] 100.100.100.200 Metadata.Google.Internal.
+      [169.254.169.254]`
         .split(/\s+/)
         .map((host) => `curl 'http://${host}/'`);
     expect(reads(commands, { probeTargets: ['0.0.0.0/0', '::/0', '*.internal'], readCommands: commands })).to.be.empty;

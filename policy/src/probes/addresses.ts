@@ -51,7 +51,9 @@ export function isLoopback(host: string): boolean {
 
 /** Whether it is link-local or a cloud's metadata service, in any spelling. */
 export function isForbidden(host: string): boolean {
-  const bare = plainHost(host).replace(/%.*/, '');
+  const bare = plainHost(host)
+    .replace(/^\[(.*)\]$/, '$1')
+    .replace(/%.*/, '');
   if (!ipaddr.isValid(bare)) return FORBIDDEN_NAME.test(bare);
   const address = ipaddr.parse(bare);
   const bytes = address.toByteArray();
