@@ -7,8 +7,8 @@ import { expect } from 'chai';
 describe('a process whose credential is void', () => {
   for (const program of ['worker', 'messenger']) {
     it(`exits as a failure and names the cause, as the ${program}`, async () => {
-      const { layout } = await sharedMesh();
-      const env = { NYX_SERVER: `127.0.0.1:${layout.grpcPort}`, [`NYX_${program.toUpperCase()}_TOKEN`]: 'void' };
+      const { server } = await sharedMesh();
+      const env = { NYX_SERVER: server, [`NYX_${program.toUpperCase()}_TOKEN`]: 'void' };
       const { exitCode, stdout } = await runCommand(process.execPath, [join(CHECKOUT, `dist/${program}.mjs`)], { env });
       expect(exitCode).to.equal(1);
       expect(stdout).to.match(/"level":"fatal".*"msg":"[^"]*credential/);
